@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+from msgspec import Struct
+
 from kg.clean.text import CJK, is_placeholder, words
-from kg.model import Name
 
 PARTICLES = frozenset(
     re.split(" ", "van von der den de del della di da dos das do du la le ten ter zu bin ibn al el")
@@ -31,6 +32,18 @@ SHORT_FAMILIES = frozenset(
 )
 UMLAUT = re.compile(r"(?<=[aou])e(?=[b-df-hj-np-tv-z]..)")  # Mueller is Müller, but Xue not Xu.
 GLUED = re.compile(r"(?<=[^\W\d_]{2})(?<!Mc)(?<!Mac)(?<!\bD[eiau])(?<!\bL[ea])(?<!\bVan)(?=\w)")
+
+
+class Name(Struct, frozen=True, gc=False, array_like=True):
+    """A name as it is written. A single name and an organisation have `family` alone."""
+
+    given: str
+    family: str
+    suffix: str = ""
+    is_group: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.given} {self.family} {self.suffix}".strip()
 
 
 @lru_cache(maxsize=1 << 16)

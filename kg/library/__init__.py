@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
 
-from kg.build.pool import Progress
 from kg.errors import Error
+from kg.ingest.pool import Progress
 from kg.library import lookup
 from kg.library.binding import query_text
 from kg.library.reports import Report, Status, problems_of, report_of, status_of

@@ -9,7 +9,7 @@ from pyoxigraph import QuerySolutions, RdfFormat, Store, parse
 from pyshacl import validate
 from rdflib import SH, Graph
 
-from kg.build.pool import Pool, batched
+from kg.ingest.pool import Pool, batched
 from kg.iris import Iris
 from kg.library.view import View
 from kg.lift import lift

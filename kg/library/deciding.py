@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from kg.clean.names import name_block, parse_name, without_dblp_number
+from kg.clean.spellings import spelling
 from kg.clean.text import text_key
 from kg.errors import Error
 from kg.iris import dblp_iri
 from kg.library.lookup import TYPES, by_doi, identify, records_named
 from kg.library.view import View
-from kg.model import Appearance, Decision, Entity, Name, Person, Publication, Venue, Volume
-from kg.resolve.names import spelling
+from kg.model import Decision, Entity, Name, Person, PersonMention, Publication, Venue, Volume
 from kg.store import decisions
 from kg.store.index import Stage
 from kg.vocabulary import DBLP
@@ -55,13 +55,13 @@ def _term(view: View, entity: Entity) -> str:
     return view.index.first_in(entity.path).work.venue
 
 
-def _namesakes(view: View, person: Person) -> list[tuple[Appearance, str]]:
+def _namesakes(view: View, person: Person) -> list[tuple[PersonMention, str]]:
     """The signatures that could be spelled like the person's, with their bearers."""
     names = (parse_name(without_dblp_number(text), given_first=True) for text in person.names)
     blocks = {name_block(name) for name in (person.name, *names) if name}
     found = view.index.mentions(Stage.PEOPLE, blocks)
-    signed = [(each, owner) for each, owner in found if isinstance(each, Appearance)]
-    return sorted(signed, key=lambda pair: (pair[0].holder, pair[0].position))
+    signed = [(each, owner) for each, owner in found if isinstance(each, PersonMention)]
+    return sorted(signed, key=lambda pair: (pair[0].publication_path, pair[0].position))
 
 
 def _person_term(view: View, person: Person) -> str:
@@ -80,7 +80,7 @@ def _person_term(view: View, person: Person) -> str:
     }
     if spelling(signature.name) not in rivals:
         return str(signature.name)
-    return _signature_term(view, signature.name, own[0].holder)
+    return _signature_term(view, signature.name, own[0].publication_path)
 
 
 def _signature_term(view: View, name: Name, holder: str) -> str:
@@ -91,7 +91,11 @@ def _signature_term(view: View, name: Name, holder: str) -> str:
 
 
 def _without_papers(view: View, person: Person, papers: list[Publication]) -> list[str]:
-    own = {each.holder: each for each, owner in _namesakes(view, person) if owner == person.path}
+    own = {
+        each.publication_path: each
+        for each, owner in _namesakes(view, person)
+        if owner == person.path
+    }
     leaving = [paper.path for paper in papers]
     if foreign := [path for path in leaving if path not in own]:
         raise Error(f"{person.name} has not signed {foreign[0]}")

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kg.build.pool import batched
+from kg.clean.spellings import could_be_same
 from kg.clean.text import text_key
 from kg.clean.venues import venues_agree
+from kg.ingest.pool import batched
 from kg.library.lookup import Hit, hit
 from kg.library.view import View
 from kg.model import Entity, Person, Publication, Reason, Record, Venue, Work
-from kg.resolve.names import could_be_same
 
 Fields = dict[str, str]
 

@@ -10,10 +10,10 @@ from typing import IO, TYPE_CHECKING, BinaryIO, cast
 from pyoxigraph import RdfFormat, parse, serialize
 
 from kg import export as bibliographies
-from kg.build import lifting
-from kg.build.pool import Pool
 from kg.errors import Error
 from kg.export.citation import Citation
+from kg.ingest import lifting
+from kg.ingest.pool import Pool
 from kg.library.view import View
 from kg.lift import lift
 from kg.model import Publication

@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from kg import http
-from kg.build import lifting
-from kg.build.pool import Pool
 from kg.errors import Error
+from kg.ingest import lifting
+from kg.ingest.pool import Pool
 from kg.library.view import View
 from kg.sparql.parameters import is_iri
 from kg.store.files import replacing

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kg.library.view import View
 from kg.model import Problem
 from kg.store import decisions
-from kg.store.index import Facts
+from kg.store.index import SourceStats
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Status:
 
 
 def report_of(view: View, sources: Collection[str]) -> Report:
-    records = sum(facts.records for facts in view.index.facts().values())
+    records = sum(facts.records for facts in view.index.source_stats().values())
     return Report(len(view.manifest.stored), records, *_totals(view), problems_of(view, sources))
 
 
@@ -73,9 +73,9 @@ def problems_of(view: View, sources: Collection[str]) -> list[Problem]:
 
 
 def status_of(view: View) -> Status:
-    all_facts, led, sources = view.index.facts(), view.index.led_by_source(), []
+    all_facts, led, sources = view.index.source_stats(), view.index.led_by_source(), []
     for source in view.manifest.sources:
-        facts, unique = all_facts.get(source.name, Facts("")), led.get(source.name, 0)
+        facts, unique = all_facts.get(source.name, SourceStats("")), led.get(source.name, 0)
         sources.append(
             SourceStatus(
                 name=source.name,

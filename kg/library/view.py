@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kg.build.pool import Progress
+from kg.ingest.pool import Progress
 from kg.model import Entity, Person, Publication, Record, Signature, Venue
 from kg.settings import Settings
 from kg.sparql.catalogue import Catalogue

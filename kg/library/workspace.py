@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from kg import settings as settings_file
-from kg.build.pool import Progress
 from kg.errors import Error, NotFoundError, QueryError
+from kg.ingest.pool import Progress
 from kg.library.view import Published, View
 from kg.settings import Settings
 from kg.sparql.canned import Canned
@@ -23,7 +23,7 @@ from kg.store.generations import Generation, code_version
 from kg.vocabulary import shipped
 
 if TYPE_CHECKING:
-    from kg.build.writing import Write
+    from kg.ingest.writing import Write
 
 TRIES = 20  # Each lost one means that a whole write ended within a moment.
 
@@ -82,7 +82,7 @@ class Workspace:
     def writing(
         self, scheduler: str | None = None, *, may_create: bool = False
     ) -> AbstractContextManager["Write"]:
-        from kg.build.writing import writing
+        from kg.ingest.writing import writing
 
         if not (may_create or self._manifest.exists()):
             raise self._missing()
@@ -92,7 +92,7 @@ class Workspace:
 
     def update(self, *, may_create: bool) -> None:
         """Builds a generation if the one there is not of today's code, settings and decisions."""
-        from kg.build.writing import is_current
+        from kg.ingest.writing import is_current
 
         if is_current(self.folder, settings_file.load(self._toml)):
             return

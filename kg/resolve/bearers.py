@@ -8,10 +8,7 @@ from math import fsum
 from msgspec.structs import replace
 
 from kg.clean.names import name_block, name_words
-from kg.model import Appearance, Name, Profile, Reason, Signature
-from kg.resolve.decisions import Group
-from kg.resolve.groups import connected
-from kg.resolve.names import (
+from kg.clean.spellings import (
     COMMON_FAMILIES,
     blocks,
     could_be_same,
@@ -20,8 +17,11 @@ from kg.resolve.names import (
     is_abbreviated,
     spelling,
 )
+from kg.model import Name, PersonMention, Profile, Reason, Signature
+from kg.resolve.decisions import Group
+from kg.resolve.groups import connected
 
-Sighting = Appearance | Profile
+Sighting = PersonMention | Profile
 Clue = tuple[object, int]
 # With this many given names beside one initial and family name, even full names have namesakes.
 CROWDED = 20
@@ -31,17 +31,17 @@ IDENTIFIERS = {"pid": "same pid", "orcid": "same ORCID", "dblp_name": "same dblp
 
 
 def signatures(sighting: Sighting) -> Sequence[Signature]:
-    if isinstance(sighting, Appearance):
+    if isinstance(sighting, PersonMention):
         return (sighting.signature,)
     return [replace(name, orcid=sighting.orcid) for name in sighting.names]
 
 
-def _clues(appearances: Iterable[Appearance]) -> list[Clue]:
+def _clues(appearances: Iterable[PersonMention]) -> list[Clue]:
     """What they may share with another appearance of the same person, and how much that proves."""
     found: list[Clue] = []
     for appearance in appearances:
-        if appearance.venue:
-            found.append((appearance.venue, VENUE))
+        if appearance.venue_checksum:
+            found.append((appearance.venue_checksum, VENUE))
         for coauthor in appearance.coauthors:
             found += _coauthor_clues(coauthor)
     return found
@@ -62,13 +62,13 @@ class Bearer:
     def __init__(self, group: Group, sightings: Sequence[Sighting]) -> None:
         members = group.members
         found = [signature for at in members for signature in signatures(sightings[at])]
-        seen = [each for at in members if isinstance(each := sightings[at], Appearance)]
+        seen = [each for at in members if isinstance(each := sightings[at], PersonMention)]
         self.group = group
         self.names = {spelling(signature.name): signature.name for signature in found}
         self.name = max(self.names.values(), key=fullness)
         self.first_word = name_words(self.name)[0]
         self.is_identified = any(s.pid or s.orcid or s.dblp_name for s in found)
-        self.places = {(each.holder, each.is_author) for each in seen}
+        self.places = {(each.publication_path, each.is_author) for each in seen}
         self._seen = seen
         self._clues: Counter[Clue] | None = None
 
@@ -248,7 +248,9 @@ class Bearers:
         layers: dict[int, list[int]] = defaultdict(list)
         for at in members:
             each = self._sightings[at]
-            place = (each.holder, each.is_author) if isinstance(each, Appearance) else at
+            place = (
+                (each.publication_path, each.is_author) if isinstance(each, PersonMention) else at
+            )
             layers[seen[place]].append(at)
             seen[place] += 1
         return [Bearer(Group(layer), self._sightings) for layer in layers.values()]
@@ -257,7 +259,7 @@ class Bearers:
         """The signatures of one spelling, grouped by shared co-authors."""
         if len(members) == 1:
             return [Bearer(Group(members), self._sightings)]
-        seen = [each for at in members if isinstance(each := self._sightings[at], Appearance)]
+        seen = [each for at in members if isinstance(each := self._sightings[at], PersonMention)]
         clues = [[clue for clue, weight in _clues([each]) if weight == STRONG] for each in seen]
         return [b for places in connected(clues) for b in self._whole([members[p] for p in places])]
 

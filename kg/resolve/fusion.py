@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from kg.clean.identifiers import clean_doi
 from kg.clean.names import name_words, parse_name, split_names
 from kg.clean.numbers import clean_pages
+from kg.clean.spellings import could_be_same, fullness
 from kg.clean.text import distinct, text_key
 from kg.model import Container, Genre, Kind, Record, Signature, Trust, Work
-from kg.resolve.names import could_be_same, fullness
 
 SINGLE = (
     "dblp_title", "year", "event_year", "stream", "volume", "issue", "pages", "edition",

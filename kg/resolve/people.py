@@ -7,28 +7,28 @@ from functools import lru_cache
 
 from kg.clean.identifiers import clean_orcid, clean_url
 from kg.clean.names import name_block, name_words, parse_name, without_dblp_number
+from kg.clean.spellings import blocks, fullness, given_words, spelling
 from kg.clean.text import distinct, text_key
 from kg.clean.venues import venue_key
-from kg.model import Appearance, Decision, Name, Person, Profile, Reason, Signature
+from kg.model import Decision, Name, Person, PersonMention, Profile, Reason, Signature
 from kg.resolve import paths
 from kg.resolve.bearers import Bearers, Sighting, signatures
 from kg.resolve.decisions import Decided, Group
 from kg.resolve.groups import Resolution, Resolved
-from kg.resolve.names import blocks, fullness, given_words, spelling
 
 NEIGHBOURS = 12  # On either side in the list; a paper by thousands says little about each pair.
 
 
 def appearances(
     holder: str, title: str, venue: str, authors: Sequence[Signature], editors: Sequence[Signature]
-) -> Iterator[Appearance]:
+) -> Iterator[PersonMention]:
     """The authors', then the editors'."""
     everyone = [*authors, *editors]
     names = [_as_coauthor(signature.name) for signature in everyone]
     title_sum, venue_sum = _checksum(text_key(title)), _checksum(venue_key(venue))
     for at, signature in enumerate(everyone):
         around = (*names[max(0, at - NEIGHBOURS) : at], *names[at + 1 : at + 1 + NEIGHBOURS])
-        yield Appearance(signature, holder, at, at < len(authors), title_sum, venue_sum, around)
+        yield PersonMention(signature, holder, at, at < len(authors), title_sum, venue_sum, around)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -69,7 +69,9 @@ def _is_named(sighting: Sighting, term: str) -> bool:
     name, numbered, title = _parse_term(term)
     if name is None:
         return any(term in _identifiers(signature) for signature in signatures(sighting))
-    if isinstance(sighting, Profile) or (title and sighting.title != _checksum(text_key(title))):
+    if isinstance(sighting, Profile) or (
+        title and sighting.title_checksum != _checksum(text_key(title))
+    ):
         return False
     signature = sighting.signature
     spellings = map(spelling, (signature.name, *signature.variants))
@@ -102,7 +104,9 @@ def resolve(mentions: Sequence[Sighting | Decision], identifiers_only: bool = Fa
 
 def _order(sighting: Sighting) -> tuple[str, int]:
     return (
-        (sighting.id, -1) if isinstance(sighting, Profile) else (sighting.holder, sighting.position)
+        (sighting.id, -1)
+        if isinstance(sighting, Profile)
+        else (sighting.publication_path, sighting.position)
     )
 
 
@@ -110,7 +114,7 @@ class _Person:
     def __init__(self, sightings: list[Sighting], group: Group, is_vague: bool) -> None:
         self.group, self.is_vague, self.first = group, is_vague, _order(sightings[0])
         self.profiles = [each for each in sightings if isinstance(each, Profile)]
-        self.seen = [each for each in sightings if isinstance(each, Appearance)]
+        self.seen = [each for each in sightings if isinstance(each, PersonMention)]
         self.signatures = [found for each in sightings for found in signatures(each)]
         self.pid = min((s.pid for s in self.signatures if s.pid), default="")
         orcids = Counter(s.orcid for s in self.signatures if s.orcid)
@@ -164,7 +168,7 @@ class _Person:
             is_renamed=name is not None,
             name=name or self.lead.name,
             names=distinct([primary, *sorted(spellings)]),
-            publication_count=len({each.holder for each in self.seen if each.is_author}),
+            publication_count=len({each.publication_path for each in self.seen if each.is_author}),
             is_ambiguous=self.is_vague or any(profile.is_ambiguous for profile in profiles),
             pid=self.pid,
             orcid=self.orcid,

@@ -12,11 +12,11 @@ from msgspec import Struct, msgpack
 
 from kg.clean.names import name_block
 from kg.model import (
-    Appearance,
     Decision,
     Entity,
     Mention,
     Name,
+    PersonMention,
     Problem,
     Profile,
     Publication,
@@ -64,7 +64,7 @@ class Stage(IntEnum):
     PEOPLE = 3
 
 
-class Facts(Struct):
+class SourceStats(Struct):
     """What reading a source gave."""
 
     version: str  # Of the bytes and the slice.
@@ -130,7 +130,11 @@ class Index:
     def holders_of(self, person: str, name: Name, limit: int) -> list[str]:
         """Some of what the person has signed with that name."""
         found = self.mentions(Stage.PEOPLE, [name_block(name)])
-        signed = (m.holder for m, owner in found if owner == person and isinstance(m, Appearance))
+        signed = (
+            m.publication_path
+            for m, owner in found
+            if owner == person and isinstance(m, PersonMention)
+        )
         return sorted(signed)[:limit]
 
     def paths(self) -> set[str]:
@@ -176,9 +180,9 @@ class Index:
     def anchors(self) -> Iterator[tuple[int, str]]:
         return self.db.execute("SELECT anchor, owner FROM mentions")
 
-    def facts(self) -> dict[str, Facts]:
+    def source_stats(self) -> dict[str, SourceStats]:
         rows = self.db.execute("SELECT name, facts FROM sources ORDER BY name")
-        return {name: msgpack.decode(facts, type=Facts) for name, facts in rows}
+        return {name: msgpack.decode(facts, type=SourceStats) for name, facts in rows}
 
     def statements(self, source: str) -> list[str]:
         (found,) = self.db.execute("SELECT statements FROM sources WHERE name = ?", (source,))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kg.model import Frozen, Problem, Summary
 from kg.store.entries import Entry, as_entry
-from kg.store.index import SCHEMA, SUMMARY, Facts, Index, Stage, decode_entity, encode
+from kg.store.index import SCHEMA, SUMMARY, Index, SourceStats, Stage, decode_entity, encode
 
 TOP_AUTHORS = 1000
 
@@ -46,7 +46,7 @@ class IndexWriter(Index):
         return cls(db, is_new=not previous)
 
     def set_source(
-        self, name: str, facts: Facts, problems: list[Problem], statements: list[str]
+        self, name: str, facts: SourceStats, problems: list[Problem], statements: list[str]
     ) -> None:
         row = name, encode(facts), encode(problems), encode(statements)
         self.db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from flask import Blueprint, Response, abort
 
-from kg.build.pool import Pool
+from kg.ingest.pool import Pool
 from kg.library import exporting
 from kg.library.workspace import Workspace
 from kg.web.context import workspace

@@ -4,7 +4,7 @@ import pytest
 from rdflib.plugins.sparql import prepareQuery
 
 from tests.helpers import BASE, VARNHOLT, column, entry
-from tests.matching.test_rules import paper
+from tests.resolve.test_rules import paper
 
 TIDEWATCH = "Tidewatch: A Stream Engine for Coastal Data"
 AT_FIVE = "Tidewatch at Five: Lessons from the Quay"

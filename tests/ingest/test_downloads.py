@@ -4,7 +4,7 @@ import pytest
 
 from kg import Error
 from tests.helpers import entry, exported, publications
-from tests.reading.test_formats import CROSSREF
+from tests.readers.test_formats import CROSSREF
 from tests.servers import mock
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from kg.build.pool import Pool, batched
-from kg.build.update import Changes
+from kg.ingest.pool import Pool, batched
+from kg.ingest.update import Changes
 from kg.iris import Iris
 from kg.lift import lift
 from kg.lift.own import lift_records, lift_source
@@ -63,7 +63,7 @@ def chunks(
     index: Index, iris: Iris, pool: Pool, *, sources: bool, named: bool = True
 ) -> Iterator[Chunk]:
     """The default graph, then perhaps the sources' graphs: as quads if `named`, else as triples."""
-    facts = index.facts() if sources else {}
+    facts = index.source_stats() if sources else {}
 
     def jobs() -> Iterator[Job]:
         yield from (Job(iris, None, False, b, []) for b in batched(index.all_payloads(), BATCH))

@@ -16,7 +16,7 @@ from kg.readers import decode
 from kg.sparql import canned
 from kg.sparql.scanner import scan, walk
 from tests.helpers import BASE, CASES, EXAMPLES, ROOT, read
-from tests.reading.test_formats import SAME
+from tests.readers.test_formats import SAME
 
 FILES = [
     path

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import msgpack
 
-from kg.build.pool import Pool
-from kg.build.rows import Held, mentions_of
+from kg.ingest.pool import Pool
+from kg.ingest.rows import Held, mentions_of
 from kg.model import Entity, Frozen, Publication, Volume
 from kg.resolve import people, publications, venues, volumes
 from kg.resolve.groups import Resolution, connected

@@ -7,7 +7,16 @@ from functools import lru_cache
 from typing import Any
 
 from kg.clean.names import name_words
-from kg.model import Appearance, Entity, Mention, Profile, Publication, Record, VenueMention, Volume
+from kg.model import (
+    Entity,
+    Mention,
+    PersonMention,
+    Profile,
+    Publication,
+    Record,
+    VenueMention,
+    Volume,
+)
 from kg.resolve import people, publications, venues, volumes
 from kg.store.index import Stage, encode, key_number
 from kg.store.writer import Row
@@ -36,8 +45,8 @@ _as_shared_row = lru_cache(maxsize=1024)(as_row)
 
 
 def _anchor(mention: Mention) -> object:
-    if isinstance(mention, Appearance):
-        return mention.title, mention.position, name_words(mention.signature.name)[-1]
+    if isinstance(mention, PersonMention):
+        return mention.title_checksum, mention.position, name_words(mention.signature.name)[-1]
     if isinstance(mention, Record | Profile):
         return mention.id
     return (

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 
-from kg.build import lifting
-from kg.build.pool import Pool
-from kg.build.reading import Reading
-from kg.build.rows import Held, as_row
-from kg.build.update import MAX_PATCHED, Changes, Update
+from kg.ingest import lifting
+from kg.ingest.pool import Pool
+from kg.ingest.reading import Reading
+from kg.ingest.rows import Held, as_row
+from kg.ingest.update import MAX_PATCHED, Changes, Update
 from kg.model import Decision
 from kg.store import graph
 from kg.store.generations import Generation, Recipe
@@ -35,7 +35,7 @@ def build(
     with closing(
         IndexWriter.create(generation.index, previous.index if previous else None)
     ) as index:
-        known = index.facts()
+        known = index.source_stats()
         held: dict[str, Held] = {source_holder(name): {} for name in removed}
         held[DECISIONS] = _held(decisions)
         index.drop_sources(removed)

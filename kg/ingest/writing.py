@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from kg import settings as settings_file
-from kg.build.intake import Intake
-from kg.build.pool import Pool, Progress
 from kg.errors import Error
+from kg.ingest.intake import Intake
+from kg.ingest.pool import Pool, Progress
 from kg.iris import Iris
 from kg.model import Decision, Problem
 from kg.settings import Settings
@@ -18,7 +18,7 @@ from kg.store import decisions, manifest, redirects
 from kg.store.copies import Copies
 from kg.store.files import draft_of, replacing
 from kg.store.generations import Generation, Recipe, all_generations, code_version
-from kg.store.index import Facts, Index, encode
+from kg.store.index import Index, SourceStats, encode
 from kg.store.lock import write_lock
 from kg.store.manifest import Manifest
 
@@ -79,13 +79,13 @@ class Write:
         return after
 
     def _build(self) -> int:
-        from kg.build import generation as building
-        from kg.build.reading import Reading, read_changed
+        from kg.ingest import generation as building
+        from kg.ingest.reading import Reading, read_changed
 
-        known: dict[str, Facts] = {}
+        known: dict[str, SourceStats] = {}
         if self._inputs:
             with closing(Index.read_only(self._previous.index)) as index:
-                known = index.facts()
+                known = index.source_stats()
         readings: dict[str, Reading] = {}
         while True:
             wanted = self.intake.manifest(0)

@@ -7,7 +7,7 @@ import pytest
 
 from kg import Error, create_app
 from tests.helpers import BASE, column, entry, kg, publications, quads
-from tests.matching.test_rules import PEOPLE, paper
+from tests.resolve.test_rules import PEOPLE, paper
 from tests.servers import BIN
 
 ALIKE = entry("a", pages="1--9", journal="Tides"), entry("b", pages="20--29", journal="Tides")

@@ -3,9 +3,8 @@
 import re
 from functools import lru_cache
 
-from kg.clean.names import PARTICLES, name_block, name_words
+from kg.clean.names import PARTICLES, Name, name_block, name_words
 from kg.clean.text import words
-from kg.model import Name
 
 # Borne by so many that the name and an initial prove little.
 COMMON_FAMILIES = frozenset(

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from kg.build.pool import Pool, batched
-from kg.build.regroup import BATCH, Regrouping, regroup
-from kg.build.rows import Held
 from kg.clean.text import distinct
+from kg.ingest.pool import Pool, batched
+from kg.ingest.regroup import BATCH, Regrouping, regroup
+from kg.ingest.rows import Held
 from kg.model import Publication, Volume
 from kg.store.entries import Entry, as_entry
 from kg.store.index import SUMMARY, Stage, decode_entity, encode

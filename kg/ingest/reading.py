@@ -12,13 +12,13 @@ from typing import BinaryIO, cast
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from kg.build.pool import Pool
-from kg.build.rows import Held, as_row
 from kg.clean.text import distinct, text_key
 from kg.errors import Error, UnreadableError
+from kg.ingest.pool import Pool
+from kg.ingest.rows import Held, as_row
 from kg.model import Problem, Profile, Record, Slice, Statement
 from kg.store.copies import Copies
-from kg.store.index import Facts, Stage, decode_mention, encode
+from kg.store.index import SourceStats, Stage, decode_mention, encode
 from kg.store.manifest import Source
 from kg.store.writer import Row
 
@@ -50,7 +50,7 @@ class Result(Struct):
 class Reading:
     """All that one source gave."""
 
-    facts: Facts
+    facts: SourceStats
     held: Held = field(default_factory=lambda: {Stage.PUBLICATIONS: [], Stage.PEOPLE: []})
     problems: list[Problem] = field(default_factory=list)
     statements: list[str] = field(default_factory=list)
@@ -129,7 +129,7 @@ def _version(source: Source) -> str:
 
 
 def read_changed(
-    sources: Sequence[Source], known: Mapping[str, Facts], copies: Copies, pool: Pool
+    sources: Sequence[Source], known: Mapping[str, SourceStats], copies: Copies, pool: Pool
 ) -> dict[str, Reading]:
     """Those that differ from what is `known`, and those whose macros or crossrefs may."""
     changed = [s for s in sources if s.name not in known or known[s.name].version != _version(s)]
@@ -156,7 +156,7 @@ def _read(sources: Mapping[Source, list[Source]], copies: Copies, pool: Pool) ->
     for source in sources:
         if not copies.is_intact(source.hash):
             raise Error(f"the stored copy of {source.name} is damaged; add it again or remove it")
-    readings = {source.name: Reading(Facts(_version(source))) for source in sources}
+    readings = {source.name: Reading(SourceStats(_version(source))) for source in sources}
     done, total = 0, sum(copies.path(source.hash).stat().st_size for source in sources)
     jobs = (job for source, beside in sources.items() for job in _jobs(source, beside, copies))
     for data in pool.map(read_part, jobs, is_large=total > LARGE):

@@ -1,0 +1,78 @@
+"""What records and mentions resolve to. An entity's path is its IRI without the base."""
+
+from kg.clean.names import Name
+from kg.model.works import Container, Frozen, Kind, Work
+
+
+class Reason(Frozen, frozen=True):
+    """Why two things were merged, or kept apart though they look alike, in words for people."""
+
+    left: str
+    right: str
+    rule: str
+
+
+class Publication(Frozen, frozen=True, tag=True):
+    path: str
+    work: Work
+    records: tuple[str, ...]  # The most trusted first.
+    merges: tuple[Reason, ...] = ()
+    doubts: tuple[Reason, ...] = ()  # Between this path and another, as in people and venues.
+    version_of: tuple[str, ...] = ()
+    # Paths of other entities, filled in once those are resolved.
+    authors: tuple[str, ...] = ()
+    editors: tuple[str, ...] = ()
+    venue: str = ""
+    part_of: str = ""
+    cites: tuple[str, ...] = ()  # Paths, and "doi:…" for works outside the graph.
+
+
+class Volume(Frozen, frozen=True, tag=True):
+    """A proceedings volume or collection that records refer to, but none describes."""
+
+    path: str
+    container: Container
+    editors: tuple[str, ...] = ()
+
+
+class Person(Frozen, frozen=True, tag=True):
+    path: str
+    name: Name
+    names: tuple[str, ...]  # Every spelling seen, the primary one first.
+    publication_count: int
+    is_ambiguous: bool = False
+    pid: str = ""
+    orcid: str = ""
+    affiliations: tuple[str, ...] = ()
+    homepages: tuple[str, ...] = ()
+    wikidata: str = ""
+    candidates: tuple[str, ...] = ()  # Whom an ambiguous name could mean.
+    merges: tuple[Reason, ...] = ()
+    doubts: tuple[Reason, ...] = ()
+    is_renamed: bool = False  # By the user, so citations take this name too.
+
+
+class Venue(Frozen, frozen=True, tag=True):
+    path: str
+    label: str
+    titles: tuple[str, ...]
+    kind: Kind  # Of most of its publications.
+    publication_count: int
+    issns: tuple[str, ...] = ()
+    merges: tuple[Reason, ...] = ()
+    doubts: tuple[Reason, ...] = ()
+    is_renamed: bool = False
+
+
+class Summary(Frozen, frozen=True, tag=True):
+    """Whole-graph counts, which Oxigraph would take seconds to compute."""
+
+    path: str
+    publications: int
+    people: int
+    venues: int
+    years: tuple[tuple[int, int], ...]
+    top_authors: tuple[str, ...]
+
+
+Entity = Publication | Volume | Person | Venue | Summary

@@ -1,0 +1,113 @@
+"""The table of a publication's fields. It drives fusion, explain, fix, provenance and CSV."""
+
+import re
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
+
+from kg.clean.identifiers import clean_doi
+from kg.clean.names import parse_name, split_names
+from kg.clean.numbers import clean_pages
+from kg.clean.spellings import could_be_same
+from kg.clean.text import distinct, text_key, words
+from kg.clean.venues import venues_agree
+from kg.model.works import Kind, Signature, Work
+
+Changes = dict[str, object]  # New values for attributes of a Work.
+Fusion = Enum("Fusion", ["MOST_TRUSTED", "COLLECTED", "OWN_RULE"])
+
+
+class Fix(NamedTuple):
+    """Which values `kg fix` takes for a field, and what one changes if not just that field."""
+
+    accepts: Callable[[str], object] = lambda value: True
+    demand: str = ""  # Ends the message for a value that is not accepted.
+    changes: Callable[[Work, str], Changes] | None = None
+
+
+class Field(NamedTuple):
+    attribute: str  # Of `Work`.
+    label: str = ""  # Its name in explain, fix and CSV, which show no field that lacks one.
+    term: str = ""  # The property under which a source's graph serves it.
+    fusion: Fusion = Fusion.MOST_TRUSTED
+    fix: Fix | None = None
+    # Whether a record's value, though written differently, is no conflict with the fused one.
+    agrees: Callable[[Work, Work], bool] | None = None
+    shown_as: Callable[[Work], str] | None = None
+
+    def text(self, work: Work) -> str:
+        """The field's value as people read it."""
+        if self.shown_as:
+            return self.shown_as(work)
+        value = getattr(work, self.attribute)
+        return "; ".join(value) if isinstance(value, tuple) else str(value or "")
+
+
+def _plain(name: str, term: str) -> Field:
+    """A field of free text. A reader sets it as `draft[name]`, and the rest needs no code."""
+    return Field(name, name, term, fix=Fix())
+
+
+def _fix_authors(work: Work, value: str) -> Changes:
+    known = {str(signature.name): signature for signature in work.authors}
+    names = filter(None, map(parse_name, split_names(value)))
+    authors = tuple(known.get(str(name)) or Signature(name) for name in names)
+    return {"authors": authors, "ordered": True, "truncated": False}
+
+
+def _fix_venue(work: Work, value: str) -> Changes:
+    return {"venue": value, "venue_aliases": (), "stream": "", "issns": (), "container": None}
+
+
+def _fix_doi(work: Work, value: str) -> Changes:
+    urls = tuple(url for url in work.urls if clean_doi(url) not in work.dois)
+    return {"dois": distinct([clean_doi(value)]), "urls": urls}
+
+
+def _authors_agree(one: Work, other: Work) -> bool:
+    """Whether two lists differ only by initials, by being cut short or by an unknown order."""
+    if len(one.authors) != len(other.authors) and not (one.truncated or other.truncated):
+        return False
+    pairs = zip(one.authors, other.authors, strict=False)
+    if one.ordered and other.ordered:
+        return all(could_be_same(a.name, b.name) for a, b in pairs)
+    return all(any(could_be_same(a.name, b.name) for b in other.authors) for a in one.authors[:50])
+
+
+NOT_EMPTY = Fix(words, "must not be empty")
+# In the order of CSV's columns, so a new field with a label goes after the others that have one.
+FIELDS = (
+    Field("title", "title", "dcterms:title", Fusion.OWN_RULE,
+          NOT_EMPTY._replace(changes=lambda _, value: {"title": value, "dblp_title": ""}),
+          agrees=lambda own, fused: text_key(own.title) == text_key(fused.title)),
+    Field("authors", "authors", "kg:authorList", Fusion.OWN_RULE, Fix(changes=_fix_authors),
+          _authors_agree, shown_as=lambda work: work.author_list + ", and others" * work.truncated),
+    Field("year", "year", "kg:year",
+          fix=Fix(re.compile("([12][0-9]{3})?").fullmatch, "must have four digits",
+                  lambda _, value: {"year": int(value) if value else None})),
+    Field("venue", "venue", "dblp:publishedIn", Fusion.OWN_RULE, Fix(changes=_fix_venue),
+          agrees=lambda a, b: a.stream == b.stream != "" or venues_agree(a.venue, b.venue)),
+    _plain("volume", "swrc:volume"),
+    _plain("issue", "swrc:number"),
+    Field("pages", "pages", "dblp:pagination",
+          fix=Fix(changes=lambda _, value: {"pages": clean_pages(value)}),
+          agrees=lambda own, fused: fused.pages.startswith(f"{own.pages}-")),
+    Field("dois", "doi", "dblp:doi", Fusion.COLLECTED,
+          Fix(lambda value: not value or clean_doi(value), "must be a DOI", _fix_doi),
+          shown_as=lambda work: " ".join(work.dois)),
+    Field("kind", "kind", "", Fusion.OWN_RULE,
+          Fix(list(Kind).__contains__, f"must be one of {', '.join(Kind)}",
+              lambda _, value: {"kind": Kind(value)}),
+          agrees=lambda own, fused: own.kind is Kind.MISC),
+    _plain("edition", "swrc:edition"),
+    _plain("publisher", "dblp:publishedBy"),
+    _plain("school", "dblp:thesisAcceptedBySchool"),
+    _plain("abstract", "dcterms:abstract"),
+    Field("keywords", "keywords", "dcterms:subject", Fusion.COLLECTED),
+    *(Field(name) for name in ("genre", "dblp_title", "event_year", "stream", "dblp")),
+    *(Field(name, fusion=Fusion.COLLECTED)
+      for name in ("issns", "isbns", "other_ids", "urls", "references")),
+    *(Field(name, fusion=Fusion.OWN_RULE) for name in
+      ("other_titles", "editors", "ordered", "truncated", "venue_aliases", "container", "extra")),
+)  # fmt: skip
+LABELLED = {field.label: field for field in FIELDS if field.label}

@@ -1,0 +1,45 @@
+"""What is resolved into entities: records, mentions with their evidence, and decisions."""
+
+from kg.model.records import Profile, Record
+from kg.model.works import Container, Frozen, Kind, Signature
+
+
+class Decision(Frozen, frozen=True, tag=True):
+    """A user's merge, split or correction. Its terms are identifiers and names, never paths."""
+
+    action: str
+    about: str  # "publications", "people" or "venues".
+    terms: tuple[str, ...]
+    fields: tuple[tuple[str, str], ...] = ()
+    line: int = 0
+
+
+class PersonMention(Frozen, frozen=True, tag="Appearance"):  # The tag that released caches have.
+    """A signature with the evidence around it. That is names, never the result of other merges."""
+
+    signature: Signature
+    publication_path: str  # Or that of the volume which the person edited.
+    position: int
+    is_author: bool
+    title_checksum: int
+    venue_checksum: int
+    coauthors: tuple[str, ...]
+
+
+class VenueMention(Frozen, frozen=True, tag=True):
+    """What the records of one publication call its venue."""
+
+    names: tuple[str, ...]
+    stream: str
+    issns: tuple[str, ...]
+    kind: Kind
+
+
+class VolumeMention(Frozen, frozen=True, tag=True):
+    """The volume that a publication is in, or that it is."""
+
+    container: Container
+    described_by: str = ""  # The path of a publication that is this volume.
+
+
+Mention = Record | Profile | Decision | PersonMention | VenueMention | VolumeMention

@@ -1,0 +1,70 @@
+"""What readers give: the records of a source, and the problems in it."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from kg.model.works import Frozen, Signature, Work
+
+
+class Trust(IntEnum):
+    """How reliable a source is. Where records disagree, the most trusted one wins."""
+
+    SCRAPED = 0
+    EXPORT = 1
+    REGISTRY = 2
+    DBLP_BIBTEX = 3
+    DBLP = 4
+
+
+class Record(Frozen, frozen=True, tag=True):
+    """What one source says about one publication."""
+
+    work: Work
+    key: str = ""
+    line: int | None = None
+    trust: Trust = Trust.EXPORT
+    repairs: tuple[str, ...] = ()
+    source: str = ""
+    id: str = ""  # "source#key", made unique.
+
+
+class Profile(Frozen, frozen=True, tag=True):
+    """What one source says about one person: dblp's person record."""
+
+    pid: str
+    names: tuple[Signature, ...]
+    orcid: str = ""
+    affiliations: tuple[str, ...] = ()
+    homepages: tuple[str, ...] = ()
+    wikidata: str = ""
+    is_ambiguous: bool = False
+    line: int | None = None
+    source: str = ""
+    id: str = ""
+
+
+class Statement(Frozen, frozen=True):
+    """A triple of an RDF source that fits no field of a record, in N-Triples without the stop."""
+
+    text: str
+
+
+class Problem(Frozen, frozen=True):
+    """Something that was skipped or repaired."""
+
+    message: str
+    line: int | None = None
+    skipped: bool = False  # A whole record was lost.
+    source: str = ""
+
+    def __str__(self) -> str:
+        place = f"{self.source}:{self.line}" if self.line else self.source
+        return f"{place}: {self.message}"
+
+
+class Slice(Struct, frozen=True, omit_defaults=True):
+    """The part of a source to keep: prefixes of dblp keys, and the first and last year."""
+
+    only: tuple[str, ...] = ()
+    years: tuple[int, int] | None = None

@@ -1,0 +1,115 @@
+"""The description of a publication, which records and entities share."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from kg.clean.names import Name
+
+# Notes that exports write where a format has no field, and that readers recognise.
+ORDER_UNKNOWN = "The order of the authors is unknown."
+PUBLISHED_IN = "Published in: "
+
+
+class Frozen(Struct, frozen=True, gc=False, array_like=True):
+    """The base of the model. A build makes millions of these and sends them between processes.
+
+    They are stored as arrays, so a new attribute goes last, where older caches can do without it.
+    """
+
+
+class Kind(StrEnum):
+    """The form of a publication, named as BibTeX names it."""
+
+    ARTICLE = "article"
+    INPROCEEDINGS = "inproceedings"
+    INCOLLECTION = "incollection"
+    BOOK = "book"
+    PROCEEDINGS = "proceedings"
+    PHD_THESIS = "phdthesis"
+    MASTERS_THESIS = "mastersthesis"
+    REPORT = "techreport"
+    MISC = "misc"
+
+
+class Genre(StrEnum):
+    """What sets a publication apart from the ordinary ones of its kind."""
+
+    ORDINARY = ""
+    PREPRINT = "preprint"
+    INFORMAL = "informal"
+    REFERENCE = "reference"
+    DATA = "data"
+    WITHDRAWN = "withdrawn"
+
+
+class Signature(Frozen, frozen=True):
+    """A name on a publication, with whatever identifies the person."""
+
+    name: Name
+    pid: str = ""
+    orcid: str = ""
+    dblp_name: str = ""  # Only from sources that number namesakes: "Jun Chen 0001".
+    variants: tuple[Name, ...] = ()  # How the publication's other records write it.
+
+
+class Container(Frozen, frozen=True):
+    """The proceedings or collection that a paper says it is in."""
+
+    kind: Kind
+    title: str = ""
+    year: int | None = None
+    number: str = ""
+    dblp: str = ""
+    editors: tuple[Signature, ...] = ()
+    isbns: tuple[str, ...] = ()
+
+
+class Work(Frozen, frozen=True):
+    """One record's description, or the fusion of several. `fields.py` has a row for each field."""
+
+    kind: Kind = Kind.MISC
+    genre: Genre = Genre.ORDINARY
+    title: str = ""
+    dblp_title: str = ""
+    other_titles: tuple[tuple[str, str], ...] = ()  # Text and language.
+    authors: tuple[Signature, ...] = ()
+    editors: tuple[Signature, ...] = ()
+    ordered: bool = True
+    truncated: bool = False
+    year: int | None = None
+    event_year: int | None = None
+    venue: str = ""
+    venue_aliases: tuple[str, ...] = ()
+    stream: str = ""  # dblp's key of the venue: "conf/ppopp".
+    issns: tuple[str, ...] = ()
+    container: Container | None = None
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    edition: str = ""
+    publisher: str = ""
+    school: str = ""
+    isbns: tuple[str, ...] = ()
+    dblp: str = ""
+    dois: tuple[str, ...] = ()  # Bare, in lower case.
+    other_ids: tuple[str, ...] = ()  # With their scheme: "pmid:30922926".
+    urls: tuple[str, ...] = ()
+    abstract: str = ""
+    keywords: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()  # In the form of `identifiers`.
+    extra: tuple[tuple[str, str], ...] = ()  # Unmodelled fields as "bibtex:note"; never served.
+
+    @property
+    def label(self) -> str:
+        return self.title or next(iter(self.identifiers), "Untitled")
+
+    @property
+    def author_list(self) -> str:
+        return ", ".join([str(author.name) for author in self.authors])
+
+    @property
+    def identifiers(self) -> list[str]:
+        """Every identifier with its scheme, the strongest first."""
+        dblp = [f"dblp:{self.dblp}"] if self.dblp else []
+        return [*dblp, *[f"doi:{doi}" for doi in self.dois], *self.other_ids]
