@@ -11,7 +11,7 @@ from benchmarks.measuring import report, timed
 from kg import Library
 from kg.library import workspace_of
 from kg.resolve import publications
-from kg.resolve.groups import connected
+from kg.resolve.clusters import connected
 from kg.store.index import decode_record, source_holder
 
 REVIEWS = ("stroke", "haematology", "digital_work")

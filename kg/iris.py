@@ -27,7 +27,7 @@ class Iris(Struct, frozen=True):
         return f"{self.of_source(source)}#{quote(record_id[len(source) + 1 :], safe='/:')}"
 
     def path(self, iri: str) -> str | None:
-        """With its fragment; None for an IRI that is not one of ours."""
+        """Gives the path with its fragment, or None for an IRI that is not one of ours."""
         if iri.startswith(self.base):
             return iri[len(self.base) :]
         path = iri.removeprefix(DBLP)
@@ -39,7 +39,7 @@ class Iris(Struct, frozen=True):
 
 
 def dblp_iri(path: str) -> str:
-    """Or "" if dblp does not know the entity."""
+    """Gives dblp's own IRI for a path, or "" if dblp does not know the entity."""
     segments = path.split("/", 2)
     is_known = len(segments) == 3 and segments[1] not in MINTED and path.startswith(AREAS)
     return DBLP + path.replace("~2E", ".") if is_known else ""

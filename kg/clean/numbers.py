@@ -3,6 +3,7 @@
 import re
 
 from kg.clean.text import Report, excerpt, fold, ignore
+from kg.errors import Error
 
 YEAR = re.compile(r"(?<![\d,])(1[0-9]\d\d|20\d\d|21\d\d)(?!\d)", re.ASCII)
 COMPACT_DATE = re.compile(r"(?<!\d)(1[89]\d\d|20\d\d)(?:0\d|1[0-2])(?:[0-3]\d)?(?!\d)", re.ASCII)
@@ -47,3 +48,15 @@ def edition_number(text: str) -> str:
         return digits[0]
     folded = fold(text)
     return next((str(n) for n, word in enumerate(ORDINALS, 1) if word in folded), folded)
+
+
+def years_in(text: str | None) -> tuple[int, int] | None:
+    """Gives the first and the last year of a range that a user typed, or None for no text."""
+    if not (text := str(text or "").strip()):
+        return None
+    match = re.fullmatch(r"([0-9]{4})?\s*([-–]|\.\.)?\s*([0-9]{4})?", text[:40])
+    if match and (match[1] or match[3]) and (match[2] or not match[3]):
+        first, last = int(match[1] or 0), int(match[3] or (9999 if match[2] else match[1]))
+        if first <= last:
+            return first, last
+    raise Error(f"{excerpt(text)} is no range of years; write 2020, 2015-2024, 2015- or -2010")

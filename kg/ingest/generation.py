@@ -8,12 +8,12 @@ from contextlib import closing, suppress
 from kg.ingest import lifting
 from kg.ingest.pool import Pool
 from kg.ingest.reading import Reading
-from kg.ingest.rows import Held, as_row
+from kg.ingest.rows import RowsByStage, as_rows
 from kg.ingest.update import MAX_PATCHED, Changes, Update
 from kg.model import Decision
 from kg.store import graph
 from kg.store.generations import Generation, Recipe
-from kg.store.index import DECISIONS, Index, Stage, source_holder
+from kg.store.index import DECISIONS, Index, source_origin
 from kg.store.redirects import successors
 from kg.store.writer import IndexWriter
 
@@ -30,22 +30,22 @@ def build(
     decisions: Sequence[Decision],
     pool: Pool,
 ) -> dict[str, str]:
-    """Gives the paths that it retired, with their successors."""
+    """Builds the generation, and gives the paths that it retired, with their successors."""
     generation.folder.mkdir(parents=True)
     with closing(
         IndexWriter.create(generation.index, previous.index if previous else None)
     ) as index:
         known = index.source_stats()
-        held: dict[str, Held] = {source_holder(name): {} for name in removed}
-        held[DECISIONS] = _held(decisions)
+        made: dict[str, RowsByStage] = {source_origin(name): {} for name in removed}
+        made[DECISIONS] = as_rows(decisions)
         index.drop_sources(removed)
         for name, reading in readings.items():
-            index.set_source(name, reading.facts, reading.problems, reading.statements)
-            held[source_holder(name)] = reading.held
-        changes = Update(index, pool, recipe.identifiers_only).run(held)
+            index.set_source(name, reading.stats, reading.problems, reading.statements)
+            made[source_origin(name)] = reading.rows
+        changes = Update(index, pool, recipe.identifiers_only).run(made)
         redirects, dropped = changes.redirects, known.keys() & {*readings, *removed}
         records = sum(known[name].records for name in dropped)
-        records += sum(reading.facts.records for reading in readings.values())
+        records += sum(reading.stats.records for reading in readings.values())
         size = len(changes.gone) + len(changes.new) + records // 5
         if previous and size <= min(
             MAX_PATCHED, MAX_PATCHED_SHARE * sum(index.totals().values()) + 500
@@ -56,14 +56,6 @@ def build(
             _load(generation, recipe, index, pool)
         index.db.commit()
     return redirects
-
-
-def _held(decisions: Sequence[Decision]) -> Held:
-    held: Held = {}
-    for decision in decisions:
-        stage = Stage[decision.about.upper()]
-        held.setdefault(stage, []).append(as_row(stage, decision))
-    return held
 
 
 def _load(generation: Generation, recipe: Recipe, index: IndexWriter, pool: Pool) -> None:
@@ -101,11 +93,11 @@ def _patch(
 
 
 def retired_since(previous: Generation, generation: Generation) -> dict[str, str]:
-    """For a generation built from nothing. If the one before is beyond reading, so are its IRIs."""
+    """Gives the paths that a build from nothing retired, if the old index can still be read."""
     with (
         suppress(sqlite3.Error),
         closing(Index.read_only(previous.index)) as old,
         closing(Index.read_only(generation.index)) as new,
     ):
-        return successors(old.anchors(), new.anchors(), old.paths() - new.paths())
+        return successors(old.traces(), new.traces(), old.paths() - new.paths())
     return {}

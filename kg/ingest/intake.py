@@ -31,7 +31,7 @@ ANY = "application/x-bibtex, application/xml, application/json, text/turtle, */*
 
 
 def locate(given: str) -> str:
-    """The one spelling of a path, URL or DOI."""
+    """Gives the one spelling of a path, URL or DOI."""
     is_url = given.lower().startswith(("http://", "https://"))
     if not os.path.exists(given) and (doi := doi_in_link(given)):
         return f"doi:{doi}"
@@ -41,7 +41,7 @@ def locate(given: str) -> str:
 
 
 def _storable(location: str) -> str:
-    """A name that is not UTF-8 cannot go into the manifest. So changed, it is reported."""
+    """Replaces what is not UTF-8, so that the manifest can hold the name, and report it."""
     return os.fsencode(location).decode(errors="replace")
 
 
@@ -49,15 +49,19 @@ class Intake:
     """The list of sources while a command changes it."""
 
     def __init__(
-        self, workspace: Path, manifest: Manifest, settings: Settings, hasty: bool
+        self, workspace: Path, manifest: Manifest, settings: Settings, trusts_times: bool
     ) -> None:
-        """Only if `hasty` is a file's copy trusted when the file looks unchanged."""
-        self._workspace, self._settings, self._hasty = workspace.resolve(), settings, hasty
+        """With `trusts_times`, a file whose size and times are unchanged is not copied again."""
+        self._workspace, self._settings, self._trusts_times = (
+            workspace.resolve(),
+            settings,
+            trusts_times,
+        )
         self._copies = Copies(workspace)
         self._before = {source.location: source for source in manifest.sources}
         self._sources = dict(self._before)
         self._folders = {folder.location: folder for folder in manifest.folders}
-        self._outright: set[str] = set()
+        self._named: set[str] = set()  # The locations that the user gave one by one.
         self.touched: set[str] = set()  # Names.
 
     def manifest(self, generation: int) -> Manifest:
@@ -73,7 +77,7 @@ class Intake:
         if os.path.isdir(location):
             self._add_folder(location, name, wanted)
             return
-        self._outright.add(location)
+        self._named.add(location)
         known = self._sources.get(location)
         rival = next((s for s in self._sources.values() if s.name == name and s is not known), None)
         if rival:  # The same name is the same source, at a new place.
@@ -112,7 +116,7 @@ class Intake:
             yield from map(_storable, filter(os.path.isfile, paths))
 
     def _free_name(self, parts: list[str], count: int) -> str:
-        """The last `count` parts, with as many in front as it takes to be unique."""
+        """Makes a name of the last `count` parts, and as many more as it takes to be unique."""
         taken = {source.name for source in self._sources.values()}
         options = [_tidy("/".join(parts[-n:])) for n in range(count, max(count, len(parts)) + 1)]
         options += [f"{options[0]}-{n}" for n in range(2, len(taken) + 3)]
@@ -127,7 +131,7 @@ class Intake:
                 del self._sources[source.location]
 
     def remove(self, given: str) -> None:
-        """By name or location: one source, or all under a folder."""
+        """Removes one source, or all under a folder, by name or by location."""
         name, place = given.rstrip("/"), locate(given)
         sources = self._sources.values()
         gone = [s for s in sources if s.name == name] or [
@@ -147,8 +151,8 @@ class Intake:
         }
 
     def reject(self, source: Source, cause: str) -> None:
-        """Fails the command for a source named outright. Others keep what they gave before."""
-        if source.location in self._outright:
+        """Fails the command for a source that the user named. Others keep what they gave before."""
+        if source.location in self._named:
             raise UnreadableError(f"cannot read {source.name}: {cause}")
         before = self._before.get(source.location, source)
         kept = before.hash if before.hash != source.hash else ""
@@ -165,7 +169,7 @@ class Intake:
             else:
                 digest, seen = self._copy(source.location, wanted)
         except Error as error:
-            if source.location in self._outright:
+            if source.location in self._named:
                 raise UnreadableError(f"cannot read {source.name}: {error}") from None
             self._sources[source.location] = replace(source, seen="", error=str(error))
         else:
@@ -174,9 +178,9 @@ class Intake:
             )
 
     def _is_unchanged(self, source: Source, wanted: Slice | None) -> bool:
-        if not (self._hasty and source.seen and source.slice == wanted):
+        if not (self._trusts_times and source.seen and source.slice == wanted):
             return False
-        if source.error and source.location in self._outright:
+        if source.error and source.location in self._named:
             return False
         has_copy = not source.hash or self._copies.path(source.hash).exists()
         return (
@@ -243,7 +247,7 @@ def _under(path: str, folder: str) -> bool:
 
 
 def _name_parts(location: str) -> list[str]:
-    """Of a URL without its login and query, which may be secret."""
+    """Gives the parts of a path, or of a URL without its login and query, which may be secret."""
     if location.startswith("/"):
         return list(Path(location).parts[1:])
     if location.startswith("doi:"):
@@ -256,6 +260,6 @@ def _name_parts(location: str) -> list[str]:
 
 
 def _tidy(name: str) -> str:
-    """Fit for a URL's path, and for the part of a record's id before the "#"."""
+    """Makes a name fit for a URL's path, and for the part of a record's id before the "#"."""
     segments = clean_text(name).replace("#", "_").split("/")
     return "/".join(segment for segment in segments if segment.strip("."))

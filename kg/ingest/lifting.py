@@ -7,10 +7,10 @@ from typing import NamedTuple
 from kg.ingest.pool import Pool, batched
 from kg.ingest.update import Changes
 from kg.iris import Iris
-from kg.lift import lift
-from kg.lift.own import lift_records, lift_source
+from kg.kinds import lift
+from kg.lift.provenance import lift_records, lift_source
 from kg.model import Profile, Record
-from kg.store.index import Index, decode_entity, decode_mention, decode_record, source_holder
+from kg.store.index import Index, decode_entity, decode_mention, decode_record, source_origin
 from kg.store.writer import IndexWriter
 
 BATCH = 500
@@ -44,7 +44,7 @@ def lift_batch(job: Job) -> Chunk:
     if job.source is None:
         return Chunk(None, b"".join(pieces), counts, len(job.entities))
     for batch in batched(job.records, IN_CACHE):
-        records = [(decode_record(payload), owner) for payload, owner in batch]
+        records = [(decode_record(payload), path) for payload, path in batch]
         quads = lift_records(job.source, records, job.iris, named=job.named)
         pieces.append("".join(quads.lines()).encode())
     if job.statements is not None:
@@ -54,7 +54,7 @@ def lift_batch(job: Job) -> Chunk:
 
 def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator[Job]:
     # Blank nodes are shared only within one chunk, so the statements stay together.
-    batches = batched(index.held_by(source_holder(source)), BATCH * 10)
+    batches = batched(index.made_by(source_origin(source)), BATCH * 10)
     yield Job(iris, source, named, [], next(batches, []), index.statements(source))
     yield from (Job(iris, source, named, [], batch) for batch in batches)
 
@@ -62,16 +62,16 @@ def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator
 def chunks(
     index: Index, iris: Iris, pool: Pool, *, sources: bool, named: bool = True
 ) -> Iterator[Chunk]:
-    """The default graph, then perhaps the sources' graphs: as quads if `named`, else as triples."""
-    facts = index.source_stats() if sources else {}
+    """Lifts the default graph, then those of the `sources`, as triples unless `named`."""
+    stats = index.source_stats() if sources else {}
 
     def jobs() -> Iterator[Job]:
         yield from (Job(iris, None, False, b, []) for b in batched(index.all_payloads(), BATCH))
-        for name in facts:
+        for name in stats:
             yield from _source_jobs(index, iris, name, named)
 
     done, entities = 0, sum(index.totals().values())
-    total = entities + sum(each.records + each.people for each in facts.values())
+    total = entities + sum(each.records + each.people for each in stats.values())
     for chunk in pool.map(lift_batch, jobs(), is_large=entities > LARGE):
         yield chunk
         pool.progress("writing the graph", done := done + chunk.size, total)
@@ -86,7 +86,7 @@ class Difference(NamedTuple):
 def difference(
     index: IndexWriter, iris: Iris, changes: Changes, rewritten: Collection[str]
 ) -> Difference:
-    """`rewritten` names the sources whose graphs are dropped and written anew."""
+    """Gives the quads that go and come. The graphs of `rewritten` sources are given whole."""
     old, new = (lift(map(decode_entity, side), iris) for side in (changes.gone, changes.new))
     counts = Counter(new.counts())
     counts.subtract(old.counts())
@@ -94,8 +94,8 @@ def difference(
     for row, _ in index.rows(changes.moved):
         record = decode_mention(row.payload)
         if isinstance(record, Record | Profile) and record.source not in rewritten:
-            for lines, owner in zip((before, after), changes.moved[row.id], strict=True):
-                lines.update(lift_records(record.source, [(record, owner)], iris).lines())
+            for lines, path in zip((before, after), changes.moved[row.id], strict=True):
+                lines.update(lift_records(record.source, [(record, path)], iris).lines())
     jobs: Iterable[Job] = (
         job for name in rewritten for job in _source_jobs(index, iris, name, True)
     )

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import TypeVar
 
 from kg.errors import Error
-from kg.store.generations import code_version
+from kg.store.version import current_version
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,7 +36,7 @@ class Pool(ExitStack):
         self._width = min(os.cpu_count() or 1, MAX_PROCESSES)
 
     def map(self, job: Callable[[T], R], items: Iterable[T], *, is_large: bool) -> Iterator[R]:
-        """In order, and only a few ahead. Small work is not worth starting processes for."""
+        """Runs `job` on the items, in order. Only large work is worth starting processes for."""
         if not (self._scheduler or (is_large and self._width > 1)):
             yield from map(job, items)
             return
@@ -71,10 +71,10 @@ class Pool(ExitStack):
         try:
             client = self.enter_context(Client(scheduler, timeout=10, set_as_default=False))
             client.wait_for_workers(1, timeout=60)
-            versions = set(client.run(code_version).values())
+            versions = set(client.run(current_version).values())
         except (OSError, ValueError, ImportError) as error:
             raise Error(f"cannot use the Dask cluster at {scheduler}: {error}") from None
-        if versions != {code_version()}:
+        if versions != {current_version()}:
             raise Error(f"the workers at {scheduler} run another bibkg; install this one there")
         self._width = sum(client.nthreads().values())
         executor: Executor = client.get_executor(pure=False)

@@ -15,10 +15,11 @@ from msgspec.structs import replace
 from kg.clean.text import distinct, text_key
 from kg.errors import Error, UnreadableError
 from kg.ingest.pool import Pool
-from kg.ingest.rows import Held, as_row
+from kg.ingest.rows import RowsByStage, as_row
+from kg.kinds import PEOPLE, PUBLICATIONS
 from kg.model import Problem, Profile, Record, Slice, Statement
 from kg.store.copies import Copies
-from kg.store.index import SourceStats, Stage, decode_mention, encode
+from kg.store.index import SourceStats, decode_mention, encode
 from kg.store.manifest import Source
 from kg.store.writer import Row
 
@@ -50,8 +51,8 @@ class Result(Struct):
 class Reading:
     """All that one source gave."""
 
-    facts: SourceStats
-    held: Held = field(default_factory=lambda: {Stage.PUBLICATIONS: [], Stage.PEOPLE: []})
+    stats: SourceStats
+    rows: RowsByStage = field(default_factory=lambda: {PUBLICATIONS.stage: [], PEOPLE.stage: []})
     problems: list[Problem] = field(default_factory=list)
     statements: list[str] = field(default_factory=list)
     error: str = ""
@@ -59,30 +60,30 @@ class Reading:
 
     def extend(self, result: Result) -> None:
         for stage, record_id, row in result.rows:
-            self.held[stage].append(self._unique(Stage(stage), record_id, row))
+            self.rows[stage].append(self._unique(record_id, row))
         self.problems += result.problems
         self.statements += result.statements
         self.error = self.error or result.error
-        facts = self.facts
-        facts.formats = list(distinct(facts.formats + result.formats))
-        facts.records, facts.people = map(len, self.held.values())
-        facts.skipped += sum(problem.skipped for problem in result.problems)
-        facts.problems = len(self.problems)
-        if result.needs_neighbours and facts.neighbours is None:
-            facts.neighbours = ""
+        stats = self.stats
+        stats.formats = list(distinct(stats.formats + result.formats))
+        stats.records, stats.people = map(len, self.rows.values())
+        stats.skipped += sum(1 for problem in result.problems if problem.skipped)
+        stats.problems = len(self.problems)
+        if result.needs_neighbours and stats.neighbours is None:
+            stats.neighbours = ""
 
-    def _unique(self, stage: Stage, record_id: str, row: Row) -> Row:
+    def _unique(self, record_id: str, row: Row) -> Row:
         self._ids[record_id] += 1
         if (count := self._ids[record_id]) == 1:
             return row
         record_id = f"{record_id}~{count}"
-        row = as_row(stage, replace(decode_mention(row.payload), id=record_id))
-        return self._unique(stage, record_id, row)
+        row = as_row(replace(decode_mention(row.payload), id=record_id))
+        return self._unique(record_id, row)
 
     @property
     def failure(self) -> str:
-        """Why the source counts as unreadable, if it does."""
-        if self.error or any(self.held.values()) or self.statements or not self.facts.skipped:
+        """Says why the source counts as unreadable, or is "" if it does not."""
+        if self.error or any(self.rows.values()) or self.statements or not self.stats.skipped:
             return self.error
         first = next(problem for problem in self.problems if problem.skipped)
         return f"no record in it can be read; line {first.line or 1}: {first.message}"
@@ -107,18 +108,18 @@ def read_part(job: Job) -> bytes:
             result.statements += [] if job.slice else [item.text]
         elif isinstance(item, Profile):
             item = replace(item, source=job.source, id=f"{job.source}#homepages/{item.pid}")
-            result.rows.append((Stage.PEOPLE, item.id, as_row(Stage.PEOPLE, item)))
+            result.rows.append((PEOPLE.stage, item.id, as_row(item)))
         elif not job.slice or keeps(job.slice, item):
             item = replace(
                 item, source=job.source, id=f"{job.source}#{item.key or _made_key(item)}"
             )
-            result.rows.append((Stage.PUBLICATIONS, item.id, as_row(Stage.PUBLICATIONS, item)))
+            result.rows.append((PUBLICATIONS.stage, item.id, as_row(item)))
             result.problems += [Problem(r, item.line, source=job.source) for r in item.repairs]
     return encode(result)
 
 
 def _made_key(record: Record) -> str:
-    """From its content rather than its place, so that decisions outlive edits around it."""
+    """Makes a key from a record's content, so that decisions outlive edits around the record."""
     work = record.work
     identity = text_key(work.title), work.year, work.dois, work.pages
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:10]
@@ -131,20 +132,20 @@ def _version(source: Source) -> str:
 def read_changed(
     sources: Sequence[Source], known: Mapping[str, SourceStats], copies: Copies, pool: Pool
 ) -> dict[str, Reading]:
-    """Those that differ from what is `known`, and those whose macros or crossrefs may."""
+    """Reads the sources that differ from what is `known`, and those whose macros may."""
     changed = [s for s in sources if s.name not in known or known[s.name].version != _version(s)]
     readings = _read({source: [] for source in changed}, copies, pool)
-    facts = {**known, **{name: reading.facts for name, reading in readings.items()}}
-    bibtex = [s for s in sources if "BibTeX" in facts[s.name].formats and not s.is_remote]
+    stats = {**known, **{name: reading.stats for name, reading in readings.items()}}
+    bibtex = [s for s in sources if "BibTeX" in stats[s.name].formats and not s.is_remote]
     again = {}
-    for source in (source for source in bibtex if facts[source.name].neighbours is not None):
+    for source in (source for source in bibtex if stats[source.name].neighbours is not None):
         folder = PurePath(source.location).parent
         beside = [s for s in bibtex if s is not source and PurePath(s.location).parent == folder]
-        if _versions(beside) != facts[source.name].neighbours:
+        if _versions(beside) != stats[source.name].neighbours:
             again[source] = beside
     readings |= _read(again, copies, pool)
     for source, beside in again.items():
-        readings[source.name].facts.neighbours = _versions(beside)
+        readings[source.name].stats.neighbours = _versions(beside)
     return readings
 
 

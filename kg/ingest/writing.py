@@ -17,36 +17,38 @@ from kg.settings import Settings
 from kg.store import decisions, manifest, redirects
 from kg.store.copies import Copies
 from kg.store.files import draft_of, replacing
-from kg.store.generations import Generation, Recipe, all_generations, code_version
+from kg.store.generations import Generation, Recipe, all_generations
 from kg.store.index import Index, SourceStats, encode
 from kg.store.lock import write_lock
 from kg.store.manifest import Manifest
+from kg.store.version import Version, current_version
 
 
-def recipe_for(settings: Settings) -> Recipe:
+def recipe_for(settings: Settings, version: Version) -> Recipe:
     iris = Iris(settings.base, settings.keep_dblp_iris)
-    return Recipe(code_version(), iris, settings.identifiers_only, not settings.endpoint)
+    return Recipe(iris, settings.identifiers_only, not settings.endpoint, version)
 
 
-def inputs_of(found: Manifest, decided: Sequence[Decision]) -> str:
-    sources = [(s.name, s.hash, s.slice, s.location) for s in found.stored]
+def inputs_of(listed: Manifest, decided: Sequence[Decision]) -> str:
+    sources = [(s.name, s.hash, s.slice, s.location) for s in listed.stored]
     return hashlib.sha256(encode((sources, decided))).hexdigest()
 
 
 def is_current(workspace: Path, settings: Settings) -> bool:
-    found = manifest.read(workspace)
-    stamp = found and Generation(workspace, found.generation).stamp()
-    if not (found and stamp and stamp.recipe == recipe_for(settings)):
+    """Tells whether the generation has today's settings and decisions, whichever bibkg built it."""
+    listed = manifest.read(workspace)
+    stamp = listed and Generation(workspace, listed.generation).stamp()
+    if not (listed and stamp and stamp.recipe == recipe_for(settings, stamp.recipe.version)):
         return False
-    return stamp.inputs == inputs_of(found, decisions.read(workspace))
+    return stamp.inputs == inputs_of(listed, decisions.read(workspace))
 
 
 class Write:
-    """Change `intake`, then `commit`."""
+    """One write. The caller changes `intake` or calls `decide`, and then calls `commit`."""
 
     def __init__(self, workspace: Path, settings: Settings, pool: Pool) -> None:
         self._workspace, self._settings, self._pool = workspace, settings, pool
-        self._recipe = recipe_for(settings)
+        self._recipe = recipe_for(settings, current_version())
         self._before = manifest.read(workspace) or Manifest()
         self._previous = Generation(workspace, self._before.generation)
         stamp = self._previous.stamp()
@@ -59,7 +61,7 @@ class Write:
         self._decisions = decisions.read(self._workspace)
 
     def commit(self, strict: bool = False) -> Manifest:
-        """With `strict`, a skipped record or file fails the write."""
+        """Builds and publishes the change. With `strict`, a skipped record or file fails it."""
         number = self._previous.number
         if self._inputs != inputs_of(self.intake.manifest(number), self._decisions):
             try:
@@ -89,8 +91,8 @@ class Write:
         readings: dict[str, Reading] = {}
         while True:
             wanted = self.intake.manifest(0)
-            facts = known | {name: reading.facts for name, reading in readings.items()}
-            readings |= read_changed(wanted.stored, facts, Copies(self._workspace), self._pool)
+            stats = known | {name: reading.stats for name, reading in readings.items()}
+            readings |= read_changed(wanted.stored, stats, Copies(self._workspace), self._pool)
             failed = [s for s in wanted.stored if s.name in readings and readings[s.name].failure]
             if not failed:
                 break
@@ -124,7 +126,7 @@ def _refuse_losses(problems: list[Problem], intake: Intake) -> None:
 def writing(
     workspace: Path, settings: Settings, progress: Progress, scheduler: str | None = None
 ) -> Iterator[Write]:
-    """Whatever happens in the block, the workspace ends as it was or as it was committed."""
+    """Locks the workspace for a write. It ends either as it was or as it was committed."""
     existed, thresholds = workspace.exists(), gc.get_threshold()
     gc.set_threshold(200_000)  # A build makes millions of objects, and hardly a cycle.
     try:
@@ -149,7 +151,7 @@ def writing(
 
 
 def _create(workspace: Path, settings: Settings) -> list[Path]:
-    """Gives the files that it made."""
+    """Makes an empty workspace, and gives the files that it made."""
     if any(workspace.glob("sources/*.gz")) or all_generations(workspace):
         raise Error(f"{workspace / manifest.NAME} is missing; restore it, or use another folder")
     made = [workspace / manifest.NAME]
@@ -163,16 +165,16 @@ def _create(workspace: Path, settings: Settings) -> list[Path]:
 
 def _tidy(workspace: Path) -> Manifest:
     """Removes what the manifest does not name: old generations, and the leftovers of a crash."""
-    found = manifest.read(workspace)
-    if found is None:
+    listed = manifest.read(workspace)
+    if listed is None:
         raise Error(f"{workspace / manifest.NAME} has been removed")
     for generation in all_generations(workspace):
-        if generation.number != found.generation:
+        if generation.number != listed.generation:
             generation.remove_if_unused()
-    Copies(workspace).keep_only({source.hash for source in found.sources})
+    Copies(workspace).keep_only({source.hash for source in listed.sources})
     for name in (manifest.NAME, decisions.NAME, "kg.toml"):
         draft_of(workspace / name).unlink(missing_ok=True)
     for name in ("cache", "sources"):
         with suppress(OSError):
             (workspace / name).rmdir()
-    return found
+    return listed

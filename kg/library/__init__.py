@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
 
+from kg.clean.numbers import years_in
 from kg.errors import Error
 from kg.ingest.pool import Progress
 from kg.library import lookup
@@ -15,7 +16,7 @@ from kg.model import Problem, Slice
 from kg.sparql import canned
 from kg.sparql.formats import formats_named
 from kg.sparql.results import Result
-from kg.store.search import Search, years_in
+from kg.store.search import Search
 
 if TYPE_CHECKING:
     import rdflib

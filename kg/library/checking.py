@@ -11,9 +11,8 @@ from rdflib import SH, Graph
 
 from kg.ingest.pool import Pool, batched
 from kg.iris import Iris
+from kg.kinds import kind_of, lift
 from kg.library.view import View
-from kg.lift import lift
-from kg.model import Entity, Publication, Volume
 from kg.store.copies import Copies
 from kg.store.index import decode_entity
 from kg.vocabulary import shipped, shorten
@@ -49,8 +48,8 @@ def _graph_faults(view: View) -> Iterator[str]:
     jobs = (Job(view.iris, batch, store) for batch in batched(index.all_payloads(), BATCH))
     with Pool(view.progress) as pool:
         results = pool.map(check_batch, jobs, is_large=len(paths) > 4 * BATCH)
-        for done, (found, linked) in enumerate(results, 1):
-            yield from found
+        for done, (messages, linked) in enumerate(results, 1):
+            yield from messages
             yield from (f"{path} is linked to, but missing" for path in sorted(linked - paths))
             view.progress("checking", min(done * BATCH, len(paths)), len(paths))
     if store:
@@ -60,21 +59,15 @@ def _graph_faults(view: View) -> Iterator[str]:
 
 
 def check_batch(job: Job) -> tuple[list[str], set[str]]:
-    """The faults, and the paths that these entities link to."""
+    """Gives the faults, and the paths that these entities link to."""
     entities = [decode_entity(payload) for payload in job.payloads]
     text = "".join(lift(entities, job.iris).lines())
-    found = violations(text)
+    messages = violations(text)
     if job.store:
         store = Store.read_only(job.store)
         lost = next((quad for quad in parse(text, RdfFormat.N_TRIPLES) if quad not in store), None)
-        found += [f"the store lacks {lost}; {REBUILD}"] if lost else []
-    return found, {path for entity in entities for path in _links(entity) if path}
-
-
-def _links(entity: Entity) -> tuple[str, ...]:
-    if isinstance(entity, Publication):
-        return *entity.authors, *entity.editors, *entity.version_of, entity.venue, entity.part_of
-    return entity.editors if isinstance(entity, Volume) else ()
+        messages += [f"the store lacks {lost}; {REBUILD}"] if lost else []
+    return messages, {path for entity in entities for path in kind_of(entity).links(entity) if path}
 
 
 @cache

@@ -7,11 +7,11 @@ from kg.clean.spellings import spelling
 from kg.clean.text import text_key
 from kg.errors import Error
 from kg.iris import dblp_iri
-from kg.library.lookup import TYPES, by_doi, identify, records_named
+from kg.kinds import DECIDABLE, PEOPLE, kind_of
+from kg.library.lookup import by_doi, identify, records_named
 from kg.library.view import View
-from kg.model import Decision, Entity, Name, Person, PersonMention, Publication, Venue, Volume
+from kg.model import Decision, Entity, Name, Person, PersonMention, Publication, Volume
 from kg.store import decisions
-from kg.store.index import Stage
 from kg.vocabulary import DBLP
 
 
@@ -22,7 +22,7 @@ def decision(
         raise Error(f"say what to {action}")
     entities = [identify(view, text) for text in given]
     first = entities[0]
-    about = next((name for name, kind in TYPES.items() if isinstance(first, kind)), "")
+    about = next((name for name, kind in DECIDABLE.items() if kind is kind_of(first)), "")
     is_one = all(entity.path == first.path for entity in entities)
     papers = [entity for entity in entities if isinstance(entity, Publication)]
     if action == "split" and isinstance(first, Person) and papers and papers == entities[1:]:
@@ -44,8 +44,8 @@ def decision(
 
 def _term(view: View, entity: Entity) -> str:
     if isinstance(entity, Publication):
-        bearers = view.index.bearers(identifiers := entity.work.identifiers)
-        return next((each for each in identifiers if len(bearers[each]) == 1), entity.records[0])
+        paths = view.index.identified_by(identifiers := entity.work.identifiers)
+        return next((each for each in identifiers if len(paths[each]) == 1), entity.records[0])
     if isinstance(entity, Person):
         return _person_term(view, entity)
     if known := dblp_iri(entity.path):
@@ -56,26 +56,26 @@ def _term(view: View, entity: Entity) -> str:
 
 
 def _namesakes(view: View, person: Person) -> list[tuple[PersonMention, str]]:
-    """The signatures that could be spelled like the person's, with their bearers."""
+    """Gives the signatures that could be spelled like the person's, each with its person."""
     names = (parse_name(without_dblp_number(text), given_first=True) for text in person.names)
     blocks = {name_block(name) for name in (person.name, *names) if name}
-    found = view.index.mentions(Stage.PEOPLE, blocks)
-    signed = [(each, owner) for each, owner in found if isinstance(each, PersonMention)]
+    mentions = view.index.mentions(PEOPLE, blocks)
+    signed = [(each, path) for each, path in mentions if isinstance(each, PersonMention)]
     return sorted(signed, key=lambda pair: (pair[0].publication_path, pair[0].position))
 
 
 def _person_term(view: View, person: Person) -> str:
     if dblp_iri(person.path):
         return f"pid:{person.pid}"
-    found = _namesakes(view, person)
-    own = [each for each, owner in found if owner == person.path]
+    namesakes = _namesakes(view, person)
+    own = [each for each, path in namesakes if path == person.path]
     if person.path.startswith("pid/orcid/") and any(s.signature.orcid for s in own):
         return f"orcid:{person.orcid}"
     signature = own[0].signature
     rivals = {
         spelling(name)
-        for each, owner in found
-        if owner != person.path
+        for each, path in namesakes
+        if path != person.path
         for name in (each.signature.name, *each.signature.variants)
     }
     if spelling(signature.name) not in rivals:
@@ -83,40 +83,39 @@ def _person_term(view: View, person: Person) -> str:
     return _signature_term(view, signature.name, own[0].publication_path)
 
 
-def _signature_term(view: View, name: Name, holder: str) -> str:
-    found = view.index.entity(holder)
-    if isinstance(found, Volume):
-        return f"{name} @ {found.container.title}"
-    return f"{name} @ {found.work.title if isinstance(found, Publication) else ''}"
+def _signature_term(view: View, name: Name, path: str) -> str:
+    signed = view.index.entity(path)
+    if isinstance(signed, Volume):
+        return f"{name} @ {signed.container.title}"
+    return f"{name} @ {signed.work.title if isinstance(signed, Publication) else ''}"
 
 
 def _without_papers(view: View, person: Person, papers: list[Publication]) -> list[str]:
     own = {
         each.publication_path: each
-        for each, owner in _namesakes(view, person)
-        if owner == person.path
+        for each, path in _namesakes(view, person)
+        if path == person.path
     }
     leaving = [paper.path for paper in papers]
     if foreign := [path for path in leaving if path not in own]:
         raise Error(f"{person.name} has not signed {foreign[0]}")
-    if not (staying := [holder for holder in own if holder not in leaving]):
+    if not (staying := [path for path in own if path not in leaving]):
         raise Error(f"that would leave {person.name} with no publication")
     return [_signature_term(view, own[at].signature.name, at) for at in (staying[0], *leaving)]
 
 
 def _parts(view: View, entity: Entity, given: Sequence[str]) -> list[str]:
-    """The records of a publication, or the spellings of a name, that are to stand apart."""
+    """Gives the records of a publication, or the spellings of a name, that are to stand apart."""
     if isinstance(entity, Publication):
         if len(entity.records) == 1:
             raise Error(f"there is nothing to split: {entity.path} has one record")
         named = [record.id for text in given for record, _ in records_named(view, text)]
         rest = [record for record in entity.records if record not in named]
         return [*rest[:1], *named] if named else rest
-    names = entity.names if isinstance(entity, Person) else ()
-    names = entity.titles if isinstance(entity, Venue) else names
+    names = kind_of(entity).names(entity)
     spelled = {text_key(name): name for name in names}
-    found = [spelled[key] for key in map(text_key, given) if key in spelled]
-    if len(set(found)) < 2:
-        papers = ", or the person and a publication" * isinstance(entity, Person)
+    chosen = [spelled[key] for key in map(text_key, given) if key in spelled]
+    if len(set(chosen)) < 2:
+        papers = ", or the person and a publication" if isinstance(entity, Person) else ""
         raise Error(f"give two of the names {'; '.join(names[:10])}{papers}")
-    return found
+    return chosen

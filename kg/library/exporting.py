@@ -14,8 +14,8 @@ from kg.errors import Error
 from kg.export.citation import Citation
 from kg.ingest import lifting
 from kg.ingest.pool import Pool
+from kg.kinds import lift
 from kg.library.view import View
-from kg.lift import lift
 from kg.model import Publication
 from kg.sparql.results import Iri, Result
 from kg.store.files import replacing

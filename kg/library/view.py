@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from kg.ingest.pool import Progress
+from kg.kinds import PUBLICATIONS
 from kg.model import Entity, Person, Publication, Record, Signature, Venue
 from kg.settings import Settings
 from kg.sparql.catalogue import Catalogue
@@ -15,7 +16,7 @@ from kg.sparql.messages import Answer, Dataset, Request, Target
 from kg.sparql.pool import Workers
 from kg.store import redirects
 from kg.store.generations import Generation, Stamp
-from kg.store.index import Index, Stage
+from kg.store.index import Index
 from kg.store.manifest import Manifest
 
 
@@ -107,6 +108,6 @@ class View:
         return replace(signature, name=person.name) if isinstance(person, Person) else signature
 
     def records(self, publication: Publication) -> list[Record]:
-        found = self.index.mentions(Stage.PUBLICATIONS, publication.records)
+        found = self.index.mentions(PUBLICATIONS, publication.records)
         by_id = {record.id: record for record, _ in found if isinstance(record, Record)}
         return [by_id[record] for record in publication.records]

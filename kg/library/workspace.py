@@ -19,13 +19,15 @@ from kg.sparql.catalogue import Catalogue
 from kg.sparql.messages import Request, Target
 from kg.sparql.pool import Workers
 from kg.store import manifest
-from kg.store.generations import Generation, code_version
+from kg.store.generations import Generation
+from kg.store.version import current_version
 from kg.vocabulary import shipped
 
 if TYPE_CHECKING:
     from kg.ingest.writing import Write
 
 TRIES = 20  # Each lost one means that a whole write ended within a moment.
+OUTDATED = "this graph is from another version of bibkg or its libraries; `kg refresh` improves it"
 
 
 class Overrides(NamedTuple):
@@ -65,7 +67,7 @@ class Workspace:
         return known[1]
 
     def queries(self) -> list[Canned]:
-        """With the syntax errors of the user's own. Even parsing can crash, so a worker does it."""
+        """Lists the canned queries, with any syntax errors. A worker parses: that can crash."""
         return [
             self._checked(q) if self.catalogue.is_own(q.name) else q for q in self.catalogue.all()
         ]
@@ -91,7 +93,7 @@ class Workspace:
         return writing(self.folder, settings, self.progress, scheduler)
 
     def update(self, *, may_create: bool) -> None:
-        """Builds a generation if the one there is not of today's code, settings and decisions."""
+        """Builds a generation if the one there lacks today's settings or decisions."""
         from kg.ingest.writing import is_current
 
         if is_current(self.folder, settings_file.load(self._toml)):
@@ -104,7 +106,7 @@ class Workspace:
 
     @contextmanager
     def reading(self) -> Iterator[View]:
-        """One generation, which no writer removes before the block ends."""
+        """Opens the current generation, which no writer removes before the block ends."""
         with ExitStack() as stack:
             published = self._lease(stack)
             view = View(published, self.settings, self.workers, self.catalogue, self.progress)
@@ -123,20 +125,31 @@ class Workspace:
                 self._published = version, published
                 return published
             if version == _version(self._manifest):  # Else a writer has only just moved on.
-                with self.writing() as write:
-                    write.commit()
+                self._rebuild()
         raise Error(f"{self.folder} changes faster than it can be opened; try again")
 
     def _open(self) -> Published | None:
-        """None if the cache is missing, damaged, or another release's."""
-        if (found := manifest.read(self.folder)) is None:
+        """Opens the current generation, unless it is missing, damaged or beyond this release."""
+        if (listed := manifest.read(self.folder)) is None:
             raise self._missing()
-        generation = Generation(self.folder, found.generation)
+        generation = Generation(self.folder, listed.generation)
         stamp = generation.stamp()
-        if stamp is None or stamp.recipe.code != code_version():
+        if not (stamp and stamp.recipe.version.is_readable):
             return None
-        is_usable = stamp.recipe.has_graph or self.settings.endpoint
-        return Published(self.folder, found, generation, stamp) if is_usable else None
+        if not (stamp.recipe.has_graph or self.settings.endpoint):
+            return None
+        if stamp.recipe.version != current_version():
+            self.progress(OUTDATED, 0, -1)
+        return Published(self.folder, listed, generation, stamp)
+
+    def _rebuild(self) -> None:
+        if not os.access(self.folder, os.W_OK):
+            raise Error(
+                f"the cache of {self.folder} must be built again, but the workspace is read-only; "
+                "run `kg refresh` on it as a user who can write there, or on a copy"
+            )
+        with self.writing() as write:
+            write.commit()
 
     def _missing(self) -> Error:
         return NotFoundError(f"there is no workspace at {self.folder}; `kg add FILE` creates one")

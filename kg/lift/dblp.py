@@ -35,18 +35,12 @@ SCHEMES = {"dblp": "datacite:dblp-record", "s2": "kg:s2"}
 ORCID, WIKIDATA = "https://orcid.org/", "http://www.wikidata.org/entity/"
 
 
-def describe(entity: Entity, node: str, out: Quads) -> None:
+def same_as(entity: Entity, node: str, out: Quads) -> None:
     if not out.iris.keep_dblp:
         out.add(node, "owl:sameAs", link(dblp_iri(entity.path)))
-    if isinstance(entity, Publication):
-        _publication(entity, node, out)
-    elif isinstance(entity, Person):
-        _person(entity, node, out)
-    elif isinstance(entity, Venue):
-        _venue(entity, node, out)
 
 
-def _publication(publication: Publication, node: str, out: Quads) -> None:
+def publication(publication: Publication, node: str, out: Quads) -> None:
     work, add = publication.work, out.add
     is_edited = work.kind is Kind.BOOK and work.editors and not work.authors
     kind = GENRES.get(work.genre) or CLASSES[Kind.PROCEEDINGS if is_edited else work.kind]
@@ -59,15 +53,15 @@ def _publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "dblp:pagination", text(work.pages))
     add(node, "dblp:publishedBy", text(work.publisher))
     add(node, "dblp:thesisAcceptedBySchool", text(work.school))
-    add(node, "dblp:publishedIn", venue := text(work.venue))
+    add(node, "dblp:publishedIn", venue_name := text(work.venue))
     add(node, "dblp:publishedInStream", out.node(publication.venue))
     add(node, "dblp:publishedAsPartOf", out.node(publication.part_of))
     if work.kind is Kind.ARTICLE:
-        add(node, "dblp:publishedInJournal", venue)
+        add(node, "dblp:publishedInJournal", venue_name)
         add(node, "dblp:publishedInJournalVolume", text(work.volume))
         add(node, "dblp:publishedInJournalVolumeIssue", text(work.issue))
     elif work.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
-        add(node, "dblp:publishedInBook", venue)
+        add(node, "dblp:publishedInBook", venue_name)
     _creators(publication, node, out)
     _identifiers(work, node, out)
     if publication.cites:
@@ -90,10 +84,10 @@ def _creators(publication: Publication, node: str, out: Quads) -> None:
 
 
 def _signatures(
-    node: str, role: str, found: Sequence[Signature], people: list[str], ordered: bool, out: Quads
+    node: str, role: str, signed: Sequence[Signature], people: list[str], ordered: bool, out: Quads
 ) -> None:
     add, kind = out.add, f"dblp:{role.capitalize()}Signature"
-    for ordinal, (signature, person) in enumerate(zip(found, people, strict=True), 1):
+    for ordinal, (signature, person) in enumerate(zip(signed, people, strict=True), 1):
         part = f"{node[:-1]}#{role}-{ordinal}>"
         add(node, "dblp:hasSignature", part)
         out.types(part, "dblp:Signature", kind)
@@ -131,7 +125,7 @@ def _identifiers(work: Work, node: str, out: Quads) -> None:
         out.add(part, "litre:hasLiteralValue", text(value.upper() if scheme == "doi" else value))
 
 
-def _person(person: Person, node: str, out: Quads) -> None:
+def person(person: Person, node: str, out: Quads) -> None:
     kind = "dblp:Group" if person.name.is_group else "dblp:Person"
     out.types(node, "dblp:Creator", "dblp:AmbiguousCreator" if person.is_ambiguous else kind)
     out.add(node, "rdfs:label", text(str(person.name)))
@@ -146,7 +140,7 @@ def _person(person: Person, node: str, out: Quads) -> None:
         out.add_all(node, "dblp:possibleActualCreator", map(out.node, person.candidates))
 
 
-def _venue(venue: Venue, node: str, out: Quads) -> None:
+def venue(venue: Venue, node: str, out: Quads) -> None:
     kind = STREAMS.get(venue.path.split("/")[1]) or STREAMS_BY_KIND.get(venue.kind)
     out.types(node, "dblp:Stream", *filter(None, [kind]))
     out.add(node, "rdfs:label", text(venue.label))

@@ -2,26 +2,27 @@
 
 from kg.clean.identifiers import doi_url
 from kg.lift.quads import Quads, text, year
-from kg.model import Entity, Person, Publication, Venue, Volume
+from kg.model import Person, Publication, Venue, Volume
 
 
-def describe(entity: Entity, node: str, out: Quads) -> None:
-    if isinstance(entity, Publication):
-        _publication(entity, node, out)
-    elif isinstance(entity, Volume):
-        volume = entity.container
-        out.add(node, "rdfs:label", text(volume.title or volume.dblp))
-        out.add(node, "dcterms:title", text(volume.title))
-        out.add(node, "dcterms:issued", year(volume.year))
-    elif isinstance(entity, Person):
-        kind = "foaf:Organization" if entity.name.is_group else "foaf:Person"
-        out.types(node, "foaf:Agent" if entity.is_ambiguous else kind)
-        out.add(node, "foaf:name", text(str(entity.name)))
-    elif isinstance(entity, Venue):
-        out.add(node, "dc:title", text(entity.label))
+def volume(volume: Volume, node: str, out: Quads) -> None:
+    container = volume.container
+    out.add(node, "rdfs:label", text(container.title or container.dblp))
+    out.add(node, "dcterms:title", text(container.title))
+    out.add(node, "dcterms:issued", year(container.year))
 
 
-def _publication(publication: Publication, node: str, out: Quads) -> None:
+def person(person: Person, node: str, out: Quads) -> None:
+    kind = "foaf:Organization" if person.name.is_group else "foaf:Person"
+    out.types(node, "foaf:Agent" if person.is_ambiguous else kind)
+    out.add(node, "foaf:name", text(str(person.name)))
+
+
+def venue(venue: Venue, node: str, out: Quads) -> None:
+    out.add(node, "dc:title", text(venue.label))
+
+
+def publication(publication: Publication, node: str, out: Quads) -> None:
     work, add = publication.work, out.add
     out.types(node, "foaf:Document")
     add(node, "dcterms:title", title := text(work.title))

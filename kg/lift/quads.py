@@ -18,7 +18,7 @@ def term(name: str) -> str:
 
 
 def text(value: str) -> str:
-    """A literal, or "" for no value: `Quads.add` passes over those."""
+    """Gives a literal, or "" for no value, which `Quads.add` passes over."""
     if not value.isprintable():
         value = CONTROL.sub(" ", value).translate(ESCAPES)
     elif '"' in value or "\\" in value:
@@ -71,7 +71,7 @@ class Quads:
         return lines
 
     def counts(self) -> dict[str, int]:
-        """Of triples by "<property>", and of instances by "a <class>"."""
-        found = {term(name): len(pairs) for name, pairs in self._pairs.items()}
+        """Counts the triples by "<property>", and the instances by "a <class>"."""
+        triples = {term(name): len(pairs) for name, pairs in self._pairs.items()}
         classes = Counter([value for _, value in self._pairs.get("rdf:type", ())])
-        return found | {f"a {name}": count for name, count in classes.items()}
+        return triples | {f"a {name}": count for name, count in classes.items()}

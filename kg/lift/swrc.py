@@ -1,7 +1,7 @@
 """The Semantic Web for Research Communities ontology, linked as D2R Server linked it."""
 
 from kg.lift.quads import Quads, text
-from kg.model import Entity, Kind, Person, Publication, Volume
+from kg.model import Kind, Person, Publication, Volume
 
 CLASSES = {
     Kind.ARTICLE: "swrc:Article",
@@ -16,23 +16,22 @@ CLASSES = {
 }
 
 
-def describe(entity: Entity, node: str, out: Quads) -> None:
-    if isinstance(entity, Publication):
-        _publication(entity, node, out)
-    elif isinstance(entity, Volume):
-        volume = entity.container
-        is_meeting = volume.kind is Kind.INPROCEEDINGS
-        out.types(node, "swrc:Proceedings" if is_meeting else "swrc:Collection")
-        out.add_all(node, "swrc:editor", map(out.node, entity.editors))
-        out.add_all(node, "swrc:isbn", map(text, volume.isbns))
-        out.add(node, "swrc:volume", text(volume.number))
-    elif isinstance(entity, Person):
-        if not entity.is_ambiguous:
-            out.types(node, "swrc:Organization" if entity.name.is_group else "swrc:Person")
-        out.add(node, "swrc:name", text(str(entity.name)))
+def volume(volume: Volume, node: str, out: Quads) -> None:
+    container = volume.container
+    is_meeting = container.kind is Kind.INPROCEEDINGS
+    out.types(node, "swrc:Proceedings" if is_meeting else "swrc:Collection")
+    out.add_all(node, "swrc:editor", map(out.node, volume.editors))
+    out.add_all(node, "swrc:isbn", map(text, container.isbns))
+    out.add(node, "swrc:volume", text(container.number))
 
 
-def _publication(publication: Publication, node: str, out: Quads) -> None:
+def person(person: Person, node: str, out: Quads) -> None:
+    if not person.is_ambiguous:
+        out.types(node, "swrc:Organization" if person.name.is_group else "swrc:Person")
+    out.add(node, "swrc:name", text(str(person.name)))
+
+
+def publication(publication: Publication, node: str, out: Quads) -> None:
     work, add = publication.work, out.add
     out.types(node, CLASSES[work.kind])
     add(node, "swrc:title", text(work.title))

@@ -42,6 +42,13 @@ class Field(NamedTuple):
         value = getattr(work, self.attribute)
         return "; ".join(value) if isinstance(value, tuple) else str(value or "")
 
+    def conflicts(self, own: Work, fused: Work) -> bool:
+        """Tells whether a record says something else here than its publication does."""
+        if self.fusion is Fusion.COLLECTED:
+            return not set(getattr(own, self.attribute)) <= set(getattr(fused, self.attribute))
+        differs = self.text(own) not in ("", self.text(fused))
+        return differs and not (self.agrees and self.agrees(own, fused))
+
 
 def _plain(name: str, term: str) -> Field:
     """A field of free text. A reader sets it as `draft[name]`, and the rest needs no code."""
@@ -81,7 +88,7 @@ FIELDS = (
           NOT_EMPTY._replace(changes=lambda _, value: {"title": value, "dblp_title": ""}),
           agrees=lambda own, fused: text_key(own.title) == text_key(fused.title)),
     Field("authors", "authors", "kg:authorList", Fusion.OWN_RULE, Fix(changes=_fix_authors),
-          _authors_agree, shown_as=lambda work: work.author_list + ", and others" * work.truncated),
+          _authors_agree, lambda w: w.author_list + (", and others" if w.truncated else "")),
     Field("year", "year", "kg:year",
           fix=Fix(re.compile("([12][0-9]{3})?").fullmatch, "must have four digits",
                   lambda _, value: {"year": int(value) if value else None})),

@@ -1,73 +1,87 @@
-"""Lays the user's decisions over what the rules found, in the file's order, fixes last."""
+"""Lays the user's decisions over the clusters that the rules made."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from itertools import combinations
 
-from kg.model import Decision, Reason
+from kg.model import Decision, Mention, Reason
+from kg.resolve.clusters import Cluster
+from kg.resolve.rules import Rule, Strength
 
-RULE = "your decision"
-
-
-@dataclass
-class Group:
-    """The positions of the mentions that are one entity."""
-
-    members: list[int]
-    merges: list[Reason] = field(default_factory=list)
-    fixes: dict[str, str] = field(default_factory=dict)
-    is_decided: bool = False
+YOUR_DECISION = Rule("decision", Strength.CERTAIN, "your decision")
 
 
-class Decided:
-    def __init__(
-        self, groups: list[Group], decisions: Sequence[Decision], named: Callable[[str], list[int]]
-    ) -> None:
-        """`named` gives the positions of the mentions that a term names."""
-        self.stale: list[Decision] = []
-        self._group_of = {member: group for group in groups for member in group.members}
-        self._apart: list[tuple[int, int]] = []
+class Clustering:
+    """Clusters that decisions can change. A member is the position of a mention."""
+
+    def __init__(self, clusters: list[Cluster]) -> None:
+        self._cluster_of = {member: each for each in clusters for member in each.members}
+        self._kept_apart: list[tuple[int, int]] = []
+
+    def apply(
+        self, mentions: Iterable[Mention], named_by: Callable[[str], list[int]]
+    ) -> list[Decision]:
+        """Applies the decisions among `mentions`, and gives those with a term that names nothing.
+
+        They count in the file's order, fixes last. `named_by` gives the members that a term names.
+        """
+        stale = []
+        decisions = (each for each in mentions if isinstance(each, Decision))
         for decision in sorted(decisions, key=lambda each: (each.action == "fix", each.line)):
-            found = [named(term) for term in decision.terms]
-            if not all(found):
-                self.stale.append(decision)
-                found = [members for members in found if members]
+            named = [members for term in decision.terms if (members := named_by(term))]
+            if len(named) < len(decision.terms):
+                stale.append(decision)
+            members = [member for each in named for member in each]
             if decision.action == "split":
-                self._split(found)
+                self._split(named)
             elif decision.action == "merge":
-                self._merge(decision, [member for members in found for member in members])
+                self._merge(decision, members)
             else:
-                for member in (member for members in found for member in members):
-                    self._group_of[member].fixes.update(decision.fields)
-        self.groups = list({id(g): g for _, g in sorted(self._group_of.items())}.values())
-        self._place = {member: at for at, g in enumerate(self.groups) for member in g.members}
+                for member in members:
+                    self._cluster_of[member].fixes.update(decision.fields)
+        return stale
 
-    def place(self, member: int) -> int:
-        """Where the member's group is in `groups`."""
-        return self._place[member]
+    def clusters(self) -> list[Cluster]:
+        return list({id(each): each for _, each in sorted(self._cluster_of.items())}.values())
 
-    def is_open(self, one: int, other: int) -> bool:
-        """Whether two members are in two entities that the user has not yet told apart."""
-        places = {self._place[one], self._place[other]}
-        return len(places) == 2 and all(places != set(map(self.place, p)) for p in self._apart)
+    def open_pairs(
+        self, pairs: Iterable[tuple[int, int]]
+    ) -> dict[tuple[int, int], tuple[int, int]]:
+        """Maps pairs of members to the positions of their clusters, unless the pair is settled.
 
-    def _split(self, found: list[list[int]]) -> None:
-        for kept, moved in combinations(found, 2):
+        It is settled if both are in one cluster, or if the user has split the two clusters.
+        """
+        place = {m: at for at, cluster in enumerate(self.clusters()) for m in cluster.members}
+        apart = [{place[one], place[other]} for one, other in self._kept_apart]
+        places = {pair: (place[pair[0]], place[pair[1]]) for pair in pairs}
+        return {pair: (a, b) for pair, (a, b) in places.items() if a != b and {a, b} not in apart}
+
+    def neighbours(self, doubts: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
+        """Gives, by each cluster's position, those of the clusters that it may be one with."""
+        near: dict[int, set[int]] = defaultdict(set)
+        for one, other in self.open_pairs(doubts).values():
+            near[one].add(other)
+            near[other].add(one)
+        return near
+
+    def _split(self, named: list[list[int]]) -> None:
+        for kept, moved in combinations(named, 2):
             moved = [member for member in moved if member not in kept] or moved
             kept = [member for member in kept if member not in moved]
             if not kept:
                 continue
-            self._apart.append((kept[0], moved[0]))
-            old = self._group_of[kept[0]]
-            new = Group([m for m in moved if self._group_of[m] is old], is_decided=True)
+            self._kept_apart.append((kept[0], moved[0]))
+            old = self._cluster_of[kept[0]]
+            new = Cluster([m for m in moved if self._cluster_of[m] is old], is_decided=True)
             old.members = [member for member in old.members if member not in new.members]
-            self._group_of.update(dict.fromkeys(new.members, new))
+            self._cluster_of.update(dict.fromkeys(new.members, new))
 
     def _merge(self, decision: Decision, members: list[int]) -> None:
+        reason = Reason(decision.terms[0], decision.terms[1], YOUR_DECISION.sentence)
         for member in members[1:]:
-            kept, joining = self._group_of[members[0]], self._group_of[member]
+            kept, joining = self._cluster_of[members[0]], self._cluster_of[member]
             if joining is not kept:
                 kept.members = sorted(kept.members + joining.members)
-                kept.merges += [*joining.merges, Reason(decision.terms[0], decision.terms[1], RULE)]
+                kept.merges += [*joining.merges, reason]
                 kept.is_decided = True
-                self._group_of.update(dict.fromkeys(joining.members, kept))
+                self._cluster_of.update(dict.fromkeys(joining.members, kept))

@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from kg.clean.text import words
 
@@ -9,7 +11,7 @@ SLUG_WORDS = 6
 
 
 def escaped(identifier: str) -> str:
-    """Readable, and different for different identifiers: "10.1145/1.2" is "10_1145/1_2"."""
+    """Writes an identifier as a readable path of its own: "10.1145/1.2" as "10_1145/1_2"."""
     return re.sub(r"[^a-zA-Z0-9/-]|(?<=/)/|/$", _escape, identifier)
 
 
@@ -22,7 +24,13 @@ def from_dblp(area: str, key: str) -> str:
 
 
 def slug(text: str, *identity: object) -> str:
-    """Words of `text`, then a hash of what tells the thing from others."""
+    """Gives the first words of `text`, then a hash of what tells the entity from others."""
     readable = [word[:20] for word in words(text) if word.isascii()][:SLUG_WORDS]
     digest = hashlib.sha256("\n".join(map(str, identity)).encode()).hexdigest()
     return "-".join([*readable, digest[:10]])
+
+
+def first_uncontested(options: Sequence[Sequence[str]]) -> list[str]:
+    """Gives each entity the first of its possible paths that no other entity could have."""
+    claims = Counter(path for paths in options for path in paths)
+    return [next(path for path in paths if claims[path] == 1) for paths in options]

@@ -1,4 +1,4 @@
-"""The proceedings and collections that papers say they are in."""
+"""Resolves the proceedings and collections that papers say they are in."""
 
 import re
 from collections import defaultdict
@@ -7,21 +7,22 @@ from collections.abc import Iterator, Mapping
 from kg.clean.text import text_key
 from kg.model import Container, Kind, Publication, Volume, VolumeMention
 from kg.resolve import paths
-from kg.resolve.fusion import fuse_containers
-from kg.resolve.groups import Resolution, Resolved
+from kg.resolve.clusters import Resolution, Resolved
+from kg.resolve.publications.fuse import fuse_containers
 
 # Keys that could name a volume. Only publications with one can share a volume's path.
 VOLUME_KEY = re.compile(r"(?!conf/|journals/).*|.*/[1-9][^/]*")
 
 
 def mentions(publication: Publication) -> Iterator[VolumeMention]:
-    """The volume that it is in, then the one that it is."""
+    """Gives the volume that a publication is in, then the one that it is."""
     work = publication.work
     if work.container:
         yield VolumeMention(work.container)
     is_whole = work.kind in (Kind.PROCEEDINGS, Kind.BOOK)
     if is_whole or (work.dblp and VOLUME_KEY.fullmatch(work.dblp)):
-        itself = Container(work.kind, work.title * is_whole, work.year, work.volume, work.dblp)
+        title = work.title if is_whole else ""
+        itself = Container(work.kind, title, work.year, work.volume, work.dblp)
         yield VolumeMention(itself, publication.path)
 
 
@@ -37,26 +38,25 @@ def keys(mention: VolumeMention) -> list[str]:
 
 def resolve(uses: Mapping[VolumeMention, int]) -> Resolution:
     keyed: dict[str, set[str]] = defaultdict(set)
-    for found in uses:
-        if found.container.dblp and _description(found.container):
-            keyed[_description(found.container)].add(found.container.dblp)
+    for mention in uses:
+        if mention.container.dblp and _description(mention.container):
+            keyed[_description(mention.container)].add(mention.container.dblp)
     groups: dict[str, list[VolumeMention]] = defaultdict(list)
-    for found in sorted(uses, key=lambda found: (-uses[found], repr(found))):
-        container = found.container
+    for mention in sorted(uses, key=lambda mention: (-uses[mention], repr(mention))):
+        container = mention.container
         options = {container.dblp} if container.dblp else keyed[_description(container)]
         if len(options) == 1:
-            path = paths.from_dblp(
-                "rec" if VOLUME_KEY.fullmatch(min(options)) else "rec/volume", min(options)
-            )
+            (key,) = options
+            path = paths.from_dblp("rec" if VOLUME_KEY.fullmatch(key) else "rec/volume", key)
         else:
             identity = _description(container) or container.title
             path = "rec/volume/" + paths.slug(str(container.year or ""), identity)
-        groups[path].append(found)
+        groups[path].append(mention)
     return Resolution([_volume(path, members) for path, members in groups.items()])
 
 
 def _volume(path: str, members: list[VolumeMention]) -> Resolved:
     if described := min((m.described_by for m in members if m.described_by), default=""):
         return Resolved(described, members, None)
-    container = fuse_containers([found.container for found in members])
+    container = fuse_containers([mention.container for mention in members])
     return Resolved(path, members, Volume(path, container) if container else None)

@@ -33,7 +33,7 @@ class Copies:
         return self.path(digest).is_file() and _digest(self.path(digest)) == digest
 
     def keep_only(self, digests: Collection[str]) -> None:
-        """Anything that we did not name is left: the workspace may be a folder of the user's."""
+        """Removes all other copies, and no other file: the folder may also be the user's."""
         for path in (*self.folder.glob("?" * 64 + ".gz"), *self.folder.glob("incoming")):
             if path.stem not in digests:
                 path.unlink()

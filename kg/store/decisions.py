@@ -1,44 +1,23 @@
 """`decisions.toml`: the user's merges, splits and corrections, one table each."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
-from kg.clean.identifiers import clean_doi, clean_orcid, clean_url
-from kg.clean.text import clean_text, words
+from kg.clean.text import clean_text
 from kg.errors import Error
-from kg.model import Decision, Kind
+from kg.kinds import DECIDABLE
+from kg.model import Decision
 from kg.settings import read_toml
 from kg.store.files import replacing
 
 NAME = "decisions.toml"
 HEADER = "# Merges, splits and corrections. To undo one, delete it and run `kg refresh`.\n"
 ACTIONS = ("merge", "split", "fix")
-Check = tuple[Callable[[str], object], str]
-ANY: Check = (lambda value: True, "")
-WORDS: Check = (words, "must not be empty")
-FIELDS: dict[str, dict[str, Check]] = {
-    "publications": {
-        "title": WORDS,
-        "authors": ANY,
-        "year": (re.compile(r"([12][0-9]{3})?").fullmatch, "must have four digits"),
-        "kind": (list(Kind).__contains__, f"must be one of {', '.join(Kind)}"),
-        "doi": (lambda value: not value or clean_doi(value), "must be a DOI"),
-        **dict.fromkeys(("venue", "volume", "issue", "pages", "publisher", "abstract"), ANY),
-    },
-    "people": {
-        "name": WORDS,
-        "orcid": (lambda value: not value or clean_orcid(value), "must be an ORCID"),
-        "affiliation": WORDS,
-        "homepage": (clean_url, "must be an http(s) address"),
-    },
-    "venues": {"name": WORDS},
-}
 
 
 def checked(action: str, entry: object, line: int = 0) -> Decision:
-    """The decision in a table of the file, or an Error that says what is wrong with it."""
-    abouts = [name for name in FIELDS if isinstance(entry, dict) and name in entry]
+    """Gives the decision in a table of the file, or raises an Error that says what is wrong."""
+    abouts = [name for name in DECIDABLE if isinstance(entry, dict) and name in entry]
     if not isinstance(entry, dict) or len(abouts) != 1:
         raise Error(f"a {action} needs one list, of publications, people or venues")
     about, least = abouts[0], 1 if action == "fix" else 2
@@ -50,14 +29,14 @@ def checked(action: str, entry: object, line: int = 0) -> Decision:
     ):
         raise Error(f"a {action} needs a list of at least {least} {about}, each in quotes")
     fields = {name: clean_text(str(value)) for name, value in entry.items() if name != about}
-    known = FIELDS[about] if action == "fix" else {}
+    known = DECIDABLE[about].fixes if action == "fix" else {}
     for name, value in fields.items():
         if name not in known:
             raise Error(
                 f"a {action} of {about} has no field '{name}'; it has: {', '.join(known) or 'none'}"
             )
-        if not known[name][0](value):
-            raise Error(f"the {name} {known[name][1]}")
+        if not known[name].accepts(value):
+            raise Error(f"the {name} {known[name].demand}")
     if action == "fix" and not fields:
         raise Error(f"a fix needs a field to set: {', '.join(known)}")
     terms = [term.lower() if term.startswith("doi:") else term for term in terms]
@@ -67,7 +46,7 @@ def checked(action: str, entry: object, line: int = 0) -> Decision:
 def read(workspace: Path) -> list[Decision]:
     path = workspace / NAME
     data, text = read_toml(path)
-    found = []
+    decisions = []
     for action, entries in data.items():
         headers = re.finditer(rf"(?m)^[ \t]*\[*[ \t]*{re.escape(action)}\b", text)
         lines = [text.count("\n", 0, header.start()) + 1 for header in headers] or [1]
@@ -76,14 +55,14 @@ def read(workspace: Path) -> list[Decision]:
         for at, entry in enumerate(entries):
             line = lines[min(at, len(lines) - 1)]
             try:
-                found.append(checked(action, entry, line))
+                decisions.append(checked(action, entry, line))
             except Error as error:
                 raise Error(f"{path}:{line}: {error}") from None
-    return found
+    return decisions
 
 
 def append(workspace: Path, decision: Decision) -> None:
-    """Leaves what is there as it was written, comments included."""
+    """Adds a decision, and leaves the rest of the file as it was written, comments included."""
     import tomli_w
 
     path = workspace / NAME

@@ -13,7 +13,7 @@ def draft_of(path: Path) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """The file at `path` is the old one until the block has ended well, then the new one."""
+    """Gives a file to write, which replaces the one at `path` if the block ends well."""
     draft = draft_of(path)
     try:
         with draft.open("wb") as file:

@@ -6,42 +6,30 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from kg.iris import Iris
+from kg.store.version import Version
 
-# The code on which a generation's content does not depend.
-SERVING = ("cli", "web", "sparql", "export", "library", "data")
 SAMPLE = 4096
 
 
 class Recipe(Struct, frozen=True):
     """What a generation must share with the next for that to be built from it."""
 
-    code: str
     iris: Iris
     identifiers_only: bool
     has_graph: bool
+    version: Version = Version()
 
 
 class Stamp(Struct, frozen=True):
     recipe: Recipe
     inputs: str  # A digest of the sources and the decisions.
     files: dict[str, int] = {}
-
-
-@cache
-def code_version() -> str:
-    """A checksum, so that no change to a reader can be forgotten in a version number."""
-    package, checksum = Path(__file__).parents[1], 0
-    for path in sorted((*package.glob("*.py"), *package.glob("*/*.py"))):
-        if path.parent.name not in SERVING:
-            checksum = zlib.crc32(path.read_bytes(), checksum)
-    return f"{checksum:08x}"
 
 
 class Generation:
@@ -53,7 +41,7 @@ class Generation:
         self._stamp = self.folder / "stamp.json"
 
     def stamp(self) -> Stamp | None:
-        """None if the generation is missing or damaged."""
+        """Gives the stamp, or None if the generation is missing or damaged."""
         try:
             stamp = msgspec.json.decode(self._stamp.read_bytes(), type=Stamp)
             is_whole = all(_sample(self.folder / name) == n for name, n in stamp.files.items())
@@ -62,7 +50,7 @@ class Generation:
         return stamp if is_whole else None
 
     def seal(self, recipe: Recipe, inputs: str) -> None:
-        """Nothing here is synced to disk: the samples tell if a power cut has cost a part."""
+        """Writes the stamp. Nothing is synced: its samples tell if a power cut has cost a part."""
         paths = (path for path in self.folder.rglob("*") if path.is_file())
         files = {
             str(path.relative_to(self.folder)): _sample(path)
@@ -73,7 +61,7 @@ class Generation:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """Keeps writers from removing it. FileNotFoundError if one just has."""
+        """Keeps writers from removing the generation. Raises FileNotFoundError if one just has."""
         with self._stamp.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH)
             self._stamp.stat()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class ChunkReader(io.RawIOBase):
-    """Chunks as a file."""
+    """Presents chunks of bytes as a file."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._current = chunks, io.BytesIO()
@@ -45,7 +45,7 @@ def load(folder: Path, chunks: Iterator[bytes]) -> None:
 
 
 def patch(previous: Path, folder: Path, dropped: Iterable[str], gone: str, new: str) -> None:
-    """`dropped` names whole graphs; `gone` and `new` are N-Quads."""
+    """Copies a store, drops the named graphs, and removes and adds the N-Quads `gone` and `new`."""
     Store.read_only(str(previous)).backup(str(folder))  # Hard links, so it costs milliseconds.
     store = Store(str(folder))
     for graph in dropped:

@@ -4,13 +4,14 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from enum import IntEnum
 from pathlib import Path
 from typing import Any, cast
 
 from msgspec import Struct, msgpack
 
 from kg.clean.names import name_block
+from kg.kinds import PEOPLE
+from kg.kinds.description import RENAMED, ResolvedKind
 from kg.model import (
     Decision,
     Entity,
@@ -25,12 +26,12 @@ from kg.model import (
 )
 
 SCHEMA = """
--- What is resolved: records, signatures, names of venues. The id is a hash of the payload. The
--- anchor stays the same when a mention is edited, which is how retired IRIs find their successors.
-CREATE TABLE mentions (id INTEGER PRIMARY KEY, stage, owner, anchor, keys, payload);
+-- What is resolved: records, signatures, names of venues. The id is a hash of the payload, and the
+-- trace is a hash of the part that outlives edits. `entity` is the path that it resolved to.
+CREATE TABLE mentions (id INTEGER PRIMARY KEY, stage, entity, trace, keys, payload);
 CREATE TABLE keys (key, mention, PRIMARY KEY (key, mention)) WITHOUT ROWID;
--- Who makes each mention: a source, a publication, a volume or the decisions.
-CREATE TABLE links (holder, stage, slot, mention, PRIMARY KEY (holder, stage, slot)) WITHOUT ROWID;
+-- A mention's origin is what makes it: a source, a publication, a volume or the decisions.
+CREATE TABLE links (origin, stage, slot, mention, PRIMARY KEY (origin, stage, slot)) WITHOUT ROWID;
 CREATE INDEX links_by_mention ON links (mention);
 CREATE TABLE entities (
     id INTEGER PRIMARY KEY, path UNIQUE, type, year, kind, venue, count, source, doubts, payload);
@@ -41,27 +42,27 @@ CREATE INDEX entities_by_venue ON entities (venue, year) WHERE venue != '';
 CREATE INDEX entities_in_doubt ON entities (path) WHERE doubts;
 CREATE INDEX entities_renamed ON entities (path) WHERE kind = 'renamed';
 -- The identifiers that publications have, and those that they cite.
-CREATE TABLE handles (identifier, cited, path, PRIMARY KEY (identifier, cited, path)) WITHOUT ROWID;
-CREATE TABLE sources (name PRIMARY KEY, facts, problems, statements);
+CREATE TABLE identifiers (
+    identifier, cited, path, PRIMARY KEY (identifier, cited, path)) WITHOUT ROWID;
+CREATE TABLE sources (name PRIMARY KEY, stats, problems, statements);
 CREATE TABLE counts (term PRIMARY KEY, count);
 CREATE VIRTUAL TABLE search USING fts5 (name, detail, content = '', tokenize = 'ascii');
+"""
+# Lets an index of layout 1, which has other names for the same things, be read like today's.
+LAYOUT_1_VIEWS = """
+CREATE TEMP VIEW mentions (id, stage, entity, trace, keys, payload) AS SELECT * FROM main.mentions;
+CREATE TEMP VIEW links (origin, stage, slot, mention) AS SELECT * FROM main.links;
+CREATE TEMP VIEW identifiers AS SELECT * FROM handles;
+CREATE TEMP VIEW sources (name, stats, problems, statements) AS SELECT * FROM main.sources;
 """
 EACH = "(SELECT value FROM json_each(?))"
 SUMMARY = "summary"
 DECISIONS = "decisions"
-RENAMED = "renamed"  # The kind of a person or venue whose name the user has corrected.
-STALE = "!"  # The owner of a decision that no longer applies.
+STALE = "!"  # Stands for the entity of a decision that no longer applies.
 encode = msgpack.Encoder().encode
 decode_entity = msgpack.Decoder(Entity).decode
 decode_mention = msgpack.Decoder(Mention).decode
 decode_record = msgpack.Decoder(Record | Profile).decode
-
-
-class Stage(IntEnum):
-    PUBLICATIONS = 0
-    VOLUMES = 1
-    VENUES = 2
-    PEOPLE = 3
 
 
 class SourceStats(Struct):
@@ -73,15 +74,15 @@ class SourceStats(Struct):
     people: int = 0
     skipped: int = 0
     problems: int = 0
-    neighbours: str | None = None  # Their versions, if it looked something up in them.
+    neighbours: str | None = None  # Versions of the files beside it, if it uses their macros.
 
 
-def key_number(stage: Stage, key: str) -> int:
-    """A collision only has two groups resolved in one call, which changes neither."""
+def key_number(stage: int, key: str) -> int:
+    """Hashes a key. A collision only has two groups resolved in one call, which changes neither."""
     return zlib.crc32(key.encode(errors="replace")) << 2 | stage
 
 
-def source_holder(name: str) -> str:
+def source_origin(name: str) -> str:
     return f"sources/{name}"
 
 
@@ -92,7 +93,10 @@ class Index:
     @classmethod
     def read_only(cls, path: Path) -> "Index":
         uri = f"{path.absolute().as_uri()}?immutable=1"
-        return cls(sqlite3.connect(uri, uri=True, check_same_thread=False))
+        db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        if db.execute("PRAGMA table_info(handles)").fetchone():
+            db.executescript("PRAGMA temp_store = MEMORY;" + LAYOUT_1_VIEWS)
+        return cls(db)
 
     def close(self) -> None:
         self.db.close()
@@ -105,9 +109,9 @@ class Index:
         return next(iter(self.entities([path])), None)
 
     def entities(self, paths: Iterable[str]) -> list[Entity]:
-        """Those that exist, in the order asked for."""
-        found = self.payloads(paths := list(paths))
-        return [decode_entity(found[path]) for path in paths if path in found]
+        """Gives those of the entities that exist, in the order asked for."""
+        payloads = self.payloads(paths := list(paths))
+        return [decode_entity(payloads[path]) for path in paths if path in payloads]
 
     def payloads(self, paths: Iterable[str]) -> dict[str, bytes]:
         return dict(self.where_in("SELECT path, payload FROM entities WHERE path IN {}", paths))
@@ -120,22 +124,19 @@ class Index:
         return map(msgpack.Decoder(Publication).decode, self.all_payloads("publication"))
 
     def summary(self) -> Summary:
-        found = self.entity(SUMMARY)
-        return found if isinstance(found, Summary) else Summary(SUMMARY, 0, 0, 0, (), ())
+        return cast(Summary, self.entity(SUMMARY) or Summary(SUMMARY, 0, 0, 0, (), ()))
 
     def first_in(self, venue: str) -> Publication:
         sql = "SELECT payload FROM entities WHERE venue = ? AND venue != '' ORDER BY path LIMIT 1"
         return cast(Publication, decode_entity(self.db.execute(sql, (venue,)).fetchone()[0]))
 
-    def holders_of(self, person: str, name: Name, limit: int) -> list[str]:
-        """Some of what the person has signed with that name."""
-        found = self.mentions(Stage.PEOPLE, [name_block(name)])
-        signed = (
-            m.publication_path
-            for m, owner in found
-            if owner == person and isinstance(m, PersonMention)
+    def signed_by(self, person: str, name: Name) -> list[str]:
+        """Gives the paths of what the person has signed with that name."""
+        return sorted(
+            mention.publication_path
+            for mention, path in self.mentions(PEOPLE, [name_block(name)])
+            if path == person and isinstance(mention, PersonMention)
         )
-        return sorted(signed)[:limit]
 
     def paths(self) -> set[str]:
         return {path for (path,) in self.db.execute("SELECT path FROM entities")}
@@ -148,56 +149,56 @@ class Index:
         return [p for (p,) in self.db.execute("SELECT path FROM entities WHERE doubts ORDER BY 1")]
 
     def totals(self) -> dict[str, int]:
-        """Of entities, by type."""
+        """Counts the entities of each type."""
         return dict(self.db.execute("SELECT type, count(*) FROM entities GROUP BY type"))
 
     def led_by_source(self) -> dict[str, int]:
-        """How many publications have their most trusted record in each source."""
+        """Counts the publications that have their most trusted record in each source."""
         sql = "SELECT source, count(*) FROM entities WHERE source != '' GROUP BY source"
         return dict(self.db.execute(sql))
 
-    def bearers(self, identifiers: Iterable[str]) -> dict[str, list[str]]:
-        """The paths of the publications that have each identifier."""
-        found: dict[str, list[str]] = {}
-        sql = "SELECT identifier, path FROM handles WHERE identifier IN {} AND cited = 0"
+    def identified_by(self, identifiers: Iterable[str]) -> dict[str, list[str]]:
+        """Gives the paths of the publications that have each identifier."""
+        paths: dict[str, list[str]] = {}
+        sql = "SELECT identifier, path FROM identifiers WHERE identifier IN {} AND cited = 0"
         for identifier, path in self.where_in(sql, identifiers):
-            found.setdefault(identifier, []).append(path)
-        return found
+            paths.setdefault(identifier, []).append(path)
+        return paths
 
-    def mentions(self, stage: Stage, keys: Iterable[str]) -> list[tuple[Mention, str]]:
-        """With their owners: all that have one of the keys, and rarely another."""
-        sql = """SELECT payload, owner FROM mentions
+    def mentions(self, kind: ResolvedKind[Any], keys: Iterable[str]) -> list[tuple[Mention, str]]:
+        """Gives the mentions that have one of the keys, and rarely another, with their entities."""
+        sql = """SELECT payload, entity FROM mentions
             WHERE id IN (SELECT mention FROM keys WHERE key IN {})"""
-        rows = self.where_in(sql, [key_number(stage, key) for key in keys])
-        return [(decode_mention(payload), owner) for payload, owner in rows]
+        rows = self.where_in(sql, [key_number(kind.stage, key) for key in keys])
+        return [(decode_mention(payload), path) for payload, path in rows]
 
-    def held_by(self, holder: str) -> Iterator[tuple[bytes, str]]:
-        """The payload and owner of each of its mentions."""
-        sql = """SELECT payload, owner FROM links JOIN mentions ON id = mention
-            WHERE holder = ? ORDER BY links.stage, slot"""
-        return self.db.execute(sql, (holder,))
+    def made_by(self, origin: str) -> Iterator[tuple[bytes, str]]:
+        """Gives the payload and the entity of each mention that an origin makes."""
+        sql = """SELECT payload, entity FROM links JOIN mentions ON id = mention
+            WHERE origin = ? ORDER BY links.stage, slot"""
+        return self.db.execute(sql, (origin,))
 
-    def anchors(self) -> Iterator[tuple[int, str]]:
-        return self.db.execute("SELECT anchor, owner FROM mentions")
+    def traces(self) -> Iterator[tuple[int, str]]:
+        return self.db.execute("SELECT trace, entity FROM mentions")
 
     def source_stats(self) -> dict[str, SourceStats]:
-        rows = self.db.execute("SELECT name, facts FROM sources ORDER BY name")
-        return {name: msgpack.decode(facts, type=SourceStats) for name, facts in rows}
+        rows = self.db.execute("SELECT name, stats FROM sources ORDER BY name")
+        return {name: msgpack.decode(stats, type=SourceStats) for name, stats in rows}
 
     def statements(self, source: str) -> list[str]:
-        (found,) = self.db.execute("SELECT statements FROM sources WHERE name = ?", (source,))
-        return msgpack.decode(found[0], type=list[str])
+        (row,) = self.db.execute("SELECT statements FROM sources WHERE name = ?", (source,))
+        return msgpack.decode(row[0], type=list[str])
 
     def problems(self, sources: Iterable[str]) -> list[Problem]:
         rows = self.where_in("SELECT problems FROM sources WHERE name IN {} ORDER BY name", sources)
-        return [found for (data,) in rows for found in msgpack.decode(data, type=list[Problem])]
+        return [each for (data,) in rows for each in msgpack.decode(data, type=list[Problem])]
 
     def stale_decisions(self) -> list[Decision]:
-        found = (decode_mention(data) for data, owner in self.held_by(DECISIONS) if owner == STALE)
-        return sorted((each for each in found if isinstance(each, Decision)), key=lambda d: d.line)
+        stale = (decode_mention(data) for data, path in self.made_by(DECISIONS) if path == STALE)
+        return sorted(cast(Iterator[Decision], stale), key=lambda decision: decision.line)
 
     def properties(self) -> dict[str, int]:
-        """The number of triples that the default graph has of each."""
+        """Counts the triples of each property in the default graph."""
         return self._counts("<")
 
     def classes(self) -> dict[str, int]:

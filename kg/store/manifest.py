@@ -49,7 +49,7 @@ class Manifest(Struct, frozen=True):
 
     @property
     def failures(self) -> list[Problem]:
-        """The sources that could not be read when that was last tried."""
+        """Gives a problem for each source that could not be read when that was last tried."""
         return [
             Problem(s.error + ("; kept what it gave before" if s.hash else ""), None, True, s.name)
             for s in self.sources
@@ -65,9 +65,9 @@ def read(workspace: Path) -> Manifest | None:
     path = workspace / NAME
     try:
         data = path.read_bytes()
-        if (found := msgspec.json.decode(data, type=_Version).format) > FORMAT:
+        if (version := msgspec.json.decode(data, type=_Version).format) > FORMAT:
             raise Error(
-                f"{workspace} has workspace format {found}, which is newer than this bibkg's "
+                f"{workspace} has workspace format {version}, which is newer than this bibkg's "
                 f"format {FORMAT}; upgrade bibkg"
             )
         return msgspec.json.decode(data, type=Manifest)

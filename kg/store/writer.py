@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from kg.model import Frozen, Problem, Summary
-from kg.store.entries import Entry, as_entry
-from kg.store.index import SCHEMA, SUMMARY, Index, SourceStats, Stage, decode_entity, encode
+from kg.kinds import BY_STAGE, kind_of
+from kg.model import Entity, Frozen, Problem, Summary
+from kg.store.index import SCHEMA, SUMMARY, Index, SourceStats, decode_entity, encode
+from kg.store.search import searchable
 
 TOP_AUTHORS = 1000
 
@@ -18,13 +19,30 @@ class Row(Frozen, frozen=True):
     """A mention, still encoded: only the process that resolves it needs to look inside."""
 
     id: int
-    anchor: int
+    trace: int
     keys: bytes  # An array of key numbers.
     payload: bytes
 
     @property
     def key_numbers(self) -> Sequence[int]:
         return array("q", self.keys)
+
+
+class Entry(Frozen, frozen=True):
+    """An entity as the index stores it."""
+
+    path: str
+    payload: bytes
+    name: str
+    detail: str
+    columns: tuple[str | int | None, ...]  # Those of `entities` from `type` to `doubts`.
+
+
+def as_entry(entity: Entity) -> Entry:
+    kind = kind_of(entity)
+    it, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
+    columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts
+    return Entry(entity.path, encode(entity), searchable(*it.name), searchable(*it.detail), columns)
 
 
 class IndexWriter(Index):
@@ -46,33 +64,32 @@ class IndexWriter(Index):
         return cls(db, is_new=not previous)
 
     def set_source(
-        self, name: str, facts: SourceStats, problems: list[Problem], statements: list[str]
+        self, name: str, stats: SourceStats, problems: list[Problem], statements: list[str]
     ) -> None:
-        row = name, encode(facts), encode(problems), encode(statements)
+        row = name, encode(stats), encode(problems), encode(statements)
         self.db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
 
     def drop_sources(self, names: Iterable[str]) -> None:
         self.where_in("DELETE FROM sources WHERE name IN {}", names)
 
-    def relink(self, stage: Stage, held: Mapping[str, Sequence[Row]]) -> set[int]:
-        """Replaces what these holders mention. Gives the mentions whose holders have changed."""
+    def relink(self, stage: int, made: Mapping[str, Sequence[Row]]) -> set[int]:
+        """Replaces the mentions that each origin makes. Gives those whose origins changed."""
         before: dict[str, list[int]] = defaultdict(list)
-        sql = "SELECT holder, mention FROM links WHERE holder IN {} AND stage = ? ORDER BY 1, slot"
-        for holder, mention in self.where_in(sql, held, stage):
-            before[holder].append(mention)
-        after = {holder: [row.id for row in rows] for holder, rows in held.items()}
-        changed = sorted(holder for holder in held if after[holder] != before.get(holder, []))
+        sql = "SELECT origin, mention FROM links WHERE origin IN {} AND stage = ? ORDER BY 1, slot"
+        for origin, mention in self.where_in(sql, made, stage):
+            before[origin].append(mention)
+        after = {origin: [row.id for row in rows] for origin, rows in made.items()}
+        changed = sorted(origin for origin in made if after[origin] != before.get(origin, []))
         self.where_in(
-            "DELETE FROM links WHERE holder IN {} AND stage = ?", before.keys() & changed, stage
+            "DELETE FROM links WHERE origin IN {} AND stage = ?", before.keys() & changed, stage
         )
-        number = int(stage)
-        rows = ((h, number, slot, m) for h in changed for slot, m in enumerate(after[h]))
+        rows = ((o, stage, slot, m) for o in changed for slot, m in enumerate(after[o]))
         self.db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows)
-        return {m for h in changed for m in set(after[h]).symmetric_difference(before.get(h, ()))}
+        return {m for o in changed for m in set(after[o]).symmetric_difference(before.get(o, ()))}
 
     def rows(self, ids: Iterable[int]) -> Iterable[tuple[Row, str]]:
-        """With their owners."""
-        sql = "SELECT id, anchor, keys, payload, owner FROM mentions WHERE id IN {}"
+        """Gives these mentions, each with the path of its entity."""
+        sql = "SELECT id, trace, keys, payload, entity FROM mentions WHERE id IN {}"
         return ((Row(*row[:4]), row[4]) for row in self.where_in(sql, ids))
 
     def sharing(self, keys: Iterable[int]) -> set[int]:
@@ -82,15 +99,15 @@ class IndexWriter(Index):
         sql = "SELECT mention, count(*) FROM links WHERE mention IN {} GROUP BY mention"
         return dict(self.where_in(sql, ids))
 
-    def holders(self, ids: Iterable[int]) -> set[str]:
-        return {h for (h,) in self.where_in("SELECT holder FROM links WHERE mention IN {}", ids)}
+    def origins(self, ids: Iterable[int]) -> set[str]:
+        return {o for (o,) in self.where_in("SELECT origin FROM links WHERE mention IN {}", ids)}
 
-    def add_mentions(self, stage: Stage, rows: Collection[Row], owners: Mapping[int, str]) -> None:
+    def add_mentions(self, stage: int, rows: Collection[Row], entities: Mapping[int, str]) -> None:
         # In key order, which fills B-trees several times faster.
-        ordered, number = sorted(rows, key=lambda row: row.id), int(stage)
+        ordered = sorted(rows, key=lambda row: row.id)
         self.db.executemany(
             "INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)",
-            ((r.id, number, owners[r.id], r.anchor, r.keys, r.payload) for r in ordered),
+            ((r.id, stage, entities[r.id], r.trace, r.keys, r.payload) for r in ordered),
         )
         keys = sorted((key, row.id) for row in rows for key in row.key_numbers)
         self.db.executemany("INSERT INTO keys VALUES (?, ?)", keys)
@@ -100,27 +117,27 @@ class IndexWriter(Index):
         keys = ((key, row.id) for row in rows for key in row.key_numbers)
         self.db.executemany("DELETE FROM keys WHERE key = ? AND mention = ?", keys)
 
-    def set_owners(self, owners: Mapping[int, str]) -> None:
-        self.db.executemany("UPDATE mentions SET owner = ?2 WHERE id = ?1", owners.items())
+    def set_entities(self, entities: Mapping[int, str]) -> None:
+        self.db.executemany("UPDATE mentions SET entity = ?2 WHERE id = ?1", entities.items())
 
-    def owners(self, holders: Iterable[str]) -> dict[tuple[str, int], list[str]]:
-        """By holder and stage, what its mentions resolved to."""
-        found: dict[tuple[str, int], list[str]] = defaultdict(list)
-        sql = """SELECT holder, links.stage, owner FROM links JOIN mentions ON id = mention
-            WHERE holder IN {} ORDER BY holder, links.stage, slot"""
-        for holder, stage, owner in self.where_in(sql, holders):
-            found[holder, stage].append(owner)
-        return found
+    def targets(self, origins: Iterable[str]) -> dict[str, dict[str, list[str]]]:
+        """Gives the paths that each origin's mentions resolved to, by the noun of their kind."""
+        paths: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        sql = """SELECT origin, links.stage, entity FROM links JOIN mentions ON id = mention
+            WHERE origin IN {} ORDER BY origin, links.stage, slot"""
+        for origin, stage, path in self.where_in(sql, origins):
+            paths[origin].setdefault(BY_STAGE[stage].noun, []).append(path)
+        return paths
 
-    def change_handles(
+    def change_identifiers(
         self, gone: Iterable[tuple[str, bool, str]], new: Iterable[tuple[str, bool, str]]
     ) -> None:
-        sql = "DELETE FROM handles WHERE identifier = ? AND cited = ? AND path = ?"
+        sql = "DELETE FROM identifiers WHERE identifier = ? AND cited = ? AND path = ?"
         self.db.executemany(sql, gone)
-        self.db.executemany("INSERT INTO handles VALUES (?, ?, ?)", sorted(new))
+        self.db.executemany("INSERT INTO identifiers VALUES (?, ?, ?)", sorted(new))
 
     def citers(self, identifiers: Iterable[str]) -> set[str]:
-        sql = "SELECT path FROM handles WHERE identifier IN {} AND cited = 1"
+        sql = "SELECT path FROM identifiers WHERE identifier IN {} AND cited = 1"
         return {path for (path,) in self.where_in(sql, identifiers)}
 
     def drop_entities(self, paths: Collection[str]) -> None:
@@ -137,21 +154,7 @@ class IndexWriter(Index):
         (first,) = self.db.execute("SELECT ifnull(max(id), 0) + 1 FROM entities").fetchone()
         self.db.executemany(
             "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                (
-                    at,
-                    e.path,
-                    e.type,
-                    e.year,
-                    e.kind,
-                    e.venue,
-                    e.count,
-                    e.source,
-                    e.doubts,
-                    e.payload,
-                )
-                for at, e in enumerate(entries, first)
-            ),
+            ((at, e.path, *e.columns, e.payload) for at, e in enumerate(entries, first)),
         )
         self.db.executemany(
             "INSERT INTO search (rowid, name, detail) VALUES (?, ?, ?)",
@@ -165,7 +168,7 @@ class IndexWriter(Index):
         top = """SELECT path FROM entities WHERE type = 'person' AND count > 0
             ORDER BY count DESC, path LIMIT ?"""
         sizes = [totals.get(name, 0) for name in ("publication", "person", "venue")]
-        authors = tuple(found for (found,) in self.db.execute(top, (TOP_AUTHORS,)))
+        authors = tuple(path for (path,) in self.db.execute(top, (TOP_AUTHORS,)))
         tallies = tuple(self.db.execute(years))
         return (
             Summary(SUMMARY, sizes[0], sizes[1], sizes[2], tallies, authors) if any(sizes) else None

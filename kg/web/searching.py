@@ -5,10 +5,11 @@ from dataclasses import asdict
 from flask import Blueprint, abort, jsonify, redirect, request
 from werkzeug.wrappers import Response
 
+from kg.clean.numbers import years_in
 from kg.errors import Error
 from kg.library import lookup
 from kg.model import Entity, Publication
-from kg.store.search import Search, years_in
+from kg.store.search import Search
 from kg.web.context import view
 from kg.web.entity_pages import KINDS
 from kg.web.links import href, page_of

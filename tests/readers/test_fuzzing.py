@@ -10,7 +10,7 @@ from kg import Error
 from kg.clean.latex import from_latex
 from kg.clean.names import name_block, parse_name, split_names
 from kg.iris import Iris
-from kg.lift import lift
+from kg.kinds import lift
 from kg.model import Publication, Record
 from kg.readers import decode
 from kg.sparql import canned

@@ -1,4 +1,4 @@
-"""One description from several records. Each field comes from the most trusted that has it."""
+"""Fuses the records of a publication into one description, as the table of fields says."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,55 +6,47 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from kg.clean.identifiers import clean_doi
-from kg.clean.names import name_words, parse_name, split_names
-from kg.clean.numbers import clean_pages
+from kg.clean.names import name_words
 from kg.clean.spellings import could_be_same, fullness
 from kg.clean.text import distinct, text_key
-from kg.model import Container, Genre, Kind, Record, Signature, Trust, Work
+from kg.model import Container, Kind, Record, Signature, Trust, Work
+from kg.model.fields import FIELDS, LABELLED, Fusion
 
-SINGLE = (
-    "dblp_title", "year", "event_year", "stream", "volume", "issue", "pages", "edition",
-    "publisher", "school", "dblp", "abstract",
-)  # fmt: skip
-COLLECTED = ("issns", "isbns", "dois", "other_ids", "urls", "keywords", "references")
+MOST_TRUSTED = [field.attribute for field in FIELDS if field.fusion is Fusion.MOST_TRUSTED]
+COLLECTED = [field.attribute for field in FIELDS if field.fusion is Fusion.COLLECTED]
 
 
 def by_trust(records: Sequence[Record]) -> list[Record]:
-    """Then the fuller record, then the source's name: never the order of arrival."""
+    """Sorts records by trust, then by how much they say, then by id: never by their arrival."""
     return sorted(records, key=lambda r: (-r.trust, -_completeness(r.work), r.id))
 
 
 def _completeness(work: Work) -> int:
-    return sum(map(bool, (work.title, work.authors, work.year, work.venue, work.pages, work.dois)))
+    values = work.title, work.authors, work.year, work.venue, work.pages, work.dois
+    return sum(1 for value in values if value)
 
 
 def fuse(records: Sequence[Record]) -> Work:
-    """`records` are in the order of `by_trust`."""
+    """Gives one description from records that are in the order of `by_trust`."""
     works = [record.work for record in records]
     if len(works) == 1:
         return works[0]
     fields: dict[str, Any] = {
         name: next(filter(None, (getattr(w, name) for w in works)), getattr(works[0], name))
-        for name in SINGLE
+        for name in MOST_TRUSTED
     }
     for name in COLLECTED:
         fields[name] = distinct(value for work in works for value in getattr(work, name))
     titles = distinct(work.title for work in works)
     title = next((t for t in titles if not t.isupper()), titles[0] if titles else "")
     venues = distinct(name for work in works for name in (work.venue, *work.venue_aliases))
-    lead = _lead(records)
+    others = [each for work in works for each in work.other_titles]
+    lead = _with_best_authors(records)
     editors = next((work.editors for work in works if work.editors), ())
     return Work(
         kind=next((work.kind for work in works if work.kind is not Kind.MISC), Kind.MISC),
-        genre=next((work.genre for work in works if work.genre), Genre.ORDINARY),
         title=title,
-        other_titles=distinct(
-            other
-            for w in works
-            for other in w.other_titles
-            if text_key(other[0]) != text_key(title)
-        ),
+        other_titles=distinct(each for each in others if text_key(each[0]) != text_key(title)),
         authors=_aligned(lead.authors, [work.authors for work in works if work is not lead]),
         editors=_aligned(editors, [w.editors for w in works if w.editors is not editors]),
         ordered=lead.ordered,
@@ -67,9 +59,8 @@ def fuse(records: Sequence[Record]) -> Work:
     )
 
 
-def _lead(records: Sequence[Record]) -> Work:
-    """Whose author list counts: a whole one, in a known order, a registry's, else the longest."""
-
+def _with_best_authors(records: Sequence[Record]) -> Work:
+    """Picks the best list of authors: whole, in a known order, a registry's, else the longest."""
     # Lists that end alike are not cut, so the odd one among them has split or joined a name.
     shapes = Counter(_shape(record.work) for record in records)
     last = _shape(max((record.work for record in records), key=lambda w: len(w.authors)))[0]
@@ -90,20 +81,20 @@ def _shape(work: Work) -> tuple[str, int]:
 def _aligned(
     lead: tuple[Signature, ...], others: list[tuple[Signature, ...]]
 ) -> tuple[Signature, ...]:
-    """The leading list, with the fullest names and the identifiers that the others give."""
-    found = list(lead)
+    """Gives the leading list, with the fullest names and the identifiers that the others give."""
+    aligned = list(lead)
     places: dict[str, list[int]] = {}
     for at, signature in enumerate(lead):
         places.setdefault(name_words(signature.name)[-1], []).append(at)
     for other in others:
         for position, signature in enumerate(other):
             namesakes = places.get(name_words(signature.name)[-1], [])
-            fits = [at for at in namesakes if could_be_same(found[at].name, signature.name)]
+            fits = [at for at in namesakes if could_be_same(aligned[at].name, signature.name)]
             if len(other) == len(lead) and position in (fits or namesakes):
                 fits = [position]
             if len(fits) == 1:
-                found[fits[0]] = _joined(found[fits[0]], signature)
-    return tuple(found)
+                aligned[fits[0]] = _joined(aligned[fits[0]], signature)
+    return tuple(aligned)
 
 
 def _joined(kept: Signature, other: Signature) -> Signature:
@@ -143,24 +134,9 @@ def _extra(works: list[Work]) -> tuple[tuple[str, str], ...]:
 
 
 def corrected(work: Work, fixes: Mapping[str, str]) -> Work:
-    """With the user's values, which were checked when the decisions were read."""
-    changes: dict[str, Any] = dict(fixes)
-    if "title" in fixes:
-        changes["dblp_title"] = ""
-    if "year" in fixes:
-        changes["year"] = int(fixes["year"]) if fixes["year"] else None
-    if "kind" in fixes:
-        changes["kind"] = Kind(fixes["kind"])
-    if "pages" in fixes:
-        changes["pages"] = clean_pages(fixes["pages"])
-    if "doi" in fixes:
-        changes["dois"] = distinct([clean_doi(changes.pop("doi"))])
-        changes["urls"] = tuple(url for url in work.urls if clean_doi(url) not in work.dois)
-    if "venue" in fixes:
-        changes |= {"venue_aliases": (), "stream": "", "issns": (), "container": None}
-    if "authors" in fixes:
-        names = filter(None, map(parse_name, split_names(fixes["authors"])))
-        known = {str(signature.name): signature for signature in work.authors}
-        authors = tuple(known.get(str(name)) or Signature(name) for name in names)
-        changes |= {"authors": authors, "ordered": True, "truncated": False}
-    return replace(work, **changes)
+    """Gives the work with the user's values, which were checked when the decisions were read."""
+    for label, value in fixes.items():
+        field = LABELLED[label]
+        changes = field.fix and field.fix.changes
+        work = replace(work, **(changes(work, value) if changes else {field.attribute: value}))
+    return work

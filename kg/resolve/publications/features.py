@@ -1,4 +1,4 @@
-"""A record reduced to what matching compares, and the keys under which candidates meet."""
+"""A record reduced to what matching compares, and the keys of the blocks that it is in."""
 
 import re
 from functools import cached_property
@@ -40,7 +40,7 @@ PAGE_COUNT = re.compile(r"\d+ ?(?:pp?\.?|pages)")
 AFFIX = 20
 
 
-class Traits:
+class MatchFeatures:
     def __init__(self, record: Record) -> None:
         work = self.work = record.work
         self.record = record
@@ -62,9 +62,9 @@ class Traits:
 
     @cached_property
     def name_parts(self) -> set[str]:
-        """Every word of every name, since exports swap and split names in every way."""
-        found = {word for person in self.people for word in name_words(person.name)}
-        return found | {text_key(person.name.family) for person in self.people}
+        """Gives every word of every name, since exports swap and split names in every way."""
+        parts = {word for person in self.people for word in name_words(person.name)}
+        return parts | {text_key(person.name.family) for person in self.people}
 
     @cached_property
     def whole_title(self) -> str:
@@ -76,8 +76,8 @@ class Traits:
 
     @cached_property
     def part(self) -> str:
-        found = PART.search(self.whole_title)
-        return NUMBER_WORDS.get(found[1], found[1]) if found else ""
+        match = PART.search(self.whole_title)
+        return NUMBER_WORDS.get(match[1], match[1]) if match else ""
 
     @cached_property
     def edition(self) -> str:
@@ -93,36 +93,36 @@ class Traits:
     def is_generic(self) -> bool:
         return GENERIC.fullmatch(" ".join(self.title_words)) is not None
 
-    def keys(self) -> list[str]:
-        """Tight, so that blocks stay small; several, so that one damaged field hides nothing."""
-        found = self.work.identifiers
+    def block_keys(self) -> list[str]:
+        """Gives several tight keys: blocks stay small, and one damaged field hides no match."""
+        keys = self.work.identifiers
         families = [name_words(person.name)[-1] for person in self.people]
         lead, year = families[:2], self.work.year
         if self.title:
-            found.append(f"title {self.title}")
-        found += [f"title {text_key(title)}" for title, _ in self.work.other_titles]
+            keys.append(f"title {self.title}")
+        keys += [f"title {text_key(title)}" for title, _ in self.work.other_titles]
         if len(self.title) > AFFIX:
-            found.append(f"start {self.title[: AFFIX * 2]}")
+            keys.append(f"start {self.title[: AFFIX * 2]}")
         if self.title and lead:
-            found.append(f"begin {self.title[: AFFIX // 2]} {min(families)}")
-            found.append(f"end {self.title[-AFFIX:]} {lead[0]}")
+            keys.append(f"begin {self.title[: AFFIX // 2]} {min(families)}")
+            keys.append(f"end {self.title[-AFFIX:]} {lead[0]}")
         if self.volume and self.first_page:
-            found.append(f"place {self.volume} {self.first_page} {self.last_page} {year}")
+            keys.append(f"place {self.volume} {self.first_page} {self.last_page} {year}")
         if self.first_page and lead:
-            found.append(f"page {self.first_page} {lead[0]} {self.volume or year}")
+            keys.append(f"page {self.first_page} {lead[0]} {self.volume or year}")
         if len(lead) > 1:  # In alphabetical order, since some sources know no other.
-            found.append(f"team {sorted(families)[:3]} {year}")
+            keys.append(f"team {sorted(families)[:3]} {year}")
         elif lead:
-            found.append(f"alone {name_block(self.people[0].name)} {year}")
-        return found
+            keys.append(f"alone {name_block(self.people[0].name)} {year}")
+        return keys
 
 
 def _first_number(text: str) -> str:
-    found = re.search(r"\d+", text)
-    return found[0].lstrip("0") if found else ""
+    digits = re.search(r"\d+", text)
+    return digits[0].lstrip("0") if digits else ""
 
 
 def _page(text: str) -> str:
-    """Without the letter that some databases give a supplement's pages and others do not."""
-    found = re.search(r"\d+(?::\d+)?", text)
-    return found[0].lstrip("0") if found else ""
+    """Gives a page without its letter, which only some databases give a supplement's pages."""
+    digits = re.search(r"\d+(?::\d+)?", text)
+    return digits[0].lstrip("0") if digits else ""

@@ -1,9 +1,20 @@
-"""Disjoint sets, and what every resolver gives back."""
+"""Clusters of mentions, and what every resolver gives back."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kg.model import Decision, Entity, Mention
+from kg.model import Decision, Entity, Mention, Reason
+
+
+@dataclass
+class Cluster:
+    """The mentions that are one entity, as positions in the resolver's sorted list."""
+
+    members: list[int]
+    merges: list[Reason] = field(default_factory=list)
+    fixes: dict[str, str] = field(default_factory=dict)
+    is_decided: bool = False
 
 
 class Resolved(NamedTuple):
@@ -13,12 +24,12 @@ class Resolved(NamedTuple):
 
 
 class Resolution(NamedTuple):
-    found: list[Resolved]
+    entities: list[Resolved]
     stale: Sequence[Decision] = ()  # Their terms name nothing any more.
 
 
-class Sets:
-    """Of the numbers from 0 to `size`. The smallest member stands for each set."""
+class DisjointSets:
+    """Union-find over the numbers below `size`. The smallest member stands for each set."""
 
     def __init__(self, size: int) -> None:
         self._parent = list(range(size))
@@ -35,19 +46,16 @@ class Sets:
         self._parent[high] = low
         return low
 
-    def groups(self) -> list[list[int]]:
-        found: dict[int, list[int]] = {}
-        for member in range(len(self._parent)):
-            found.setdefault(self.find(member), []).append(member)
-        return list(found.values())
-
 
 def connected(keys: Sequence[Iterable[Hashable]]) -> list[list[int]]:
-    """The positions in `keys`, grouped so that no two groups share a key."""
-    sets = Sets(len(keys))
+    """Groups the positions in `keys`, so that no two groups share a key."""
+    sets = DisjointSets(len(keys))
     first: dict[Hashable, int] = {}
     for position, its_keys in enumerate(keys):
         for key in its_keys:
             if (earlier := first.setdefault(key, position)) != position:
                 sets.join(earlier, position)
-    return sets.groups()
+    groups: dict[int, list[int]] = {}
+    for position in range(len(keys)):
+        groups.setdefault(sets.find(position), []).append(position)
+    return list(groups.values())

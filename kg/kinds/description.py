@@ -1,0 +1,98 @@
+"""What there is to say about a kind of entity, with the answers that suit most kinds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from kg.lift.quads import Quads
+from kg.model import Entity, Frozen, Mention, Reason
+from kg.model.fields import Fix
+from kg.resolve.clusters import Resolution
+
+E = TypeVar("E", bound=Entity)
+RENAMED = "renamed"  # The `kind` in the listing of a person or venue that the user has renamed.
+
+
+class Listing(Frozen, frozen=True):
+    """What the index searches, filters and ranks an entity by."""
+
+    type: str
+    name: Sequence[str] = ()
+    detail: Sequence[str] = ()  # Is searched too, but counts for less than the name.
+    count: int = 0
+    year: int | None = None
+    kind: str = ""
+    venue: str = ""
+    source: str = ""
+
+
+class EntityKind(Generic[E]):
+    entity_type: type[E]
+    noun: str
+    lifters: Sequence[Callable[[E, str, Quads], None]]
+
+    def names(self, entity: E) -> Sequence[str]:
+        """Gives the names by which a user may call the entity, the main one first."""
+        return ()
+
+    def label(self, entity: E) -> str:
+        return next(iter(self.names(entity)), entity.path)
+
+    def detail(self, entity: E) -> str:
+        """Gives the line under the label, which tells the entity from others of that name."""
+        return ""
+
+    def facts(self, entity: E) -> dict[str, str]:
+        """Gives the values that `kg explain` shows, by their labels."""
+        return {}
+
+    def merges(self, entity: E) -> Sequence[Reason]:
+        return getattr(entity, "merges", ())
+
+    def doubts(self, entity: E) -> Sequence[Reason]:
+        return getattr(entity, "doubts", ())
+
+    def listing(self, entity: E) -> Listing:
+        return Listing(self.noun)
+
+    def mentions(self, entity: E) -> Iterable[Mention]:
+        """Gives the mentions of other entities that this one makes."""
+        return ()
+
+    def linked(self, entity: E, targets: Mapping[str, list[str]], cited: Mapping[str, str]) -> E:
+        """Fills in the entity's links.
+
+        `targets` has the paths that its mentions resolved to, by the noun of their kind, and
+        `cited` those of the identifiers that it cites.
+        """
+        return entity
+
+    def links(self, entity: E) -> Iterable[str]:
+        """Gives the paths that must exist because the entity links to them."""
+        return ()
+
+
+class ResolvedKind(EntityKind[E], ABC):
+    plural: str
+    stage: int  # Its number in the index, which must never change.
+    mention_types: tuple[type, ...]
+    makes_mentions = False
+    has_shared_mentions = False  # Many publications make the very same mention.
+    large = 20_000  # From this many mentions on, it pays to start more processes.
+    fixes: Mapping[str, Fix] = {}  # What `kg fix` may set, by label.
+
+    @abstractmethod
+    def keys(self, mention: Any) -> Iterable[str]:
+        """Gives the keys of a mention or decision. Only those with a key in common can merge."""
+
+    @abstractmethod
+    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
+        """Resolves a group that shares no key with another. `uses` counts each mention."""
+
+    def trace(self, mention: Any) -> object:
+        """Gives the part of a mention that outlives edits. A retired IRI follows its traces."""
+        return mention
+
+
+def publications_counted(count: int) -> str:
+    return f"{count:,} publication{'' if count == 1 else 's'}"

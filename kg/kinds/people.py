@@ -1,0 +1,57 @@
+"""People, groups that sign papers, and names that could be several people's, under `pid/`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from kg.clean.identifiers import clean_orcid, clean_url
+from kg.clean.names import name_words
+from kg.kinds.description import RENAMED, Listing, ResolvedKind, publications_counted
+from kg.lift import dblp, dcterms, own, swrc
+from kg.model import Person, PersonMention, Profile, Reason
+from kg.model.fields import NOT_EMPTY, Fix
+from kg.resolve import people
+from kg.resolve.clusters import Resolution
+from kg.resolve.people.mentions import keys
+
+
+class People(ResolvedKind[Person]):
+    entity_type, mention_types = Person, (PersonMention, Profile)
+    noun, plural, stage = "person", "people", 3
+    lifters = (dblp.person, swrc.person, dcterms.person, own.person)
+    large = 25_000
+    fixes = {
+        "name": NOT_EMPTY,
+        "orcid": Fix(lambda value: not value or clean_orcid(value), "must be an ORCID"),
+        "affiliation": NOT_EMPTY,
+        "homepage": Fix(clean_url, "must be an http(s) address"),
+    }
+
+    def keys(self, mention: Any) -> Iterable[str]:
+        return keys(mention)
+
+    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
+        return people.resolve(mentions, identifiers_only)
+
+    def trace(self, mention: PersonMention | Profile) -> object:
+        if isinstance(mention, Profile):
+            return mention.id
+        return mention.title_checksum, mention.position, name_words(mention.signature.name)[-1]
+
+    def names(self, entity: Person) -> Sequence[str]:
+        return entity.names
+
+    def detail(self, entity: Person) -> str:
+        note = ["could be several people"] if entity.is_ambiguous else entity.affiliations[:1]
+        return " · ".join([publications_counted(entity.publication_count), *note])
+
+    def facts(self, entity: Person) -> dict[str, str]:
+        return {"names": "; ".join(entity.names), "pid": entity.pid, "orcid": entity.orcid}
+
+    def doubts(self, entity: Person) -> list[Reason]:
+        meant = (Reason(entity.path, path, "an ambiguous name") for path in entity.candidates)
+        return [*entity.doubts, *meant]
+
+    def listing(self, entity: Person) -> Listing:
+        noun = "ambiguous" if entity.is_ambiguous else self.noun
+        names, kind = entity.names, RENAMED if entity.is_renamed else ""
+        return Listing(noun, names[:1], names[1:], entity.publication_count, kind=kind)

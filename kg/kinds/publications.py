@@ -1,0 +1,79 @@
+"""Publications, under `rec/`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from kg.clean.text import distinct
+from kg.kinds.description import Listing, ResolvedKind
+from kg.lift import dblp, dcterms, own, swrc
+from kg.model import Mention, Publication, Record
+from kg.model.fields import LABELLED
+from kg.resolve import publications, volumes
+from kg.resolve.clusters import Resolution
+from kg.resolve.people import mentions as people
+from kg.resolve.venues import mentions as venues
+
+NAMED_AUTHORS = 3
+
+
+class Publications(ResolvedKind[Publication]):
+    entity_type, mention_types = Publication, (Record,)
+    noun, plural, stage = "publication", "publications", 0
+    lifters = (dblp.publication, swrc.publication, dcterms.publication, own.publication)
+    makes_mentions, large = True, 6000
+    fixes = {label: field.fix for label, field in LABELLED.items() if field.fix}
+
+    def keys(self, mention: Any) -> Iterable[str]:
+        return publications.keys(mention)
+
+    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
+        return publications.resolve(mentions, identifiers_only)
+
+    def trace(self, mention: Record) -> object:
+        return mention.id
+
+    def names(self, entity: Publication) -> list[str]:
+        return [entity.work.label]
+
+    def detail(self, entity: Publication) -> str:
+        work = entity.work
+        lead = ", ".join(str(author.name) for author in work.authors[:NAMED_AUTHORS])
+        if len(work.authors) > NAMED_AUTHORS or work.truncated:
+            lead += " et al."
+        return " · ".join(filter(None, (lead, work.venue, str(work.year or ""))))
+
+    def facts(self, entity: Publication) -> dict[str, str]:
+        return {label: field.text(entity.work) for label, field in LABELLED.items()}
+
+    def listing(self, entity: Publication) -> Listing:
+        work = entity.work
+        titles = work.title, *(title for title, _ in work.other_titles)
+        detail = work.author_list, work.abstract, *work.keywords
+        source = entity.records[0].partition("#")[0]
+        return Listing(self.noun, titles, detail, 0, work.year, work.kind, entity.venue, source)
+
+    def mentions(self, entity: Publication) -> Iterator[Mention]:
+        work = entity.work
+        yield from volumes.mentions(entity)
+        yield from filter(None, [venues.mention_in(work)])
+        yield from people.mentions(entity.path, work.title, work.venue, work.authors, work.editors)
+
+    def linked(
+        self, entity: Publication, targets: Mapping[str, list[str]], cited: Mapping[str, str]
+    ) -> Publication:
+        work, signed = entity.work, targets.get("person", [])
+        volume = targets["volume"][0] if work.container else ""
+        references = (cited.get(r, r if r.startswith("doi:") else "") for r in work.references)
+        return replace(
+            entity,
+            authors=tuple(signed[: len(work.authors)]),
+            editors=tuple(signed[len(work.authors) :]),
+            venue=targets.get("venue", [""])[0],
+            part_of="" if volume == entity.path else volume,
+            cites=distinct(path for path in references if path != entity.path),
+        )
+
+    def links(self, entity: Publication) -> Iterable[str]:
+        return *entity.authors, *entity.editors, *entity.version_of, entity.venue, entity.part_of

@@ -1,0 +1,42 @@
+"""Journals and series of conferences, under `streams/`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from kg.kinds.description import RENAMED, Listing, ResolvedKind, publications_counted
+from kg.lift import dblp, dcterms, own
+from kg.model import Venue, VenueMention
+from kg.model.fields import NOT_EMPTY
+from kg.resolve import venues
+from kg.resolve.clusters import Resolution
+from kg.resolve.venues.mentions import keys
+
+
+class Venues(ResolvedKind[Venue]):
+    entity_type, mention_types = Venue, (VenueMention,)
+    noun, plural, stage = "venue", "venues", 2
+    lifters = (dblp.venue, dcterms.venue, own.venue)
+    has_shared_mentions = True
+    fixes = {"name": NOT_EMPTY}
+
+    def keys(self, mention: Any) -> Iterable[str]:
+        return keys(mention)
+
+    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
+        return venues.resolve(dict(zip(mentions, uses, strict=True)), identifiers_only)
+
+    def trace(self, mention: VenueMention) -> object:
+        return "venue", mention.names[:1] or mention.stream
+
+    def names(self, entity: Venue) -> Sequence[str]:
+        return entity.titles
+
+    def detail(self, entity: Venue) -> str:
+        return publications_counted(entity.publication_count)
+
+    def facts(self, entity: Venue) -> dict[str, str]:
+        return {"names": "; ".join(entity.titles), "issn": " ".join(entity.issns)}
+
+    def listing(self, entity: Venue) -> Listing:
+        names, kind = entity.titles, RENAMED if entity.is_renamed else ""
+        return Listing(self.noun, names[:1], names[1:], entity.publication_count, kind=kind)

@@ -1,0 +1,41 @@
+"""Proceedings and collections that no record describes, under `rec/`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from kg.kinds.description import ResolvedKind
+from kg.lift import dcterms, own, swrc
+from kg.model import Mention, Volume, VolumeMention
+from kg.resolve import volumes
+from kg.resolve.clusters import Resolution
+from kg.resolve.people import mentions as people
+
+
+class Volumes(ResolvedKind[Volume]):
+    entity_type, mention_types = Volume, (VolumeMention,)
+    noun, plural, stage = "volume", "volumes", 1
+    lifters = (swrc.volume, dcterms.volume, own.volume)
+    makes_mentions = has_shared_mentions = True
+
+    def keys(self, mention: Any) -> Iterable[str]:
+        return volumes.keys(mention)
+
+    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
+        return volumes.resolve(dict(zip(mentions, uses, strict=True)))
+
+    def label(self, entity: Volume) -> str:
+        return entity.container.title or entity.container.dblp or entity.path
+
+    def mentions(self, entity: Volume) -> Iterable[Mention]:
+        title = entity.container.title
+        return people.mentions(entity.path, title, title, (), entity.container.editors)
+
+    def linked(
+        self, entity: Volume, targets: Mapping[str, list[str]], cited: Mapping[str, str]
+    ) -> Volume:
+        return replace(entity, editors=tuple(targets.get("person", ())))
+
+    def links(self, entity: Volume) -> Iterable[str]:
+        return entity.editors

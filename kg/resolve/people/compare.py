@@ -1,0 +1,90 @@
+"""A cluster of one person's signatures, and the evidence that two clusters are one person."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import fsum
+
+from kg.clean.names import name_words
+from kg.clean.spellings import COMMON_FAMILIES, could_be_same, fullness, spelling
+from kg.model import Name, PersonMention, Reason
+from kg.resolve.clusters import Cluster
+from kg.resolve.people.mentions import AnyMention, signatures
+from kg.resolve.rules import Rule
+
+Clue = tuple[object, int]  # A co-author or a venue, and the weight of sharing it.
+RARE_COAUTHOR, COMMON_COAUTHOR, VENUE = 4, 2, 1
+
+
+def clues_in(mentions: Iterable[PersonMention]) -> list[Clue]:
+    clues: list[Clue] = []
+    for mention in mentions:
+        if mention.venue_checksum:
+            clues.append((mention.venue_checksum, VENUE))
+        for coauthor in mention.coauthors:
+            clues += _coauthor_clues(coauthor)
+    return clues
+
+
+@lru_cache(maxsize=1 << 17)
+def _coauthor_clues(coauthor: str) -> list[Clue]:
+    family, _, given = coauthor.partition(" ")
+    initialled = f"{family} {given[:1]}"
+    if family not in COMMON_FAMILIES:
+        return [(initialled, RARE_COAUTHOR)]
+    in_full: list[Clue] = [(coauthor, RARE_COAUTHOR)] if len(given) > 1 else []
+    return [(initialled, COMMON_COAUTHOR), *in_full]
+
+
+class PersonCluster:
+    def __init__(self, cluster: Cluster, mentions: Sequence[AnyMention]) -> None:
+        signed = [signature for at in cluster.members for signature in signatures(mentions[at])]
+        self.cluster, self.members = cluster, cluster.members
+        self.names = {spelling(signature.name): signature.name for signature in signed}
+        self.name = max(self.names.values(), key=fullness)
+        self.first_word = name_words(self.name)[0]
+        self.is_identified = any(s.pid or s.orcid or s.dblp_name for s in signed)
+        self._mentions = [m for at in self.members if isinstance(m := mentions[at], PersonMention)]
+        self._papers = {(each.publication_path, each.is_author) for each in self._mentions}
+        self._clues: Counter[Clue] | None = None
+
+    @property
+    def clues(self) -> Counter[Clue]:
+        if self._clues is None:
+            self._clues = Counter(clues_in(self._mentions))
+        return self._clues
+
+    def evidence(self, other: "PersonCluster") -> float:
+        """Adds up the shared clues. One that the other has often counts up to twice."""
+        shared = self.clues.keys() & other.clues.keys()
+        return fsum(clue[1] * (2 - 1 / other.clues[clue]) for clue in shared)
+
+    def fits(self, name: Name) -> bool:
+        """Tells whether the person could be called so."""
+        if self.is_identified:  # Its spellings are known to be one person's, even if they clash.
+            return could_be_same(self.name, name)
+        # It must fit each spelling, or "Y. X. Wang" would gather every Yan, Yi and Yu.
+        return all(could_be_same(own, name) for own in self.names.values())
+
+    def shares_no_paper_with(self, other: "PersonCluster") -> bool:
+        return self._papers.isdisjoint(other._papers)
+
+    def best_match(self, others: Iterable["PersonCluster"], enough: int) -> "PersonCluster | None":
+        """Picks the one with the most evidence, if that is enough and no other has as much."""
+        # Nobody signs a paper twice.
+        candidates = [other for other in others if self.shares_no_paper_with(other)]
+        scores = [self.evidence(candidate) for candidate in candidates]
+        top = max(scores, default=0)
+        return candidates[scores.index(top)] if top >= enough and scores.count(top) == 1 else None
+
+    def absorb(self, other: "PersonCluster", rule: Rule) -> None:
+        self.members += other.members
+        if other.names.keys() - self.names.keys() or self.is_identified:
+            self.cluster.merges.append(Reason(str(self.name), str(other.name), rule.sentence))
+        self.names = other.names | self.names
+        self.name = max(self.name, other.name, key=fullness)
+        self.first_word = name_words(self.name)[0]
+        self._papers |= other._papers
+        self._mentions += other._mentions
+        if self._clues is not None:
+            self._clues.update(other.clues)

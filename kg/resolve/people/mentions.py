@@ -1,0 +1,86 @@
+"""The mentions of people that a publication makes, and the keys of the blocks that they are in."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from kg.clean.identifiers import clean_orcid
+from kg.clean.names import name_block, name_words, parse_name, without_dblp_number
+from kg.clean.spellings import blocks, given_words, spelling
+from kg.clean.text import text_key
+from kg.clean.venues import venue_key
+from kg.model import Decision, Name, PersonMention, Profile, Signature
+
+AnyMention = PersonMention | Profile
+NEIGHBOURS = 12  # On either side in the list; a paper by thousands says little about each pair.
+
+
+def mentions(
+    path: str, title: str, venue: str, authors: Sequence[Signature], editors: Sequence[Signature]
+) -> Iterator[PersonMention]:
+    """Gives a mention for each author, then for each editor."""
+    everyone = [*authors, *editors]
+    names = [_as_coauthor(signature.name) for signature in everyone]
+    checksums = _checksum(text_key(title)), _checksum(venue_key(venue))
+    for at, signature in enumerate(everyone):
+        around = (*names[max(0, at - NEIGHBOURS) : at], *names[at + 1 : at + 1 + NEIGHBOURS])
+        yield PersonMention(signature, path, at, at < len(authors), *checksums, around)
+
+
+@lru_cache(maxsize=1 << 17)
+def _as_coauthor(name: Name) -> str:
+    return f"{name_words(name)[-1]} {''.join(given_words(name)[:1])}"
+
+
+def _checksum(key: str) -> int:
+    return zlib.crc32(key.encode())
+
+
+def signatures(mention: AnyMention) -> Sequence[Signature]:
+    if isinstance(mention, PersonMention):
+        return (mention.signature,)
+    return [replace(name, orcid=mention.orcid) for name in mention.names]
+
+
+def sort_key(mention: AnyMention) -> tuple[str, int]:
+    if isinstance(mention, Profile):
+        return mention.id, -1
+    return mention.publication_path, mention.position
+
+
+def keys(mention: AnyMention | Decision) -> list[str]:
+    if isinstance(mention, Decision):
+        names = [_parse_term(term)[0] for term in mention.terms]
+        orcids = [f"orcid:{clean_orcid(v)}" for field, v in mention.fields if field == "orcid"]
+        return [*mention.terms, *[name_block(name) for name in names if name], *orcids]
+    return [key for s in signatures(mention) for key in (*blocks(s.name), *_identifiers(s))]
+
+
+def _identifiers(signature: Signature) -> list[str]:
+    pairs = (("pid", signature.pid), ("orcid", signature.orcid))
+    return [f"{scheme}:{value}" for scheme, value in pairs if value]
+
+
+def _parse_term(term: str) -> tuple[Name | None, str, str]:
+    """Splits a decision's term into the name, its numbered form in dblp, and a title."""
+    if term.startswith(("pid:", "orcid:")):
+        return None, "", ""
+    text, _, title = term.partition(" @ ")
+    name = parse_name(without_dblp_number(text), given_first=True)
+    return name, text if text != without_dblp_number(text) else "", title
+
+
+def is_named(mention: AnyMention, term: str) -> bool:
+    """Tells whether a decision's term means the mention. "Jun Chen @ A title" means just one."""
+    name, numbered, title = _parse_term(term)
+    if name is None:
+        return any(term in _identifiers(signature) for signature in signatures(mention))
+    if isinstance(mention, Profile):
+        return False
+    if title and mention.title_checksum != _checksum(text_key(title)):
+        return False
+    signature = mention.signature
+    spellings = map(spelling, (signature.name, *signature.variants))
+    return signature.dblp_name == numbered if numbered else spelling(name) in spellings

@@ -1,0 +1,78 @@
+"""Resolves records into publications."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from kg.clean.identifiers import clean_doi
+from kg.clean.names import name_words
+from kg.clean.text import text_key
+from kg.model import Decision, Publication, Reason, Record, Work
+from kg.resolve import paths
+from kg.resolve.clusters import Resolution, Resolved
+from kg.resolve.decisions import Clustering
+from kg.resolve.publications.cluster import Matcher
+from kg.resolve.publications.features import MatchFeatures
+from kg.resolve.publications.fuse import by_trust, corrected, fuse
+
+PATH_SCHEMES = ("doi", "pmid", "arxiv")
+
+
+def keys(mention: Record | Decision) -> list[str]:
+    if isinstance(mention, Record):
+        return [mention.id, *MatchFeatures(mention).block_keys()]
+    doi = clean_doi(dict(mention.fields).get("doi", ""))
+    return [*mention.terms, f"doi:{doi}"] if doi else list(mention.terms)
+
+
+def resolve(mentions: Collection[Record | Decision], identifiers_only: bool = False) -> Resolution:
+    records = sorted((m for m in mentions if isinstance(m, Record)), key=lambda record: record.id)
+    if len(mentions) == len(records) == 1:
+        work = records[0].work
+        path = next(_possible_paths(work, records[0].id, is_corrected=False))
+        return Resolution([Resolved(path, records, Publication(path, work, (records[0].id,)))])
+    matcher = Matcher(records, identifiers_only)
+    clustering = Clustering(matcher.cluster())
+    stale = clustering.apply(
+        mentions,
+        lambda term: [at for at, r in enumerate(records) if term in (r.id, *r.work.identifiers)],
+    )
+    clusters = clustering.clusters()
+    members = [by_trust([records[at] for at in cluster.members]) for cluster in clusters]
+    works = [corrected(fuse(its), c.fixes) for its, c in zip(members, clusters, strict=True)]
+    options = zip(works, members, clusters, strict=True)
+    path_of = paths.first_uncontested(
+        [list(_possible_paths(work, its[0].id, bool(c.fixes))) for work, its, c in options]
+    )
+    doubts: dict[int, dict[str, str]] = defaultdict(dict)
+    for pair, (one, other) in clustering.open_pairs(sorted(matcher.doubts)).items():
+        doubts[one].setdefault(path_of[other], matcher.doubts[pair].sentence)
+        doubts[other].setdefault(path_of[one], matcher.doubts[pair].sentence)
+    versions: dict[int, set[str]] = defaultdict(set)
+    for preprint, published in clustering.open_pairs(matcher.versions).values():
+        versions[preprint].add(path_of[published])
+    resolved = []
+    for at, (path, cluster) in enumerate(zip(path_of, clusters, strict=True)):
+        ids = tuple(record.id for record in members[at])
+        split_off = {r.id for r in records} - set(ids) if len(mentions) > len(records) else set()
+        merges = tuple(m for m in cluster.merges if split_off.isdisjoint((m.left, m.right)))
+        near = tuple(Reason(path, other, why) for other, why in sorted(doubts[at].items()))
+        publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
+        resolved.append(Resolved(path, members[at], publication))
+    return Resolution(resolved, stale)
+
+
+def _possible_paths(work: Work, record_id: str, is_corrected: bool) -> Iterator[str]:
+    """Lists the paths that a publication could have, the best first."""
+    if work.dblp:
+        yield paths.from_dblp("rec", work.dblp)
+    for scheme in PATH_SCHEMES:
+        prefix = f"{scheme}:"
+        values = sorted(i.removeprefix(prefix) for i in work.identifiers if i.startswith(prefix))
+        yield from (f"rec/{scheme}/{paths.escaped(value)}" for value in values)
+    # A corrected title must not take the path of a publication that is resolved elsewhere.
+    if (title := text_key(work.title)) and not is_corrected:
+        lead = name_words(work.authors[0].name)[-1] if work.authors else ""
+        place = (text_key(work.venue), work.volume, work.issue, work.pages)
+        for identity in ((work.year, lead), (work.year, lead, *place)):
+            yield "rec/title/" + paths.slug(work.title, title, *identity)
+    yield "rec/title/" + paths.slug(work.title, record_id)
