@@ -11,7 +11,7 @@ from kg.cli.output import plain, say, tell
 from kg.library import Library
 
 if TYPE_CHECKING:
-    from kg.library.explaining import Doubt, Explanation
+    from kg.library import Doubt, Explanation
 
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="IRIs, DOIs, keys or names.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="An IRI, a DOI, a key or a name.")]
@@ -48,7 +48,7 @@ def review(workspace: Folder = None) -> None:
 
 
 def _list(doubts: "list[Doubt]") -> None:
-    from kg.export.table import spreadsheet_row
+    from kg.library import spreadsheet_row
 
     sides = [f"{side}{part}" for side in ("left", "right") for part in ("", "_label", "_detail")]
     sys.stdout.write(spreadsheet_row(["type", "why", *sides]))

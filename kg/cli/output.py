@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kg.clean.text import CONTROL
-from kg.library.reports import Report
+from kg.library import Report
 
 if TYPE_CHECKING:
     from rich.progress import Progress

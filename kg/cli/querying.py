@@ -9,8 +9,7 @@ import typer
 from kg.cli import options
 from kg.cli.options import opened
 from kg.cli.output import say, table
-from kg.sparql.formats import SOLUTIONS
-from kg.sparql.parameters import Parameter
+from kg.library import SOLUTIONS, Parameter
 
 Format = StrEnum("Format", ["table", "json", "csv", "tsv", "xml", "ttl", "nt", "jsonld"])
 

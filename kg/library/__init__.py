@@ -1,27 +1,56 @@
-"""The workspace as an object: the one place that joins the stages."""
+"""`Library`, the public API, and the internal names that `web` and `cli` may use beside it."""
 
 import os
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
 
 from kg.errors import Error
 from kg.ingest.pool import Progress
-from kg.library import lookup
-from kg.library.binding import query_text
+from kg.library.binding import bound_text, noun_of, query_text
+from kg.library.lookup import Hit, by_doi, hit, identify, search
 from kg.library.reports import Report, Status, problems_of, report_of, status_of
+from kg.library.view import View
 from kg.library.workspace import Overrides, Workspace
 from kg.model import Problem, Slice
-from kg.sparql import canned
-from kg.sparql.formats import formats_named
-from kg.sparql.results import Result
+from kg.sparql.canned import RESERVED, Canned
+from kg.sparql.formats import ALIASES, GRAPHS, SOLUTIONS, formats_named
+from kg.sparql.messages import READ_ONLY, Dataset
+from kg.sparql.paging import is_select, paged
+from kg.sparql.parameters import DATATYPES, MAX_VALUES, Parameter, is_iri
+from kg.sparql.pool import too_long
+from kg.sparql.results import Iri, Result, Row, first_rows
+from kg.store.index import SUMMARY
 from kg.store.search import Search, years_in
 
 if TYPE_CHECKING:
     import rdflib
 
-    from kg.library.explaining import Doubt, Explanation
+    from kg.export import FORMATS
+    from kg.export.citation import Citation, inverted
+    from kg.export.table import spreadsheet_row
+    from kg.library.explaining import Doubt, Explanation, explain
+    from kg.library.exporting import bibliography, dump
+    from kg.library.freshness import is_store_behind
 
+__all__ = [
+    "ALIASES", "DATATYPES", "FORMATS", "GRAPHS", "MAX_VALUES", "READ_ONLY", "RESERVED", "SOLUTIONS",
+    "SUMMARY", "Canned", "Citation", "Dataset", "Doubt", "Explanation", "Iri", "Library",
+    "Parameter", "Place", "Report", "Result", "Row", "Search", "View", "Workspace", "bibliography",
+    "bound_text", "by_doi", "dump", "explain", "first_rows", "formats_named", "hit", "identify",
+    "inverted", "is_iri", "is_select", "is_store_behind", "noun_of", "paged", "search",
+    "spreadsheet_row", "status_of", "too_long", "workspace_of", "years_in",
+]  # fmt: skip
+# These are imported at their first use, so that `kg query` starts without them.
+LAZY_MODULES = {
+    "FORMATS": "kg.export",
+    "spreadsheet_row": "kg.export.table",
+    "is_store_behind": "kg.library.freshness",
+    **dict.fromkeys(("Citation", "inverted"), "kg.export.citation"),
+    **dict.fromkeys(("Doubt", "Explanation", "explain"), "kg.library.explaining"),
+    **dict.fromkeys(("bibliography", "dump"), "kg.library.exporting"),
+}
 Place = str | os.PathLike[str]
 Parameters = Mapping[str, object]
 
@@ -39,7 +68,7 @@ class Library:
         endpoint_graph: str | None = None,
         progress: Progress = lambda doing, done, total: None,
     ) -> None:
-        """`timeout`, `allow_services` and the endpoint go over `kg.toml`, for queries alone."""
+        """`timeout`, `allow_services` and the endpoint override `kg.toml`, for queries only."""
         folder = Path(workspace or os.environ.get("KG_WORKSPACE") or "kg-data").expanduser()
         overrides = Overrides(timeout, tuple(allow_services), endpoint, endpoint_graph)
         self._workspace = Workspace(folder, overrides, progress)
@@ -62,7 +91,7 @@ class Library:
         strict: bool = False,
         scheduler: str | None = None,
     ) -> Report:
-        """Files, folders, URLs and DOIs. `only` and `years` keep a slice of each."""
+        """Adds files, folders, URLs and DOIs. `only` and `years` keep a slice of each."""
         if name is not None and len(sources) != 1:
             raise Error("a name can be given to one source at a time")
         keys = sorted({key.strip("/") for key in ([only] if isinstance(only, str) else only)})
@@ -99,19 +128,18 @@ class Library:
         with self._workspace.reading() as view:
             return problems_of(view, {source.name for source in view.manifest.sources})
 
-    def queries(self) -> list[canned.Canned]:
+    def queries(self) -> list[Canned]:
         return self._workspace.queries()
 
     def query(
         self, query: Place, parameters: Parameters | None = None, *, format: str | None = None
     ) -> Result:
-        """`query` is SPARQL, the name of a canned query, or a `Path` to a query file."""
+        """Runs SPARQL, the canned query of that name, or the query file at a `Path`."""
         formats = formats_named(format) if format else ("json", "ttl")
         if not formats:
             raise Error(f"'{format}' is no result format; use json, csv, tsv, xml, ttl or nt")
         with self._workspace.reading() as view:
-            answer = view.run(query_text(view, query, parameters or {}), formats)
-        return Result(answer.body, answer.media_type)
+            return view.run(query_text(view, query, parameters or {}), formats)
 
     def search(
         self,
@@ -121,18 +149,18 @@ class Library:
         years: str | None = None,
         venue: str = "",
         limit: int = 20,
-    ) -> list[lookup.Hit]:
+    ) -> list[Hit]:
         with self._workspace.reading() as view:
-            stream = venue and lookup.identify(view, venue, "venues").path
-            found = lookup.search(view, Search(words, kind, years_in(years), stream), limit)
-            return [lookup.hit(view, entity) for entity in found]
+            venue_path = venue and identify(view, venue, "venues").path
+            entities = search(view, Search(words, kind, years_in(years), venue_path), limit)
+            return [hit(view, entity) for entity in entities]
 
     def explain(self, id: str) -> "Explanation":
-        """`id` is an IRI, a DOI, a key or a name, here and in the decisions below."""
+        """Gives the records and merges behind an IRI, a DOI, a key or a name."""
         from kg.library.explaining import explain
 
         with self._workspace.reading() as view:
-            return explain(view, lookup.identify(view, id))
+            return explain(view, identify(view, id))
 
     def doubts(self) -> "list[Doubt]":
         from kg.library.explaining import doubts
@@ -168,7 +196,7 @@ class Library:
         parameters: Parameters | None = None,
         shard_mb: float | None = None,
     ) -> None:
-        """Everything, or the publications in a query's result. With `shard_mb`, into a folder."""
+        """Writes the graph, or the publications in a query's result. Shards go into a folder."""
         from kg.library import exporting
 
         with self._workspace.reading() as view:
@@ -176,21 +204,21 @@ class Library:
             exporting.export(view, output, format, text, shard_mb)
 
     def graph(self) -> "rdflib.Graph":
-        """A copy of the default graph, in memory."""
+        """Gives a copy of the default graph, in memory."""
         from kg.library.exporting import as_rdflib
 
         with self._workspace.reading() as view:
             return as_rdflib(view)
 
     def check(self) -> list[str]:
-        """What is wrong with the stored sources and the graph; nothing, if all is well."""
+        """Lists the faults of the stored sources and the graph."""
         from kg.library.checking import faults
 
         with self._workspace.reading() as view:
             return list(faults(view))
 
     def push(self, url: str, *, graph: str | None = None) -> None:
-        """`url` speaks the Graph Store Protocol; `graph` names the merged view there."""
+        """Loads the graph into the Graph Store at `url`; `graph` names the merged view there."""
         from kg.library.pushing import Push
 
         with self._workspace.reading() as view:
@@ -198,5 +226,11 @@ class Library:
 
 
 def workspace_of(library: Library) -> Workspace:
-    """For the web app and the commands, which see more than the public API shows."""
+    """Gives `web` and `cli` the workspace, which the public API hides."""
     return library._workspace
+
+
+def __getattr__(name: str) -> object:
+    if name not in LAZY_MODULES:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(LAZY_MODULES[name]), name)

@@ -13,11 +13,11 @@ from kg import export as bibliographies
 from kg.errors import Error
 from kg.export.citation import Citation
 from kg.ingest import lifting
-from kg.ingest.pool import Pool
+from kg.ingest.pool import Pool, Progress
+from kg.library.freshness import note_export
 from kg.library.view import View
 from kg.lift import lift
 from kg.model import Publication
-from kg.sparql.results import Iri, Result
 from kg.store.files import replacing
 from kg.store.graph import ChunkReader
 from kg.vocabulary import PREFIXES
@@ -40,12 +40,12 @@ def export(
     if format_name not in FORMATS:
         raise Error(f"'{format_name}' is no export format; use one of {', '.join(FORMATS)}")
     path = Path(output) if isinstance(output, str | os.PathLike) else None
-    chosen = None if query is None else publications_in(view, query)
+    chosen = None if query is None else view.publications_in(query)
     try:
         if shard_mb is not None:
             if path is None or format_name not in LINES or shard_mb <= 0:
                 raise Error("shards need a size above 0, a folder to go to, and nt or nq")
-            _shards(_lines(view, format_name, chosen), path, format_name, shard_mb)
+            _write_shards(_lines(view, format_name, chosen), path, format_name, shard_mb)
         elif path is None:
             _write(view, cast(BinaryIO, output), format_name, chosen)
         else:
@@ -59,14 +59,8 @@ def export(
         if path is None:
             raise
         raise Error(f"cannot write {path}: {error.strerror or error}") from None
-
-
-def publications_in(view: View, query: str) -> list[Publication]:
-    """Those in any column of a SELECT's result, in its order."""
-    answer = view.run(query, ["json"])
-    cells = (cell for row in Result(answer.body, answer.media_type) for cell in row.values())
-    found = view.entities(cell for cell in cells if isinstance(cell, Iri))
-    return [entity for entity in found if isinstance(entity, Publication)]
+    if chosen is None and format_name not in bibliographies.FORMATS:
+        note_export(view)
 
 
 def bibliography(
@@ -76,17 +70,17 @@ def bibliography(
     return bibliographies.FORMATS[format_name].write(citations)
 
 
-def dump(view: View, pool: Pool, *, with_sources: bool) -> Iterator[bytes]:
-    """Lifted from the index, so it needs no store, and takes no worker from the queries."""
-    return (c.text for c in lifting.chunks(view.index, view.iris, pool, sources=with_sources))
+def dump(view: View, *, with_sources: bool, progress: Progress) -> Iterator[bytes]:
+    """Yields the graph as N-Quads. It is lifted from the index, so it needs no store or worker."""
+    with Pool(progress) as pool:
+        for chunk in lifting.chunks(view.index, view.iris, pool, sources=with_sources):
+            yield chunk.text
 
 
 def _lines(view: View, format_name: str, chosen: Sequence[Publication] | None) -> Iterator[bytes]:
-    if chosen is not None:
-        yield "".join(lift(chosen, view.iris).lines()).encode()
-        return
-    with Pool(view.progress) as pool:
-        yield from dump(view, pool, with_sources=format_name == "nq")
+    if chosen is None:
+        return dump(view, with_sources=format_name == "nq", progress=view.progress)
+    return iter(["".join(lift(chosen, view.iris).lines()).encode()])
 
 
 def _write(view: View, out: BinaryIO, name: str, chosen: Sequence[Publication] | None) -> None:
@@ -97,15 +91,13 @@ def _write(view: View, out: BinaryIO, name: str, chosen: Sequence[Publication] |
         triples = parse(cast(IO[bytes], ChunkReader(by_subject)), RdfFormat.N_TRIPLES)
         serialize(triples, out, SYNTAXES[name], prefixes=PREFIXES)
     else:
-        everything = view.index.publications()
-        texts = bibliography(
-            map(view.as_cited, everything if chosen is None else chosen), name, with_extras=True
-        )
+        publications = view.index.publications() if chosen is None else chosen
+        texts = bibliography(map(view.as_cited, publications), name, with_extras=True)
         out.writelines(text.encode() for text in texts)
 
 
-def _shards(chunks: Iterator[bytes], folder: Path, extension: str, size_mb: float) -> None:
-    """A chunk is never cut, since blank nodes mean nothing beyond their file."""
+def _write_shards(chunks: Iterator[bytes], folder: Path, extension: str, size_mb: float) -> None:
+    """Writes gzipped files of whole chunks, since a blank node means nothing beyond its file."""
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.glob("part-*.gz")):
         raise Error(f"{folder} already holds shards, which a loader would take too; empty it")

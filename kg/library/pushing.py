@@ -1,34 +1,22 @@
 """Loads the graph into another store: https://www.w3.org/TR/sparql11-http-rdf-update/"""
 
-import hashlib
 import re
 import time
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import quote
-
-import msgspec
-from msgspec import Struct
 
 from kg import http
 from kg.errors import Error
 from kg.ingest import lifting
 from kg.ingest.pool import Pool
+from kg.library import freshness
 from kg.library.view import View
 from kg.sparql.parameters import is_iri
-from kg.store.files import replacing
 
-NAME = "pushes.json"
 BATCH_BYTES = 4_000_000  # Virtuoso refuses bodies over 10 MB.
 SECONDS = 600
 WAITS = (0.5, 2, 8)
-
-
-class State(Struct):
-    """What is known of one store."""
-
-    graphs: list[str] = []  # Ours; "" is its default graph.
-    unfinished: str = ""  # The generation whose push broke off.
-    sent: int = 0  # Its batches that arrived.
 
 
 class Push:
@@ -36,32 +24,32 @@ class Push:
         if not url.startswith(("http://", "https://")) or (merged and not is_iri(merged)):
             raise Error("a push needs the store's http(s) address, and an IRI as the graph's name")
         self._view, self._url, self._merged = view, url, merged
-        self._auth = http.StoreAuth()
-        self._file = view.published.folder / NAME
-        self._key = hashlib.sha256(url.encode()).hexdigest()[:16]  # The address may hold a secret.
-        self._state = self._states().get(self._key, State())
+        self._request = partial(http.request, seconds=SECONDS, auth=http.StoreAuth())
+        self._key = freshness.digest(url)
+        self._state = freshness.read_states(view).get(self._key, freshness.StoreState())
 
     def run(self) -> None:
         state, stamp = self._state, self._view.published.stamp
         version = f"{stamp.inputs} {stamp.recipe} {self._merged}"
-        if not self._merged and "" not in state.graphs and self._holds(""):
+        if not self._merged and "" not in state.graphs and self._has_data(""):
             advice = "empty it, or give the merged view a name with --graph IRI"
             raise Error(f"the default graph of {self._url} holds other data; {advice}")
-        if state.unfinished != version or not self._holds(self._merged):
+        if state.unfinished != version or not self._has_data(self._merged):
             state.unfinished, state.sent = version, 0
-        ours = [self._merged, *self._view.published.graphs]
+        ours = [self._merged, *self._view.source_graphs]
+        state.host = freshness.host_digest(self._url)
         state.graphs = sorted({*state.graphs, *ours})
         self._save()
-        last = None
+        previous_graph = None
         for number, (graph, batch) in enumerate(self._batches(), 1):
             if number > state.sent:
-                self._send("POST" if graph == last else "PUT", graph, batch)
+                self._send("POST" if graph == previous_graph else "PUT", graph, batch)
                 state.sent = number
                 self._save()
-            last = graph
+            previous_graph = graph
         for graph in sorted({*state.graphs} - {*ours}):
             self._send("DELETE", graph, None)
-        self._state = State(ours)
+        self._state = freshness.StoreState(ours, finished=freshness.version_of(self._view))
         self._save()
 
     def _batches(self) -> Iterator[tuple[str, bytes]]:
@@ -71,34 +59,28 @@ class Push:
         with Pool(lambda _, done, total: view.progress("pushing", done, total)) as pool:
             for chunk in lifting.chunks(view.index, view.iris, pool, sources=True, named=False):
                 graph = self._merged if chunk.source is None else view.iris.of_source(chunk.source)
-                yield from ((graph, batch) for batch in _cut(chunk.text))
+                yield from ((graph, batch) for batch in _split(chunk.text))
 
     def _address(self, graph: str) -> str:
-        joint = "&" if "?" in self._url else "?"
-        return self._url + joint + (f"graph={quote(graph, safe='')}" if graph else "default")
+        separator = "&" if "?" in self._url else "?"
+        return self._url + separator + (f"graph={quote(graph, safe='')}" if graph else "default")
 
-    def _holds(self, graph: str) -> bool:
+    def _has_data(self, graph: str) -> bool:
         headers = {"Accept": "application/n-triples, text/turtle;q=0.5"}
-        url = self._address(graph)
         try:
-            with http.request("GET", url, seconds=SECONDS, headers=headers, auth=self._auth) as got:
-                return any(re.search(rb"(?m)^[^#@\s]", data) for data in got.chunks(1e6, ""))
+            with self._request("GET", self._address(graph), headers=headers) as reply:
+                return any(re.search(rb"(?m)^[^#@\s]", data) for data in reply.chunks(1e6, ""))
         except http.RequestError as error:
             if error.status == 404:
                 return False
             raise self._explained(error, graph) from None
 
     def _send(self, method: str, graph: str, body: bytes | None) -> None:
-        """Sending triples twice does no harm, so whatever may pass is tried again."""
-        url, headers = (
-            self._address(graph),
-            {"Content-Type": "text/turtle"} if body is not None else {},
-        )
+        """Sends one batch, again after a server's failure: sending triples twice does no harm."""
+        headers = {} if body is None else {"Content-Type": "text/turtle"}
         for wait in (*WAITS, None):
             try:
-                with http.request(
-                    method, url, seconds=SECONDS, headers=headers, body=body, auth=self._auth
-                ):
+                with self._request(method, self._address(graph), headers=headers, body=body):
                     return
             except http.RequestError as error:
                 if error.status == 404 and method == "DELETE":
@@ -114,24 +96,12 @@ class Push:
             return Error(f"{error}; if the store has no default graph, name one with --graph IRI")
         return Error(f"{error}; the same command goes on from here")
 
-    def _states(self) -> dict[str, State]:
-        try:
-            return msgspec.json.decode(self._file.read_bytes(), type=dict[str, State])
-        except FileNotFoundError:
-            return {}
-        except msgspec.DecodeError as error:
-            raise Error(f"{self._file} is damaged ({error}); delete it") from None
-
     def _save(self) -> None:
-        try:
-            with replacing(self._file) as file:
-                file.write(msgspec.json.encode(self._states() | {self._key: self._state}))
-        except OSError as error:
-            raise Error(f"cannot note the push in {self._file}: {error.strerror}") from None
+        freshness.save_states(self._view, {self._key: self._state})
 
 
-def _cut(text: bytes) -> Iterator[bytes]:
-    """At line ends. Blank nodes all go first, since their labels hold within one request."""
+def _split(text: bytes) -> Iterator[bytes]:
+    """Cuts N-Triples into batches. Blank nodes go in the first: a label holds for one request."""
     blank = b""
     if b"_:" in text:
         lines = text.splitlines(True)

@@ -49,7 +49,7 @@ class Status:
 
 
 def report_of(view: View, sources: Collection[str]) -> Report:
-    records = sum(facts.records for facts in view.index.source_stats().values())
+    records = sum(stats.records for stats in view.index.source_stats().values())
     return Report(len(view.manifest.stored), records, *_totals(view), problems_of(view, sources))
 
 
@@ -68,27 +68,27 @@ def problems_of(view: View, sources: Collection[str]) -> list[Problem]:
         )
         for each in view.index.stale_decisions()
     ]
-    found = sorted(failures + view.index.problems(sources), key=lambda p: (p.source, p.line or 0))
-    return stale + found
+    problems = failures + view.problems_in(sources)
+    return stale + sorted(problems, key=lambda problem: (problem.source, problem.line or 0))
 
 
 def status_of(view: View) -> Status:
-    all_facts, led, sources = view.index.source_stats(), view.index.led_by_source(), []
+    all_stats, unique_counts, sources = view.index.source_stats(), view.index.led_by_source(), []
     for source in view.manifest.sources:
-        facts, unique = all_facts.get(source.name, SourceStats("")), led.get(source.name, 0)
+        stats = all_stats.get(source.name, SourceStats(""))
+        unique = unique_counts.get(source.name, 0)
         sources.append(
             SourceStatus(
                 name=source.name,
                 location=source.location,
-                formats=facts.formats,
-                read=facts.records + facts.skipped,
-                skipped=facts.skipped,
-                merged=facts.records - unique,
+                formats=stats.formats,
+                read=stats.records + stats.skipped,
+                skipped=stats.skipped,
+                merged=stats.records - unique,
                 unique=unique,
-                person_records=facts.people,
-                problems=facts.problems + bool(source.error),
+                person_records=stats.people,
+                problems=stats.problems + 1 if source.error else stats.problems,
                 error=source.error or ("its file is gone" if source.is_gone else ""),
             )
         )
-    number = view.manifest.generation
-    return Status(view.iris.base, number, *_totals(view), view.index.triples(), sources)
+    return Status(view.iris.base, view.generation, *_totals(view), view.index.triples(), sources)

@@ -8,11 +8,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from kg.ingest.pool import Progress
-from kg.model import Entity, Person, Publication, Record, Signature, Venue
+from kg.model import Entity, Person, Problem, Publication, Record, Signature, Venue
 from kg.settings import Settings
 from kg.sparql.catalogue import Catalogue
-from kg.sparql.messages import Answer, Dataset, Request, Target
+from kg.sparql.messages import Dataset, Request, Target
 from kg.sparql.pool import Workers
+from kg.sparql.results import Iri, Result
 from kg.store import redirects
 from kg.store.generations import Generation, Stamp
 from kg.store.index import Index, Stage
@@ -32,16 +33,10 @@ class Published:
     def moves(self) -> Mapping[str, list[str]]:
         return redirects.read(self.folder)
 
-    @cached_property
-    def embedded(self) -> Target:
-        return Target(str(self.generation.graph), version=self.stamp.inputs)
-
-    @cached_property
-    def graphs(self) -> tuple[str, ...]:
-        return tuple(self.stamp.recipe.iris.of_source(s.name) for s in self.manifest.stored)
-
 
 class View:
+    """Only the library may use `index`, `published` and `manifest`; pages use the methods."""
+
     def __init__(
         self,
         published: Published,
@@ -53,11 +48,15 @@ class View:
         self.published, self.settings = published, settings
         self.catalogue, self.progress = catalogue, progress
         self.manifest, self.iris = published.manifest, published.stamp.recipe.iris
-        self._workers = workers
+        self.generation, self._workers = self.manifest.generation, workers
 
     @cached_property
     def index(self) -> Index:
         return Index.read_only(self.published.generation.index)
+
+    @property
+    def source_graphs(self) -> tuple[str, ...]:
+        return tuple(self.iris.of_source(source.name) for source in self.manifest.stored)
 
     def close(self) -> None:
         if "index" in self.__dict__:
@@ -69,18 +68,36 @@ class View:
         formats: Sequence[str] = ("json", "ttl"),
         dataset: Dataset | None = None,
         fresh: bool = False,
-    ) -> Answer:
+    ) -> Result:
+        """Answers a query in the first format that suits it; if `fresh`, never from the cache."""
         settings, published = self.settings, self.published
-        target = published.embedded
+        target = Target(str(published.generation.graph), version=published.stamp.inputs)
         if settings.endpoint:
-            target = Target("", settings.endpoint, settings.endpoint_graph, published.graphs)
+            target = Target("", settings.endpoint, settings.endpoint_graph, self.source_graphs)
         options = settings.limits, settings.federation.allow, settings.plan_queries
         request = Request(text, target, tuple(formats), dataset, self.iris.base, *options)
-        return self._workers.run(request, fresh=fresh)
+        answer = self._workers.run(request, fresh=fresh)
+        return Result(answer.body, answer.media_type)
+
+    def publications_in(self, query: str) -> list[Publication]:
+        """Gives the publications in any column of a SELECT's result, in its order."""
+        cells = (cell for row in self.run(query, ["json"]) for cell in row.values())
+        entities = self.entities(cell for cell in cells if isinstance(cell, Iri))
+        return [entity for entity in entities if isinstance(entity, Publication)]
+
+    def term_counts(self) -> tuple[dict[str, int], dict[str, int]]:
+        """Gives the number of instances of each class, and of triples of each property."""
+        return self.index.classes(), self.index.properties()
+
+    def problems_in(self, sources: Iterable[str]) -> list[Problem]:
+        return self.index.problems(sources)
+
+    def entity(self, path: str) -> Entity | None:
+        return self.index.entity(path)
 
     def successor(self, path: str) -> str | None:
-        """Of a retired path."""
-        return redirects.follow(self.published.moves, path, lambda p: bool(self.index.entity(p)))
+        """Gives the path to which a retired path redirects."""
+        return redirects.follow(self.published.moves, path, lambda p: bool(self.entity(p)))
 
     def entities(self, iris: Iterable[str]) -> list[Entity]:
         return self.index.entities(dict.fromkeys(filter(None, map(self.iris.path, iris))))
@@ -90,23 +107,23 @@ class View:
         return {entity.path: entity for entity in self.index.renamed()}
 
     def as_cited(self, publication: Publication) -> Publication:
-        """With the names that the user has corrected. The graph keeps them as they were signed."""
+        """Gives the publication with the corrected names. The graph keeps them as signed."""
         if not self._renamed:
             return publication
         work, venue = publication.work, self._renamed.get(publication.venue)
         cited = replace(
             work,
-            authors=tuple(map(self._signed, work.authors, publication.authors)),
-            editors=tuple(map(self._signed, work.editors, publication.editors)),
+            authors=tuple(map(self._corrected, work.authors, publication.authors)),
+            editors=tuple(map(self._corrected, work.editors, publication.editors)),
             venue=venue.label if isinstance(venue, Venue) else work.venue,
         )
         return replace(publication, work=cited)
 
-    def _signed(self, signature: Signature, path: str) -> Signature:
+    def _corrected(self, signature: Signature, path: str) -> Signature:
         person = self._renamed.get(path)
         return replace(signature, name=person.name) if isinstance(person, Person) else signature
 
     def records(self, publication: Publication) -> list[Record]:
-        found = self.index.mentions(Stage.PUBLICATIONS, publication.records)
-        by_id = {record.id: record for record, _ in found if isinstance(record, Record)}
+        mentions = self.index.mentions(Stage.PUBLICATIONS, publication.records)
+        by_id = {record.id: record for record, _ in mentions if isinstance(record, Record)}
         return [by_id[record] for record in publication.records]

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from kg.settings import Limits
 
+READ_ONLY = "the graph is read-only and takes no updates; change its sources with `kg add`"
+
 
 class Target(Struct, frozen=True):
     """An Oxigraph directory, or a SPARQL endpoint with the names that our graphs have there."""

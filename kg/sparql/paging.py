@@ -8,8 +8,12 @@ from kg.sparql.scanner import Edit, Query, edited
 COUNT = re.compile("[0-9]{1,18}")
 
 
+def is_select(text: str) -> bool:
+    return Query(text).form == "SELECT"
+
+
 def paged(text: str, offset: int, limit: int) -> str:
-    """That window of a SELECT's rows, within its own LIMIT and OFFSET."""
+    """Rewrites a SELECT to give `limit` rows from `offset`, within its own LIMIT and OFFSET."""
     body, edits = Query(text).body, list[Edit]()
     own: dict[str, int] = {}
     for node, number in pairwise(body):
@@ -18,6 +22,5 @@ def paged(text: str, offset: int, limit: int) -> str:
             edits.append((node.start, number.end, ""))
     limit = max(0, min(limit, own.get("LIMIT", offset + limit) - offset))
     end = next((node.start for node in body if node.is_word("VALUES")), len(text))
-    return edited(
-        text, [*edits, (end, end, f"\nLIMIT {limit} OFFSET {own.get('OFFSET', 0) + offset}\n")]
-    )
+    offset += own.get("OFFSET", 0)
+    return edited(text, [*edits, (end, end, f"\nLIMIT {limit} OFFSET {offset}\n")])

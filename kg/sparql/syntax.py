@@ -10,12 +10,12 @@ from pyoxigraph import BlankNode, NamedNode, Store
 
 from kg.clean.text import excerpt
 from kg.errors import QueryError
+from kg.sparql.messages import READ_ONLY
 from kg.sparql.scanner import Query, edited, walk
 from kg.vocabulary import PREFIXES
 
 SERVICE = re.compile("service", re.IGNORECASE)
 UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "COPY", "MOVE", "ADD", "WITH")
-READ_ONLY = "the graph is read-only and takes no updates; change its sources with `kg add`"
 WORD, ROOM = re.compile(r"\S+"), " " * 24
 # A sentence among the tokens that Oxigraph expected.
 RULE = re.compile(r"(?:^expected |, )([A-Z][a-zA-Z*]* [a-zA-Z*?]+ [^\"\[\]]{10,}?)(?:, |$)")

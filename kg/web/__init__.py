@@ -1,43 +1,22 @@
-"""The Flask app: SPARQL, canned queries, linked data and pages."""
+"""The Flask app: `api` for programs, `pages` for people, and here what every request needs."""
+
+import logging
 
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from kg.library import Library, Place, workspace_of
-from kg.web import (
-    canned,
-    context,
-    description,
-    dumps,
-    editor,
-    entities,
-    links,
-    openapi,
-    overview,
-    protocol,
-    resources,
-    responses,
-    searching,
-    sources,
-)
+from kg.web import context, links, responses
+from kg.web.api import canned, descriptions, dumps, linked_data, openapi, protocol
+from kg.web.pages import editor, home, resources, search, sources
 
-PARTS = (
-    canned,
-    description,
-    dumps,
-    editor,
-    entities,
-    openapi,
-    overview,
-    resources,
-    searching,
-    sources,
-)
+API = (canned, descriptions, dumps, linked_data, openapi)
+PAGES = (editor, home, resources, search, sources)
 
 
 def create_app(workspace: Place | Library | None = None) -> Flask:
-    """A WSGI app over an existing workspace. It follows what is added while it runs."""
-    library = workspace if isinstance(workspace, Library) else Library(workspace)
+    """Gives a WSGI app over an existing workspace. It follows what is added while it runs."""
+    library = workspace if isinstance(workspace, Library) else Library(workspace, progress=_log)
     opened = workspace_of(library)
     opened.update(may_create=False)
     app = Flask(__name__)
@@ -46,11 +25,16 @@ def create_app(workspace: Place | Library | None = None) -> Flask:
     responses.install(app)
     links.install(app)
     endpoint = protocol.Endpoint(
-        context.run, lambda: opened.settings.limits, description.service, editor.page
+        context.run, lambda: opened.settings.limits, descriptions.service, editor.page
     )
     app.register_blueprint(protocol.blueprint(endpoint))
-    for part in PARTS:
-        app.register_blueprint(part.routes)
+    for module in (*API, *PAGES):
+        app.register_blueprint(module.routes)
     if opened.settings.behind_proxy:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_host=1, x_prefix=1)  # type: ignore[method-assign]
     return app
+
+
+def _log(message: str, done: int, total: int) -> None:
+    if total < 0:  # A plain message, not progress.
+        logging.getLogger(__name__).warning("%s", message)

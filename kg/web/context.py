@@ -1,18 +1,19 @@
-"""The generation that a request reads: one, from its first use to the end of the request."""
+"""What one request works with: its parameters, and one generation from start to end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import cast
 
-from flask import Flask, current_app, g, request
+from flask import Flask, abort, current_app, g, request
 
-from kg.library.view import View
-from kg.library.workspace import Workspace
-from kg.sparql.messages import Answer, Dataset
+from kg.library import Dataset, Iri, Result, Row, View, Workspace, is_store_behind
+
+PAGE_SIZE = 100
 
 
 def install(app: Flask, opened: Workspace) -> None:
     app.extensions["kg"] = opened
+    app.jinja_env.globals["needs_push"] = _needs_push
     app.teardown_request(_release)
 
 
@@ -32,6 +33,24 @@ def view() -> View:
     return cast(View, g.view)
 
 
-def run(text: str, formats: Sequence[str] = ("json",), dataset: Dataset | None = None) -> Answer:
+def run(text: str, formats: Sequence[str] = ("json",), dataset: Dataset | None = None) -> Result:
     is_fresh = "no-cache" in request.headers.get("Cache-Control", "")
     return view().run(text, formats, dataset, is_fresh)
+
+
+def note_shown(rows: Iterable[Row]) -> None:
+    """Remembers the IRIs that the page shows, to compare them with the remote store."""
+    iris = (value for row in rows for value in row.values() if isinstance(value, Iri))
+    g.setdefault("shown", []).extend(iris)
+
+
+def _needs_push() -> bool:
+    is_remote = "view" in g and bool(view().settings.endpoint)
+    return is_remote and is_store_behind(view(), g.get("shown", ()))
+
+
+def positive_parameter(name: str, default: int) -> int:
+    value = request.args.get(name) or str(default)
+    if not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value)):
+        abort(400, f"the parameter '{name}' must be a whole number from 1 to 999999999")
+    return int(value)

@@ -30,7 +30,7 @@ def source_page(name: str) -> str:
 
 
 def href(iri: str) -> str:
-    """Or "" for an IRI that must not become a link."""
+    """Gives the address to which an IRI links, or "" if it must not become a link."""
     path = view().iris.path(iri)
     if path is None and not iri.startswith(PREFIXES["kg"]):
         return iri if iri.startswith(("http://", "https://")) else ""
@@ -43,16 +43,13 @@ def href(iri: str) -> str:
 
 
 def here(path: str | None = None, /, **changes: object) -> str:
-    """This request's address with other parameters; None takes one away."""
+    """Gives this request's address with changed parameters; None takes one away."""
     kept = [(name, value) for name, value in request.args.items(True) if name not in changes]
-    query = urlencode(
-        kept + [(name, value) for name, value in changes.items() if value is not None]
-    )
-    return (
-        (path or request.base_url.removeprefix(request.host_url[:-1])) + "?" * bool(query) + query
-    )
+    query = urlencode(kept + [pair for pair in changes.items() if pair[1] is not None])
+    path = path or request.base_url.removeprefix(request.host_url[:-1])
+    return f"{path}?{query}" if query else path
 
 
 def site_title() -> str:
-    """Also where the error is that the workspace cannot be opened."""
+    """Gives the site's title, or the default if the workspace could not be opened."""
     return str(g.view.settings.title) if "view" in g else "bibkg"

@@ -7,12 +7,13 @@ from flask import abort, request
 from werkzeug.http import parse_accept_header
 
 from kg.clean.text import excerpt
-from kg.sparql.formats import ALIASES, GRAPHS, SOLUTIONS, formats_named
+from kg.library import ALIASES, GRAPHS, SOLUTIONS, formats_named
 
 HTML = "text/html"
 RDF = {"ttl": GRAPHS["ttl"], "nt": GRAPHS["nt"], "rdf": GRAPHS["xml"], "jsonld": GRAPHS["jsonld"]}
 RESULTS = (*SOLUTIONS.values(), *GRAPHS.values(), *(name for name in ALIASES if "/" in name))
-STAND_INS = {
+FORMAT_PARAMETERS = ("format", "output", "results")
+SYNONYMS = {
     "application/xhtml+xml": "html",
     "application/json": "jsonld",
     "application/xml": "rdf",
@@ -24,7 +25,7 @@ STAND_INS = {
 
 
 def acceptable(offers: Iterable[str]) -> tuple[str, ...]:
-    """The media types that the client takes, the best first; of equals, the first offered."""
+    """Gives the offers that the client accepts, the best first; equals keep their order."""
     return _ranked(request.headers.get("Accept", "")[:2000].lower(), tuple(offers))
 
 
@@ -36,27 +37,25 @@ def _ranked(header: str, offers: tuple[str, ...]) -> tuple[str, ...]:
 
     def rank(offer: str) -> tuple[float, int]:
         patterns = (offer, f"{offer.partition('/')[0]}/*", "*/*")
-        found = ((-qualities[p], at) for at, p in enumerate(patterns) if p in qualities)
-        return next(found, (0, 0))
+        matches = ((-qualities[p], at) for at, p in enumerate(patterns) if p in qualities)
+        return next(matches, (0, 0))
 
     return tuple(sorted((offer for offer in offers if rank(offer)[0]), key=rank))
 
 
 def choose(offers: Mapping[str, str]) -> str:
-    """The best of these extensions with their media types, or a 406."""
+    """Gives the extension whose media type the client likes best, or answers 406."""
     names = {media_type: name for name, media_type in offers.items()}
-    names |= {media_type: name for media_type, name in STAND_INS.items() if name in offers}
-    if not (found := acceptable(names)):
+    names |= {media_type: name for media_type, name in SYNONYMS.items() if name in offers}
+    if not (accepted := acceptable(names)):
         abort(406, f"this is available as {', '.join(offers.values())}")
-    return names[found[0]]
+    return names[accepted[0]]
 
 
 def result_formats() -> list[str]:
-    """For a query's answer. Parameters count before the Accept header."""
-    given = [
-        v for name in ("format", "output", "results") for v in request.values.getlist(name) if v
-    ]
-    named = [found for value in given for found in formats_named(value.lower())]
+    """Gives the formats wanted for a query's result: by parameters first, then by Accept."""
+    given = [value for name in FORMAT_PARAMETERS for value in request.values.getlist(name) if value]
+    named = [name for value in given for name in formats_named(value.lower())]
     if given and not named:
         known = ", ".join(SOLUTIONS | GRAPHS)
         abort(400, f"{excerpt(given[0])} is no result format; use one of {known}")
@@ -64,6 +63,6 @@ def result_formats() -> list[str]:
 
 
 def wants_page() -> bool:
-    """Only a client that ranks HTML above every result format is taken for a browser."""
-    is_named = any(request.args.get(name) for name in ("format", "output", "results"))
+    """Whether the client is a browser, which is one that ranks HTML above every result format."""
+    is_named = any(request.args.get(name) for name in FORMAT_PARAMETERS)
     return not is_named and acceptable((*RESULTS, HTML))[:1] == (HTML,)

@@ -11,7 +11,7 @@ from kg.errors import Error, NotFoundError, QueryError
 from kg.web.negotiation import HTML, wants_page
 
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
-EVERYWHERE = {
+COMMON_HEADERS = {
     # All is public and read-only, so any site may ask.
     "Access-Control-Allow-Origin": "*",
     "Access-Control-Expose-Headers": "Link, ETag, Retry-After",
@@ -28,12 +28,12 @@ MIN_GZIP = 1400  # Less fits one packet anyway.
 def install(app: Flask) -> None:
     app.register_error_handler(HTTPException, _refused)
     app.register_error_handler(Error, _failed)
-    app.after_request(_finished)
+    app.after_request(_finish)
 
 
 def typed(body: bytes | str, media_type: str) -> Response:
     is_text = media_type.startswith(("text/", "application/x-"))
-    return Response(body, content_type=media_type + "; charset=utf-8" * is_text)
+    return Response(body, content_type=f"{media_type}; charset=utf-8" if is_text else media_type)
 
 
 def page(template: str, status: int = 200, /, **values: object) -> Response:
@@ -57,13 +57,14 @@ def _failed(error: Error) -> Response:
 
 def _error(message: str, status: int) -> Response:
     if wants_page():
-        return page("error.html", status, message=message, heading=HTTP_STATUS_CODES.get(status))
+        texts = {"message": message, "heading": HTTP_STATUS_CODES.get(status)}
+        return page("error.html", status, has_failed=status >= 500, **texts)
     return Response(f"{message}\n", status, mimetype="text/plain")
 
 
-def _finished(response: Response) -> Response:
+def _finish(response: Response) -> Response:
     headers = response.headers
-    headers.extend(EVERYWHERE)
+    headers.extend(COMMON_HEADERS)
     if request.method == "OPTIONS":
         headers.extend(PREFLIGHT)
     if response.status_code == 503:
@@ -75,7 +76,7 @@ def _finished(response: Response) -> Response:
     headers["Vary"] = "Accept, Accept-Encoding"
     body = response.get_data()
     if response.status_code == 200 and request.method in ("GET", "HEAD") and "view" in g:
-        tag = f"{g.view.manifest.generation}-{len(body):x}-{zlib.crc32(body):x}"
+        tag = f"{g.view.generation}-{len(body):x}-{zlib.crc32(body):x}"
         headers["ETag"], headers["Cache-Control"] = f'W/"{tag}"', "no-cache"
         if request.if_none_match.contains_weak(tag):
             response.status_code = 304

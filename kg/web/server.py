@@ -1,4 +1,4 @@
-"""waitress, sized so that our own limits bite first and can name themselves."""
+"""The waitress server. Its limits lie above ours, so that the client gets our error messages."""
 
 import logging
 import socket
@@ -8,7 +8,7 @@ from flask import Flask
 from waitress.server import create_server
 
 from kg.settings import Limits
-from kg.web.protocol import encoded_size
+from kg.web.api.protocol import encoded_size
 
 SPARE_THREADS = 8  # For what needs no worker, and for telling clients that the queue is full.
 

@@ -1,18 +1,22 @@
 """Pushing to, and serving from, the Oxigraph server and Virtuoso."""
 
+import json
 from types import SimpleNamespace
 
 import httpx
 import pytest
 
 from kg import Error, Library, create_app
-from kg.library import pushing
+from kg.library import is_store_behind, pushing, workspace_of
 from tests import servers
-from tests.helpers import BASE, EXAMPLES, HTML, VARNHOLT, bag, column, entry, program
+from tests.helpers import BASE, EXAMPLES, HTML, VARNHOLT, bag, column, entry, exported, program
 from tests.sparql.test_federation import FEDERATED, PUBLIC, on_loopback
 from tests.sparql.test_queries import GRAPHS, ROWS
 
 MERGED = "urn:test:merged"
+NOTICE = "<code>kg push</code> mends"
+PAPER = "/rec/doi/10_5555/a.html"
+PAGES = ("/", PAPER, "/search?q=ferry", "/sources", "/queries", "/sparql", "/rec/none")
 
 
 @pytest.fixture(scope="module", params=["oxigraph", "virtuoso"])
@@ -84,6 +88,77 @@ def test_pages_are_the_same(remote, client):
         "/sources",
     ):
         assert theirs.get(path, headers=HTML).text == client.get(path, headers=HTML).text, path
+
+
+def test_no_entity_of_a_current_store_seems_behind(remote):
+    with workspace_of(remote).reading() as view:
+        iris = [view.iris.of(path) for path in view.index.paths()]
+        assert not any(is_store_behind(view, [iri]) for iri in iris)
+
+
+def pages_with_notice(library, endpoint, graph=None):
+    with Library(library.folder, endpoint=endpoint, endpoint_graph=graph) as remote:
+        client = create_app(remote).test_client()
+        return tuple(path for path in PAGES if NOTICE in client.get(path, headers=HTML).text)
+
+
+def test_every_page_says_when_a_fix_is_not_pushed(store, make):
+    graph = "urn:test:fixed"
+    paper = entry(doi="10.5555/a", author="Ilka Varnhölt and others", journal="Ports", month=3)
+    library = make(paper, toml='base_iri = "http://fixed.example/"')
+    library.push(store.graphs, graph=graph)
+    assert pages_with_notice(library, store.endpoint, graph) == ()
+    library.fix("10.5555/a", title="Queue Lengths in Ferry Terminalz")
+    assert pages_with_notice(library, store.endpoint, graph) == PAGES
+    library.push(store.graphs, graph=graph)
+    assert pages_with_notice(library, store.endpoint, graph) == ()
+
+
+def test_a_store_that_a_bulk_loader_fills(make):
+    def load():
+        httpx.delete(f"{url}/store").raise_for_status()
+        headers = {"Content-Type": "application/n-quads"}
+        httpx.post(f"{url}/store", content=exported(library), headers=headers).raise_for_status()
+
+    library = make(entry(doi="10.5555/a", pages="1--2"))
+    with servers.oxigraph() as url:
+        assert pages_with_notice(library, f"{url}/query") == PAGES
+        library.push(f"{url}/store")
+        for change in ({"title": "Ferry Queues"}, {"pages": ""}):
+            library.fix("10.5555/a", **change)
+            assert pages_with_notice(library, f"{url}/query") == PAGES
+            exported(library)  # Not loaded yet, which only the store can tell.
+            assert PAPER in pages_with_notice(library, f"{url}/query")
+            load()
+            assert pages_with_notice(library, f"{url}/query") == ()
+
+
+def test_a_push_noted_without_its_version_is_judged_by_the_store(make):
+    library = make(entry(doi="10.5555/a"))
+    with servers.oxigraph() as url:
+        library.push(f"{url}/store")
+        notes = library.folder / "pushes.json"
+        ((key, state),) = json.loads(notes.read_text()).items()
+        notes.write_text(
+            json.dumps({key: {"graphs": state["graphs"], "unfinished": "", "sent": 0}})
+        )
+        assert pages_with_notice(library, f"{url}/query") == ()
+        library.fix("10.5555/a", title="Ferry Queues")
+        assert PAPER in pages_with_notice(library, f"{url}/query")
+        library.push(f"{url}/store")
+        assert pages_with_notice(library, f"{url}/query") == ()
+
+
+def test_every_page_says_when_a_push_broke_off_after_the_merged_view(make):
+    def refusing(request):
+        is_source = b"urn:bibkg:Record" in (request.body or b"")
+        return (400, {}, b"") if is_source else servers.forward(request, url)
+
+    library = make(entry(doi="10.5555/a"))
+    with servers.oxigraph() as url, servers.mock(refusing) as front:
+        with pytest.raises(Error, match="goes on from here"):
+            library.push(f"{front.url}/store")
+        assert pages_with_notice(library, f"{front.url}/query") == PAGES
 
 
 def test_the_allow_list_holds_for_a_remote_store(remote):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kg.web.editor import CDN
+from kg.web.pages.editor import CDN
 from tests import servers
 from tests.helpers import EXAMPLES, npm_file, program
 

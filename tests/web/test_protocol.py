@@ -14,7 +14,8 @@ from kg import create_app
 from kg.settings import Limits
 from kg.sparql.messages import Request, Target
 from kg.sparql.pool import Workers
-from kg.web import protocol, responses
+from kg.web import responses
+from kg.web.api import protocol
 from tests import servers
 from tests.helpers import BASE, HTML, entry, exported
 

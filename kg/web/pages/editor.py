@@ -6,11 +6,11 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, request, send_from_directory, url_for
 
 from kg.errors import QueryError
-from kg.sparql.messages import Dataset
+from kg.library import Dataset
 from kg.vocabulary import PREFIXES
 from kg.web import responses
 from kg.web.context import view, workspace
-from kg.web.results import shown
+from kg.web.pages.results import result_values
 
 routes = Blueprint("editor", __name__)
 CDN = "https://cdn.jsdelivr.net/npm/@zazuko/yasgui@4.6.2/build/"
@@ -18,7 +18,7 @@ INTEGRITY = {
     "js": "sha384-PHnh6NwOkxapuqrOSGWoU3gL5yzpM3UyH8b61pBZa2CGVBIx3zaMRua0OjVzxTE5",
     "css": "sha384-XrXS+j7Q5QPO5/8oDm3teEl9OpxieOPoG+28Qw1GpFjZcEGvZw++uYGBsSy/E3df",
 }
-FIRST = """SELECT ?publication ?title ?year WHERE {
+FIRST_QUERY = """SELECT ?publication ?title ?year WHERE {
   ?publication dblp:title ?title ;
                kg:year ?year .
 }
@@ -30,14 +30,14 @@ def page(text: str, dataset: Dataset | None) -> Response:
     outcome: dict[str, object] = {}
     status = 200
     try:
-        outcome = shown(text, dataset, is_tidy=False) if text.strip() else {}
+        outcome = result_values(text, dataset, is_tidy=False) if text.strip() else {}
     except QueryError as error:
         status, outcome = error.status, {"error": str(error), "place": _place(str(error), text)}
     queries = workspace().queries()
     examples = [q for q in queries if not (q.error or any(p.is_needed for p in q.parameters))]
     yasgui = _yasgui()
     response = responses.page(
-        "editor.html", status, text=text or FIRST, examples=examples, yasgui=yasgui, **outcome
+        "editor.html", status, text=text or FIRST_QUERY, examples=examples, yasgui=yasgui, **outcome
     )
     if yasgui:
         cdn = f" {CDN}" if view().settings.yasgui == "cdn" else ""
@@ -47,10 +47,10 @@ def page(text: str, dataset: Dataset | None) -> Response:
 
 
 def _place(message: str, text: str) -> tuple[int, int, str] | None:
-    """The line and column that an error names, and that line."""
-    if not (found := re.match(r"syntax error at line (\d+), column (\d+)", message)):
+    """Gives the line and column that a syntax error names, and the text of that line."""
+    if not (match := re.match(r"syntax error at line (\d+), column (\d+)", message)):
         return None
-    line, column = int(found[1]), int(found[2])
+    line, column = int(match[1]), int(match[2])
     return line, column, "".join(text.split("\n")[line - 1 : line]).rstrip("\r")
 
 
@@ -64,8 +64,8 @@ def _yasgui() -> dict[str, object] | None:
         else {"url": url_for("editor.asset", kind=kind), "integrity": ""}
         for kind, digest in INTEGRITY.items()
     }
-    terms = {"classes": list(view().index.classes()), "properties": list(view().index.properties())}
-    return {**assets, **terms, "prefixes": PREFIXES}
+    classes, properties = map(list, view().term_counts())
+    return {**assets, "classes": classes, "properties": properties, "prefixes": PREFIXES}
 
 
 @routes.get("/yasgui.<any(js, css):kind>")

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 
 from flask import Blueprint, Response, abort
 
-from kg.ingest.pool import Pool
-from kg.library import exporting
-from kg.library.workspace import Workspace
+from kg.library import Workspace, dump
 from kg.web.context import workspace
 
 routes = Blueprint("dumps", __name__)
@@ -17,18 +15,18 @@ _slots = threading.BoundedSemaphore(AT_ONCE)
 
 
 @routes.get("/dump.<any(nt, nq):syntax>.gz")
-def dump(syntax: str) -> Response:
+def download(syntax: str) -> Response:
     if not _slots.acquire(blocking=False):
         abort(503, f"{AT_ONCE} dumps are being sent already; try again")
-    response = Response(_packed(workspace(), syntax == "nq"), mimetype="application/gzip")
+    response = Response(_gzipped(workspace(), syntax == "nq"), mimetype="application/gzip")
     response.call_on_close(_slots.release)
     return response
 
 
-def _packed(opened: Workspace, with_sources: bool) -> Iterator[bytes]:
-    """A failure leaves out gzip's trailer, so no client takes a part for the whole."""
+def _gzipped(opened: Workspace, with_sources: bool) -> Iterator[bytes]:
+    """Yields the dump. A failure leaves out gzip's trailer, so no client takes a part for all."""
     packer = zlib.compressobj(1, wbits=31)
-    with opened.reading() as view, Pool(lambda *progress: None) as pool:
-        for chunk in exporting.dump(view, pool, with_sources=with_sources):
+    with opened.reading() as view:
+        for chunk in dump(view, with_sources=with_sources, progress=lambda *_: None):
             yield packer.compress(chunk)
     yield packer.flush()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from kg.sparql.results import Row
+from kg.library import Row
 
 MAX_SPAN = 150
 MAX_LABELS = 8
@@ -14,7 +14,7 @@ RADIUS = 130
 
 
 class Bar(NamedTuple):
-    """Sizes are in percent, so that the chart stretches and its text does not."""
+    """One bar. Its sizes are in percent, so that the chart stretches and its text does not."""
 
     year: int
     amount: int | float
@@ -39,14 +39,12 @@ class Network(NamedTuple):
 
 
 def bars(columns: Sequence[str], rows: Sequence[Row]) -> list[Bar]:
-    """Empty unless the rows are a series: a whole number, such as a year, and an amount."""
-    pairs = [
-        tuple(row.values()) for row in rows if len(columns) == 2 and row[columns[0]] is not None
-    ]
-    is_series = all(
-        type(a) is int and type(b) in (int, float) and 0 <= b < math.inf for a, b in pairs
-    )
-    counts = {pair[0]: pair[1] for pair in pairs} if is_series else {}
+    """Gives a bar for each row of a whole number (a year) and an amount; none for other rows."""
+    if len(columns) != 2:
+        return []
+    pairs = [tuple(row.values()) for row in rows if row[columns[0]] is not None]
+    is_series = all(type(a) is int and type(b) in (int, float) for a, b in pairs)
+    counts = {year: amount for year, amount in pairs if 0 <= amount < math.inf} if is_series else {}
     if len(counts) < len(pairs) or not any(counts.values()):
         return []
     first, last = min(counts), max(counts)
@@ -67,13 +65,11 @@ def bars(columns: Sequence[str], rows: Sequence[Row]) -> list[Bar]:
 
 
 def network(coauthors: Sequence[Row], shared: Sequence[Row]) -> Network:
-    """Co-authors on a circle, each beside the one that they share the most papers with."""
+    """Places co-authors on a circle, each beside the one that they share the most papers with."""
     papers = defaultdict(list)
     for row in shared:
         papers[row["publication"]].append(row["coauthor"])
-    weights = Counter(
-        frozenset(pair) for people in papers.values() for pair in combinations(people, 2)
-    )
+    weights = Counter(frozenset(two) for each in papers.values() for two in combinations(each, 2))
     left, order = list(coauthors[1:]), list(coauthors[:1])
     while left:
         last = order[-1]["coauthor"]

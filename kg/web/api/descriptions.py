@@ -1,19 +1,19 @@
-"""What the service and the data say of themselves, in RDF."""
+"""What the service and the data say of themselves: descriptions in RDF, and a health check."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
 from urllib.parse import quote
 
-from flask import Blueprint, Response, url_for
+from flask import Blueprint, Response, jsonify, url_for
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from kg.store.index import SUMMARY
+from kg.library import SUMMARY
 from kg.vocabulary import PREFIXES
 from kg.web.context import view, workspace
 from kg.web.negotiation import RDF, choose
 from kg.web.responses import typed
 
-routes = Blueprint("description", __name__)
+routes = Blueprint("descriptions", __name__)
 NAMESPACES = PREFIXES | {
     "sd": "http://www.w3.org/ns/sparql-service-description#",
     "void": "http://rdfs.org/ns/void#",
@@ -36,13 +36,12 @@ def _term(name: str) -> NamedNode:
 
 def _about(subject: NamedNode, *pairs: tuple[str, Value]) -> Iterator[Triple]:
     for name, value in pairs:
-        yield Triple(
-            subject, _term(name), value if isinstance(value, NamedNode) else Literal(value)
-        )
+        term = value if isinstance(value, NamedNode) else Literal(value)
+        yield Triple(subject, _term(name), term)
 
 
 def _address(endpoint: str, fragment: str | None = None, **values: str) -> NamedNode:
-    """As the client reached us, since it may follow these."""
+    """Gives a route's URL under the host that the client used, since it may follow the link."""
     return NamedNode(url_for(endpoint, _external=True, _anchor=fragment, **values))
 
 
@@ -55,7 +54,7 @@ def as_rdf(triples: Iterable[Triple], extension: str | None = None) -> Response:
 def service() -> Response:
     """https://www.w3.org/TR/sparql11-service-description/"""
     endpoint, dataset = _address("protocol.sparql"), _address("protocol.sparql", "dataset")
-    graphs = [NamedNode(iri) for iri in view().published.graphs]
+    graphs = [NamedNode(iri) for iri in view().source_graphs]
     triples = [
         *_about(
             endpoint,
@@ -69,7 +68,7 @@ def service() -> Response:
         *_about(
             dataset,
             ("rdf:type", _term("sd:Dataset")),
-            ("sd:defaultGraph", _address("description.void", "dataset")),
+            ("sd:defaultGraph", _address("descriptions.void", "dataset")),
             *(("sd:namedGraph", graph) for graph in graphs),
         ),
     ]
@@ -85,38 +84,32 @@ def void() -> Response:
 
 
 def _dataset() -> Iterator[Triple]:
-    opened, dataset = view(), _address("description.void", "dataset")
-    settings, triples = opened.settings, opened.index.triples()
-    roots = [*([opened.iris.of(SUMMARY)] if triples else []), *opened.published.graphs]
+    settings, iris, dataset = view().settings, view().iris, _address("descriptions.void", "dataset")
+    classes, properties = view().term_counts()
+    roots = [*([iris.of(SUMMARY)] if properties else []), *view().source_graphs]
+    licences = [quote(settings.licence, "%/:?#&=+")] if settings.licence else []
     yield from _about(
         dataset,
         ("rdf:type", _term("void:Dataset")),
         ("dcterms:title", settings.title),
-        *(
-            ("dcterms:license", NamedNode(quote(url, "%/:?#&=+")))
-            for url in [settings.licence]
-            if url
-        ),
+        *(("dcterms:license", NamedNode(url)) for url in licences),
         ("void:sparqlEndpoint", _address("protocol.sparql")),
-        ("void:uriSpace", opened.iris.base),
-        ("void:triples", triples),
-        *(("void:dataDump", _address("dumps.dump", syntax=syntax)) for syntax in ("nt", "nq")),
+        ("void:uriSpace", iris.base),
+        ("void:triples", sum(properties.values())),
+        *(("void:dataDump", _address("dumps.download", syntax=syntax)) for syntax in ("nt", "nq")),
         *(("void:vocabulary", _term(f"{name}:")) for name in ("dblp", "swrc", "dcterms", "kg")),
         *(("void:rootResource", NamedNode(iri)) for iri in roots),
     )
-    partitions = (
-        ("class", "entities", opened.index.classes()),
-        ("property", "triples", opened.index.properties()),
-    )
+    partitions = ("class", "entities", classes), ("property", "triples", properties)
     for kind, size, counts in partitions:
         for number, (term, count) in enumerate(counts.items(), 1):
-            part = _address("description.void", f"{kind}-{number}")
+            part = _address("descriptions.void", f"{kind}-{number}")
             yield from _about(dataset, (f"void:{kind}Partition", part))
             yield from _about(part, (f"void:{kind}", NamedNode(term)), (f"void:{size}", count))
 
 
 def _examples() -> Iterator[Triple]:
-    """In the form that editors look for: https://github.com/sib-swiss/sparql-examples"""
+    """Lists the canned queries for editors: https://github.com/sib-swiss/sparql-examples"""
     for query in (each for each in workspace().queries() if not each.error):
         form = "construct" if query.form == "DESCRIBE" else query.form.lower()
         yield from _about(
@@ -127,3 +120,9 @@ def _examples() -> Iterator[Triple]:
             (f"sh:{form}", query.text),
             ("schema:target", _address("protocol.sparql")),
         )
+
+
+@routes.get("/healthz")
+def health() -> Response:
+    view().run("ASK {}", fresh=True)  # Fails if the store is down.
+    return jsonify(status="ok", generation=view().generation)

@@ -4,11 +4,8 @@ from importlib.metadata import version
 
 from flask import Blueprint, Response, jsonify, request
 
-from kg.sparql.canned import Canned
-from kg.sparql.formats import GRAPHS, SOLUTIONS
-from kg.sparql.parameters import DATATYPES, MAX_VALUES, Parameter
-from kg.web.context import view, workspace
-from kg.web.panels import PAGE_SIZE
+from kg.library import DATATYPES, GRAPHS, MAX_VALUES, SOLUTIONS, Canned, Parameter
+from kg.web.context import PAGE_SIZE, view, workspace
 
 routes = Blueprint("openapi", __name__)
 Json = dict[str, object]
@@ -39,10 +36,8 @@ def _operation(query: Canned) -> Json:
     formats = SOLUTIONS if query.form in ("SELECT", "ASK") else GRAPHS
     parameters = [_parameter(parameter) for parameter in query.parameters]
     parameters.append({"name": "format", "in": "query", "schema": {"enum": list(formats)}})
-    answer: Json = {
-        "description": "The result.",
-        "content": {each: {} for each in formats.values()},
-    }
+    content: Json = {media_type: {} for media_type in formats.values()}
+    answer: Json = {"description": "The result.", "content": content}
     if query.form == "SELECT":
         parameters += [
             {"name": name, "in": "query", "description": about, "schema": COUNT}
@@ -76,9 +71,5 @@ def _parameter(parameter: Parameter) -> Json:
         schema = {"type": "array", "items": schema, "maxItems": MAX_VALUES}
     if defaults:
         schema["default"] = defaults if parameter.is_list else defaults[0]
-    return {
-        "name": parameter.name,
-        "in": "query",
-        "required": parameter.is_needed,
-        "schema": schema,
-    }
+    name, is_needed = parameter.name, parameter.is_needed
+    return {"name": name, "in": "query", "required": is_needed, "schema": schema}

@@ -2,12 +2,12 @@
 
 from flask import Blueprint, Response, abort, request
 
-from kg.library.reports import status_of
-from kg.web.context import run, view
+from kg.library import status_of
+from kg.web.context import PAGE_SIZE, positive_parameter, run, view
 from kg.web.negotiation import HTML, RDF, choose
-from kg.web.panels import PAGE_SIZE, panel, positive, query_text
+from kg.web.pages.panels import panel, query_text
+from kg.web.pages.tables import table_of
 from kg.web.responses import page, typed
-from kg.web.tables import table_of
 
 routes = Blueprint("sources", __name__)
 MAX_LISTED = 50
@@ -16,13 +16,13 @@ MAX_LISTED = 50
 @routes.get("/sources")
 def listing() -> Response:
     overlap = panel("source-overlap", MAX_LISTED)
-    contributions = panel("source-contributions")
+    contributions, status = panel("source-contributions"), status_of(view())
     return page(
         "sources.html",
-        status=status_of(view()),
+        status=status,
         contributions=contributions,
         only_here={row["name"]: row["onlyHere"] for row in contributions.rows},
-        problems=view().index.problems(s.name for s in view().manifest.stored)[:MAX_LISTED],
+        problems=view().problems_in(source.name for source in status.sources)[:MAX_LISTED],
         overlap=overlap,
         pairs=table_of(overlap.columns, overlap.rows),
     )
@@ -30,9 +30,9 @@ def listing() -> Response:
 
 @routes.get("/sources/<path:name>")
 def source(name: str) -> Response:
-    """A graph is a document, so it needs no redirect; and its name has an extension of its own."""
-    found = next((each for each in status_of(view()).sources if each.name == name), None)
-    if found is None:
+    """Shows a source's graph. Its name has an extension already, so `format` picks the syntax."""
+    status = next((each for each in status_of(view()).sources if each.name == name), None)
+    if status is None:
         abort(404, "there is no such source")
     iri, offers = view().iris.of_source(name), {"html": HTML, **RDF}
     if (extension := request.args.get("format") or choose(offers)) not in offers:
@@ -40,12 +40,12 @@ def source(name: str) -> Response:
     if extension in RDF:
         answer = run(query_text("source-graph", source=iri), [RDF[extension]])
         return typed(answer.body, answer.media_type)
-    number = positive("page", 1)
+    number = positive_parameter("page", 1)
     records = panel("source-records", PAGE_SIZE, number, source=iri)
-    problems = view().index.problems([name])[(number - 1) * PAGE_SIZE :]
+    problems = view().problems_in([name])[(number - 1) * PAGE_SIZE :]
     return page(
         "source.html",
-        source=found,
+        source=status,
         iri=iri,
         records=records,
         problems=problems[:PAGE_SIZE],

@@ -6,15 +6,14 @@ from functools import cache
 from flask import Blueprint, Response, abort, request
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 
-from kg.sparql.parameters import is_iri
-from kg.sparql.results import Iri, Row
+from kg.library import Iri, Row, is_iri
 from kg.vocabulary import PREFIXES, shipped, shorten
-from kg.web.context import run, view
-from kg.web.description import as_rdf
+from kg.web.api.descriptions import as_rdf
+from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
 from kg.web.negotiation import HTML, RDF, choose
-from kg.web.panels import PAGE_SIZE, panel, positive, query_text
+from kg.web.pages.panels import panel, query_text
+from kg.web.pages.tables import table_of
 from kg.web.responses import page
-from kg.web.tables import table_of
 
 routes = Blueprint("resources", __name__)
 UNKNOWN = "this graph says nothing about that IRI"
@@ -26,12 +25,12 @@ def _triples(name: str) -> list[Triple]:
 
 
 @cache
-def _described(name: str) -> dict[str, list[Row]]:
-    found = defaultdict(list)
+def _rows_by_subject(name: str) -> dict[str, list[Row]]:
+    rows = defaultdict(list)
     for subject, predicate, value in _triples(name):
         text = Iri(value.value) if isinstance(value, NamedNode) else value.value
-        found[subject.value].append({"property": Iri(predicate.value), "value": text})
-    return dict(found)
+        rows[subject.value].append({"property": Iri(predicate.value), "value": text})
+    return dict(rows)
 
 
 @routes.get("/ontology")
@@ -40,16 +39,13 @@ def ontology(extension: str = "") -> Response:
     if (extension := extension or choose({"html": HTML, **RDF})) != "html":
         files = ("kg.ttl", "alignment.ttl", "shapes.ttl")
         return as_rdf([triple for name in files for triple in _triples(name)], extension)
-    comment, counts = (
-        PREFIXES["rdfs"] + "comment",
-        view().index.classes() | view().index.properties(),
-    )
+    comment, (classes, properties) = PREFIXES["rdfs"] + "comment", view().term_counts()
     own = [
         (iri, next(row["value"] for row in rows if row["property"] == comment))
-        for iri, rows in _described("kg.ttl").items()
+        for iri, rows in _rows_by_subject("kg.ttl").items()
     ]
-    used = [{"term": Iri(term), "uses": n} for term, n in counts.items()]
-    aligned = _described("alignment.ttl")
+    used = [{"term": Iri(term), "uses": n} for term, n in (classes | properties).items()]
+    aligned = _rows_by_subject("alignment.ttl")
     return page("ontology.html", own=own, aligned=aligned, used=table_of(["term", "uses"], used))
 
 
@@ -59,18 +55,19 @@ def resource() -> Response:
         abort(400, "the parameter 'iri' must be an IRI")
     if (extension := choose({"html": HTML, **RDF})) == "html":
         return table_page(iri)
-    found = parse(run(query_text("describe", resource=iri), ["nt"]).body, RdfFormat.N_TRIPLES)
+    quads = parse(run(query_text("describe", resource=iri), ["nt"]).body, RdfFormat.N_TRIPLES)
     defined = [triple for triple in _triples("kg.ttl") if triple.subject == NamedNode(iri)]
-    if not (triples := defined + [quad.triple for quad in found]):
+    if not (triples := defined + [quad.triple for quad in quads]):
         abort(404, UNKNOWN)
     return as_rdf(triples, extension)
 
 
 def table_page(iri: str) -> Response:
-    number = positive("page", 1)
+    number = positive_parameter("page", 1)
+    note_shown([{"resource": Iri(iri)}])
     properties = panel("properties", PAGE_SIZE, number, resource=iri)
     incoming = panel("incoming-links", PAGE_SIZE, number, resource=iri)
-    rows = _described("kg.ttl").get(iri, []) + properties.rows
+    rows = _rows_by_subject("kg.ttl").get(iri, []) + properties.rows
     if not (rows or incoming.rows or properties.error or incoming.error):
         abort(404, UNKNOWN)
     return page(

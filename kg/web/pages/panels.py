@@ -3,15 +3,14 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
-from flask import abort, request
+from flask import request
 
 from kg.errors import QueryError
+from kg.library import Row, paged
 from kg.model import Publication
-from kg.sparql.paging import paged
-from kg.sparql.results import Result, Row
-from kg.web.context import run, view
+from kg.web.context import note_shown, run, view
 
-PAGE_SIZE = 100
+TOP = 12  # Rows in a ranking beside a list.
 OVER_A_LIMIT = (504, 507)
 
 
@@ -24,14 +23,8 @@ class Panel:
     error: str = ""
 
 
-def positive(name: str, default: int) -> int:
-    value = request.args.get(name) or str(default)
-    if not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value)):
-        abort(400, f"the parameter '{name}' must be a whole number from 1 to 999999999")
-    return int(value)
-
-
 def query_text(name: str, /, **values: object) -> str:
+    """Gives a shipped canned query with these values; empty ones are left out."""
     return view().catalogue.shipped(name).bound(_as_lists(values))
 
 
@@ -40,28 +33,25 @@ def _as_lists(values: dict[str, object]) -> dict[str, list[str]]:
 
 
 def panel(name: str, size: int | None = None, page: int = 1, /, **values: object) -> Panel:
-    """A panel that passes a limit says so, and leaves the rest of the page standing."""
+    """Runs a canned query. If it passes a limit, the panel says so and the page still stands."""
     url = f"{request.script_root}/queries/{name}?{urlencode(_as_lists(values), True)}".rstrip("?")
     text = query_text(name, **values)
     try:
-        answer = run(paged(text, (page - 1) * size, size + 1) if size else text)
+        result = run(paged(text, (page - 1) * size, size + 1) if size else text)
     except QueryError as error:
         if error.status not in OVER_A_LIMIT:
             raise
         return Panel(url, error=str(error))
-    result = Result(answer.body, answer.media_type)
     rows = list(result)
+    note_shown(rows[:size])
     return Panel(url, rows[:size], result.columns, len(rows) > (size or len(rows)))
 
 
-def with_publications(found: Panel) -> Panel:
+def with_publications(panel: Panel) -> Panel:
     """Adds each row's publication as `entity`, for the links to its authors."""
-    entities = view().entities(row["publication"] for row in found.rows)
-    by_iri = {
-        view().iris.of(each.path): view().as_cited(each)
-        for each in entities
-        if isinstance(each, Publication)
-    }
-    for row in found.rows:
-        row["entity"] = by_iri.get(row["publication"])
-    return found
+    publications = view().entities(row["publication"] for row in panel.rows)
+    by_iri = {view().iris.of(p.path): p for p in publications if isinstance(p, Publication)}
+    for row in panel.rows:
+        publication = by_iri.get(row["publication"])
+        row["entity"] = publication and view().as_cited(publication)
+    return panel

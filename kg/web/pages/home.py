@@ -1,14 +1,15 @@
-"""How the graph is doing: the home page for people, and a health check for monitors."""
+"""The home page. A program that asks for it gets the VoID description."""
 
-from flask import Blueprint, Response, jsonify
+from flask import Blueprint, Response
 
-from kg.web import charts, description
+from kg.web.api import descriptions
 from kg.web.context import view
 from kg.web.negotiation import HTML, RDF, choose
-from kg.web.panels import panel
+from kg.web.pages import charts
+from kg.web.pages.panels import panel
 from kg.web.responses import page
 
-routes = Blueprint("overview", __name__)
+routes = Blueprint("home", __name__)
 TOP = 10
 EXAMPLES = (
     "conflict-of-interest",
@@ -21,7 +22,7 @@ EXAMPLES = (
 @routes.get("/")
 def home() -> Response:
     if choose({"html": HTML, **RDF}) != "html":
-        return description.void()
+        return descriptions.void()
     years = panel("output-per-year")
     return page(
         "home.html",
@@ -33,10 +34,3 @@ def home() -> Response:
         examples=[view().catalogue.shipped(name) for name in EXAMPLES],
         licence=view().settings.licence,
     )
-
-
-@routes.get("/healthz")
-def health() -> Response:
-    """Asks the store, so that one that is down shows."""
-    view().run("ASK {}", fresh=True)
-    return jsonify(status="ok", generation=view().manifest.generation)

@@ -6,10 +6,8 @@ from typing import NamedTuple
 from flask import Blueprint, Response, abort, request
 
 from kg.errors import QueryError
+from kg.library import READ_ONLY, Dataset, Result, too_long
 from kg.settings import Limits
-from kg.sparql.messages import Answer, Dataset
-from kg.sparql.pool import too_long
-from kg.sparql.syntax import READ_ONLY
 from kg.web.negotiation import result_formats, wants_page
 from kg.web.responses import typed
 
@@ -18,7 +16,7 @@ RDFLIB_DEFAULT = "urn:x-rdflib:default"  # What rdflib's Dataset calls the defau
 
 
 class Endpoint(NamedTuple):
-    run: Callable[[str, Sequence[str], Dataset | None], Answer]
+    run: Callable[[str, Sequence[str], Dataset | None], Result]
     limits: Callable[[], Limits]
     describe: Callable[[], Response]
     edit: Callable[[str, Dataset | None], Response]
@@ -42,7 +40,7 @@ def blueprint(endpoint: Endpoint) -> Blueprint:
 
 
 def encoded_size(limits: Limits) -> int:
-    """The most that a request needs for the longest query, percent-encoded."""
+    """Gives the size in bytes of a request with the longest allowed query, percent-encoded."""
     return int(limits.query_kb * 3000) + 65_536
 
 

@@ -1,0 +1,1 @@
+"""What programs ask for: SPARQL, canned queries, linked data, descriptions and dumps."""

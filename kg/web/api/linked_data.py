@@ -1,0 +1,88 @@
+"""Each entity's IRI, and its documents: https://www.w3.org/TR/cooluris/#r303uri"""
+
+from collections.abc import Callable
+from typing import Any
+
+from flask import Blueprint, Response, abort, redirect, request
+from werkzeug.wrappers import Response as Redirect
+
+from kg.clean.identifiers import doi_url
+from kg.library import FORMATS, SUMMARY, Iri, bibliography, by_doi, hit
+from kg.model import Entity, Person, Publication, Summary, Venue, Volume
+from kg.web.context import note_shown, run, view
+from kg.web.links import here, page_of
+from kg.web.negotiation import HTML, RDF, choose
+from kg.web.pages import listing, person, publication, resources, venue, volume
+from kg.web.pages.panels import query_text
+from kg.web.responses import page, typed
+
+routes = Blueprint("linked_data", __name__)
+PAGES: dict[type, Callable[[Any, str], Response]] = {
+    Publication: publication.render,
+    Person: person.render,
+    Venue: venue.render,
+    Volume: volume.render,
+    Summary: lambda summary, iri: resources.table_page(iri),
+}
+LISTS = {FORMATS[name].extension: name for name in ("bibtex", "ris", "csv")}
+DOCUMENTS = {"html": HTML, **RDF}
+WITH_LISTS = DOCUMENTS | {ending: FORMATS[name].media_type for ending, name in LISTS.items()}
+MAX_LINKED_AUTHORS = 10  # Proxies refuse long headers.
+
+
+@routes.get(f"/{SUMMARY}")
+@routes.get(f"/{SUMMARY}.<rest>")
+@routes.get("/rec/<path:rest>")
+@routes.get("/pid/<path:rest>")
+@routes.get("/streams/<path:rest>")
+def document(rest: str = "") -> Redirect:
+    path, dot, extension = request.path[1:].partition(".")
+    if (entity := view().entity(path)) is None:
+        if (successor := view().successor(path)) is None:
+            abort(404, "this graph has nothing at this address")
+        return redirect(here(f"{request.script_root}/{successor}{dot}{extension[:10]}"), 301)
+    offers = DOCUMENTS if path == SUMMARY else WITH_LISTS
+    if not dot:
+        response = redirect(here(page_of(path, choose(offers))), 303)
+    elif extension in offers:
+        response = _document(entity, extension)
+    else:
+        abort(404, f"this is available as {', '.join(offers)}")
+    response.headers["Link"] = ", ".join(_links(entity, offers, extension))
+    return response
+
+
+def _document(entity: Entity, extension: str) -> Response:
+    iri = view().iris.of(entity.path)
+    if extension == "html":
+        note_shown([{"entity": Iri(iri)}])
+        return PAGES[type(entity)](entity, iri)
+    if extension in RDF:
+        result = run(query_text("describe", resource=iri), [RDF[extension]])
+        return typed(result.body, result.media_type)
+    listed = [entity] if isinstance(entity, Publication) else listing.publications_of(entity, iri)
+    texts = bibliography(map(view().as_cited, listed), LISTS[extension])
+    return typed("".join(texts), WITH_LISTS[extension])
+
+
+def _links(entity: Entity, offers: dict[str, str], own: str) -> list[str]:
+    """Gives the Link headers: the other formats, and https://signposting.org/FAIR/"""
+    iris, links = view().iris, []
+    for ending in (each for each in offers if each != own):
+        rel = "alternate" if ending == "html" else "alternate describedby"
+        links.append(f'<{page_of(entity.path, ending)}>; rel="{rel}"; type="{offers[ending]}"')
+    if isinstance(entity, Publication):
+        lasting = next(map(doi_url, entity.work.dois), iris.of(entity.path))
+        links.append(f'<{lasting}>; rel="cite-as"')
+        links.append('<https://schema.org/ScholarlyArticle>; rel="type"')
+        links += [f'<{iris.of(p)}>; rel="author"' for p in entity.authors[:MAX_LINKED_AUTHORS]]
+    return links
+
+
+@routes.get("/doi/<path:doi>", merge_slashes=False)
+def resolve_doi(doi: str) -> Redirect:
+    if not (publications := by_doi(view(), doi)):
+        abort(404, "no publication of this graph has that DOI")
+    if len(publications) > 1:
+        return page("choices.html", 300, hits=[hit(view(), each) for each in publications])
+    return redirect(f"{request.script_root}/{publications[0].path}", 303)

@@ -1,0 +1,1 @@
+"""What people read. Each page has a module here, and a template in ../templates."""

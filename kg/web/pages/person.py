@@ -1,0 +1,33 @@
+"""The page of a person."""
+
+from flask import Response
+
+from kg.iris import dblp_iri
+from kg.model import Person
+from kg.web.pages import charts
+from kg.web.pages.listing import listing_page
+from kg.web.pages.panels import TOP, panel
+from kg.web.pages.publication import agent_type, schema_org
+
+IN_NETWORK = 16
+
+
+def render(person: Person, iri: str) -> Response:
+    return listing_page("person.html", person, iri, lambda: _panels(person, iri))
+
+
+def _panels(person: Person, iri: str) -> dict[str, object]:
+    coauthors = panel("coauthors", IN_NETWORK, author=iri)
+    among = [str(row["coauthor"]) for row in coauthors.rows]
+    shared = panel("coauthor-links", author=iri, among=among).rows if len(among) > 1 else []
+    is_in_doubt = person.doubts or person.candidates
+    orcid = person.orcid and f"https://orcid.org/{person.orcid}"
+    same = list(filter(None, [orcid, dblp_iri(person.path)]))
+    schema = schema_org(agent_type(person.name), iri, name=str(person.name), sameAs=same)
+    return {
+        "venues": panel("author-venues", TOP, author=iri),
+        "coauthors": coauthors,
+        "network": charts.network(coauthors.rows, shared),
+        "similar": panel("similar-people", TOP, person=iri) if is_in_doubt else None,
+        "schema": None if person.is_ambiguous else schema,
+    }

@@ -1,0 +1,120 @@
+"""The page of a publication, with what it tells reference managers and search engines."""
+
+from flask import Response
+
+from kg.clean.identifiers import doi_url
+from kg.iris import Iris, dblp_iri
+from kg.library import Citation, bibliography, explain, hit, inverted
+from kg.model import ORDER_UNKNOWN, Kind, Name, Publication, Work
+from kg.web.context import PAGE_SIZE, view
+from kg.web.pages.panels import panel, with_publications
+from kg.web.responses import page
+
+KINDS: dict[str, str] = {
+    Kind.ARTICLE: "Journal article",
+    Kind.INPROCEEDINGS: "Conference paper",
+    Kind.INCOLLECTION: "Chapter",
+    Kind.BOOK: "Book",
+    Kind.PROCEEDINGS: "Proceedings",
+    Kind.PHD_THESIS: "PhD thesis",
+    Kind.MASTERS_THESIS: "Master's thesis",
+    Kind.REPORT: "Report",
+    Kind.MISC: "Other publication",
+}
+# Zotero tells a publication's kind by which of these tags is there.
+VENUE_TAGS = {
+    Kind.ARTICLE: "journal_title",
+    Kind.INPROCEEDINGS: "conference_title",
+    Kind.INCOLLECTION: "inbook_title",
+    Kind.PHD_THESIS: "dissertation_institution",
+    Kind.MASTERS_THESIS: "dissertation_institution",
+    Kind.REPORT: "technical_report_institution",
+}
+SCHEMA_TYPES = {
+    Kind.BOOK: "Book",
+    Kind.PROCEEDINGS: "Book",
+    Kind.INCOLLECTION: "Chapter",
+    Kind.PHD_THESIS: "Thesis",
+    Kind.MASTERS_THESIS: "Thesis",
+    Kind.REPORT: "Report",
+}
+
+
+def render(publication: Publication, iri: str) -> Response:
+    related = {
+        "Versions": panel("versions", PAGE_SIZE, publication=iri),
+        "References": panel("references", PAGE_SIZE, publication=iri),
+        "Cited by": panel("citers", PAGE_SIZE, publication=iri),
+    }
+    if publication.work.kind in (Kind.PROCEEDINGS, Kind.BOOK):
+        related["Contents"] = panel("publications-in-volume", PAGE_SIZE, volume=iri)
+    volume = view().entity(publication.part_of)
+    return page(
+        "publication.html",
+        entity=publication,
+        work=publication.work,
+        iri=iri,
+        creators=panel("authors-in-order", publication=iri),
+        kinds=KINDS,
+        urls=Citation.of(publication, with_extras=False).urls,
+        order_unknown=ORDER_UNKNOWN,
+        volume=volume and hit(view(), volume),
+        related={heading: with_publications(each) for heading, each in related.items()},
+        explanation=explain(view(), publication),
+        bibtex="".join(bibliography([view().as_cited(publication)], "bibtex")),
+        tags=_citation_tags(publication.work),
+        schema=_schema(publication, view().iris),
+    )
+
+
+def _citation_tags(work: Work) -> list[tuple[str, object]]:
+    """https://scholar.google.com/intl/en/scholar/inclusion.html#indexing"""
+    first, _, last = work.pages.partition("-")
+    tags: list[tuple[str, object]] = [
+        ("title", work.title),
+        *(("author", inverted(each.name)) for each in work.authors),
+        *(("editor", inverted(each.name)) for each in work.editors),
+        ("publication_date", work.year),
+        (VENUE_TAGS.get(work.kind, ""), work.venue or work.school or work.publisher),
+        ("volume", work.volume),
+        ("issue", work.issue),
+        ("firstpage", first),
+        ("lastpage", last),
+        ("publisher", work.publisher),
+        *(("doi", doi) for doi in work.dois[:1]),
+        *(("issn", issn) for issn in work.issns),
+        *(("isbn", isbn) for isbn in work.isbns),
+        ("keywords", "; ".join(work.keywords)),
+        ("abstract", work.abstract),
+    ]
+    return [(f"citation_{name}", value) for name, value in tags if name and value]
+
+
+def _schema(entity: Publication, iris: Iris) -> dict[str, object]:
+    work = entity.work
+    authors = [
+        {"@type": agent_type(each.name), "@id": iris.of(path), "name": str(each.name)}
+        for each, path in zip(work.authors, entity.authors, strict=True)
+    ]
+    venue = {"@type": "Periodical", "@id": iris.of(entity.venue), "name": work.venue}
+    return schema_org(
+        SCHEMA_TYPES.get(work.kind, "ScholarlyArticle"),
+        iris.of(entity.path),
+        name=work.label,
+        author=authors,
+        datePublished=str(work.year or ""),
+        isPartOf=entity.venue and venue,
+        pagination=work.pages,
+        abstract=work.abstract,
+        keywords=work.keywords,
+        sameAs=list(filter(None, [*map(doi_url, work.dois), dblp_iri(entity.path)])),
+    )
+
+
+def agent_type(name: Name) -> str:
+    return "Organization" if name.is_group else "Person"
+
+
+def schema_org(kind: str, iri: str, **fields: object) -> dict[str, object]:
+    head: dict[str, object] = {"@context": "https://schema.org", "@type": kind, "@id": iri}
+    return head | {name: value for name, value in fields.items() if value}

@@ -1,0 +1,49 @@
+"""The gallery of canned queries, and the form of each."""
+
+from collections import defaultdict
+
+from flask import Response, request
+
+from kg.errors import QueryError
+from kg.library import RESERVED, Canned, Parameter, bound_text, hit, noun_of
+from kg.web.context import view
+from kg.web.pages.results import result_values
+from kg.web.responses import page
+
+
+def gallery_page(queries: list[Canned]) -> Response:
+    by_tag = defaultdict(list)
+    for query in queries:
+        for tag in ["broken"] if query.error else query.tags or ["other"]:
+            by_tag[tag].append(query)
+    groups = sorted(by_tag.items(), key=lambda group: (group[0] == "panels", group[0]))
+    return page("gallery.html", groups=groups)
+
+
+def filled_in(query: Canned) -> str:
+    """Gives the query's SPARQL with the values of the request's parameters."""
+    values = {name: each for name, each in request.args.lists() if name not in RESERVED}
+    return bound_text(view(), query, values)
+
+
+def form_page(query: Canned) -> Response:
+    values = {"query": query, "fields": [_field(each) for each in query.parameters]}
+    is_filled = bool(request.args) or not any(each.is_needed for each in query.parameters)
+    if not (is_filled or query.error):
+        return page("canned.html", 200, **values)
+    try:
+        text = filled_in(query)
+        return page("canned.html", 200, text=text, **values, **result_values(text))
+    except QueryError as error:
+        return page("canned.html", error.status, error=str(error), **values)
+
+
+def _field(parameter: Parameter) -> tuple[Parameter, str, list[tuple[str, str]]]:
+    """Gives the parameter, the type of entity to suggest, and each input's text and IRI."""
+    texts = [text for text in request.args.getlist(parameter.name) if text] or parameter.default
+    entities = view().entities(texts) if parameter.type == "iri" else []
+    labels = {view().iris.of(each.path): hit(view(), each).label for each in entities}
+    inputs = [(labels[text], text) if text in labels else (text, "") for text in texts]
+    if parameter.is_list or not inputs:
+        inputs.append(("", ""))
+    return parameter, noun_of(parameter) if parameter.type in ("iri", "literal") else "", inputs

@@ -1,0 +1,51 @@
+"""The search page, and the same hits as JSON for suggestions."""
+
+from dataclasses import asdict
+
+from flask import Blueprint, abort, jsonify, redirect, request
+from werkzeug.wrappers import Response
+
+from kg.errors import Error
+from kg.library import Search, by_doi, hit, identify, search, years_in
+from kg.model import Entity, Publication
+from kg.web.context import positive_parameter, view
+from kg.web.links import href, page_of
+from kg.web.pages.publication import KINDS
+from kg.web.responses import page
+
+routes = Blueprint("search", __name__)
+SIZE, MAX_SIZE = 25, 200
+TYPES = {"": "Anything", "person": "Person", "venue": "Venue", "publication": "Publication"}
+
+
+@routes.get("/search")
+def results() -> Response:
+    text, kind, years, typed = (request.args.get(n, "") for n in ("q", "kind", "years", "venue"))
+    number = positive_parameter("page", 1)
+    size = min(positive_parameter("pageSize", SIZE), MAX_SIZE)
+    opened, error, venue = view(), "", None
+    entities: list[Entity] = []
+    try:
+        venue = identify(opened, typed, "venues") if typed.strip() else None
+        wanted = Search(text, kind, years_in(years), venue.path if venue else "")
+        entities = search(opened, wanted, size + 1, (number - 1) * size)
+    except Error as failure:
+        error = str(failure)
+    hits = [hit(opened, entity) for entity in entities[:size]]
+    if request.args.get("format") == "json":
+        if error:
+            abort(400, error)
+        return jsonify([asdict(each) | {"page": href(each.iri)} for each in hits])
+    if len(entities) == 1 and by_doi(opened, text):
+        return redirect(page_of(entities[0].path), 303)
+    publications = [each if isinstance(each, Publication) else None for each in entities]
+    return page(
+        "search.html",
+        400 if error else 200,
+        results=list(zip(hits, publications, strict=False)),
+        venue=venue and hit(opened, venue),
+        kinds=TYPES | KINDS,
+        error=error,
+        number=number,
+        has_more=len(entities) > size,
+    )

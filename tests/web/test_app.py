@@ -1,0 +1,24 @@
+import re
+
+from kg import create_app
+from kg.library import Workspace
+from tests.helpers import ROOT, entry
+
+
+def test_the_librarys_plain_messages_are_logged_as_warnings(make, monkeypatch, caplog):
+    def update(workspace, may_create):
+        workspace.progress("reading", 1, 2)
+        workspace.progress("a note with 100% in it", 0, -1)
+
+    folder = make(entry()).folder
+    monkeypatch.setattr(Workspace, "update", update)
+    create_app(folder)
+    assert [(r.levelname, r.message) for r in caplog.records] == [
+        ("WARNING", "a note with 100% in it")
+    ]
+
+
+def test_web_and_cli_do_not_reach_into_a_view():
+    paths = [path for part in ("web", "cli") for path in (ROOT / "kg" / part).rglob("*.py")]
+    inside = re.compile(r"\.(index\.|published\b|manifest\b|workers\b)")
+    assert paths and [path.name for path in paths if inside.search(path.read_text())] == []
