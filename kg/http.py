@@ -1,4 +1,4 @@
-"""Every outgoing request: named, limited in time and size, and patient when asked to be."""
+"""Makes every outgoing request, with limits on time and size, and honours `Retry-After`."""
 
 import os
 import time
@@ -18,7 +18,7 @@ MAX_SILENCE = 60
 
 
 class RequestError(Error):
-    """`status` is that of the reply, if one came."""
+    """A request that failed. `status` is that of the reply, if one came."""
 
     def __init__(self, url: str, cause: str, status: int | None = None) -> None:
         super().__init__(f"{url} {cause}")
@@ -43,7 +43,7 @@ class Reply:
 
 
 class StoreAuth(httpx.Auth):
-    """From the environment: a token, or a user and password in the scheme that is asked for."""
+    """Logs in to a store with the token, or the user and password, in the environment."""
 
     def __init__(self) -> None:
         self._token = os.environ.get("KG_STORE_TOKEN")
@@ -80,7 +80,7 @@ def request(
     may_follow: Callable[[str], bool] = lambda url: True,
     tries: int = 3,
 ) -> Iterator[Reply]:
-    """A 2xx reply within `seconds`, waits for `Retry-After` included, or a RequestError."""
+    """Gives a 2xx reply within `seconds`, which include all waits, or raises RequestError."""
     deadline = time.monotonic() + seconds
     target, redirects = url, 0
     try:
@@ -130,6 +130,6 @@ def _refusal(response: httpx.Response, wait: float | None) -> str:
     status = f"answered {response.status_code} {response.reason_phrase}".rstrip()
     if wait is not None:
         return f"{status} and asks to wait {wait:.0f} s"
-    said = clean_text(next(response.iter_bytes(), b"")[:400].decode(errors="replace"))
+    explanation = clean_text(next(response.iter_bytes(), b"")[:400].decode(errors="replace"))
     is_text = "html" not in response.headers.get("Content-Type", "")
-    return f"{status}: {excerpt(said, 200)}" if said and is_text else status
+    return f"{status}: {excerpt(explanation, 200)}" if explanation and is_text else status

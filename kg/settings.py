@@ -86,7 +86,7 @@ ABOUT = {
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
-    """The data and the text; both empty if there is no such file."""
+    """Gives a TOML file's data and its text; both are empty if there is no such file."""
     try:
         text = path.read_text("utf-8-sig")
         return tomllib.loads(text), text
@@ -96,7 +96,7 @@ def read_toml(path: Path) -> tuple[dict[str, Any], str]:
         raise Error(f"{path}: it is not UTF-8; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).rpartition(" (at ")
-        line = found[0] if (found := re.search(r"\d+", place)) else text.rstrip().count("\n") + 1
+        line = match[0] if (match := re.search(r"\d+", place)) else text.rstrip().count("\n") + 1
         raise Error(f"{path}:{line}: {cause}") from None
 
 
@@ -106,13 +106,13 @@ def load(path: Path) -> Settings:
         return msgspec.convert(data, Settings)
     except msgspec.ValidationError as error:
         name, cause = _fault(error)
-        found = re.search(rf"(?m)^[ \t\[\w.]*?\b{re.escape(name)}\b", text)
-        line = text.count("\n", 0, found.start()) + 1 if found else 1
+        match = re.search(rf"(?m)^[ \t\[\w.]*?\b{re.escape(name)}\b", text)
+        line = text.count("\n", 0, match.start()) + 1 if match else 1
         raise Error(f"{path}:{line}: {name} {cause}") from None
 
 
 def checked(settings: Settings) -> Settings:
-    """For values that come from flags rather than from the file."""
+    """Gives the settings back if they are valid. Values from flags need this check."""
     try:
         return msgspec.convert(msgspec.to_builtins(settings), Settings)
     except msgspec.ValidationError as error:
@@ -124,14 +124,13 @@ def _fault(error: msgspec.ValidationError) -> tuple[str, str]:
     if unknown := re.search(r"unknown field `(.*)`", cause):
         return unknown[1], "is in the wrong section" if unknown[1] in ABOUT else "is not a setting"
     name = re.findall(r"[a-z_]+", where)[-1]
-    return (
-        name,
-        "must be a full address" if "regex" in cause else f"is wrong: {cause.replace('`', '')}",
-    )
+    if "regex" in cause:
+        return name, "must be a full address"
+    return name, f"is wrong: {cause.replace('`', '')}"
 
 
 def template(settings: Settings) -> str:
-    """The text of a new `kg.toml`, with the defaults as comments."""
+    """Gives the text of a new `kg.toml`, with the defaults as comments."""
     return "\n".join(_lines(settings, Settings())) + "\n"
 
 

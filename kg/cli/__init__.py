@@ -1,13 +1,13 @@
-"""The `kg` command: thin over Library."""
+"""The `kg` command. Each subcommand calls `Library` and prints what it gives."""
 
 import os
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from kg.cli import deciding, querying, serving, sources, transfer
+from kg.cli.options import Folder
 from kg.cli.output import say
 from kg.errors import Error
 
@@ -38,9 +38,7 @@ def _version(wanted: bool) -> None:
 
 @app.callback()
 def options(
-    workspace: Annotated[
-        Path | None, typer.Option("--workspace", "-w", help="Default: $KG_WORKSPACE or ./kg-data.")
-    ] = None,
+    workspace: Folder = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_version, help="Show the version.")
     ] = False,

@@ -1,13 +1,12 @@
 """Commands that show why things were merged, and those that overrule it."""
 
 import sys
-from dataclasses import astuple
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kg.cli.options import Folder, assignments, opened
-from kg.cli.output import plain, say, tell
+from kg.cli.output import plain, print_report, say
 from kg.library import Library
 
 if TYPE_CHECKING:
@@ -20,17 +19,17 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="An IRI, a DOI, a key or a
 def explain(id: Id, workspace: Folder = None) -> None:
     """Show an entity's records, merges and conflicts."""
     with opened(workspace) as library:
-        found = library.explain(id)
-    lines = [found.entity.label, found.entity.iri]
-    lines += [f"  {name:8} {value}" for name, value in found.fields.items() if value]
-    for record in found.records:
-        lines += ["", f"record {record.id}" + f" (line {record.line})" * bool(record.line)]
+        explanation = library.explain(id)
+    lines = [explanation.entity.label, explanation.entity.iri]
+    lines += [f"  {name:8} {value}" for name, value in explanation.fields.items() if value]
+    for record in explanation.records:
+        lines += ["", f"record {record.id}" + (f" (line {record.line})" if record.line else "")]
         lines += [f"  conflict: {name} is {record.fields[name]}" for name in record.conflicts]
         lines += [f"  repair: {repair}" for repair in record.repairs]
-    lines += ["", "merged:"] if found.merges else []
-    lines += [f"  {merge.left} + {merge.right}: {merge.rule}" for merge in found.merges]
-    lines += ["", "kept apart from:"] if found.doubts else []
-    lines += [f"  {other.label} <{other.iri}>: {why}" for other, why in found.doubts]
+    lines += ["", "merged:"] if explanation.merges else []
+    lines += [f"  {merge.left} + {merge.right}: {merge.rule}" for merge in explanation.merges]
+    lines += ["", "kept apart from:"] if explanation.doubts else []
+    lines += [f"  {other.label} <{other.iri}>: {why}" for other, why in explanation.doubts]
     print("\n".join(map(plain, lines)))
 
 
@@ -39,7 +38,7 @@ def review(workspace: Folder = None) -> None:
     with opened(workspace) as library:
         doubts = library.doubts()
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            _list(doubts)
+            _write_csv(doubts)
             return
         for number, doubt in enumerate(doubts, 1):
             if not _ask(library, doubt, f"{number} of {len(doubts)}: {doubt.why}"):
@@ -47,22 +46,19 @@ def review(workspace: Folder = None) -> None:
     say("no doubtful pair is left")
 
 
-def _list(doubts: "list[Doubt]") -> None:
+def _write_csv(doubts: "list[Doubt]") -> None:
     from kg.library import spreadsheet_row
 
     sides = [f"{side}{part}" for side in ("left", "right") for part in ("", "_label", "_detail")]
     sys.stdout.write(spreadsheet_row(["type", "why", *sides]))
     for doubt in doubts:
-        cells = [
-            cell
-            for iri, _, *rest in map(astuple, (doubt.left, doubt.right))
-            for cell in (iri, *rest)
-        ]
+        pair = doubt.left, doubt.right
+        cells = [cell for side in pair for cell in (side.iri, side.label, side.detail)]
         sys.stdout.write(spreadsheet_row([doubt.left.type, doubt.why, *cells]))
 
 
 def _ask(library: Library, doubt: "Doubt", heading: str) -> bool:
-    """Whether to go on."""
+    """Asks about one pair and applies the answer. Gives False if the user quits."""
     left, right = library.explain(doubt.left.iri), library.explain(doubt.right.iri)
     if left.entity == right.entity:  # An earlier answer has settled it.
         return True
@@ -94,14 +90,14 @@ def merge(ids: Ids, workspace: Folder = None) -> None:
     """Make publications, people or venues one."""
     with opened(workspace) as library:
         report = library.merge(*ids)
-    tell(report)
+    print_report(report)
 
 
 def split(ids: Ids, workspace: Folder = None) -> None:
     """Keep records, names, or a person and a paper apart."""
     with opened(workspace) as library:
         report = library.split(*ids)
-    tell(report)
+    print_report(report)
 
 
 def fix(
@@ -110,7 +106,7 @@ def fix(
     workspace: Folder = None,
 ) -> None:
     """Correct a publication, person or venue."""
-    values = {name: found[-1] for name, found in assignments(fields).items()}
+    values = {name: given[-1] for name, given in assignments(fields).items()}
     with opened(workspace) as library:
         report = library.fix(id, **values)
-    tell(report)
+    print_report(report)

@@ -40,20 +40,18 @@ def opened(workspace: Path | None, **overrides: Any) -> Iterator[Library]:
 
 
 def assignments(pairs: list[str] | None) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
+    values: dict[str, list[str]] = {}
     for pair in pairs or ():
         name, equals, value = pair.partition("=")
         if not (name and equals):
             raise typer.BadParameter(f"expected NAME=VALUE, not '{pair}'")
-        found.setdefault(name.strip(), []).append(value)
-    return found
+        values.setdefault(name.strip(), []).append(value)
+    return values
 
 
 def query_named(text: str) -> str | Path:
-    """A path if it means a file. "-" reads the query from standard input."""
+    """Gives a path if the text names a file, standard input for "-", and else the text."""
     if text == "-":
         return typer.get_text_stream("stdin", encoding="utf-8-sig").read()
-    is_file = "{" not in text and len(text) < 255 and Path(text).is_file()
-    return (
-        Path(text) if is_file or (text.endswith((".rq", ".sparql")) and "{" not in text) else text
-    )
+    is_file = text.endswith((".rq", ".sparql")) or (len(text) < 255 and Path(text).is_file())
+    return Path(text) if is_file and "{" not in text else text

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kg.clean.text import CONTROL
-from kg.library import Report
+from kg.library import Report, Status
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -30,33 +30,35 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def tell(report: Report) -> None:
-    """What was lost comes before what was only repaired."""
+def print_report(report: Report) -> None:
+    """Prints a write's problems, skipped records first, and then the totals."""
     problems = sorted(report.problems, key=lambda problem: not problem.skipped)
     for problem in problems[:MAX_PROBLEMS]:
         say(problem)
     if len(problems) > MAX_PROBLEMS:
         say(f"… and {len(problems) - MAX_PROBLEMS:,} more; `kg problems` lists them")
-    print(
-        f"{counted(report.publications, 'publication')}, "
-        f"{counted(report.people, 'person', 'people')} and {counted(report.venues, 'venue')} "
-        f"from {counted(report.records, 'record')} in {counted(report.sources, 'source')}"
-    )
+    origin = f"{counted(report.records, 'record')} in {counted(report.sources, 'source')}"
+    print("{}, {} and {} from {}".format(*entity_counts(report), origin))
+
+
+def entity_counts(totals: Report | Status) -> tuple[str, str, str]:
+    people = counted(totals.people, "person", "people")
+    return counted(totals.publications, "publication"), people, counted(totals.venues, "venue")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Cells are cut only to fit a terminal."""
+    """Prints rows in aligned columns. Cells are cut only to fit a terminal."""
     cells = [list(header), *([plain(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     room = shutil.get_terminal_size().columns - 2 * len(widths)
     while sys.stdout.isatty() and sum(widths) > room and max(widths, default=0) > 12:
         widths[widths.index(max(widths))] -= 1
     for row in cells:
-        fitted = (
-            c.ljust(w) if len(c) <= w else f"{c[: w - 1]}…"
-            for c, w in zip(row, widths, strict=True)
-        )
-        print("  ".join(fitted).rstrip())
+        print("  ".join(map(_fitted, row, widths)).rstrip())
+
+
+def _fitted(cell: str, width: int) -> str:
+    return cell.ljust(width) if len(cell) <= width else f"{cell[: width - 1]}…"
 
 
 class Bar:

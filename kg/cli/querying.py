@@ -9,7 +9,7 @@ import typer
 from kg.cli import options
 from kg.cli.options import opened
 from kg.cli.output import say, table
-from kg.library import SOLUTIONS, Parameter
+from kg.library import SOLUTIONS, Canned
 
 Format = StrEnum("Format", ["table", "json", "csv", "tsv", "xml", "ttl", "nt", "jsonld"])
 
@@ -27,7 +27,7 @@ def query(
     with opened(workspace, timeout=timeout, allow_services=allow_service or ()) as library:
         result = library.query(options.query_named(query), values, format=wanted)
     if wanted or result.media_type != SOLUTIONS["json"]:
-        sys.stdout.buffer.write(result.body + b"\n" * (result.body[-1:] not in b"\n"))
+        sys.stdout.buffer.write(result.body and result.body.removesuffix(b"\n") + b"\n")
     elif result.boolean is not None:
         print(str(result.boolean).lower())
     else:
@@ -37,22 +37,13 @@ def query(
 def queries(workspace: options.Folder = None) -> None:
     """List the canned queries."""
     with opened(workspace) as library:
-        found = library.queries()
-    table(
-        ["name", "parameters", "summary"],
-        (
-            [
-                q.name,
-                " ".join(map(_usage, q.parameters)),
-                (q.error and f"broken: {q.error}") or q.summary,
-            ]
-            for q in found
-        ),
-    )
+        canned = library.queries()
+    table(["name", "parameters", "summary"], map(_query_row, canned))
 
 
-def _usage(parameter: Parameter) -> str:
-    return parameter.name if parameter.is_needed else f"[{parameter.name}]"
+def _query_row(query: Canned) -> list[str]:
+    usage = " ".join(each.name if each.is_needed else f"[{each.name}]" for each in query.parameters)
+    return [query.name, usage, f"broken: {query.error}" if query.error else query.summary]
 
 
 def search(

@@ -10,7 +10,7 @@ import typer
 
 from kg.cli import options
 from kg.cli.options import opened
-from kg.cli.output import say, tell
+from kg.cli.output import print_report, say
 from kg.errors import Error
 from kg.library import Library, workspace_of
 
@@ -30,7 +30,7 @@ def serve(
     workspace: options.Folder = None,
 ) -> None:
     """Add the sources, then serve the graph."""
-    # Listening first, so that a taken port is found before a long build.
+    # Listen first, so that a taken port is reported before a long build.
     with _listen(host, port) as listener:
         port = listener.getsockname()[1]
         with opened(workspace) as library:
@@ -38,11 +38,9 @@ def serve(
             report = library.add(*sources) if sources else None
             workspace_of(library).update(may_create=True)
         if report:
-            tell(report)
-        remote = {"endpoint": endpoint, "endpoint_graph": graph}
-        with opened(
-            workspace, timeout=timeout, allow_services=allow_service or (), **remote
-        ) as library:
+            print_report(report)
+        overrides = {"timeout": timeout, "endpoint": endpoint, "endpoint_graph": graph}
+        with opened(workspace, allow_services=allow_service or (), **overrides) as library:
             _run(library, listener, host, port)
 
 
@@ -53,9 +51,8 @@ def _listen(host: str, port: int) -> socket.socket:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.bind((host, port))
     except OSError as error:
-        raise Error(
-            f"cannot listen on {host}:{port}: {error.strerror}; try another --port"
-        ) from None
+        advice = "try another --port"
+        raise Error(f"cannot listen on {host}:{port}: {error.strerror}; {advice}") from None
     return listener
 
 

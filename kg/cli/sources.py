@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Annotated
 
 import typer
 
 from kg.cli.options import Folder, Scheduler, Years, opened
-from kg.cli.output import counted, plain, say, table, tell
+from kg.cli.output import counted, entity_counts, plain, print_report, say, table
 
 
 def add(
@@ -27,7 +28,7 @@ def add(
         report = library.add(
             *sources, name=name, only=only or (), years=years, strict=strict, scheduler=scheduler
         )
-    tell(report)
+    print_report(report)
 
 
 def remove(
@@ -36,14 +37,14 @@ def remove(
     """Drop sources, and what they alone supplied."""
     with opened(workspace) as library:
         report = library.remove(*sources)
-    tell(report)
+    print_report(report)
 
 
 def refresh(scheduler: Scheduler = None, workspace: Folder = None) -> None:
     """Read again what has changed."""
     with opened(workspace) as library:
         report = library.refresh(scheduler=scheduler)
-    tell(report)
+    print_report(report)
 
 
 def status(
@@ -52,39 +53,22 @@ def status(
 ) -> None:
     """List the sources, and what each gave."""
     with opened(workspace) as library:
-        found = library.status()
+        totals = library.status()
     if as_json:
-        print(json.dumps(asdict(found), indent=2, ensure_ascii=False))
+        print(json.dumps(asdict(totals), indent=2, ensure_ascii=False))
         return
-    print(
-        f"{counted(found.publications, 'publication')}, "
-        f"{counted(found.people, 'person', 'people')}, "
-        f"{counted(found.venues, 'venue')}, {counted(found.triples, 'triple')} "
-        f"under {found.base_iri}\n"
-    )
-    table(
-        ["source", "format", "read", "skipped", "merged away", "unique", "problems", "note"],
-        (
-            [
-                s.name,
-                ", ".join(s.formats),
-                s.read,
-                s.skipped,
-                s.merged,
-                s.unique,
-                s.problems,
-                s.error,
-            ]
-            for s in found.sources
-        ),
-    )
+    counts = ", ".join([*entity_counts(totals), counted(totals.triples, "triple")])
+    print(f"{counts} under {totals.base_iri}\n")
+    header = ["source", "format", "read", "skipped", "merged away", "unique", "problems", "note"]
+    figures = attrgetter("read", "skipped", "merged", "unique", "problems", "error")
+    table(header, ([each.name, ", ".join(each.formats), *figures(each)] for each in totals.sources))
 
 
 def problems(workspace: Folder = None) -> None:
     """List all that was skipped or repaired."""
     with opened(workspace) as library:
-        found = library.problems()
-    for problem in found:
+        all_problems = library.problems()
+    for problem in all_problems:
         print(plain(problem))
 
 

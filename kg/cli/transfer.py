@@ -49,5 +49,5 @@ def push(url: str, graph: options.Graph = None, workspace: options.Folder = None
     """Load the graph into another SPARQL store."""
     with opened(workspace) as library:
         library.push(url, graph=graph)
-        found = library.status()
-    print(f"pushed {found.triples:,} triples, and the graph of each source")
+        triples = library.status().triples
+    print(f"pushed {triples:,} triples, and the graph of each source")

@@ -37,9 +37,9 @@ if TYPE_CHECKING:
 __all__ = [
     "ALIASES", "DATATYPES", "FORMATS", "GRAPHS", "MAX_VALUES", "READ_ONLY", "RESERVED", "SOLUTIONS",
     "SUMMARY", "Canned", "Citation", "Dataset", "Doubt", "Explanation", "Iri", "Library",
-    "Parameter", "Place", "Report", "Result", "Row", "Search", "View", "Workspace", "bibliography",
-    "bound_text", "by_doi", "dump", "explain", "first_rows", "formats_named", "hit", "identify",
-    "inverted", "is_iri", "is_select", "is_store_behind", "noun_of", "paged", "search",
+    "Parameter", "Place", "Report", "Result", "Row", "Search", "Status", "View", "Workspace",
+    "bibliography", "bound_text", "by_doi", "dump", "explain", "first_rows", "formats_named", "hit",
+    "identify", "inverted", "is_iri", "is_select", "is_store_behind", "noun_of", "paged", "search",
     "spreadsheet_row", "status_of", "too_long", "workspace_of", "years_in",
 ]  # fmt: skip
 # These are imported at their first use, so that `kg query` starts without them.

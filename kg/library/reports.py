@@ -23,7 +23,7 @@ class Report:
 
 @dataclass(frozen=True)
 class SourceStatus:
-    """read = skipped + merged + unique. A publication is unique in its most trusted source."""
+    """One source's records: each is skipped, merged into a more trusted record, or unique."""
 
     name: str
     location: str

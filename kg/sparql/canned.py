@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kg.errors import QueryError
 from kg.sparql.parameters import Parameter, parameter_in
-from kg.sparql.scanner import FORMS, Node, Query, edited, walk
+from kg.sparql.scanner import FORMS, Node, Query, edited, scan_query, walk
 
 RESERVED = ("format", "output", "results", "page", "pageSize")
 
@@ -24,7 +24,7 @@ class Canned:
     error: str = ""  # Why the file cannot be used.
 
     def bound(self, values: Mapping[str, Sequence[str]]) -> str:
-        """The query with each value put in as one checked term, so that none can be syntax."""
+        """Gives the query with each value as one checked term, so that none can be syntax."""
         if self.error:
             raise QueryError(f"the query '{self.name}' is broken: {self.error}", 500)
         known = {parameter.name: parameter for parameter in self.parameters}
@@ -52,7 +52,7 @@ class Slot(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _slots(text: str) -> list[Slot]:
-    return list(_slots_in(Query(text).body, None))
+    return list(_slots_in(scan_query(text).body, None))
 
 
 def _slots_in(nodes: Sequence[Node], caller: Node | None) -> Iterator[Slot]:
@@ -63,16 +63,16 @@ def _slots_in(nodes: Sequence[Node], caller: Node | None) -> Iterator[Slot]:
         elif node.kind == "{" or node.is_word("WHERE", "FROM", "VALUES", "LIMIT", "OFFSET"):
             clause = ""
         tested = node.children[0] if before and before.is_word("BOUND") and node.children else None
-        if before and tested and (found := parameter_in(tested)):
-            yield Slot(found.name, before.start, node.end, "(true)", takes_many=True)
+        if before and tested and (parameter := parameter_in(tested)):
+            yield Slot(parameter.name, before.start, node.end, "(true)", takes_many=True)
         elif node.children:
             yield from _slots_in(node.children, before)
-        elif found := parameter_in(node):
+        elif parameter := parameter_in(node):
             if before and before.is_word("AS", "VALUES"):
                 raise QueryError(f"{node.text} gets its value from outside, not from {before.text}")
             template = {"SELECT": f"({{}} AS {node.text})", "BY": "({})"}.get(clause, " {} ")
             is_list = len(nodes) == 1 and caller is not None and caller.is_word("IN")
-            yield Slot(found.name, node.start, node.end, template, is_list)
+            yield Slot(parameter.name, node.start, node.end, template, is_list)
 
 
 def parse(name: str, text: str) -> Canned:
@@ -82,19 +82,16 @@ def parse(name: str, text: str) -> Canned:
     try:
         # The base loader leaves every value the text that was typed: "no" is not false, 010 not 8.
         meta = yaml.load(header, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
-        defaults = {
-            key: value for entry in meta.get("defaults", ()) for key, value in entry.items()
-        }
+        defaults = {name: v for entry in meta.get("defaults", ()) for name, v in entry.items()}
         tags = meta.get("tags", ())
-        query = Query(text)
+        query = scan_query(text)
         parameters = tuple(_parameters(query, defaults))
     except yaml.YAMLError as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
         return Canned(name, text, error=f"line {line}: the YAML in the #+ lines is not valid")
     except (AttributeError, TypeError):
-        return Canned(
-            name, text, error="the #+ lines need `key: value`, and defaults `- name: value`"
-        )
+        advice = "the #+ lines need `key: value`, and defaults `- name: value`"
+        return Canned(name, text, error=advice)
     except (QueryError, RecursionError) as error:
         return Canned(name, text, error=str(error))
     return Canned(
@@ -110,11 +107,11 @@ def parse(name: str, text: str) -> Canned:
 
 
 def _parameters(query: Query, defaults: Mapping[str, object]) -> Iterator[Parameter]:
-    found: dict[str, Parameter] = {}
+    by_name: dict[str, Parameter] = {}
     for parameter in filter(None, map(parameter_in, walk(query.body))):
-        if found.setdefault(parameter.name, parameter) != parameter:
+        if by_name.setdefault(parameter.name, parameter) != parameter:
             raise QueryError(f"the parameter '{parameter.name}' is written in two ways")
-    for name, parameter in found.items():
+    for name, parameter in by_name.items():
         if name in RESERVED:
             raise QueryError(f"a parameter cannot be called {', '.join(RESERVED)}")
         is_list = all(slot.takes_many for slot in _slots(query.text) if slot.name == name)

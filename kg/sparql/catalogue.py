@@ -39,7 +39,7 @@ class Catalogue:
         raise NotFoundError(f"there is no canned query '{name[:100]}'; `kg queries` lists them")
 
     def shipped(self, name: str) -> Canned:
-        """For pages, which rely on its columns."""
+        """Gives our query of that name, never the user's, since pages rely on its columns."""
         if name not in self._shipped:
             self._shipped[name] = load(self._folders[1] / f"{name}.rq")
         return self._shipped[name]
@@ -48,11 +48,7 @@ class Catalogue:
         return (self._folders[0] / f"{name}.rq").is_file()
 
     def all(self) -> list[Canned]:
-        names = {
-            path.stem
-            for folder in self._folders
-            for path in folder.glob("[!.]*.rq")
-            if path.is_file()
-        }
-        odd = "name the file with letters, digits and hyphens only"
-        return [self.get(n) if NAME.fullmatch(n) else Canned(n, error=odd) for n in sorted(names)]
+        paths = (path for folder in self._folders for path in folder.glob("[!.]*.rq"))
+        names = sorted({path.stem for path in paths if path.is_file()})
+        advice = "name the file with letters, digits and hyphens only"
+        return [self.get(n) if NAME.fullmatch(n) else Canned(n, error=advice) for n in names]

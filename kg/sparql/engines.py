@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlencode
 
+from msgspec.structs import astuple
 from pyoxigraph import (
     NamedNode,
     QueryBoolean,
@@ -22,7 +23,7 @@ from kg.errors import QueryError
 from kg.sparql import syntax
 from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.sparql.messages import Dataset, Request, Target
-from kg.sparql.scanner import Query, edited, has_word
+from kg.sparql.scanner import Query, edited, has_word, scan_query
 from kg.vocabulary import PREFIXES
 
 if TYPE_CHECKING:
@@ -49,27 +50,26 @@ class Embedded:
         dataset, base = self._request.dataset, self._request.base
         if syntax.SERVICE.search(text):  # Oxigraph would make the call itself, to any address.
             syntax.check(text, base)
-        try:
-            graphs = (
-                [[NamedNode(iri) for iri in each] for each in (dataset.default, dataset.named)]
-                if dataset
-                else None
-            )
-        except ValueError as error:
-            raise QueryError(
-                f"the dataset names a graph by something that is no IRI: {error}"
-            ) from None
+        default, named = map(_graph_names, astuple(dataset)) if dataset else (None, None)
         try:
             return self._store.query(
                 text,
                 base_iri=base,
                 prefixes=PREFIXES,
-                default_graph=graphs and graphs[0],  # type: ignore[arg-type]
-                named_graphs=graphs and graphs[1],  # type: ignore[arg-type]
+                default_graph=default,  # type: ignore[arg-type]
+                named_graphs=named,  # type: ignore[arg-type]
                 custom_functions=syntax.FUNCTIONS if syntax.BLANK in text else None,  # type: ignore[arg-type]
             )
         except SyntaxError:
             raise syntax.explained(text, base) from None
+
+
+def _graph_names(iris: Iterable[str]) -> list[NamedNode]:
+    try:
+        return [NamedNode(iri) for iri in iris]
+    except ValueError as error:
+        message = f"the dataset names a graph by something that is no IRI: {error}"
+        raise QueryError(message) from None
 
 
 class Remote:
@@ -82,7 +82,7 @@ class Remote:
         request, target = self._request, self._request.target
         # Also keeps the store's own extensions, and its own SERVICE, from our users.
         syntax.check(text, request.base)
-        query = Query(text, request.base)
+        query = scan_query(text, request.base)
         body, dataset = _without_from(query)
         fields = {"query": [query.prologue(query.body) + body]}
         own = Dataset((target.merged,), target.graphs) if target.merged else None
@@ -95,15 +95,14 @@ class Remote:
 
 
 def _without_from(query: Query) -> tuple[str, Dataset | None]:
-    found: dict[bool, list[str]] = {False: [], True: []}
-    edits = []
+    default, named, edits = list[str](), list[str](), []
     for at, node in enumerate(query.body):
         if node.is_word("FROM"):
-            is_named = query.body[at + 1].is_word("NAMED")
-            graph = query.body[at + 1 + is_named]
-            found[is_named].append(query.iri(graph) or "")
+            iris, distance = (named, 2) if query.body[at + 1].is_word("NAMED") else (default, 1)
+            graph = query.body[at + distance]
+            iris.append(query.iri(graph) or "")
             edits.append((node.start, graph.end, ""))
-    dataset = Dataset(tuple(found[False]), tuple(found[True])) if edits else None
+    dataset = Dataset(tuple(default), tuple(named)) if edits else None
     return edited(query.text, edits, query.body[0].start), dataset
 
 
@@ -115,7 +114,7 @@ def call(
     deadline: float,
     auth: "httpx.Auth | None" = None,
 ) -> Results:
-    """One SPARQL Protocol request. Whatever is not a whole answer is a 502."""
+    """Gives the results of one SPARQL Protocol request. Less than a whole answer is a 502."""
     from kg import http
 
     is_graph = form in ("CONSTRUCT", "DESCRIBE")
@@ -135,17 +134,15 @@ def call(
         raise QueryError(str(error), 502) from None
     # Virtuoso answers 200 when it stops at its row limit or its time limit.
     if rows := reply.headers.get("X-SPARQL-MaxRows"):
-        raise QueryError(
-            f"{endpoint} cut the result at {rows} rows; raise its ResultSetMaxRows", 502
-        )
+        advice = "raise its ResultSetMaxRows"
+        raise QueryError(f"{endpoint} cut the result at {rows} rows; {advice}", 502)
     if reply.headers.get("X-SQL-State") == "S1TAT":
         raise QueryError(f"{endpoint} ran out of time and cut the result short", 502)
     try:
         return _parsed(data, reply.headers.get("Content-Type", ""), is_graph)
     except SyntaxError as error:
-        raise QueryError(
-            f"{endpoint} answered 200, but with no whole result: {error.msg[:200]}", 502
-        ) from None
+        message = f"{endpoint} answered 200, but with no whole result: {error.msg[:200]}"
+        raise QueryError(message, 502) from None
 
 
 def _parsed(data: bytes, media_type: str, is_graph: bool) -> Results:
@@ -154,12 +151,12 @@ def _parsed(data: bytes, media_type: str, is_graph: bool) -> Results:
     is_xml = "xml" in media_type
     if is_xml and not data.rstrip().endswith(b"sparql>"):  # The parser takes a cut for the end.
         raise SyntaxError("it breaks off")
-    syntax_ = QueryResultsFormat.XML if is_xml else QueryResultsFormat.JSON
+    results_format = QueryResultsFormat.XML if is_xml else QueryResultsFormat.JSON
     # The parser is lazy, and a fault must show here, not in the middle of our own answer.
-    if isinstance(trial := parse_query_results(data, syntax_), QuerySolutions):
+    if isinstance(trial := parse_query_results(data, results_format), QuerySolutions):
         for _ in trial:
             pass
-    return parse_query_results(data, syntax_)
+    return parse_query_results(data, results_format)
 
 
 def is_allowed(url: str, allowed: Iterable[str]) -> bool:

@@ -62,11 +62,11 @@ class Federation:
                 self._inside(node.children, Context(is_usable=False))
 
     def _group(self, group: Node, outer: Context) -> None:
-        found = elements(group)
-        for at, element in enumerate(found):
+        members = elements(group)
+        for at, element in enumerate(members):
             if not has_word(element.nodes, ["SERVICE"]):
                 continue
-            context = self._context(found, at, bool(outer.pattern)) if outer.is_usable else outer
+            context = self._context(members, at, bool(outer.pattern)) if outer.is_usable else outer
             # What an OPTIONAL or a MINUS finds changes its group's rows, wanted outside or not.
             if not context.pattern and element.kind not in ("OPTIONAL", "MINUS"):
                 context = outer
@@ -78,18 +78,18 @@ class Federation:
                 fresh = Context(is_usable=outer.is_usable)
                 self._inside(element.nodes, fresh if element.kind == "SELECT" else context)
 
-    def _context(self, found: list[Element], at: int, is_nested: bool) -> Context:
-        before = [element for element in found[:at] if element.kind != "FILTER"]
+    def _context(self, members: list[Element], at: int, is_nested: bool) -> Context:
+        before = [element for element in members[:at] if element.kind != "FILTER"]
         if not before or has_word((n for each in before for n in each.nodes), CHANGING):
             return Context()
         certain = _variables([element for element in before if element.kind == "triples"])
-        later = _variables([element for element in found[at:] if element.kind != "FILTER"])
+        later = _variables([element for element in members[at:] if element.kind != "FILTER"])
         # A filter judges the whole group, and in an OPTIONAL what is around it too. So it counts
         # only if nothing there can bind one of its variables.
         settled = certain if is_nested else certain | (_variables(before) - later)
         filters = [
             element
-            for element in found
+            for element in members
             if element.kind == "FILTER"
             and variables(element.nodes) <= settled
             and not has_word(element.nodes, [*CHANGING, "SERVICE"])
@@ -101,7 +101,7 @@ class Federation:
         *_, address, pattern = service.nodes
         is_silent = service.nodes[1].is_word("SILENT")
         names = sorted(variables([pattern]))
-        shared = sorted(_certain(elements(pattern)) & context.variables)
+        shared = sorted(_always_bound(elements(pattern)) & context.variables)
         if address.kind != "var":
             endpoint = self._allowed(self._query.iri(address) or "")
             local = self._local(context, shared) if shared else [{}]
@@ -109,16 +109,14 @@ class Federation:
         name, rows = address.text[1:], []
         local = self._local(context, [name, *set(shared) - {name}]) if context.pattern else [{}]
         if any(not row.get(name, "").startswith("<") for row in local):
-            raise QueryError(
-                f"SERVICE ?{name} needs a pattern before it that binds ?{name} to IRIs"
-            )
+            message = f"SERVICE ?{name} needs a pattern before it that binds ?{name} to IRIs"
+            raise QueryError(message)
         for endpoint in [self._allowed(iri[1:-1]) for iri in sorted({row[name] for row in local})]:
             own = {name: f"<{endpoint}>"}
-            its = [
-                {v: row[v] for v in shared if v in row} for row in local if row[name] == own[name]
-            ]
-            found = self._rows(endpoint, pattern, its, is_silent)
-            rows += [row | own for row in found if row.get(name, own[name]) == own[name]]
+            for_endpoint = (row for row in local if row[name] == own[name])
+            bindings = [{v: row[v] for v in shared if v in row} for row in for_endpoint]
+            remote = self._rows(endpoint, pattern, bindings, is_silent)
+            rows += [row | own for row in remote if row.get(name, own[name]) == own[name]]
         return self._values(sorted({name, *names}), rows)
 
     def _allowed(self, endpoint: str) -> str:
@@ -149,7 +147,7 @@ class Federation:
                 for at in range(0, len(wanted), BATCH)
             ]
             # Labels hold within one reply, so blank nodes in two could be the same unnoticed.
-            if sum(map(_has_blanks, replies)) > 1:
+            if len([reply for reply in replies if _has_blanks(reply)]) > 1:
                 return self._ask(endpoint, pattern, [], [])
         except QueryError:
             if is_silent:
@@ -158,10 +156,10 @@ class Federation:
         return [row for reply in replies for row in reply]
 
     def _in_each_spelling(self, endpoint: str, keys: list[Key]) -> list[Key]:
-        """To Virtuoso, as in RDF 1.0, "a" is not "a"^^xsd:string, and its data may have either."""
+        """Gives each key with "a" and with "a"^^xsd:string, if the endpoint tells them apart."""
         if all(len(_spellings(term)) == 1 for key in keys for term in key):
             return keys
-        both = " ".join(_spellings('"a"'))
+        both = " ".join(_spellings('"a"'))  # Virtuoso does, as in RDF 1.0.
         if len(self._select(endpoint, f"SELECT DISTINCT ?a {{ VALUES ?a {{ {both} }} }}")) < 2:
             return keys
         return [each for key in keys for each in product(*map(_spellings, key))]
@@ -170,7 +168,7 @@ class Federation:
         text = self._query.text[pattern.start + 1 : pattern.end - 1]
         if names:
             values = _table(names, keys)
-            is_leading = set(names) <= _certain(elements(pattern)[:1])
+            is_leading = set(names) <= _always_bound(elements(pattern)[:1])
             text = f"{values}\n{text}" if is_leading else f"{text}\n{values}"
         prologue = self._query.prologue([pattern])
         return self._select(endpoint, f"{prologue}SELECT * WHERE {{ {text}\n}}")
@@ -186,20 +184,19 @@ class Federation:
         keys = [tuple(row.get(name, "UNDEF") for name in names) for row in rows]
         # As a subquery it is joined by hashing; bare, it is scanned once for each local row.
         if self._request.target.endpoint or not _has_blanks(rows):
-            return (
-                f"{{ SELECT {' '.join(f'?{name}' for name in names)} {{ {_table(names, keys)} }} }}"
-            )
+            columns = " ".join(f"?{name}" for name in names)
+            return f"{{ SELECT {columns} {{ {_table(names, keys)} }} }}"
         columns = " ".join(f"(<{syntax.BLANK}>(?{name}_0_) AS ?{name})" for name in names)
         return f"{{ SELECT {columns} {{ {_table([f'{name}_0_' for name in names], keys)} }} }}"
 
 
-def _variables(found: list[Element]) -> set[str]:
-    return variables(node for element in found for node in element.nodes)
+def _variables(members: list[Element]) -> set[str]:
+    return variables(node for element in members for node in element.nodes)
 
 
-def _certain(found: list[Element]) -> set[str]:
-    """The variables that each solution binds."""
-    return _variables([element for element in found if element.kind == "triples"])
+def _always_bound(members: list[Element]) -> set[str]:
+    """Gives the variables that every solution binds."""
+    return _variables([element for element in members if element.kind == "triples"])
 
 
 def _spellings(term: str) -> list[str]:
@@ -226,11 +223,5 @@ def _as_rows(results: object, origin: str) -> list[Row]:
         return str(term)
 
     names = [variable.value for variable in results.variables]
-    return [
-        {
-            name: written(term)
-            for name, term in zip(names, solution, strict=True)
-            if term is not None
-        }
-        for solution in results
-    ]
+    rows = (zip(names, solution, strict=True) for solution in results)
+    return [{name: written(term) for name, term in row if term is not None} for row in rows]

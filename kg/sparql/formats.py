@@ -33,7 +33,7 @@ ALIASES = {
 
 
 def formats_named(name: str) -> tuple[str, ...]:
-    """By a short name or a media type."""
+    """Gives the formats that a short name, an alias or a media type stands for."""
     tables = (SOLUTIONS, GRAPHS)
     exact = [short for table in tables for short, media in table.items() if name in (short, media)]
     return ALIASES.get(name) or tuple(exact[:1])

@@ -3,18 +3,18 @@
 import re
 from itertools import pairwise
 
-from kg.sparql.scanner import Edit, Query, edited
+from kg.sparql.scanner import Edit, edited, scan_query
 
 COUNT = re.compile("[0-9]{1,18}")
 
 
 def is_select(text: str) -> bool:
-    return Query(text).form == "SELECT"
+    return scan_query(text).form == "SELECT"
 
 
 def paged(text: str, offset: int, limit: int) -> str:
     """Rewrites a SELECT to give `limit` rows from `offset`, within its own LIMIT and OFFSET."""
-    body, edits = Query(text).body, list[Edit]()
+    body, edits = scan_query(text).body, list[Edit]()
     own: dict[str, int] = {}
     for node, number in pairwise(body):
         if node.is_word(*{"LIMIT", "OFFSET"} - own.keys()) and COUNT.fullmatch(number.text):

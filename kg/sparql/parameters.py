@@ -12,10 +12,9 @@ from kg.vocabulary import PREFIXES
 
 VARIABLE = re.compile(r"[?$](__?)([a-zA-Z][a-zA-Z0-9]*)(?:_(\w+))?")
 IRI = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:[^<>\"{}|^`\\\x00-\x20]*")
-INTEGER = r"[+-]?[0-9]{1,18}", "a whole number"
 DECIMAL = r"[+-]?[0-9]{1,18}(\.[0-9]{1,18})?", "a number"
 DATATYPES = {
-    "integer": INTEGER,
+    "integer": (r"[+-]?[0-9]{1,18}", "a whole number"),
     "decimal": DECIMAL,
     "double": DECIMAL,
     "boolean": ("true|false", "true or false"),
@@ -37,14 +36,13 @@ class Parameter(NamedTuple):
         return self.is_required and not self.default
 
     def terms(self, values: Sequence[str]) -> list[str]:
-        """An empty value is none, since that is how forms send a field that was left open."""
+        """Gives the values as SPARQL terms. Empty ones, which forms send, are left out."""
         values = [value for value in values if value] or self.default
         if not values and self.is_required:
             raise QueryError(f"the parameter '{self.name}' is required")
-        if len(values) > (most := MAX_VALUES if self.is_list else 1):
-            raise QueryError(
-                f"the parameter '{self.name}' takes at most {most} value{'s' * (most > 1)}"
-            )
+        if len(values) > (MAX_VALUES if self.is_list else 1):
+            most = f"{MAX_VALUES} values" if self.is_list else "1 value"
+            raise QueryError(f"the parameter '{self.name}' takes at most {most}")
         return [self._term(value) for value in values]
 
     def _term(self, value: str) -> str:

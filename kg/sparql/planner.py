@@ -24,7 +24,7 @@ class Pattern(NamedTuple):
     def variables(self) -> set[str]:
         return {term[1:] for term in self if term[0] == "?"}
 
-    def open(self, bound: set[str]) -> tuple[bool, ...]:
+    def unbound(self, bound: set[str]) -> tuple[bool, ...]:
         return tuple(term[0] == "?" and term[1:] not in bound for term in self)
 
 
@@ -45,19 +45,20 @@ class Planner:
             self._group(group, set())
 
     def _group(self, group: Node, outer: set[str]) -> None:
-        found, bound = elements(group), set(outer)
-        parsed = {at: self._patterns(e.nodes) for at, e in enumerate(found) if e.kind == "triples"}
-        fixed = dict(self._fixed_variables(found))
-        for at, element in enumerate(found):
+        members, bound = elements(group), set(outer)
+        triples = ((at, each) for at, each in enumerate(members) if each.kind == "triples")
+        parsed = {at: self._patterns(each.nodes) for at, each in triples}
+        fixed = dict(self._fixed_variables(members))
+        for at, element in enumerate(members):
             if element.kind == "SELECT":
                 self._where(element.nodes)
             elif element.kind in ("OPTIONAL", "{", "MINUS"):
                 for inner in (node for node in element.nodes if node.kind == "{"):
                     self._group(inner, set() if element.kind == "MINUS" else bound)
             elif patterns := parsed.get(at):
-                for later in _movable(found, at, parsed):
+                for later in _movable(members, at, parsed):
                     patterns += parsed.pop(later) or []
-                    self._edits.append((*found[later].span, ""))
+                    self._edits.append((*members[later].span, ""))
                 used = set().union(*(pattern.variables for pattern in patterns))
                 values = [
                     f"VALUES ?{name} {{ {fixed[name]} }}" for name in sorted(used & fixed.keys())
@@ -69,9 +70,9 @@ class Planner:
             if element.kind not in ("FILTER", "MINUS", "OPTIONAL"):
                 bound |= variables(element.nodes)
 
-    def _fixed_variables(self, found: list[Element]) -> Iterator[tuple[str, str]]:
-        """Those that a filter allows only some IRIs for. Literals are equal in looser ways."""
-        for element in found:
+    def _fixed_variables(self, members: list[Element]) -> Iterator[tuple[str, str]]:
+        """Yields each variable that a filter limits to some IRIs, with those IRIs."""
+        for element in members:
             if element.kind != "FILTER" or len(element.nodes) != 2:
                 continue
             test = element.nodes[1].children
@@ -81,12 +82,12 @@ class Planner:
                 options = [right] if operator.text == "=" else []
                 if operator.is_word("IN") and right.kind == "(":
                     options = [node for node in right.children if node.text != ","]
-                iris = [self._query.iri(node) for node in options]
+                iris = [self._query.iri(node) for node in options]  # Literals compare loosely.
                 if left.kind == "var" and iris and all(iris):
                     yield left.text[1:], " ".join(f"<{iri}>" for iri in dict.fromkeys(iris))
 
     def _patterns(self, nodes: Sequence[Node]) -> list[Pattern] | None:
-        """None if there is more than terms, ";" and ",": a path, or a blank node."""
+        """Gives the triple patterns, or None if they have a property path or a blank node."""
         patterns, statements = [], _split(nodes, ".")
         for statement in statements if statements[-1] else statements[:-1]:
             subject = self._term(statement[:1])
@@ -101,7 +102,7 @@ class Planner:
         return patterns if len(patterns) <= MAX_PATTERNS else None
 
     def _term(self, nodes: Sequence[Node]) -> str:
-        """With its IRIs in full, so that its count can be kept for other queries."""
+        """Gives a term with its IRIs in full, so that other queries can reuse its count."""
         kinds = [node.kind for node in nodes]
         if kinds == ["var"]:
             return "?" + nodes[0].text[1:]
@@ -118,7 +119,7 @@ class Planner:
         sizes = self._sizes(patterns, CAPS if is_free else CAPS[:1])
         left, order, bound = list(patterns), list[Pattern](), set(bound)
         while left:
-            best = min(left, key=lambda pattern: (_step(pattern, bound), sizes[pattern]))
+            best = min(left, key=lambda pattern: (_cost(pattern, bound), sizes[pattern]))
             left.remove(best)
             order.append(best)
             bound |= best.variables
@@ -139,23 +140,23 @@ class Planner:
         return sizes
 
 
-def _step(pattern: Pattern, bound: set[str]) -> int:
-    """Tests first, then steps from a known subject, then back from a known value, then jumps."""
-    subject, predicate, value = pattern.open(bound)
+def _cost(pattern: Pattern, bound: set[str]) -> int:
+    """Ranks a pattern: a known subject is cheapest, then another known variable, then none."""
+    subject, predicate, value = pattern.unbound(bound)
     if not subject:
-        return value + predicate
+        return [predicate, value].count(True)
     return 3 if pattern.variables & bound else 4
 
 
 def _shape(pattern: Pattern) -> tuple[bool, ...]:
-    subject, predicate, value = pattern.open(set())
+    subject, predicate, value = pattern.unbound(set())
     return subject, value, predicate
 
 
-def _movable(found: list[Element], at: int, parsed: dict[int, list[Pattern] | None]) -> list[int]:
-    """Later triples that may join these: past FILTERs, and past OPTIONALs that they ignore."""
-    certain, optional, moved = variables(found[at].nodes), set[str](), []
-    for later, element in enumerate(found[at + 1 :], at + 1):
+def _movable(members: list[Element], at: int, parsed: dict[int, list[Pattern] | None]) -> list[int]:
+    """Gives the later triples that may move up to `at`, past FILTERs and unrelated OPTIONALs."""
+    certain, optional, moved = variables(members[at].nodes), set[str](), []
+    for later, element in enumerate(members[at + 1 :], at + 1):
         used = variables(element.nodes)
         if element.kind == "OPTIONAL" and _is_plain(element):
             optional |= used - certain
@@ -168,7 +169,7 @@ def _movable(found: list[Element], at: int, parsed: dict[int, list[Pattern] | No
 
 
 def _is_plain(optional: Element) -> bool:
-    """Oxigraph's answer to nested OPTIONALs can depend on what is bound before them."""
+    """Whether it has only triples. Nested OPTIONALs can depend on what is bound before them."""
     return all(each.kind == "triples" for each in elements(optional.nodes[-1]))
 
 

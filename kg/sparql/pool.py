@@ -44,8 +44,8 @@ class Worker:
         self._selector.register(self._answers, selectors.EVENT_READ)
         self._used_mb = 0.0
 
-    def is_fit(self, limits: Limits) -> bool:
-        """Memory that a large query took is not given back, and would count against the next."""
+    def is_reusable(self, limits: Limits) -> bool:
+        """Whether it lives and is small. Memory that it kept would count against the next query."""
         return self._process.poll() is None and self._used_mb < limits.memory_mb / 2
 
     def ask(self, data: bytes, limits: Limits) -> Answer:
@@ -53,28 +53,23 @@ class Worker:
         try:
             send(self._requests, data)
             while not self._selector.select(POLL):
-                self._watch(limits, deadline)
+                self._enforce(limits, deadline)
             return decode_answer(receive(self._answers))
         except (EOFError, BrokenPipeError):
-            raise QueryError(
-                "the query crashed the engine; is it nested very deeply?", 500
-            ) from None
+            message = "the query crashed the engine; is it nested very deeply?"
+            raise QueryError(message, 500) from None
 
-    def _watch(self, limits: Limits, deadline: float) -> None:
+    def _enforce(self, limits: Limits, deadline: float) -> None:
         import psutil
 
         if time.monotonic() > deadline:
-            advice = "raise [limits] timeout in kg.toml, or use --timeout"
-            raise QueryError(
-                f"the query passed the time limit of {limits.timeout:g} s; {advice}", 504
-            )
+            cause = f"the query passed the time limit of {limits.timeout:g} s"
+            raise QueryError(f"{cause}; raise [limits] timeout in kg.toml, or use --timeout", 504)
         with suppress(psutil.Error):
             self._used_mb = psutil.Process(self._process.pid).memory_info().rss / 1e6
         if self._used_mb > limits.memory_mb:
-            advice = "raise [limits] memory_mb in kg.toml"
-            raise QueryError(
-                f"the query passed the memory limit of {limits.memory_mb:g} MB; {advice}", 507
-            )
+            cause = f"the query passed the memory limit of {limits.memory_mb:g} MB"
+            raise QueryError(f"{cause}; raise [limits] memory_mb in kg.toml", 507)
 
     def end(self) -> None:
         self._process.kill()
@@ -94,9 +89,9 @@ class Cache:
 
     def get(self, key: bytes) -> Answer | None:
         with self._lock:
-            if found := self._answers.get(key):
+            if answer := self._answers.get(key):
                 self._answers.move_to_end(key)
-            return found
+            return answer
 
     def put(self, key: bytes, answer: Answer) -> None:
         with self._lock:
@@ -112,7 +107,7 @@ def _size(key: bytes, answer: Answer) -> int:
 
 
 class Workers:
-    """Safe to share between threads. Processes start when they are first needed."""
+    """A pool of worker processes, which start when first needed. Threads may share it."""
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
@@ -128,8 +123,8 @@ class Workers:
             raise QueryError("the query is not valid UTF-8") from None
         if size > limits.query_kb * 1000:
             raise too_long(limits)
-        if not fresh and (known := self._cache.get(data)):
-            return known
+        if not fresh and (cached := self._cache.get(data)):
+            return cached
         with self._worker(limits) as worker:
             answer = worker.ask(data, limits)
         if answer.status != 200:
@@ -140,18 +135,18 @@ class Workers:
 
     @contextmanager
     def _worker(self, limits: Limits) -> Iterator[Worker]:
-        worker, is_free = self._take(limits), False
+        worker, is_kept = self._take(limits), False
         try:
-            if worker and not worker.is_fit(limits):
+            if worker and not worker.is_reusable(limits):
                 worker.end()
                 worker = None
             yield (worker := worker or Worker())
-            is_free = worker.is_fit(limits)
+            is_kept = worker.is_reusable(limits)
         finally:
-            if worker and not is_free:
+            if worker and not is_kept:
                 worker.end()
             with self._turn:
-                self._idle += [worker] if worker and is_free else []
+                self._idle += [worker] if worker and is_kept else []
                 self._running -= 1
                 self._turn.notify()
 

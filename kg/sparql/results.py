@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from kg.errors import Error
 from kg.sparql.formats import SOLUTIONS
@@ -20,11 +20,11 @@ CONVERSIONS = {
 
 
 class Iri(str):
-    """Tells an IRI from a literal with the same text."""
+    """An IRI in a row. Its type tells it from a literal with the same text."""
 
 
 class Result:
-    """`body` is the serialised answer. One in JSON also gives its rows, as dicts."""
+    """A query's answer, serialised in `body`. One in JSON also gives its rows, as dicts."""
 
     def __init__(self, body: bytes, media_type: str) -> None:
         self.body, self.media_type = body, media_type
@@ -33,8 +33,7 @@ class Result:
     def _data(self) -> dict[str, Any]:
         if self.media_type != SOLUTIONS["json"]:
             raise Error(f"a result in {self.media_type} has no rows; use its body")
-        data: dict[str, Any] = json.loads(self.body)
-        return data
+        return cast(dict[str, Any], json.loads(self.body))
 
     @property
     def columns(self) -> list[str]:
@@ -51,7 +50,7 @@ class Result:
             yield {name: _value(binding[name]) if name in binding else None for name in columns}
 
     def cells(self) -> Iterator[list[object]]:
-        """Each row's values as they are written, a number as one that loses no digit."""
+        """Yields each row's values for a spreadsheet, with numbers as exact decimals."""
         columns = self.columns
         for binding in self._bindings:
             yield [_cell(binding[name]) if name in binding else None for name in columns]
@@ -60,9 +59,8 @@ class Result:
         return len(self._bindings)
 
     def __bool__(self) -> bool:
-        return bool(
-            self.boolean or self._bindings if self.media_type == SOLUTIONS["json"] else self.body
-        )
+        is_json = self.media_type == SOLUTIONS["json"]
+        return bool(self.boolean or self._bindings) if is_json else bool(self.body)
 
     @property
     def _bindings(self) -> list[dict[str, Any]]:
@@ -89,11 +87,9 @@ def _value(term: dict[str, Any]) -> object:
     text = term["value"]
     if term["type"] == "uri":
         return Iri(text)
+    if term["type"] == "bnode":
+        return f"_:{text}"
     try:
-        return (
-            CONVERSIONS.get(term.get("datatype", ""), str)(text)
-            if term["type"] != "bnode"
-            else f"_:{text}"
-        )
+        return CONVERSIONS.get(term.get("datatype", ""), str)(text)
     except ValueError:
         return text

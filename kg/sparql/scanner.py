@@ -77,7 +77,7 @@ def scan(text: str) -> list[Node]:
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    """In the order of the text, however deep."""
+    """Yields the nodes and all their descendants, in the order of the text."""
     stack = [iter(nodes)]
     while stack:
         if (node := next(stack[-1], None)) is None:
@@ -97,7 +97,7 @@ def has_word(nodes: Iterable[Node], words: Iterable[str]) -> bool:
 
 
 def elements(group: Node) -> list[Element]:
-    nodes, at, found = group.children, 0, []
+    nodes, at, members = group.children, 0, []
     if nodes and nodes[0].is_word("SELECT"):
         return [Element("SELECT", nodes)]
     while at < len(nodes):
@@ -117,9 +117,9 @@ def elements(group: Node) -> list[Element]:
             kind = "triples"
             while end < len(nodes) and not _begins_element(nodes[end]):
                 end += 1
-        found.append(Element(kind, nodes[at:end]))
+        members.append(Element(kind, nodes[at:end]))
         at = end
-    return found
+    return members
 
 
 def _begins_element(node: Node) -> bool:
@@ -127,7 +127,7 @@ def _begins_element(node: Node) -> bool:
 
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
-    """The text from `start` to `end`, with the edits that lie in there."""
+    """Gives the text from `start` to `end`, with the edits that lie in there."""
     pieces, end = [], len(text) if end is None else end
     for edit in sorted(edits, key=lambda edit: edit[:2]):
         if start <= edit[0] and edit[1] <= end:
@@ -136,20 +136,15 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
     return "".join([*pieces, text[start:end]])
 
 
-class Query:
-    def __init__(self, text: str, base: str = "") -> None:
-        self.text, self.nodes, self.base = text, scan(text), base
-        self.declared: dict[str, str] = {}
-        nodes, at = self.nodes, 0
-        while at + 2 < len(nodes) and nodes[at].is_word("PREFIX", "BASE", "VERSION"):
-            if nodes[at].text == "PREFIX":
-                self.declared[nodes[at + 1].text[:-1]] = self.iri(nodes[at + 2]) or ""
-                at += 1
-            elif nodes[at].text == "BASE":
-                self.base = self.iri(nodes[at + 1]) or ""
-            at += 2
-        self.body = nodes[at:]
-        self.form = self.body[0].text if self.body else ""
+class Query(NamedTuple):
+    text: str
+    base: str
+    declared: dict[str, str]  # The namespace of each prefix.
+    body: Sequence[Node] = ()  # What follows the declarations.
+
+    @property
+    def form(self) -> str:
+        return self.body[0].text if self.body else ""
 
     def iri(self, node: Node) -> str | None:
         if node.kind == "iri":
@@ -160,19 +155,31 @@ class Query:
         return None if namespace is None else namespace + local.replace("\\", "")
 
     def prologue(self, nodes: Iterable[Node]) -> str:
-        """The declarations that these nodes need elsewhere, the predefined prefixes included."""
+        """Gives the declarations that these nodes need, those of predefined prefixes included."""
         used = {node.text.partition(":")[0] for node in walk(nodes) if node.kind == "name"}
         known = PREFIXES | self.declared
         lines = [f"PREFIX {prefix}: <{known[prefix]}>\n" for prefix in sorted(used & known.keys())]
         is_relative = any(n.kind == "iri" and self.iri(n) != n.text[1:-1] for n in walk(nodes))
-        return f"BASE <{self.base}>\n" * is_relative + "".join(lines)
+        return "".join([f"BASE <{self.base}>\n", *lines] if is_relative else lines)
 
     def source(self, nodes: Sequence[Node]) -> str:
         return self.text[nodes[0].start : nodes[-1].end]
 
 
+def scan_query(text: str, base: str = "") -> Query:
+    query, nodes, at = Query(text, base, {}), scan(text), 0
+    while at + 2 < len(nodes) and nodes[at].is_word("PREFIX", "BASE", "VERSION"):
+        if nodes[at].text == "PREFIX":
+            query.declared[nodes[at + 1].text[:-1]] = query.iri(nodes[at + 2]) or ""
+            at += 1
+        elif nodes[at].text == "BASE":
+            query = query._replace(base=query.iri(nodes[at + 1]) or "")
+        at += 2
+    return query._replace(body=nodes[at:])
+
+
 def where_clause(nodes: Sequence[Node]) -> Node | None:
-    """Of a query's body or a subquery."""
+    """Gives the WHERE group of a query's body or of a subquery."""
     groups = [node for node in nodes if node.kind == "{"]
     has_template = len(nodes) > 1 and nodes[0].is_word("CONSTRUCT") and nodes[1].kind == "{"
-    return groups[has_template] if len(groups) > has_template else None
+    return next(iter(groups[1:] if has_template else groups), None)

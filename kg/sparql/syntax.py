@@ -11,19 +11,19 @@ from pyoxigraph import BlankNode, NamedNode, Store
 from kg.clean.text import excerpt
 from kg.errors import QueryError
 from kg.sparql.messages import READ_ONLY
-from kg.sparql.scanner import Query, edited, walk
+from kg.sparql.scanner import Query, edited, scan_query, walk
 from kg.vocabulary import PREFIXES
 
 SERVICE = re.compile("service", re.IGNORECASE)
 UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "COPY", "MOVE", "ADD", "WITH")
-WORD, ROOM = re.compile(r"\S+"), " " * 24
+WORD, PADDING = re.compile(r"\S+"), " " * 24
 # A sentence among the tokens that Oxigraph expected.
 RULE = re.compile(r"(?:^expected |, )([A-Z][a-zA-Z*]* [a-zA-Z*?]+ [^\"\[\]]{10,}?)(?:, |$)")
 BLANK = "urn:bibkg:blank:"
 
 
 def _as_blank(term: object) -> object:
-    """VALUES cannot hold blank nodes, so those of a SERVICE's reply pass through it as IRIs."""
+    """Gives the blank node that an IRI stands for. VALUES cannot hold a SERVICE's blank nodes."""
     if isinstance(term, NamedNode) and term.value.startswith(BLANK):
         return BlankNode(term.value.removeprefix(BLANK))
     return term
@@ -34,19 +34,17 @@ FUNCTIONS = {NamedNode(BLANK): _as_blank}
 
 def check(text: str, base: str) -> None:
     """Fails unless the text is a query that has no SERVICE left in it."""
-    if _fault(text, base):
+    if _syntax_error(text, base):
         raise explained(text, base)
 
 
-def _fault(text: str, base: str) -> str:
-    """No pattern finds every spelling of SERVICE that Oxigraph accepts ("trueSERVICE").
+def _syntax_error(text: str, base: str) -> str:
+    """Gives Oxigraph's syntax error, or "". A SERVICE counts as one.
 
-    So a copy is parsed in which those seven letters are others, which breaks the keyword and
-    nothing else.
+    No pattern finds every spelling of SERVICE that Oxigraph accepts ("trueSERVICE"). So a copy is
+    parsed in which those seven letters are others, which breaks the keyword and nothing else.
     """
-    stand_ins: dict[str, str] = defaultdict(
-        lambda: "".join(secrets.choice("jkqwxz") for _ in range(7))
-    )
+    stand_ins = defaultdict[str, str](lambda: "".join(secrets.choice("jkqwxz") for _ in range(7)))
     copy = SERVICE.sub(lambda match: stand_ins[match[0]], text)
     try:
         Store().query(copy, base_iri=base, prefixes=PREFIXES, custom_functions=FUNCTIONS)  # type: ignore[arg-type]
@@ -56,7 +54,7 @@ def _fault(text: str, base: str) -> str:
 
 
 def check_federated(query: Query) -> None:
-    """Lets the SERVICEs that the scanner sees pass as GRAPH, which has their grammar."""
+    """Checks a query that may have SERVICE, by parsing it as GRAPH, which has the same grammar."""
     edits = []
     for node, following in pairwise(walk(query.body)):
         if node.is_word("SERVICE"):
@@ -68,8 +66,8 @@ def check_federated(query: Query) -> None:
 
 
 def explained(text: str, base: str) -> QueryError:
-    """What is wrong with a text that Oxigraph does not take."""
-    query = Query(text)
+    """Gives an error that says where and why Oxigraph refuses the text."""
+    query = scan_query(text)
     if query.form in UPDATES:
         return QueryError(READ_ONLY)
     for node in walk(query.body):
@@ -78,23 +76,20 @@ def explained(text: str, base: str) -> QueryError:
             return _error_at(text, node.start, f"the prefix '{prefix}:' is not declared")
     # Oxigraph reports the end of the longest keyword that it tried, which lies past the fault.
     # With room after each word, that end is still beside the word at which it was tried.
-    padded = WORD.sub(rf"\g<0>{ROOM}", text)
-    message = _fault(padded, base)
-    if not (found := re.match(r"error at (\d+):(\d+): (.*)", message, re.DOTALL)):
+    padded = WORD.sub(rf"\g<0>{PADDING}", text)
+    message = _syntax_error(padded, base)
+    if not (match := re.match(r"error at (\d+):(\d+): (.*)", message, re.DOTALL)):
         return QueryError(f"syntax error: {excerpt(message, 200)}")
-    reached = (
-        sum(len(line) + 1 for line in padded.split("\n")[: int(found[1]) - 1]) + int(found[2]) - 1
-    )
+    lines_before = padded.split("\n")[: int(match[1]) - 1]
+    reached = sum(len(line) + 1 for line in lines_before) + int(match[2]) - 1
     words = enumerate(WORD.finditer(text), 1)
-    at = next(
-        (w.start() for n, w in words if w.end() + n * len(ROOM) > reached), len(text.rstrip())
-    )
-    if rule := RULE.search(found[3]):
+    starts = (word.start() for n, word in words if word.end() + n * len(PADDING) > reached)
+    at = next(starts, len(text.rstrip()))
+    if rule := RULE.search(match[3]):
         return _error_at(text, at, rule[1])
     rest = text[at:].strip()
-    return _error_at(
-        text, at, f"did not expect {excerpt(rest, 25)}" if rest else "the query ends too early"
-    )
+    cause = f"did not expect {excerpt(rest, 25)}" if rest else "the query ends too early"
+    return _error_at(text, at, cause)
 
 
 def _error_at(text: str, position: int, cause: str) -> QueryError:

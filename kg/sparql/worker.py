@@ -20,7 +20,7 @@ from kg.sparql.engines import Embedded, Engine, Remote, Results, open_store
 from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.sparql.messages import Answer, Request, Target, receive, send
 from kg.sparql.planner import Planner
-from kg.sparql.scanner import CHANGING, Query, walk
+from kg.sparql.scanner import CHANGING, Query, scan_query, walk
 from kg.vocabulary import PREFIXES
 
 if TYPE_CHECKING:
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 GRACE = 0.3  # Seconds before the time limit at which a slow service is named as the cause.
 
 
-class Bounded(io.BytesIO):
-    """Raising from here is the one way to stop Oxigraph's serialiser."""
+class LimitedBuffer(io.BytesIO):
+    """A buffer that fails at a size limit, which is the one way to stop Oxigraph's serialiser."""
 
     def __init__(self, limit_mb: float) -> None:
         self._limit_mb = limit_mb
@@ -38,10 +38,8 @@ class Bounded(io.BytesIO):
     def write(self, data: "ReadableBuffer") -> int:
         size = super().write(data)
         if self.tell() > self._limit_mb * 1e6:
-            advice = "add a LIMIT, or raise [limits] result_mb in kg.toml"
-            raise QueryError(
-                f"the result is over the size limit of {self._limit_mb:g} MB; {advice}", 507
-            )
+            cause = f"the result is over the size limit of {self._limit_mb:g} MB"
+            raise QueryError(f"{cause}; add a LIMIT, or raise [limits] result_mb in kg.toml", 507)
         return size
 
 
@@ -52,7 +50,7 @@ def _count(target: Target, pattern: str, cap: int) -> int:
 
 
 def answer(request: Request) -> Answer:
-    query, target = Query(request.text, request.base), request.target
+    query, target = scan_query(request.text, request.base), request.target
     if target == Target():
         syntax.check_federated(query)
         return Answer(b"", is_repeatable=True)
@@ -79,7 +77,8 @@ class Planned:
         self._engine, self._request, self._scanned = engine, request, scanned
 
     def query(self, text: str) -> Results:
-        query = self._scanned if text == self._scanned.text else Query(text, self._request.base)
+        scanned, base = self._scanned, self._request.base
+        query = scanned if text == scanned.text else scan_query(text, base)
         with suppress(QueryError, SyntaxError, RecursionError):
             planned = Planner(query, partial(_count, self._request.target)).planned()
             return self._engine.query(planned)
@@ -92,13 +91,12 @@ def _serialised(results: Results, request: Request) -> tuple[bytes, str]:
     media_type = next((each for each in wanted if each in table.values()), None)
     if media_type is None:
         raise QueryError(f"the formats of this query's result are {', '.join(table)}", 406)
-    out = Bounded(request.limits.result_mb)
+    out = LimitedBuffer(request.limits.result_mb)
     if isinstance(results, QuerySolutions | QueryBoolean):
         results.serialize(out, QueryResultsFormat.from_media_type(media_type))
     else:
-        serialize(
-            results, cast(IO[bytes], out), RdfFormat.from_media_type(media_type), prefixes=PREFIXES
-        )
+        rdf_format = RdfFormat.from_media_type(media_type)
+        serialize(results, cast(IO[bytes], out), rdf_format, prefixes=PREFIXES)
     return out.getvalue(), media_type
 
 

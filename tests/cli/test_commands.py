@@ -61,7 +61,7 @@ def test_a_query_from_a_file_in_any_locale(examples, tmp_path):
         "part=rnvik",
         "-w",
         examples.folder,
-        env={"LC_ALL": "C"},
+        env=os.environ | {"LC_ALL": "C"},
     )
     assert done.stdout.splitlines() == ["n", "Åsne Ørnvik"]
 

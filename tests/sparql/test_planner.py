@@ -6,7 +6,7 @@ import pytest
 
 from kg import Error, Library
 from kg.sparql.planner import Planner
-from kg.sparql.scanner import Query
+from kg.sparql.scanner import scan_query
 from tests.helpers import EXAMPLES, VARNHOLT, bag
 
 PATTERNS = [
@@ -71,7 +71,7 @@ def test_queries_written_for_dblp(corpus, examples, unplanned):
 
 
 def planned(text):
-    return Planner(Query(text), lambda pattern, cap: 1 if "rare" in pattern else cap).planned()
+    return Planner(scan_query(text), lambda pattern, cap: 1 if "rare" in pattern else cap).planned()
 
 
 def test_the_rarest_pattern_goes_first_and_a_filter_binds_early():

@@ -10,14 +10,14 @@ from kg.library import Workspace, dump
 from kg.web.context import workspace
 
 routes = Blueprint("dumps", __name__)
-AT_ONCE = 2  # Each takes a core for as long as it runs.
-_slots = threading.BoundedSemaphore(AT_ONCE)
+MAX_AT_ONCE = 2  # Each takes a core for as long as it runs.
+_slots = threading.BoundedSemaphore(MAX_AT_ONCE)
 
 
 @routes.get("/dump.<any(nt, nq):syntax>.gz")
 def download(syntax: str) -> Response:
     if not _slots.acquire(blocking=False):
-        abort(503, f"{AT_ONCE} dumps are being sent already; try again")
+        abort(503, f"{MAX_AT_ONCE} dumps are being sent already; try again")
     response = Response(_gzipped(workspace(), syntax == "nq"), mimetype="application/gzip")
     response.call_on_close(_slots.release)
     return response

@@ -1,6 +1,7 @@
 """Each entity's IRI, and its documents: https://www.w3.org/TR/cooluris/#r303uri"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, request
@@ -12,7 +13,7 @@ from kg.model import Entity, Person, Publication, Summary, Venue, Volume
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import HTML, RDF, choose
-from kg.web.pages import listing, person, publication, resources, venue, volume
+from kg.web.pages import listing, person, publication, resources, venue
 from kg.web.pages.panels import query_text
 from kg.web.responses import page, typed
 
@@ -21,7 +22,7 @@ PAGES: dict[type, Callable[[Any, str], Response]] = {
     Publication: publication.render,
     Person: person.render,
     Venue: venue.render,
-    Volume: volume.render,
+    Volume: partial(listing.listing_page, "volume.html"),
     Summary: lambda summary, iri: resources.table_page(iri),
 }
 LISTS = {FORMATS[name].extension: name for name in ("bibtex", "ris", "csv")}

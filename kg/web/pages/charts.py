@@ -54,11 +54,11 @@ def bars(columns: Sequence[str], rows: Sequence[Row]) -> list[Bar]:
     return [
         Bar(
             year,
-            counts.get(year, 0),
-            round(step * (at + 0.1), 2),
-            round(step * 0.8, 2),
-            round(max(1, 100 * counts[year] / top), 2) if counts.get(year) else 0,
-            (len(years) - 1 - at) % every == 0,
+            amount=counts.get(year, 0),
+            x=round(step * (at + 0.1), 2),
+            width=round(step * 0.8, 2),
+            height=round(max(1, 100 * counts[year] / top), 2) if counts.get(year) else 0,
+            is_labelled=(len(years) - 1 - at) % every == 0,
         )
         for at, year in enumerate(years)
     ]

@@ -9,7 +9,7 @@ from kg.web.pages.listing import listing_page
 from kg.web.pages.panels import TOP, panel
 from kg.web.pages.publication import agent_type, schema_org
 
-IN_NETWORK = 16
+MAX_COAUTHORS = 16
 
 
 def render(person: Person, iri: str) -> Response:
@@ -17,7 +17,7 @@ def render(person: Person, iri: str) -> Response:
 
 
 def _panels(person: Person, iri: str) -> dict[str, object]:
-    coauthors = panel("coauthors", IN_NETWORK, author=iri)
+    coauthors = panel("coauthors", MAX_COAUTHORS, author=iri)
     among = [str(row["coauthor"]) for row in coauthors.rows]
     shared = panel("coauthor-links", author=iri, among=among).rows if len(among) > 1 else []
     is_in_doubt = person.doubts or person.candidates

@@ -12,6 +12,7 @@ from kg.web.responses import page
 
 
 def gallery_page(queries: list[Canned]) -> Response:
+    view()  # The site's title and the notice about the store need an open generation.
     by_tag = defaultdict(list)
     for query in queries:
         for tag in ["broken"] if query.error else query.tags or ["other"]:

@@ -20,13 +20,13 @@ TYPES = {"": "Anything", "person": "Person", "venue": "Venue", "publication": "P
 
 @routes.get("/search")
 def results() -> Response:
-    text, kind, years, typed = (request.args.get(n, "") for n in ("q", "kind", "years", "venue"))
+    text, kind, years, name = (request.args.get(n, "") for n in ("q", "kind", "years", "venue"))
     number = positive_parameter("page", 1)
     size = min(positive_parameter("pageSize", SIZE), MAX_SIZE)
     opened, error, venue = view(), "", None
     entities: list[Entity] = []
     try:
-        venue = identify(opened, typed, "venues") if typed.strip() else None
+        venue = identify(opened, name, "venues") if name.strip() else None
         wanted = Search(text, kind, years_in(years), venue.path if venue else "")
         entities = search(opened, wanted, size + 1, (number - 1) * size)
     except Error as failure:
