@@ -12,7 +12,7 @@ import typer
 
 from kg import Library, settings
 from kg.cli import app
-from kg.resolve import rules
+from kg.resolve.publications import rules
 from tests.helpers import ROOT, exported
 from tests.servers import BIN
 
@@ -36,7 +36,8 @@ def flags(command):
 def test_what_a_page_shows_works(name, examples, tmp_path):
     shutil.copytree(examples.folder, tmp_path / "kg-data")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    options = {"cwd": tmp_path, "env": {"PATH": f"{BIN}:{os.environ['PATH']}"}, "check": True}
+    environment = {"PATH": f"{BIN}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
+    options = {"cwd": tmp_path, "env": environment, "check": True}
     for language, code in blocks(PAGES[name]):
         if language == "sh":
             subprocess.run(["bash", "-euo", "pipefail", "-c", code], **options)
@@ -80,8 +81,7 @@ def test_everything_is_documented(examples):
         == []
     )
     assert lacking("querying.md", [f"`{query.name}`" for query in examples.queries()]) == []
-    tables = (rules.BARS, rules.CLASHES, rules.BY_IDENTIFIER, rules.BY_PLACE, rules.BY_DESCRIPTION)
-    assert lacking("matching.md", [name for table in tables for name in table]) == []
+    assert lacking("matching.md", [r.sentence for r in rules.MATCHES | rules.CONFLICTS]) == []
     assert lacking("README.md", [f"docs/{name}" for name in PAGES if name != "README.md"]) == []
 
 
