@@ -42,7 +42,7 @@ def clean_doi(text: str, report: Report = ignore) -> str:
     if not match or len(match[0]) > MAX_DOI_LENGTH:
         return ""
     doi = match[0].lower()
-    while doi[-1] in ".,;" or _unpaired(doi):
+    while doi[-1] in ".,;" or _ends_in_stray_bracket(doi):
         doi = doi[:-1]
     if doi.endswith("/") and doi.count("/") == 1:
         return ""
@@ -51,13 +51,13 @@ def clean_doi(text: str, report: Report = ignore) -> str:
     return doi
 
 
-def _unpaired(doi: str) -> bool:
+def _ends_in_stray_bracket(doi: str) -> bool:
     opening = {")": "(", "]": "[", ">": "<"}.get(doi[-1])
     return opening is not None and doi.count(doi[-1]) > doi.count(opening)
 
 
 def doi_in_link(url: str, report: Report = ignore) -> str:
-    """Only a resolver's link proves a DOI: publishers put other things after it in theirs."""
+    """The DOI in a resolver's link. Publishers' links do not count: they add text after it."""
     return clean_doi(url.partition("?")[0], report) if RESOLVER.match(url.strip()) else ""
 
 
@@ -67,7 +67,7 @@ def doi_url(doi: str) -> str:
 
 
 def dblp_key(text: str) -> str:
-    """From a citation key in dblp's form, or from the address of a record."""
+    """dblp's key of a record, from a citation key such as "DBLP:conf/kdd/X20" or from its URL."""
     text = text.strip()
     if match := DBLP_RECORD.fullmatch(text):
         text = match[1]
@@ -79,6 +79,7 @@ def dblp_key(text: str) -> str:
 
 
 def dblp_stream(key: str) -> str:
+    """dblp's key of the venue that a record's key implies, such as "conf/kdd"."""
     parts = key.split("/")
     in_stream = len(parts) > 2 and parts[0] in ("conf", "journals", "series")
     return "/".join(parts[:2]) if in_stream else ""

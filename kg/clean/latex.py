@@ -52,11 +52,11 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 MARKS = {"{": "", "}": "", "~": " ", "--": "–", "---": "—", "``": "“", "''": "”"}
-NEEDS_WORK = re.compile(r"[\\$~]|--|``|''")
+LATEX_SYNTAX = re.compile(r"[\\$~]|--|``|''")
 # A price is no formula: "$5 and $10".
 FORMULA = re.compile(r"\$(?!\d[\d,.]*[kKMB]?[\s/-][^$\\^_=]*\$\d)(?:\\.|[^$\\]){0,1000}\$")
 # Reference managers escape the LaTeX that was pasted into them, and registries pass it on.
-LEFT_IN = re.compile(
+LEFTOVER_LATEX = re.compile(
     r"\\(?:['\"`][a-zA-Z{]|(?:alpha|beta|gamma|delta|epsilon|lambda|mu|pi|sigma|omega|times|[lg]eq"
     r"|pm|log|sqrt|bar|boldsymbol|math(?:rm|bf|bb|cal|sf)|text(?:it|bf|rm))(?![a-zA-Z]))"
 )
@@ -70,7 +70,7 @@ ESCAPES = {
 
 
 def from_latex(text: str, report: Report = ignore) -> str:
-    if not NEEDS_WORK.search(text):
+    if not LATEX_SYNTAX.search(text):
         return text.replace("{", "").replace("}", "")
     out: list[str] = []
     accents = ""
@@ -102,8 +102,9 @@ def from_latex(text: str, report: Report = ignore) -> str:
 
 
 def without_latex(text: str, report: Report = ignore, *, is_name: bool = False) -> str:
-    """For text that should be plain already. A title may be about a command; a name never is."""
-    if "\\" not in text or not (is_name or LEFT_IN.search(text)):
+    """Text that should be plain already, with any LaTeX that was left in it converted."""
+    # A title may be about a command, but a name never is.
+    if "\\" not in text or not (is_name or LEFTOVER_LATEX.search(text)):
         return text
     report(f"converted the LaTeX that was left in {excerpt(text)}")
     text = GLUED_ACCENT.sub(r"\\\1 ", text) if is_name else text.replace("$$", "$")
@@ -155,7 +156,7 @@ def _symbol(name: str) -> str:
 
 @cache
 def _encoder_symbols() -> dict[str, str]:
-    """pylatexenc encodes more symbols than it decodes, Cyrillic among them."""
+    """The symbols by command that pylatexenc encodes but cannot decode, such as Cyrillic."""
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     bare = re.compile(r"(?:\\ensuremath\{)?\\([a-zA-Z]+)\}?")
@@ -170,9 +171,7 @@ def _greek_name(letter: str) -> str:
 
 
 def to_latex(text: str) -> str:
-    """Text that LaTeX prints as it stands. Letters stay Unicode, but for Greek ones that stand
-    alone, which pdfLaTeX knows only in formulas.
-    """
+    """LaTeX that prints the text. Letters stay Unicode, but pdfLaTeX needs lone Greek as maths."""
     text = re.sub(r"[\\{}~^&%$#_]", lambda char: ESCAPES.get(char[0], "\\" + char[0]), text)
     text = LONE_GREEK.sub(lambda letter: f"{{\\ensuremath{{\\{_greek_name(letter[0])}}}}}", text)
     return re.sub(r"([-`'])(?=\1)", r"\1{}", text)  # Or TeX would make one dash or quote of two.

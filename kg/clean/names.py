@@ -8,7 +8,7 @@ from msgspec import Struct
 from kg.clean.text import CJK, is_placeholder, words
 
 PARTICLES = frozenset(
-    re.split(" ", "van von der den de del della di da dos das do du la le ten ter zu bin ibn al el")
+    words("van von der den de del della di da dos das do du la le ten ter zu bin ibn al el")
 )
 SUFFIX = re.compile(r"(?:[JS]n?r\.?|II|III|IV|[23][nr]d)")
 DEGREE = re.compile(r",\s(?:Ph\.? ?D|M\.?Sc|MPH|MBBS)\.?$")
@@ -48,7 +48,7 @@ class Name(Struct, frozen=True, gc=False, array_like=True):
 
 @lru_cache(maxsize=1 << 16)
 def parse_name(text: str, *, given_first: bool = False) -> Name | None:
-    """One name. `given_first` is for dblp, whose names are never inverted or respelled."""
+    """The name in a text, or None. `given_first` is for dblp, which never inverts names."""
     text = " ".join(DEGREE.sub("", MARKS.sub("", text)).split()).strip(",; ")
     if not words(text) or is_placeholder(text) or ANONYMOUS.fullmatch(text):
         return None
@@ -83,9 +83,9 @@ def from_parts(given: str, family: str, suffix: str = "") -> Name:
         if not suffix and len(part) > 1 and SUFFIX.fullmatch(part[-1]):
             suffix = part.pop()
             family = family.removesuffix(f" {suffix}")
-    shouted = family.isupper() and len(family) > 2  # "LEE, KIM" has no initials.
+    in_capitals = family.isupper() and len(family) > 2  # "LEE, KIM" has no initials.
     spelled = [
-        _dotted(token) if is_initials(token) and not (shouted and _is_word(token)) else token
+        _dotted(token) if is_initials(token) and not (in_capitals and _is_word(token)) else token
         for token in tokens
     ]
     return Name(" ".join(spelled), family, suffix)
@@ -96,7 +96,7 @@ def _is_word(token: str) -> bool:
 
 
 def is_initials(text: str) -> bool:
-    """ "IM", "I.M.", "I. M." or "J.-P."."""
+    """Whether a text is only initials, like "IM", "I.M.", "I. M." or "J.-P."."""
     if not text.isupper() or len(text) > 20:
         return False
     runs = re.split(r"[.\s-]+", text.strip(". "))
@@ -124,7 +124,7 @@ def without_dblp_number(text: str) -> str:
 
 def split_names(text: str) -> list[str]:
     """The names in a cell that holds a whole list, with whichever separator it uses."""
-    text, others = ET_AL.subn("", text.strip())
+    text, et_al_count = ET_AL.subn("", text.strip())
     if ";" in text or "|" in text:
         names = [re.sub(r"^\s*(?:and|&) ", "", name) for name in re.split(r"[;|]", text)]
     elif GROUP.search(text) and "," not in text and text.count(" and ") < 2:
@@ -133,7 +133,7 @@ def split_names(text: str) -> list[str]:
         pieces = re.split(r",? (?:and|AND|&) ", text)
         inverted = len(pieces) > 1 and all(piece.count(",") == 1 for piece in pieces)
         names = pieces if inverted else [name for piece in pieces for name in _split_commas(piece)]
-    return [name.strip() for name in names if name.strip()] + ["others"] * others
+    return [name.strip() for name in names if name.strip()] + ["others"] * et_al_count
 
 
 def _split_commas(text: str) -> list[str]:
@@ -156,13 +156,13 @@ def _could_be_family(text: str) -> bool:
 
 
 def could_be_two(text: str) -> bool:
-    """ "Pia Nord, Ola Berg" has the shape of one inverted name: "García Márquez, Gabriel José"."""
+    """Whether what looks like one inverted name may be two people: "Pia Nord, Ola Berg"."""
     parts = split_names(text) if text.count(",") == 1 else []
     return len(parts) == 2 and all(len(p) > 1 and not is_initials(p.split()[-1]) for p in parts)
 
 
 def split_glued_names(text: str) -> list[str]:
-    """Springer's CSV joins names with nothing: "Josef SpillnerCristian Mateos"."""
+    """The names that Springer's CSV joins with nothing: "Josef SpillnerCristian Mateos"."""
     names, start = [], 0
     for match in GLUED.finditer(text):
         at = match.start()
@@ -174,7 +174,7 @@ def split_glued_names(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 17)
 def name_words(name: Name) -> tuple[str, ...]:
-    """Folded, the family name's last word last, wherever the source drew the line."""
+    """A name's folded words, the same wherever a source divided given name from family name."""
     text = re.sub("['’ʼ]", "", f"{name.given} {name.family}")
     *given, family = words(text) or (text,)
     return (*given, UMLAUT.sub("", family))
@@ -182,7 +182,7 @@ def name_words(name: Name) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 17)
 def name_block(name: Name) -> str:
-    """ "chen_j": equal for every way to abbreviate a name."""
+    """A key like "chen_j", which is equal for every way to abbreviate a name."""
     *given, family = name_words(name)
     if name.is_group:
         return "_".join([*given, family])

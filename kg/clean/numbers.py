@@ -2,7 +2,7 @@
 
 import re
 
-from kg.clean.text import Report, excerpt, fold, ignore
+from kg.clean.text import Report, excerpt, fold, ignore, words
 
 YEAR = re.compile(r"(?<![\d,])(1[0-9]\d\d|20\d\d|21\d\d)(?!\d)", re.ASCII)
 COMPACT_DATE = re.compile(r"(?<!\d)(1[89]\d\d|20\d\d)(?:0\d|1[0-2])(?:[0-3]\d)?(?!\d)", re.ASCII)
@@ -10,7 +10,7 @@ GROUPED_YEAR = re.compile(r"([12])[,.' \u00a0\u202f](\d{3})(?:[.,]0+)?", re.ASCI
 SHORT_DATE = re.compile(r"\w{1,3}[-/.](?:\w{1,3}[-/.])?\d{1,2}")
 DASH = re.compile(" ?[-‐‑‒–—−]+ ?")
 PAGE_RANGE = re.compile(r"([a-zA-Z]{0,2})(\d{1,9})-\1?(\d{1,9})", re.ASCII)
-ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+ORDINALS = words("first second third fourth fifth sixth seventh eighth ninth tenth")
 
 
 def clean_year(text: str, report: Report = ignore) -> int | None:
@@ -27,7 +27,7 @@ def clean_year(text: str, report: Report = ignore) -> int | None:
 
 
 def clean_pages(text: str) -> str:
-    """ "444-446", from "pp. 444--446" and from MEDLINE's "444-6"."""
+    """Pages in the form "444-446", also from "pp. 444--446" and from MEDLINE's "444-6"."""
     text = DASH.sub("-", re.sub(r"^(?:pp?\.|pp |pages? ) ?", "", text, flags=re.I)).strip("- ")
     if not any(char.isdigit() for char in text) and not re.fullmatch("(?i)[ivxlc-]*", text):
         return ""  # "No Pagination Specified", "n/a-n/a".
@@ -42,7 +42,7 @@ def clean_pages(text: str) -> str:
 
 
 def edition_number(text: str) -> str:
-    """Equal for "2nd", "2" and "Second edition"."""
+    """A key that is equal for "2nd", "2" and "Second edition"."""
     if digits := re.search(r"\d+", text):
         return digits[0]
     folded = fold(text)

@@ -1,21 +1,17 @@
 """Whether two spellings could be one person's name, and how much a name proves."""
 
-import re
 from functools import lru_cache
 
 from kg.clean.names import PARTICLES, Name, name_block, name_words
 from kg.clean.text import words
 
-# Borne by so many that the name and an initial prove little.
-COMMON_FAMILIES = frozenset(
-    re.split(
-        " ",
-        "wang li zhang liu chen yang huang zhao wu zhou xu sun ma zhu hu guo he gao lin luo zheng "
-        "liang xie song tang han feng deng cao peng zeng xiao tian dong pan yuan cai jiang yu du "
-        "ye cheng wei su lu ding ren shen yao cui tan fan jin shi fu yan gu chang chan wong ng "
-        "kim lee park choi jung kang cho nguyen tran le kumar singh sharma gupta khan ali smith",
-    )
-)
+# So many people have these family names that one with an initial proves little.
+COMMON_FAMILIES = frozenset(words(
+    "wang li zhang liu chen yang huang zhao wu zhou xu sun ma zhu hu guo he gao lin luo zheng "
+    "liang xie song tang han feng deng cao peng zeng xiao tian dong pan yuan cai jiang yu du "
+    "ye cheng wei su lu ding ren shen yao cui tan fan jin shi fu yan gu chang chan wong ng "
+    "kim lee park choi jung kang cho nguyen tran le kumar singh sharma gupta khan ali smith"
+))  # fmt: skip
 
 
 @lru_cache(maxsize=1 << 17)
@@ -25,27 +21,27 @@ def given_words(name: Name) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 17)
 def spelling(name: Name) -> str:
-    """Equal for "Xiao-Ming Li" and "Xiaoming LI", but not for "A. L. Li" and "Al Li"."""
+    """A key that is equal for "Xiao-Ming Li" and "Xiaoming LI", but not "A. L. Li" and "Al Li"."""
     *given, family = name_words(name)
     letters = "".join(word if len(word) > 1 else f"{word}." for word in given)
     return f"{letters} {family} {name.suffix.lower().rstrip('.')}".rstrip()
 
 
 def blocks(name: Name) -> list[str]:
-    """Its own, and that of "W. M. Jr.", which BibTeX styles make of "Wagner Meira Jr."."""
+    """A name's blocks: its own, and for "Wagner Meira Jr." also that of BibTeX's "W. M. Jr."."""
     block = name_block(name)
     family, _, initial = block.partition("_")
     return [block, f"{family[0]}_{initial}"] if name.suffix and len(family) > 1 else [block]
 
 
 def is_abbreviated(name: Name) -> bool:
-    """By the given name as it was written: half of "J. Lebrun-Grandié" is no middle name."""
+    """Whether the given name, as the source divided it from the family name, is only initials."""
     return not name.is_group and all(len(word) == 1 for word in words(name.given))
 
 
 @lru_cache(maxsize=1 << 17)
 def fullness(name: Name) -> tuple[int, int, bool, bool]:
-    """Orders the spellings of one name: more spelled out, with accents, not in capitals."""
+    """A sort key for spellings of a name: fuller, accented and not in capitals rank higher."""
     given, text = given_words(name), str(name)
     return sum(map(len, given)), len(given), not text.isascii(), not name.family.isupper()
 
@@ -61,14 +57,13 @@ def could_be_same(one: Name, other: Name) -> bool:
     if one.suffix and other.suffix and one.suffix[:2] != other.suffix[:2]:
         return False
     # A program that abbreviates makes "D. d. Oliveira" of "Daniel de Oliveira".
-    return _fit(given_words(one), given_words(other), family) or _fit(
-        name_words(one)[:-1], name_words(other)[:-1], family
-    )
+    pairs = (given_words(one), given_words(other)), (name_words(one)[:-1], name_words(other)[:-1])
+    return any(_given_names_agree(*pair, family) for pair in pairs)
 
 
-def _fit(one: tuple[str, ...], other: tuple[str, ...], family: str) -> bool:
+def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str) -> bool:
     few, many = sorted((one, other), key=len)
-    if not few or not _fits(few[0], many[0], family):
+    if not few or not _words_agree(few[0], many[0], family):
         return False
     # In "Xiao Ming Li" the second word is no middle name that "Xiao Li" could leave out.
     if family in COMMON_FAMILIES and len(few) < len(many) and len(few[0]) > 1 < len(many[1]):
@@ -77,11 +72,11 @@ def _fit(one: tuple[str, ...], other: tuple[str, ...], family: str) -> bool:
     if len(many[0]) == 1 < len(few[0]) and len(few) == 1 and any(len(word) > 1 for word in many):
         return False
     rest = iter(many[1:])
-    return all(any(_fits(word, middle, family) for middle in rest) for word in few[1:])
+    return all(any(_words_agree(word, middle, family) for middle in rest) for word in few[1:])
 
 
-def _fits(one: str, other: str, family: str) -> bool:
-    """ "Chris" may be "Christopher", but "Jian" Wang is not "Jianwei" Wang."""
+def _words_agree(one: str, other: str, family: str) -> bool:
+    """Whether one given name may be short for the other: "Chris", but not "Jian" Wang."""
     short, long = sorted((one, other), key=len)
     may_shorten = len(short) == 1 or (len(short) > 2 and family not in COMMON_FAMILIES)
     return short == long or (may_shorten and long.startswith(short))

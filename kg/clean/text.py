@@ -49,8 +49,12 @@ def ignore(message: str) -> None:
 
 
 def distinct(values: Iterable[T]) -> tuple[T, ...]:
-    """Without empty and repeated ones, in order."""
+    """The values in their order, without empty and repeated ones."""
     return tuple(dict.fromkeys(filter(None, values)))
+
+
+def first_text(texts: Iterable[str | None]) -> str:
+    return next(filter(None, texts), "")
 
 
 def clean_text(text: str, report: Report = ignore) -> str:
@@ -99,19 +103,19 @@ def is_placeholder(text: str) -> bool:
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """Quoted for a message, on one short line."""
+    """The start of a text, in quotes and on one line, for a message."""
     text = " ".join(CONTROL.sub(" ", text[: length * 4]).split())
     return f"'{text[:length]}…'" if len(text) > length else f"'{text}'"
 
 
 def without_quotations(message: str) -> str:
-    """A problem may quote any part of a file, private fields too. Only a record's key stays."""
-    lead = found[0] if (found := re.match(r"(?:entry|record) '[^']*' skipped: ", message)) else ""
+    """A problem's message without the text it quotes, which may be private. The key stays."""
+    lead = match[0] if (match := re.match(r"(?:entry|record) '[^']*' skipped: ", message)) else ""
     return lead + re.sub(r"(?s)(?<!\w)'.*'", "…", message[len(lead) :])
 
 
 def fold(text: str) -> str:
-    """Without case and accents."""
+    """The text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text).casefold().translate(STROKED)
@@ -124,12 +128,12 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def text_key(text: str) -> str:
-    """Equal for spellings that differ in case, accents, spacing and punctuation."""
+    """A key that is equal for texts that differ in case, accents, spacing and punctuation."""
     return "".join(words(text))
 
 
 def script_language(text: str) -> str:
-    """The language, where the script gives it away."""
+    """The language tag that a text's script implies, or "" if it implies none."""
     if re.search("[\u3040-\u30ff]", text):
         return "ja"
     if re.search("[\uac00-\ud7af]", text):

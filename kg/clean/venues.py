@@ -5,12 +5,9 @@ from functools import lru_cache
 
 from kg.clean.text import words
 
-FILLERS = frozenset(
-    re.split(
-        " ",
-        "the of on in and for a an to de la le des du der die und fur et di proceedings proc "
-        "annual acm ieee",
-    )
+FILLERS = words(
+    "the of on in and for a an to de la le des du der die und fur et di "
+    "proceedings proc annual acm ieee"
 )
 ORDINAL = re.compile(
     r"\d+(?:st|nd|rd|th)?|first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th"
@@ -35,35 +32,32 @@ SERIES = re.compile(
 
 @lru_cache(maxsize=1 << 15)
 def venue_words(name: str) -> tuple[str, ...]:
-    """The telling words: no year, ordinal, place, date, bracket or subtitle."""
+    """The words that identify a venue, without year, ordinal, place, date, bracket or subtitle."""
     text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", name)
-    pieces = (
-        re.split(r",| [-–—] | : ", text)
-        if DATED.search(text)
-        else re.split(r" [—:] |\. ?Conference: ", text)
-    )
-    pieces = [re.sub(rf"^{ACRONYM} ?['’]?\d+ ?: ", "", piece) for piece in pieces]
-    telling = (
-        tuple(w for w in words(piece) if w not in FILLERS and not ORDINAL.fullmatch(w))
-        for piece in pieces
-    )
-    return next(filter(None, telling), words(name))
+    separator = r",| [-–—] | : " if DATED.search(text) else r" [—:] |\. ?Conference: "
+    pieces = [
+        re.sub(rf"^{ACRONYM} ?['’]?\d+ ?: ", "", piece) for piece in re.split(separator, text)
+    ]
+    for piece in pieces:
+        if kept := tuple(w for w in words(piece) if w not in FILLERS and not ORDINAL.fullmatch(w)):
+            return kept
+    return words(name)
 
 
 @lru_cache(maxsize=1 << 15)
 def venue_key(name: str) -> str:
-    found = venue_words(name)
-    if len(found) == 2 and found[1] in ("conference", "conf") and name.split()[0].isupper():
-        return found[0]  # dblp's "SIGMOD Conference".
-    return " ".join(found)
+    kept = venue_words(name)
+    if len(kept) == 2 and kept[1] in ("conference", "conf") and name.split()[0].isupper():
+        return kept[0]  # dblp's "SIGMOD Conference".
+    return " ".join(kept)
 
 
 @lru_cache(maxsize=1 << 15)
 def venue_acronym(name: str) -> str:
-    """The "PPoPP" of "…, PPoPP 2023", "(PPoPP '23)" and "PPoPP '23: Proceedings…"."""
+    """The acronym that a name marks, as in "…, PPoPP 2023", "(PPoPP '23)" or "PPoPP '23: …"."""
     marked = (next(filter(None, match.groups())) for match in MARKED_ACRONYM.finditer(name))
-    found = (re.sub(r"-\d+$", "", text) for text in marked)
-    return next((text for text in found if not NO_ACRONYM.fullmatch(text)), "")
+    acronyms = (re.sub(r"-\d+$", "", text) for text in marked)
+    return next((text for text in acronyms if not NO_ACRONYM.fullmatch(text)), "")
 
 
 @lru_cache(maxsize=1 << 15)
@@ -77,7 +71,7 @@ def venue_initials(name: str) -> str:
 
 
 def abbreviates(short: str, full: str) -> bool:
-    """Word by word: "J. Mach. Learn. Res." and "Natl Acad Sci", but not "Cell" for "Cells"."""
+    """Whether `short` abbreviates a name of several words one by one, like "Natl Acad Sci"."""
     ours, theirs = venue_words(short), venue_words(full)
     return len(ours) == len(theirs) > 1 and all(map(_shortens, ours, theirs))
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from kg.clean.latex import from_latex, to_latex
 from kg.clean.names import could_be_two
 from kg.clean.text import CJK, clean_text, without_final_stop
-from kg.export.citation import Citation
-from kg.model import Genre, Kind, Name, Signature
+from kg.export.citation import Citation, written_authors
+from kg.model import Genre, Kind, Name
 
 # Styles would put these in lower case.
 ACRONYMS = re.compile(r"(?<![\\\w])\w+[A-Z]\w*")
@@ -17,38 +18,36 @@ MONTHS = {"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
     for citation in citations:
-        fields = "".join(
-            f",\n  {name} = {_value(name, v)}" for name, v in _fields(citation).items()
-        )
+        fields = "".join(f",\n  {_line(*field)}" for field in _fields(citation).items())
         kind = citation.work.kind
         written = (kind is Kind.MISC and citation.as_written("@")) or kind
         yield f"@{written}{{{citation.key}{fields}\n}}\n\n"
 
 
-def _value(name: str, text: str) -> str:
-    return text if name == "month" and text.lower() in MONTHS else f"{{{text}}}"
+def _line(name: str, text: str) -> str:
+    is_macro = name == "month" and text.lower() in MONTHS
+    return f"{name} = {text}" if is_macro else f"{name} = {{{text}}}"
 
 
 def _title(citation: Citation) -> str:
-    """As a source wrote it in LaTeX, if that is still the title."""
+    """The title in a source's own LaTeX if that still fits, else with its capitals protected."""
     title, written = citation.work.title, citation.as_written("title")
-    if (
-        written
-        and _is_balanced(written)
-        and without_final_stop(clean_text(from_latex(written))) == title
-    ):
+    is_current = written and without_final_stop(clean_text(from_latex(written))) == title
+    if is_current and _is_balanced(written):
         return written
     # In sentence case, each capital after the first is a name's.
     long_words = re.findall(r"\b[^\W\d_]{5,}", title)
-    is_sentence = 2 * sum(word.islower() for word in long_words) > len(long_words)
+    is_sentence = 2 * len(list(filter(str.islower, long_words))) > len(long_words)
     return (NAMES if is_sentence else ACRONYMS).sub(r"{\g<0>}", to_latex(title))
 
 
 def _fields(citation: Citation) -> dict[str, str]:
     work = citation.work
+    # A reader splits at commas where it finds no semicolon.
+    keywords_end = ";" if len(work.keywords) == 1 and "," in work.keywords[0] else ""
     texts = {
         "journal" if work.kind is Kind.ARTICLE else "booktitle": work.venue,
-        "howpublished": work.venue * (work.kind is Kind.MISC),  # Styles show no booktitle there.
+        "howpublished": work.venue if work.kind is Kind.MISC else "",  # @misc shows no booktitle.
         "volume": work.volume,
         "number": work.issue,
         "edition": work.edition,
@@ -58,47 +57,36 @@ def _fields(citation: Citation) -> dict[str, str]:
         "isbn": ", ".join(citation.isbns),
         "issn": ", ".join(work.issns),
         "pmid": citation.other_id("pmid"),
-        "keywords": "; ".join(work.keywords)
-        + ";" * (len(work.keywords) == 1 and "," in work.keywords[0]),
+        "keywords": "; ".join(work.keywords) + keywords_end,
         "abstract": work.abstract,
     }
     fields = {
-        "author": _people(work.authors, work.truncated),
-        "editor": _people(citation.editors, False),
+        "author": " and ".join(written_authors(work, _name, "others")),
+        "editor": " and ".join(_name(each.name) for each in citation.editors),
         "title": _title(citation),
         **{name: to_latex(text) for name, text in texts.items()},
         "pages": to_latex(work.pages).replace("-", "--"),
-        "doi": "".join(work.dois[:1]),
+        "doi": citation.doi,
         "url": "".join(citation.urls[:1]),
         "eprint": citation.other_id("arxiv"),
         "archiveprefix": citation.other_id("arxiv") and "arXiv",
-        "entrysubtype": "preprint" * (work.genre is Genre.PREPRINT),
-        "authororder": "unknown" * (not work.ordered),
+        "entrysubtype": "preprint" if work.genre is Genre.PREPRINT else "",
+        "authororder": "" if work.ordered else "unknown",
     }
     fields = {name: value for name, value in fields.items() if value}
-    if "howpublished" in dict(citation.extras("bibtex")):
+    own = list(citation.extras("bibtex"))
+    if "howpublished" in dict(own):
         fields.pop("howpublished", None)
-    extras = [
-        (name, raw if _is_balanced(raw) else to_latex(raw))
-        for name, raw in citation.extras("bibtex")
-    ]
-    for origin in ("csl", "table", "ris"):
-        extras += [(name, to_latex(text)) for name, text in citation.extras(origin)]
+    extras = [(name, raw if _is_balanced(raw) else to_latex(raw)) for name, raw in own]
+    extras += [(name, to_latex(text)) for name, text in citation.extras("csl", "table", "ris")]
     for name, value in extras:
         fields.setdefault(re.sub(r"[^a-z0-9_:.+-]+", "-", name.lower()).strip("-") or "note", value)
     return fields
 
 
 def _is_balanced(text: str) -> bool:
-    depth = 0
-    for brace in re.findall("[{}]", text):
-        if (depth := depth + (1 if brace == "{" else -1)) < 0:
-            return False
-    return depth == 0
-
-
-def _people(signatures: tuple[Signature, ...], has_more: bool) -> str:
-    return " and ".join([*(_name(each.name) for each in signatures), *["others"] * has_more])
+    depths = list(accumulate((1 if b == "{" else -1 for b in re.findall("[{}]", text)), initial=0))
+    return min(depths) == depths[-1] == 0
 
 
 def _name(name: Name) -> str:

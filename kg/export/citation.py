@@ -2,16 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Callable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from kg.clean.identifiers import doi_in_link
-from kg.clean.text import words
-from kg.model import Name, Publication, Signature, Work
+from kg.clean.text import T, words
+from kg.model import Genre, Kind, Name, Publication, Signature, Work
 from kg.vocabulary import DBLP
 
-SPELLINGS = ("@", "title")  # Of modelled fields, so they are no secret.
+AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; not private.
 SMALL_WORDS = frozenset({"a", "an", "the", "on", "of", "in", "to", "for", "and"})
 
 
@@ -22,12 +24,12 @@ class Citation(NamedTuple):
     @classmethod
     def of(cls, publication: Publication, *, with_extras: bool) -> "Citation":
         work = publication.work
-        public = tuple(each for each in work.extra if each[0].removeprefix("bibtex:") in SPELLINGS)
+        public = tuple(each for each in work.extra if each[0].removeprefix("bibtex:") in AS_WRITTEN)
         return cls(_key(publication), work if with_extras else replace(work, extra=public))
 
     @property
     def editors(self) -> tuple[Signature, ...]:
-        """Its own, else those of the volume that it is in."""
+        """The work's editors, or else those of the volume that it is in."""
         return self.work.editors or (self.work.container.editors if self.work.container else ())
 
     @property
@@ -35,37 +37,45 @@ class Citation(NamedTuple):
         return self.work.isbns or (self.work.container.isbns if self.work.container else ())
 
     @property
+    def doi(self) -> str:
+        return "".join(self.work.dois[:1])
+
+    @property
+    def subtype(self) -> str:
+        """What RIS and CSL have no type for, and so say in a field."""
+        subtypes = {Kind.PROCEEDINGS: "Proceedings", Kind.MASTERS_THESIS: "Master's thesis"}
+        return "Preprint" if self.work.genre is Genre.PREPRINT else subtypes.get(self.work.kind, "")
+
+    @property
     def urls(self) -> list[str]:
-        """But for DOI links, which would read as the publication's DOI."""
-        found = [url for url in self.work.urls if not doi_in_link(url)]
+        """The work's links, without DOI links, which an importer would take for its DOI."""
+        urls = [url for url in self.work.urls if not doi_in_link(url)]
         arxiv = self.other_id("arxiv")
-        is_linked = any(arxiv in url for url in found)
-        return found if is_linked or not arxiv else [*found, f"https://arxiv.org/abs/{arxiv}"]
+        is_linked = any(arxiv in url for url in urls)
+        return urls if is_linked or not arxiv else [*urls, f"https://arxiv.org/abs/{arxiv}"]
 
     @property
     def dblp_url(self) -> str:
         return self.work.dblp and f"{DBLP}rec/{self.work.dblp}"
 
     def other_id(self, scheme: str) -> str:
-        found = (each.partition(":") for each in self.work.other_ids)
-        return next((value for name, _, value in found if name == scheme), "")
+        parts = (each.partition(":") for each in self.work.other_ids)
+        return next((value for name, _, value in parts if name == scheme), "")
 
-    def extras(self, origin: str) -> list[tuple[str, str]]:
-        """The unmodelled fields that came from one format."""
-        found = ((*name.split(":", 1), value) for name, value in self.work.extra)
-        return [
-            (name, value)
-            for its_origin, name, value in found
-            if its_origin == origin and name not in SPELLINGS
-        ]
+    def extras(self, *formats: str) -> Iterator[tuple[str, str]]:
+        """The names and values of the unmodelled fields that came from these formats."""
+        for format, (key, value) in product(formats, self.work.extra):
+            origin, _, name = key.partition(":")
+            if origin == format and name not in AS_WRITTEN:
+                yield name, value
 
     def as_written(self, name: str) -> str:
-        """One of the `SPELLINGS`, as a BibTeX source has it."""
+        """A field of `AS_WRITTEN`, in the LaTeX of its BibTeX source."""
         return dict(self.work.extra).get(f"bibtex:{name}", "")
 
 
 def _key(publication: Publication) -> str:
-    """From the publication alone, so that it is the same in every export."""
+    """A citation key that depends on the publication alone, so it is the same in every export."""
     work = publication.work
     if work.dblp:
         return f"DBLP:{work.dblp}"
@@ -74,6 +84,12 @@ def _key(publication: Publication) -> str:
     word = next((word for word in words(work.title) if word not in SMALL_WORDS), "")[:20]
     digest = hashlib.sha256(publication.path.encode()).hexdigest()[:6]
     return re.sub("[^a-z0-9]", "", f"{family}{work.year or ''}{word}") + f"_{digest}"
+
+
+def written_authors(work: Work, write: Callable[[Name], T], et_al: T) -> list[T]:
+    """The authors as `write` gives them, followed by `et_al` if the list is cut short."""
+    names = [write(each.name) for each in work.authors]
+    return [*names, et_al] if work.truncated else names
 
 
 def inverted(name: Name) -> str:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation
-from kg.model import ORDER_UNKNOWN, Genre, Kind, Signature
+from kg.export.citation import Citation, written_authors
+from kg.model import ORDER_UNKNOWN, Kind, Name
 
 TYPES = {
     Kind.ARTICLE: "article-journal",
@@ -17,7 +17,6 @@ TYPES = {
     Kind.REPORT: "report",
     Kind.MISC: "document",
 }
-GENRES = {Kind.PROCEEDINGS: "Proceedings", Kind.MASTERS_THESIS: "Master's thesis"}
 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
@@ -29,15 +28,15 @@ def write(citations: Iterable[Citation]) -> Iterator[str]:
 
 def _item(citation: Citation) -> dict[str, object]:
     work, own = citation.work, dict(citation.extras("csl"))
-    others = [found for origin in ("bibtex", "ris", "table") for found in citation.extras(origin)]
-    custom = json.loads(own.pop("custom", "{}")) | dict(others) | {"dblp": citation.dblp_url}
+    others = dict(citation.extras("bibtex", "ris", "table"))
+    custom = json.loads(own.pop("custom", "{}")) | others | {"dblp": citation.dblp_url}
     item = {
         "id": citation.key,
         "type": TYPES[work.kind],
         "title": work.title,
         "original-title": "".join(title for title, _ in work.other_titles[:1]),
-        "author": [*map(_name, work.authors), *[{"literal": "others"}] * work.truncated],
-        "editor": list(map(_name, citation.editors)),
+        "author": written_authors(work, _name, {"literal": "others"}),
+        "editor": [_name(each.name) for each in citation.editors],
         "issued": work.year and {"date-parts": [[work.year]]},
         "container-title": work.venue,
         "volume": work.volume,
@@ -47,22 +46,19 @@ def _item(citation: Citation) -> dict[str, object]:
         "publisher": work.school or work.publisher,
         "ISBN": " ".join(citation.isbns),
         "ISSN": " ".join(work.issns),
-        "DOI": "".join(work.dois[:1]),
+        "DOI": citation.doi,
         "PMID": citation.other_id("pmid"),
         "URL": "".join(citation.urls[:1]),
         "abstract": work.abstract,
         "categories": work.keywords,
         **own,
-        "genre": "Preprint"
-        if work.genre is Genre.PREPRINT
-        else GENRES.get(work.kind, own.get("genre")),
-        "note": f"{own.get('note', '')} {ORDER_UNKNOWN * (not work.ordered)}".strip(),
+        "genre": citation.subtype or own.get("genre"),
+        "note": f"{own.get('note', '')} {'' if work.ordered else ORDER_UNKNOWN}".strip(),
         "custom": {name: value for name, value in custom.items() if value},
     }
     return {name: value for name, value in item.items() if value}
 
 
-def _name(signature: Signature) -> dict[str, str]:
-    name = signature.name
+def _name(name: Name) -> dict[str, str]:
     parts = {"family": name.family, "given": name.given, "suffix": name.suffix}
     return {"literal": name.family} if name.is_group else {k: v for k, v in parts.items() if v}

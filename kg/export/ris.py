@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation, inverted
-from kg.model import ORDER_UNKNOWN, PUBLISHED_IN, Genre, Kind, Name
+from kg.export.citation import Citation, inverted, written_authors
+from kg.model import ORDER_UNKNOWN, PUBLISHED_IN, Kind, Name
 
 TYPES = {
     Kind.ARTICLE: "JOUR",
@@ -16,7 +16,6 @@ TYPES = {
     Kind.REPORT: "RPRT",
     Kind.MISC: "GEN",
 }
-DETAILS = {Kind.PROCEEDINGS: "Proceedings", Kind.MASTERS_THESIS: "Master's thesis"}
 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
@@ -31,14 +30,12 @@ def _fields(citation: Citation) -> list[tuple[str, str]]:
     first, _, last = work.pages.partition("-")
     # For other kinds, T2 is a series or a department.
     is_part = work.kind in (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION)
-    others = [found for origin in ("bibtex", "csl", "table") for found in citation.extras(origin)]
     return [
         ("TY", TYPES[work.kind]),
         ("ID", citation.key),
         ("TI", work.title),
         *(("TT", title) for title, _ in work.other_titles),
-        *(("AU", _name(each.name)) for each in work.authors),
-        ("AU", "others" * work.truncated),
+        *(("AU", name) for name in written_authors(work, _name, "others")),
         *(("ED", _name(each.name)) for each in citation.editors),
         ("PY", str(work.year or "")),
         ("T2", work.venue) if is_part else ("N1", work.venue and PUBLISHED_IN + work.venue),
@@ -48,15 +45,15 @@ def _fields(citation: Citation) -> list[tuple[str, str]]:
         ("EP", last),
         ("ET", work.edition),
         ("PB", work.school or work.publisher),
-        ("M3", "Preprint" if work.genre is Genre.PREPRINT else DETAILS.get(work.kind, "")),
+        ("M3", citation.subtype),
         *(("SN", number) for number in (*citation.isbns, *work.issns)),
-        ("DO", "".join(work.dois[:1])),
+        ("DO", citation.doi),
         *(("UR", url) for url in (*citation.urls, citation.dblp_url)),
         ("AB", work.abstract),
         *(("KW", keyword) for keyword in work.keywords),
-        ("N1", ORDER_UNKNOWN * (not work.ordered)),
+        ("N1", "" if work.ordered else ORDER_UNKNOWN),
         *citation.extras("ris"),
-        *(("N1", f"{name}: {value}") for name, value in others),
+        *(("N1", f"{name}: {value}") for name, value in citation.extras("bibtex", "csl", "table")),
     ]
 
 

@@ -5,14 +5,14 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation, inverted
+from kg.export.citation import Citation, inverted, written_authors
+from kg.model.fields import LABELLED
 
-HEADER = ("id", "title", "authors", "year", "venue", "volume", "issue", "pages", "doi", "type")
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def spreadsheet_row(cells: Iterable[object]) -> str:
-    """Text that would start a formula gets an apostrophe in front; numbers stay numbers."""
+    """One line of CSV. Text that would start a formula gets an apostrophe in front."""
     line = io.StringIO()
     safe = (f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in cells)
     # Quoted, since a spreadsheet that splits at semicolons would otherwise find new cells in it.
@@ -21,12 +21,10 @@ def spreadsheet_row(cells: Iterable[object]) -> str:
 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
-    yield spreadsheet_row(HEADER)
-    for key, work in citations:
-        names = "; ".join(
-            [*(inverted(each.name) for each in work.authors), *["others"] * work.truncated]
-        )
-        place = work.venue, work.volume, work.issue, work.pages
-        yield spreadsheet_row(
-            [key, work.title, names, work.year, *place, "".join(work.dois[:1]), work.kind]
-        )
+    yield spreadsheet_row(["id", *("type" if label == "kind" else label for label in LABELLED)])
+    for citation in citations:
+        work = citation.work
+        cells: dict[str, object] = {label: field.text(work) for label, field in LABELLED.items()}
+        authors = "; ".join(written_authors(work, inverted, "others"))
+        cells.update(authors=authors, year=work.year, doi=citation.doi)
+        yield spreadsheet_row([citation.key, *cells.values()])

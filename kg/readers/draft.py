@@ -1,7 +1,9 @@
-"""A record in the making. Readers fill in raw values, and `finish` cleans them all one way."""
+"""A record in the making. A reader sets raw values, and `finish` cleans them all one way."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from kg.clean import identifiers as ids
 from kg.clean.latex import from_latex, without_latex
@@ -11,14 +13,18 @@ from kg.clean.text import (
     clean_text,
     distinct,
     excerpt,
+    first_text,
     is_placeholder,
     script_language,
     without_final_stop,
     words,
-)
+)  # fmt: skip
 from kg.model import Container, Genre, Kind, Name, Problem, Record, Signature, Trust, Work
+from kg.model.fields import FIELDS, Fix
 from kg.readers.kinds import kind_by_venue, kind_named
 
+# The fields that take any text as it is, and so need no code here.
+FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
 MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
 MAX_NAME_LENGTH = 500
@@ -49,34 +55,50 @@ class Draft:
     container_title: str = ""
     container_date: str = ""
     container_key: str = ""
-    volume: str = ""
-    issue: str = ""
     pages: str = ""
-    edition: str = ""
-    publisher: str = ""
-    school: str = ""
     serial_numbers: str = ""  # ISSNs and ISBNs, which RIS does not tell apart.
     dblp: str = ""
     doi: str = ""
     links: list[str] = field(default_factory=list)
     other_ids: list[str] = field(default_factory=list)
-    abstract: str = ""
+    free_text: dict[str, str] = field(default_factory=dict)
     keywords: list[str] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     extra: list[tuple[str, str]] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
 
+    def __setitem__(self, name: str, raw: str) -> None:
+        """Sets a field of `FREE_TEXT`, or else the attribute of that name."""
+        if name in FREE_TEXT:
+            self.free_text[name] = raw
+        else:
+            setattr(self, name, raw)
+
+    def set_fields(self, table: dict[str, str], first: Callable[..., str]) -> None:
+        """Sets the fields of a table like {"volume": "VL VO"}, here to `first("VL", "VO")`."""
+        for name, theirs in table.items():
+            self[name] = first(*theirs.split())
+
+    @property
+    def is_thesis(self) -> bool:
+        return self.kind in (Kind.PHD_THESIS, Kind.MASTERS_THESIS)
+
     def text(self, raw: str) -> str:
-        if not raw:
-            return ""
         report = self.repairs.append
-        return clean_text(from_latex(raw, report) if self.latex else raw, report)
+        return raw and clean_text(from_latex(raw, report) if self.latex else raw, report)
 
     def value(self, raw: str) -> str:
+        """The cleaned text, or "" for a placeholder such as "n/a"."""
         return "" if not raw or is_placeholder(text := self.text(raw)) else text
 
-    def set_kind(self, label: str) -> None:
+    def set_kind(self, label: str, subtype: str = "") -> None:
         self.kind, self.genre = kind_named(label) or (self.kind, self.genre)
+        if self.kind is Kind.PHD_THESIS and "master" in subtype.lower():
+            self.kind = Kind.MASTERS_THESIS
+        elif self.kind is Kind.BOOK and subtype.lower() == "proceedings":
+            self.kind = Kind.PROCEEDINGS
+        elif subtype.lower() == "preprint":
+            self.genre = Genre.PREPRINT
 
     def set_pages(self, first: str, last: str) -> None:
         self.pages = f"{first}-{last}" if first and last and "-" not in first else first or last
@@ -99,19 +121,23 @@ class Draft:
         self.truncated |= bool(others)
         plain = without_dblp_number(text)
         numbered = plain != text
-        name = parse_name(plain, given_first=given_first or numbered) if self._fits(plain) else None
+        name = (
+            parse_name(plain, given_first=given_first or numbered) if self._allows(plain) else None
+        )
         if name is None:
             return []
         return [Signature(name, "", orcid and ids.clean_orcid(orcid), text if numbered else "")]
 
-    def people(self, raw: str) -> list[Signature]:
-        return [found for name in split_names(self.text(raw)) for found in self.person(name)]
+    def people(self, names: str | Iterable[str]) -> list[Signature]:
+        """The signatures in a list of names, or in one text that holds such a list."""
+        names = split_names(self.text(names)) if isinstance(names, str) else names
+        return [signature for name in names for signature in self.person(name)]
 
     def person_in_parts(
         self, given: str, family: str, suffix: str = "", orcid: str = ""
     ) -> list[Signature]:
         given, family = self._name_text(given), self._name_text(family)
-        if not (words(given) and words(family)) or not self._fits(given + family):
+        if not (words(given) and words(family)) or not self._allows(given + family):
             return self.person(f"{given} {family}", orcid=orcid)
         return [Signature(from_parts(given, family, self.text(suffix)), "", ids.clean_orcid(orcid))]
 
@@ -120,16 +146,14 @@ class Draft:
         return [Signature(Name("", name, is_group=True))] if words(name) else []
 
     def dblp_person(self, raw: str, pid: str = "", orcid: str = "") -> list[Signature]:
-        """A name from dblp itself, where even the lack of a number tells namesakes apart."""
-        return [
-            Signature(found.name, ids.dblp_pid(pid), found.orcid, self.text(raw))
-            for found in self.person(raw, orcid=orcid, given_first=True)
-        ]
+        """The signature for a name from dblp, where even a missing number tells people apart."""
+        signatures, pid = self.person(raw, orcid=orcid, given_first=True), ids.dblp_pid(pid)
+        return [Signature(each.name, pid, each.orcid, self.text(raw)) for each in signatures]
 
     def _name_text(self, raw: str) -> str:
         return without_latex(self.text(raw), self.repairs.append, is_name=True)
 
-    def _fits(self, name: str) -> bool:
+    def _allows(self, name: str) -> bool:
         if len(name) > MAX_NAME_LENGTH:
             self.repairs.append(f"left out the name {excerpt(name)}: over {MAX_NAME_LENGTH} long")
         return len(name) <= MAX_NAME_LENGTH
@@ -151,9 +175,11 @@ class Draft:
         return Record(work, clean_text(self.key), self.line, self.trust, distinct(self.repairs))
 
     def _work(self) -> Work:
-        venue, volume, year = self.value(self.venue), self.value(self.volume), self._year(self.date)
+        venue, volume = self.value(self.venue), self.value(self.free_text.get("volume", ""))
+        year = self._year(self.date)
         kind = self.kind or kind_by_venue(venue, volume)
-        written, dblp, dois = self._title(), self._dblp_key(), self._dois()
+        written, dois = self._title(), self._dois()
+        dblp = self.dblp or first_text(map(ids.dblp_key, [self.key, *self.links]))
         other_ids = self._other_ids(venue, volume, dois)
         isbns = distinct(ids.find_isbns(self.serial_numbers)) if self.serial_numbers else ()
         editors, container = tuple(self.editors), None
@@ -167,6 +193,7 @@ class Draft:
             # A journal's handling editors and a thesis's supervisors did not create the work.
             self.extra.append(("bibtex:editor", " and ".join(str(e.name) for e in editors)))
             editors = ()
+        texts: dict[str, Any] = {name: self.value(raw) for name, raw in self.free_text.items()}
         return Work(
             kind=kind,
             genre=self._genre(venue, dois, other_ids),
@@ -184,21 +211,16 @@ class Draft:
             stream=self._stream(kind, dblp),
             issns=distinct(ids.find_issns(self.serial_numbers)) if self.serial_numbers else (),
             container=container,
-            volume=volume,
-            issue=self.value(self.issue),
             pages=clean_pages(self.value(self.pages)),
-            edition=self.value(self.edition),
-            publisher=self.value(self.publisher),
-            school=self.value(self.school),
             isbns=isbns,
             dblp=dblp,
             dois=dois,
             other_ids=other_ids,
             urls=distinct(ids.clean_url(u) for u in self.links if not ids.DBLP_RECORD.match(u)),
-            abstract=self.value(self.abstract),
             keywords=distinct(clean_text(keyword).lstrip("*") for keyword in self.keywords),
             references=distinct(self.references),
             extra=tuple(self.extra),
+            **texts,
         )
 
     def _title(self) -> str:
@@ -210,17 +232,11 @@ class Draft:
 
     def _other_titles(self, title: str) -> tuple[tuple[str, str], ...]:
         cleaned = [(without_final_stop(self.value(t)), tag) for t, tag in self.other_titles]
-        return distinct(
-            (text, tag or script_language(text))
-            for text, tag in cleaned
-            if text and words(text) != words(title)
-        )
+        others = [(text, tag) for text, tag in cleaned if text and words(text) != words(title)]
+        return distinct((text, tag or script_language(text)) for text, tag in others)
 
     def _year(self, raw: str) -> int | None:
         return clean_year(date, self.repairs.append) if (date := self.value(raw)) else None
-
-    def _dblp_key(self) -> str:
-        return self.dblp or next(filter(None, map(ids.dblp_key, [self.key, *self.links])), "")
 
     def _dois(self) -> tuple[str, ...]:
         doi = ids.clean_doi(self.doi, self.repairs.append) if self.doi else ""
@@ -240,10 +256,10 @@ class Draft:
         return tuple(sorted(set(self.other_ids)))
 
     def _stream(self, kind: Kind, dblp: str) -> str:
-        found = (self.stream, ids.dblp_stream(self.container_key or dblp))
+        streams = (self.stream, ids.dblp_stream(self.container_key or dblp))
         # dblp files some conferences under the journal that printed them: AISTATS under JMLR.
         is_meeting = kind is Kind.INPROCEEDINGS and self.venue
-        return next((s for s in found if s and not (is_meeting and s.startswith("journals/"))), "")
+        return first_text(s for s in streams if not (is_meeting and s.startswith("journals/")))
 
     def _genre(self, venue: str, dois: tuple[str, ...], other_ids: tuple[str, ...]) -> Genre:
         if self.genre not in (Genre.ORDINARY, Genre.INFORMAL):

@@ -19,10 +19,8 @@ LABELS = {
     "entrydictionary referenceentry referenceworks referenceworkentry encyclopediaarticle",
     (Kind.BOOK, Genre.ORDINARY): "book ebook edbook mvbook collection mvcollection monograph "
     "editedbook referencebook reference booksandtheses",
-    (
-        Kind.PROCEEDINGS,
-        Genre.ORDINARY,
-    ): "proceedings mvproceedings conferenceproceedings editorship",
+    (Kind.PROCEEDINGS, Genre.ORDINARY): "proceedings mvproceedings conferenceproceedings "
+    "editorship",
     (Kind.PHD_THESIS, Genre.ORDINARY): "phdthesis thesis thes dissertation",
     (Kind.MASTERS_THESIS, Genre.ORDINARY): "mastersthesis masterthesis",
     (Kind.REPORT, Genre.ORDINARY): "techreport report rprt",
@@ -46,7 +44,7 @@ def is_meeting(venue: str) -> bool:
 
 
 def kind_by_venue(venue: str, volume: str) -> Kind:
-    """For records that name no kind."""
+    """The kind that the venue suggests, for a record that names none."""
     if is_meeting(venue):
         return Kind.INPROCEEDINGS
     return Kind.ARTICLE if venue and (volume or PERIODICAL.search(venue)) else Kind.MISC

@@ -5,28 +5,26 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from kg.errors import UnreadableError
-from kg.readers import dblp_xml
+from kg.readers.xml.dblp import RECORD_START
 
 PART_SIZE = 2 << 20
 MAX_WHOLE_SIZE = 1 << 30  # Of every format but dblp's XML, which is streamed.
 MAX_RECORD_SIZE = 64 << 20
 DUMP = re.compile(rb"<dblp[\s>]")
-XML_RECORD = re.compile(dblp_xml.RECORD_START.encode())
+XML_RECORD = re.compile(RECORD_START.encode())
 BIBTEX_ENTRY = re.compile(rb"(?<=\n)@\w+\{[^\s,]+,\s*\n")
-BIBTEX_SHARES = (b"@string", b"@comment", b"xref", b"crossref")
+BIBTEX_LINKS = (b"@string", b"@comment", b"xref", b"crossref")  # Entries with these need others.
 RIS_RECORD = re.compile(rb"(?<=\n)TY  - ")
 FOREIGN = [
     (rb"%PDF", "a PDF; export the references as BibTeX or RIS, or add the paper's doi:"),
     (rb"PK\x03\x04(?s:.*?)xl/", "an Excel workbook (xlsx); save it as CSV"),
     (rb"PK\x03\x04", "a zip archive or an Office file; unpack it, or export BibTeX, RIS or CSV"),
     (rb"\xd0\xcf\x11\xe0", "an old Excel or Word file; save it as CSV"),
-    (
-        rb"SQLite format 3",
-        "an SQLite database; export BibTeX or RIS from the program that keeps it",
-    ),
+    (rb"SQLite format 3", "an SQLite database; export BibTeX or RIS "
+                          "from the program that keeps it"),
     (rb"BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf", "compressed, but not with gzip; unpack it"),
     (rb"\x89PNG|\xff\xd8\xff|GIF8", "an image"),
-]
+]  # fmt: skip
 
 
 class Part(NamedTuple):
@@ -45,14 +43,15 @@ def cut(stream: BinaryIO) -> Iterator[Part]:
         raise UnreadableError("it holds over 1 GiB, which only dblp's XML may; split it")
     start, line = 0, 1
     if len(data) > PART_SIZE and (boundary := _boundary(data)):
-        while found := boundary.search(data, start + PART_SIZE):
-            yield Part(data[start : found.start()], line)
-            line += data.count(b"\n", start, found.start())
-            start = found.start()
+        while match := boundary.search(data, start + PART_SIZE):
+            yield Part(data[start : match.start()], line)
+            line += data.count(b"\n", start, match.start())
+            start = match.start()
     yield Part(data[start:], line)
 
 
 def refuse_foreign(head: bytes) -> None:
+    """Raises if the first bytes are those of a binary format that no reader knows."""
     for signature, advice in FOREIGN:
         if re.match(signature, head):
             raise UnreadableError(f"it is {advice}")
@@ -63,24 +62,22 @@ def is_dump(head: bytes) -> bool:
 
 
 def _boundary(data: bytes) -> re.Pattern[bytes] | None:
+    """The pattern at which the data can be cut, or None if it must be read whole."""
     if re.match(rb"(?:\xef\xbb\xbf)?\s*TY  - ", data):
         return RIS_RECORD
     is_bibtex = re.match(rb"(?:\xef\xbb\xbf|\s|%[^\n]*+)*+@\w+\{", data)
-    return (
-        BIBTEX_ENTRY
-        if is_bibtex and not any(map(data.lower().__contains__, BIBTEX_SHARES))
-        else None
-    )
+    can_cut = is_bibtex and not any(map(data.lower().__contains__, BIBTEX_LINKS))
+    return BIBTEX_ENTRY if can_cut else None
 
 
 def _stream_xml(data: bytes, stream: BinaryIO) -> Iterator[Part]:
     line = 1
     while more := stream.read(PART_SIZE):
         data += more
-        if found := XML_RECORD.search(data, max(1, len(data) - len(more))):
-            yield Part(data[: found.start()], line)
-            line += data.count(b"\n", 0, found.start())
-            data = data[found.start() :]
+        if match := XML_RECORD.search(data, max(1, len(data) - len(more))):
+            yield Part(data[: match.start()], line)
+            line += data.count(b"\n", 0, match.start())
+            data = data[match.start() :]
         elif len(data) > MAX_RECORD_SIZE:
             raise UnreadableError(f"a record after line {line} is over 64 MiB long")
     yield Part(data, line)

@@ -3,7 +3,7 @@
 import re
 
 from kg.clean import identifiers as ids
-from kg.clean.text import distinct
+from kg.clean.text import distinct, first_text
 from kg.model import Problem, Profile
 from kg.readers.draft import Draft
 
@@ -16,24 +16,19 @@ DIRECTORY = re.compile(
 
 
 def make_profile(
-    draft: Draft,
-    *,
-    pid: str,
-    names: list[str],
-    links: list[str],
-    affiliations: list[str],
-    is_ambiguous: bool,
+    draft: Draft, names: list[str], links: list[str], affiliations: list[str], is_ambiguous: bool
 ) -> Profile | Problem:
-    signatures = distinct(found for name in names for found in draft.dblp_person(name, pid))
+    pid = draft.key.removeprefix("homepages/")
+    signatures = distinct(each for name in names for each in draft.dblp_person(name, pid))
     if not signatures or not ids.dblp_pid(pid):
         return draft.skip("the person has no name or no valid id")
     return Profile(
         pid=pid,
         names=signatures,
-        orcid=next((ids.clean_orcid(link) for link in links if "orcid.org/" in link), ""),
+        orcid=ids.clean_orcid(first_text(link for link in links if "orcid.org/" in link)),
         affiliations=distinct(map(draft.text, affiliations)),
         homepages=distinct(ids.clean_url(link) for link in links if not DIRECTORY.search(link)),
-        wikidata=next(filter(None, map(ids.wikidata_id, links)), ""),
+        wikidata=first_text(map(ids.wikidata_id, links)),
         is_ambiguous=is_ambiguous,
         line=draft.line,
     )

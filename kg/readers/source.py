@@ -1,7 +1,9 @@
 """What a reader is given, and what it gives back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import AnyStr
 
 from kg.model import Problem, Profile, Record, Statement
 
@@ -16,15 +18,21 @@ class Source:
     first_line: int = 1
     # Name and text of the BibTeX files beside it, in which it may look up what it lacks.
     neighbours: Sequence[tuple[str, str]] = ()
-    looked_outside: bool = False
-    _position: int = field(default=0, init=False)
-    _newlines: int = field(default=0, init=False)
+    needs_neighbours: bool = False
+    _position: int = 0
+    _newlines: int = 0
 
     def line_at(self, position: int) -> int:
-        """Counts on from the last call, so a pass over the text stays linear."""
+        """The line number of a position, counted on from the last call to keep a pass linear."""
         if position < self._position:
             self._newlines -= self.text.count("\n", position, self._position)
         else:
             self._newlines += self.text.count("\n", self._position, position)
         self._position = position
         return self.first_line + self._newlines
+
+
+def spans(start: re.Pattern[AnyStr], text: AnyStr) -> Iterator[tuple[re.Match[AnyStr], int]]:
+    """Each match of a record's `start`, with the position of the next one or of the text's end."""
+    matches: list[re.Match[AnyStr]] = list(start.finditer(text))
+    return zip(matches, [*(match.start() for match in matches[1:]), len(text)], strict=False)

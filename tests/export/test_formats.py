@@ -1,3 +1,4 @@
+import csv
 import gzip
 
 import pytest
@@ -9,6 +10,7 @@ from kg.clean.latex import without_latex
 from kg.clean.text import clean_text, without_final_stop, words
 from kg.library.exporting import bibliography
 from kg.model import Kind, Name, Publication, Signature, Work
+from kg.model.fields import LABELLED
 from tests.helpers import entry, exported, publications, quads, read, works
 
 texts = st.text("abcXYZ 019éß岚{}\\$%&#_^~-`'\"<>@,;:=", min_size=1, max_size=30).map(clean_text)
@@ -136,3 +138,14 @@ def test_corrected_names_reach_the_export(make):
 def test_an_exported_name_cannot_be_taken_for_two(make):
     (record,) = read(exported(make(entry(author="{Ruiz Sol}, Ana Luz")), "bibtex"))
     assert (record.work.authors[0].name.family, record.repairs) == ("Ruiz Sol", ())
+
+
+def test_csv_has_its_ten_released_columns_and_then_the_other_labelled_fields(make):
+    source = entry(author="Ilka Varnholt and others", publisher="Quay Press", keywords="a, b")
+    header, row = csv.reader(
+        exported(make(source), "csv").splitlines(), quoting=csv.QUOTE_NONNUMERIC
+    )
+    assert ",".join(header[:10]) == "id,title,authors,year,venue,volume,issue,pages,doi,type"
+    assert header[10:] == list(LABELLED)[9:]
+    assert row[2:4] == ["Varnholt, Ilka; others", 2020] and row[9] == "article"
+    assert (row[header.index("publisher")], row[header.index("keywords")]) == ("Quay Press", "a; b")

@@ -12,7 +12,7 @@ from kg.clean.names import name_block, parse_name, split_names
 from kg.iris import Iris
 from kg.lift import lift
 from kg.model import Publication, Record
-from kg.readers import decode
+from kg.readers.detection import decode
 from kg.sparql import canned
 from kg.sparql.scanner import scan, walk
 from tests.helpers import BASE, CASES, EXAMPLES, ROOT, read

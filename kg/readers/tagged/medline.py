@@ -9,9 +9,13 @@ from kg.clean.identifiers import clean_orcid
 from kg.model import Genre, Kind, Signature, Trust
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
-from kg.readers.tagged import Block, blocks
+from kg.readers.tagged.lines import Block, blocks
 
 START = r"(?i:PMID)- ?\d"
+FIELDS = {
+    "title": "TI", "venue": "JT TA", "date": "DP", "volume": "VI", "issue": "IP", "pages": "PG",
+    "publisher": "PB", "abstract": "AB",
+}  # fmt: skip
 TAG = re.compile(r"(?=.{4}-)([A-Za-z]{2,4}) *- ?")
 
 
@@ -23,7 +27,7 @@ def read(source: Source) -> Iterator[Item]:
 def _draft(block: Block) -> Draft:
     draft = Draft(block.line, block.first("PMID"), Trust.REGISTRY, kind=Kind.ARTICLE)
     draft.add_id("pmid", draft.key)
-    draft.title, draft.venue = block.first("TI"), block.first("JT", "TA")
+    draft.set_fields(FIELDS, block.first)
     if book := block.first("BTI"):
         draft.kind = Kind.INCOLLECTION if draft.title else Kind.BOOK
         draft.title, draft.venue = (draft.title, book) if draft.title else (book, "")
@@ -33,11 +37,8 @@ def _draft(block: Block) -> Draft:
         draft.title = translated[1]
     draft.other_titles = [(title, "") for title in block.every("TT")]
     draft.authors = _authors(block, draft)
-    editors = block.every("FED") or block.every("ED")
-    draft.editors = [found for name in editors for found in draft.person(name)]
-    draft.date, draft.venue_aliases = block.first("DP"), block.every("TA")
-    draft.volume, draft.issue, draft.pages = map(block.first, ("VI", "IP", "PG"))
-    draft.publisher, draft.abstract = block.first("PB"), block.first("AB")
+    draft.editors = draft.people(block.every("FED") or block.every("ED"))
+    draft.venue_aliases = block.every("TA")
     draft.serial_numbers = " ".join(block.every("IS", "ISBN"))
     draft.doi = next((text for text in block.every("LID", "AID") if text.endswith("[doi]")), "")
     headings = [heading.partition("/")[0] for heading in block.every("MH")]
@@ -52,9 +53,9 @@ def _authors(block: Block, draft: Draft) -> list[Signature]:
     for tag, lines in block.fields:
         value = " ".join(lines)
         if tag in (name_tag, "CN"):
-            found = draft.group(value) if tag == "CN" else draft.person(value)
-            authors += found
-            follows_author = bool(found)
+            signatures = draft.group(value) if tag == "CN" else draft.person(value)
+            authors += signatures
+            follows_author = bool(signatures)
         elif tag in ("FIR", "IR", "FED", "ED"):
             follows_author = False
         elif tag == "AUID" and follows_author and "orcid" in value.lower():

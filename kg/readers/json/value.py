@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from kg.clean.text import first_text
+
 
 class Json:
     def __init__(self, value: object) -> None:
@@ -22,13 +24,12 @@ class Json:
     def __iter__(self) -> Iterator["Json"]:
         """A list's items. A lone value counts as a list of one, which is how dblp writes one."""
         if isinstance(self.value, list):
-            yield from map(Json, self.value)
-        elif self.value is not None:
-            yield self
+            return map(Json, self.value)
+        return iter([] if self.value is None else [self])
 
     @property
     def text(self) -> str:
-        """Of a string, a number, or the first item of a list."""
+        """A string or a number as text; for a list, its first item."""
         value = self.value
         while isinstance(value, list):
             value = value[0] if value else None
@@ -39,4 +40,4 @@ class Json:
         return [item.text for item in self if item.text]
 
     def first(self, *keys: str) -> str:
-        return next(filter(None, (self[key].text for key in keys)), "")
+        return first_text(self[key].text for key in keys)

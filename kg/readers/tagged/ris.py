@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from kg.clean import identifiers as ids
 from kg.clean.numbers import YEAR
-from kg.model import ORDER_UNKNOWN, PUBLISHED_IN, Genre, Kind, Signature
+from kg.model import ORDER_UNKNOWN, PUBLISHED_IN, Kind, Signature
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
-from kg.readers.tagged import Block, blocks
+from kg.readers.tagged.lines import Block, blocks
 
 START = r"(?i:TY)[ \t\u00a0]{1,3}[-–]"
 # Two spaces before the dash are the standard; with fewer, only capitals make a tag.
 TAG = re.compile(
     r"\s{0,8}([A-Za-z][A-Za-z0-9](?=\s\s)|[A-Z][A-Z0-9]|PMID|ty|er)\s{1,3}[-–](?:\s|$)"
 )
+FIELDS = {"volume": "VL VO", "issue": "IS", "doi": "DO DI", "abstract": "AB N2"}
 VENUES = ("JF", "T2", "JO", "BT", "JA", "J2", "J1", "JI")
 
 
@@ -25,15 +28,15 @@ def read(source: Source) -> Iterator[Item]:
 
 def _draft(block: Block) -> Draft:
     draft = Draft(block.line, block.first("ID", "AN"))
-    _kind(block, draft)
-    is_whole = draft.kind in (Kind.BOOK, Kind.PROCEEDINGS)
-    draft.title = block.first("TI", "T1", "CT") or (block.first("BT") if is_whole else "")
+    draft.set_kind(block.first("TY"), block.first("M3"))
+    is_book = draft.kind in (Kind.BOOK, Kind.PROCEEDINGS)
+    draft.title = block.first("TI", "T1", "CT") or (block.first("BT") if is_book else "")
     draft.other_titles = [(title, "") for title in block.every("TT")]
     draft.authors = _people(block.lines("AU", "A1"), draft)
     # In an article or a thesis, A2 and A3 hold supervisors, or even the authors cited.
-    has_editors = is_whole or draft.kind in (Kind.INCOLLECTION, Kind.INPROCEEDINGS)
+    has_editors = is_book or draft.kind in (Kind.INCOLLECTION, Kind.INPROCEEDINGS)
     draft.editors = _people(block.lines("ED", "A2") if has_editors else [], draft)
-    if is_whole and not draft.editors:
+    if is_book and not draft.editors:
         draft.editors = _people(block.lines("A3"), draft)
     dates = [date for tag in ("PY", "Y1", "DA") for date in block.every(tag) if date.strip("/")]
     draft.date = next((date for date in dates if YEAR.search(date)), "".join(dates[:1]))
@@ -43,43 +46,31 @@ def _draft(block: Block) -> Draft:
             names = [name for name in names if name != draft.title]
         draft.venue = next(iter(names), "") or (block.first("C3") if has_editors else "")
         draft.venue_aliases = names[1:] if draft.kind is Kind.ARTICLE else []
-    draft.volume, draft.issue = block.first("VL", "VO"), block.first("IS")
+    draft.set_fields(FIELDS, block.first)
     draft.set_pages(block.first("SP", "C7"), block.first("EP"))
-    draft.edition = block.first("ET") if draft.kind is not Kind.ARTICLE else ""
-    if draft.kind in (Kind.PHD_THESIS, Kind.MASTERS_THESIS):
-        draft.school = block.first("PB")
+    draft["edition"] = block.first("ET") if draft.kind is not Kind.ARTICLE else ""
+    if draft.is_thesis:
+        draft["school"] = block.first("PB")
     else:
-        draft.publisher = block.first("PB", "PU")
+        draft["publisher"] = block.first("PB", "PU")
     draft.serial_numbers = " ".join(block.every("SN"))
-    draft.doi, draft.abstract = block.first("DO", "DI"), block.first("AB", "N2")
     draft.links = [url for line in block.lines("UR", "L2", "LK") for url in re.split(r";? ", line)]
     for keyword in block.lines("KW"):
         draft.keywords += draft.text(keyword).split(";")
     draft.add_id("pmid", block.first("PMID"))
-    _orcids(block, draft)
+    _add_orcids(block, draft)
     draft.extra = [(f"ris:{tag}", value) for tag, value in block.unused()]
-    _own_notes(draft)
+    _read_own_notes(draft)
     return draft
 
 
-def _own_notes(draft: Draft) -> None:
-    """What our export has no tag for."""
+def _read_own_notes(draft: Draft) -> None:
+    """Reads the notes in which our own export says what RIS has no tag for."""
     for tag, note in draft.extra.copy():
         if tag == "ris:N1" and (note == ORDER_UNKNOWN or note.startswith(PUBLISHED_IN)):
             draft.extra.remove((tag, note))
             draft.ordered &= note != ORDER_UNKNOWN
             draft.venue = draft.venue or note.partition(PUBLISHED_IN)[2]
-
-
-def _kind(block: Block, draft: Draft) -> None:
-    draft.set_kind(block.first("TY"))
-    detail = block.first("M3").lower()
-    if draft.kind is Kind.PHD_THESIS and "master" in detail:
-        draft.kind = Kind.MASTERS_THESIS
-    elif draft.kind is Kind.BOOK and detail == "proceedings":
-        draft.kind = Kind.PROCEEDINGS
-    elif detail == "preprint":
-        draft.genre = Genre.PREPRINT
 
 
 def _people(names: list[str], draft: Draft) -> list[Signature]:
@@ -93,13 +84,11 @@ def _people(names: list[str], draft: Draft) -> list[Signature]:
     return people
 
 
-def _orcids(block: Block, draft: Draft) -> None:
-    """Ovid writes "AI  - Keefer, Amy; ORCID: https://orcid.org/…"."""
-    known = {
-        found.name: ids.clean_orcid(line)
+def _add_orcids(block: Block, draft: Draft) -> None:
+    """Adds the ORCIDs that Ovid writes as "AI  - Keefer, Amy; ORCID: https://orcid.org/…"."""
+    orcids = {
+        signature.name: ids.clean_orcid(line)
         for line in block.every("AI")
-        for found in draft.person(line.partition(";")[0])
+        for signature in draft.person(line.partition(";")[0])
     }
-    draft.authors = [
-        Signature(s.name, s.pid, known.get(s.name, ""), s.dblp_name) for s in draft.authors
-    ]
+    draft.authors = [replace(each, orcid=orcids.get(each.name, "")) for each in draft.authors]

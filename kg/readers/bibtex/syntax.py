@@ -24,6 +24,7 @@ JOIN = re.compile(rf"{GAP}#{GAP}")
 DELIMITERS = re.compile(r'\\"|[{}"]')
 UNESCAPED_DELIMITERS = re.compile(r'\\.|[{}"]')
 SWALLOWED_FIELD = re.compile(r",\s*+[\w-]++\s*+=\s*+[{\"\w]")
+DEPTH_CHANGE = {"{": 1, "}": -1}
 MAX_STARTS_IN_VALUES = 5
 
 
@@ -48,19 +49,19 @@ class Entry:
 def entries(text: str) -> Iterator[Entry]:
     """Every entry and `@string`. A broken one has an `error`, and costs its neighbours nothing."""
     starts = [start for start in START.finditer(text) if not _is_commented(text, start.start())]
-    bounds = [start.start() for start in starts[1:]] + [len(text)]
+    limits = [start.start() for start in starts[1:]] + [len(text)]
     done = 0
     for index, start in enumerate(starts):
         if start.start() < done:
             continue
-        near, far = bounds[index], bounds[min(index + MAX_STARTS_IN_VALUES, len(bounds) - 1)]
+        near, far = limits[index], limits[min(index + MAX_STARTS_IN_VALUES, len(limits) - 1)]
         if start[1].lower() in ("comment", "preamble"):
             done = _closing(text, start.end(), far, "}", DELIMITERS) or 0
             continue
         entry = _entry(text, start, near, DELIMITERS)
         # BibTeX counts "\{" as a brace, though people do not; and a value may quote an entry.
-        for bound, delimiters in ((near, UNESCAPED_DELIMITERS), (far, DELIMITERS)):
-            if not entry.end and (retry := _entry(text, start, bound, delimiters)).end:
+        for limit, marks in ((near, UNESCAPED_DELIMITERS), (far, DELIMITERS)):
+            if not entry.end and (retry := _entry(text, start, limit, marks)).end:
                 entry = retry
         done = entry.end
         yield entry
@@ -71,27 +72,26 @@ def _is_commented(text: str, position: int) -> bool:
     return line.lstrip().startswith("%")
 
 
-def _entry(text: str, start: re.Match[str], bound: int, delimiters: re.Pattern[str]) -> Entry:
+def _entry(text: str, start: re.Match[str], limit: int, marks: re.Pattern[str]) -> Entry:
     entry = Entry(start[1].lower(), start.start())
     at = start.end()
-    if entry.type != "string" and (
-        key := KEY.match(text, at, bound) or ODD_KEY.match(text, at, bound)
-    ):
+    key = KEY.match(text, at, limit) or ODD_KEY.match(text, at, limit)
+    if key and entry.type != "string":
         entry.key, at = key[1].strip(), key.end()
     while True:
-        if not (found := FIELD.match(text, at, bound)):
-            close = CLOSE.match(text, at, bound)
-            found = FIELD.match(text, close.end(), bound) if close else None
-            if not (found and found[1]):
+        if not (head := FIELD.match(text, at, limit)):
+            close = CLOSE.match(text, at, limit)
+            head = FIELD.match(text, close.end(), limit) if close else None
+            if not (head and head[1]):
                 break
-            entry.repairs.append(f"ignored a closing brace too many before {found[2].strip()}")
-        name = found[2].strip().lower()
-        if entry.fields and not found[1]:
+            entry.repairs.append(f"ignored a closing brace too many before {head[2].strip()}")
+        name = head[2].strip().lower()
+        if entry.fields and not head[1]:
             entry.repairs.append(f"supplied the comma that is missing before {name}")
         if " " in name:
             entry.repairs.append(f"the field name '{name}' has spaces")
             name = "-".join(name.split())
-        value, end = _value(text, found.end(), bound, delimiters)
+        value, end = _value(text, head.end(), limit, marks)
         if end is None:
             entry.error = f"the {name}'s brace or quote is never closed"
             return entry
@@ -101,39 +101,38 @@ def _entry(text: str, start: re.Match[str], bound: int, delimiters: re.Pattern[s
         entry.end = close.end()
     elif entry.fields and SWALLOWED_FIELD.search("".join(entry.fields[-1][1])):
         entry.error = f"the {entry.fields[-1][0]}'s brace is never closed"
-    elif entry.fields and not text[at:bound].strip(", \t\n"):
+    elif entry.fields and not text[at:limit].strip(", \t\n"):
         entry.repairs.append("supplied the entry's closing brace")
     else:
         entry.error = f"cannot read on at '{' '.join(text[at : at + 40].split())}'"
     return entry
 
 
-def _value(text: str, at: int, bound: int, delimiters: re.Pattern[str]) -> tuple[Value, int | None]:
-    if delimiters is DELIMITERS and (simple := SIMPLE.match(text, at, bound)):
+def _value(text: str, at: int, limit: int, marks: re.Pattern[str]) -> tuple[Value, int | None]:
+    if marks is DELIMITERS and (simple := SIMPLE.match(text, at, limit)):
         return [simple[1]], simple.end()
     pieces: Value = []
     while True:
         if closer := {"{": "}", '"': '"'}.get(text[at : at + 1]):
-            end = _closing(text, at + 1, bound, closer, delimiters)
+            end = _closing(text, at + 1, limit, closer, marks)
             if end is None:
                 return pieces, None
             pieces.append(text[at + 1 : end - 1])
             at = end
-        elif bare := BARE.match(text, at, bound):
+        elif bare := BARE.match(text, at, limit):
             is_text = bare[0][0].isdigit() or " " in bare[0] or "://" in bare[0]
             pieces.append(bare[0] if is_text else Macro(bare[0]))
             at = bare.end()
-        if not (join := JOIN.match(text, at, bound)):
+        if not (join := JOIN.match(text, at, limit)):
             return pieces, at
         at = join.end()
 
 
-def _closing(
-    text: str, at: int, bound: int, closer: str, delimiters: re.Pattern[str]
-) -> int | None:
+def _closing(text: str, at: int, limit: int, closer: str, marks: re.Pattern[str]) -> int | None:
+    """The position after the `closer` that ends a value, or None if there is none."""
     depth = 0
-    for mark in delimiters.finditer(text, at, bound):
+    for mark in marks.finditer(text, at, limit):
         if depth == 0 and mark[0] == closer:
             return mark.end()
-        depth += (mark[0] == "{") - (mark[0] == "}")
+        depth += DEPTH_CHANGE.get(mark[0], 0)
     return None

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from kg.clean.text import text_key
 from kg.model import Problem
-from kg.readers import rows
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
+from kg.readers.tables import columns
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 30
@@ -22,7 +22,7 @@ def find_header(text: str) -> tuple[int, str] | None:
             return None
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             with suppress(csv.Error):
-                if rows.is_header(_split(line, separator)):
+                if columns.is_header(_split(line, separator)):
                     return index, separator
     return None
 
@@ -46,15 +46,16 @@ def read(source: Source) -> Iterator[Item]:
         elif len(cells) == 1 and cells[0].strip() and len(header) > 2:
             yield Problem("left out a line that is not a row of the table", draft.line)
         elif any(map(str.strip, cells)) and [text_key(c[:100]) for c in cells] != keys:
-            rows.fill(draft, zip(header, cells, strict=False))
+            columns.fill(draft, zip(header, cells, strict=False))
             yield draft.finish()
 
 
 def _rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Strictly, because a lax reader lets one open quote swallow the rows after it."""
+    """Each row's line index and cells, or None for a row with an open quote."""
     while at < len(lines):
         start = at
         rest = (lines[index] + "\n" for index in range(start, len(lines)))
+        # A lax reader would let one open quote swallow the rows after it.
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for cells in reader:

@@ -23,8 +23,9 @@ class Triples:
             properties.setdefault(names[predicate], {})[triple] = None
 
     def peek(self, subject: Term, predicate: str) -> list[Term]:
-        found = self.subjects.get(subject, {}).get(predicate, ())
-        return [triple.object for triple in found if not isinstance(triple.object, Triple)]
+        """The objects of a predicate, without marking them as read, which `take` does."""
+        triples = self.subjects.get(subject, {}).get(predicate, ())
+        return [triple.object for triple in triples if not isinstance(triple.object, Triple)]
 
     def take(self, subject: Term, *predicates: str) -> list[Term]:
         for predicate in predicates:
@@ -38,15 +39,15 @@ class Triples:
         return [t.value for t in self.take(subject, *predicates) if not isinstance(t, BlankNode)]
 
     def text(self, subject: Term, *predicates: str) -> str:
-        """The first value. Those that differ from it fit no field, and are left."""
-        found = [
+        """Takes the first value. Those that differ from it fit no field, and stay unread."""
+        values = [
             (triple, triple.object.value)
             for predicate in predicates
             for triple in self.subjects.get(subject, {}).get(predicate, ())
             if isinstance(triple.object, NamedNode | Literal)
         ]
-        first = found[0][1] if found else ""
-        self._taken.update(t for t, value in found if value.rstrip(".") == first.rstrip("."))
+        first = values[0][1] if values else ""
+        self._taken.update(t for t, value in values if value.rstrip(".") == first.rstrip("."))
         return first
 
     def types(self, subject: Term) -> set[str]:

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from kg.clean.text import first_text
 from kg.readers.source import Source
 
 
 @dataclass
 class Block:
+    """The tagged lines of one record. It remembers which tags a reader has asked for."""
+
     line: int
     fields: list[tuple[str, list[str]]] = field(default_factory=list)  # Tag, and its lines.
     used: set[str] = field(default_factory=set)
@@ -21,25 +24,23 @@ class Block:
 
     def first(self, *tags: str) -> str:
         """The value of the first of these tags that has one."""
-        return next(iter([value for tag in tags for value in self.every(tag)]), "")
+        return first_text([value for tag in tags for value in self.every(tag)])
 
     def lines(self, *tags: str) -> list[str]:
-        """For tags under which EndNote lists one value a line."""
+        """Each line under these tags, for those under which EndNote lists one value a line."""
         self.used.update(tags)
         return [line for tag, lines in self.fields if tag in tags for line in lines if line]
 
     def unused(self) -> list[tuple[str, str]]:
-        return [
-            (t, " ".join(lines)) for t, lines in self.fields if t not in self.used and any(lines)
-        ]
+        fields = [(tag, lines) for tag, lines in self.fields if tag not in self.used]
+        return [(tag, " ".join(lines)) for tag, lines in fields if any(lines)]
 
 
-def blocks(
-    source: Source, tag_line: re.Pattern[str], first: str, last: str = ""
-) -> Iterator[Block]:
+def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "") -> Iterator[Block]:
+    """The records from each tag `first` to `last`. `pattern` matches and captures a line's tag."""
     block = None
     for number, line in enumerate(source.text.split("\n"), source.first_line):
-        match = tag_line.match(line)
+        match = pattern.match(line)
         tag = match[1].upper() if match else None
         if tag in (first, last):
             if block:

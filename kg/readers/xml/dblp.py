@@ -12,11 +12,11 @@ from html.entities import html5
 from lxml import etree
 
 from kg.clean import identifiers as ids
-from kg.clean.text import CONTROL
+from kg.clean.text import CONTROL, first_text
 from kg.model import Genre, Kind, Problem, Profile, Record, Trust
 from kg.readers.draft import Draft
 from kg.readers.profiles import make_profile
-from kg.readers.source import Item, Source
+from kg.readers.source import Item, Source, spans
 
 TAGS = "article|inproceedings|proceedings|book|incollection|phdthesis|mastersthesis|data|www|person"
 RECORD_START = rf"<({TAGS})\s[^<>]{{0,300}}?\bkey\s*=\s*[\"']([^\"'<>]*)"
@@ -25,13 +25,14 @@ RECORD = re.compile(RECORD_START, re.IGNORECASE)
 CLOSERS = {tag: re.compile(rf"</{tag}\s*>", re.IGNORECASE) for tag in TAGS.split("|")}
 NAMESAKES = re.compile(r"<homonyms\b(?:(?!</homonyms>|<r>).)*+", re.DOTALL)
 AMPERSAND = re.compile(r"&(?:(\w{1,30};)|(?!#))")
+FIELDS = {
+    "title": "title", "date": "year", "venue": "journal booktitle", "volume": "volume",
+    "issue": "number", "pages": "pages", "publisher": "publisher", "school": "school",
+}  # fmt: skip
 GENRES = {
-    "informal": Genre.INFORMAL,
-    "encyclopedia": Genre.REFERENCE,
-    "withdrawn": Genre.WITHDRAWN,
-    "data": Genre.DATA,
-    "software": Genre.DATA,
-}
+    "informal": Genre.INFORMAL, "encyclopedia": Genre.REFERENCE, "withdrawn": Genre.WITHDRAWN,
+    "data": Genre.DATA, "software": Genre.DATA,
+}  # fmt: skip
 TABLE_OF_CONTENTS = re.compile(r"db/((?:conf|journals|series)/[\w-]+)/", re.ASCII)
 
 
@@ -39,13 +40,11 @@ def read(source: Source) -> Iterator[Item]:
     text = source.text
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
     namesakes = NAMESAKES.search(text)  # Other people, whose publications the file does not list.
-    starts = list(RECORD.finditer(text))
-    bounds = [start.start() for start in starts[1:]] + [len(text)]
-    for start, bound in zip(starts, bounds, strict=False):
+    for start, end in spans(RECORD, text):
         if namesakes and namesakes.start() < start.start() < namesakes.end():
             continue
         draft = Draft(source.line_at(start.start()), start[2], Trust.DBLP)
-        closer = CLOSERS[start[1].lower()].search(text, start.end(), bound)
+        closer = CLOSERS[start[1].lower()].search(text, start.end(), end)
         if not closer:
             yield draft.skip(f"<{start[1]}> is never closed")
             continue
@@ -60,7 +59,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _entity(match: re.Match[str]) -> str:
-    """dblp's DTD declares HTML's entities and no others."""
+    """An entity's character, escaped for XML. dblp's DTD declares HTML's entities, no others."""
     if match[1] is None:
         return "&amp;"
     return html.escape(html5[match[1]]) if match[1] in html5 else match[0]
@@ -89,15 +88,11 @@ def _record(element: etree._Element, draft: Draft) -> Record | Problem:
             draft.references.append(f"dblp:{cited}")
         else:
             fields.setdefault(tag, text)
-    draft.title, draft.date = fields.get("title", ""), fields.get("year", "")
-    draft.venue = fields.get("journal") or fields.get("booktitle", "")
-    draft.volume, draft.issue = fields.get("volume", ""), fields.get("number", "")
-    draft.pages, draft.publisher = fields.get("pages", ""), fields.get("publisher", "")
-    draft.school = fields.get("school", "")
+    draft.set_fields(FIELDS, lambda *tags: first_text(map(fields.get, tags)))
     draft.container_key = ids.dblp_key("DBLP:" + fields.get("crossref", ""))
     if contents := TABLE_OF_CONTENTS.match(fields.get("url", "")):
         draft.stream = contents[1]
-    if draft.kind is Kind.BOOK and draft.school:
+    if draft.kind is Kind.BOOK and fields.get("school"):
         draft.kind = Kind.PHD_THESIS
     draft.extra = [(f"bibtex:{tag}", fields[tag]) for tag in ("series", "month") if tag in fields]
     return draft.finish()
@@ -107,7 +102,6 @@ def _profile(element: etree._Element, draft: Draft) -> Profile | Problem:
     children = list(_children(element))
     return make_profile(
         draft,
-        pid=draft.key.removeprefix("homepages/"),
         names=[text for tag, text, _ in children if tag == "author"],
         links=[text for tag, text, child in children if tag == "url" and not child.get("type")],
         affiliations=[text for _, text, child in children if child.get("type") == "affiliation"],

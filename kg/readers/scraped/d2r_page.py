@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kg.clean.identifiers import clean_url
-from kg.readers import rdf_swrc
+from kg.readers.rdf import swrc
+from kg.readers.rdf.triples import Triples
 from kg.readers.source import Item, Source
-from kg.readers.triples import Triples
 from kg.vocabulary import PREFIXES
 
 PROPERTY = r"(?:dc|dcterms|foaf|swrc|rdfs?|owl):\w+"
@@ -22,12 +22,12 @@ def read(source: Source) -> Iterator[Item]:
         page = BlankNode()
         graph = Triples(Triple(page, _node(name), _term(value)) for name, value in rows)
         is_person = graph.types(page) & {"foaf:Agent", "foaf:Person"}
-        if not is_person and not graph.types(page) & rdf_swrc.NOT_DOCUMENTS:
-            yield rdf_swrc.record(graph, page, source.line_at(position))
+        if not is_person and not graph.types(page) & swrc.NOT_DOCUMENTS:
+            yield swrc.record(graph, page, source.line_at(position))
 
 
 def _pages(text: str) -> Iterator[tuple[int, list[tuple[str, str]]]]:
-    """A page lists each property in one run, so one that returns belongs to the next page."""
+    """Each page's position and rows. A property that returns after others starts a new page."""
     start, seen = 0, set[str]()
     rows: list[tuple[str, str]] = []
     for row in ROW.finditer(text):

@@ -1,4 +1,4 @@
-"""RDF in any syntax. The vocabularies are left to `rdf_dblp` and `rdf_swrc`."""
+"""RDF in any syntax. What neither vocabulary reads is kept as statements."""
 
 import hashlib
 import re
@@ -8,9 +8,9 @@ from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, parse
 
 from kg.errors import UnreadableError
 from kg.model import Problem, Statement
-from kg.readers import rdf_dblp, rdf_swrc
+from kg.readers.rdf import dblp, swrc
+from kg.readers.rdf.triples import Triples
 from kg.readers.source import Item, Source
-from kg.readers.triples import Triples
 from kg.vocabulary import PREFIXES
 
 XML = (
@@ -53,12 +53,11 @@ def read(source: Source) -> Iterator[Item]:
         line = first_line + error.lineno - 1 if error.lineno else None
         yield Problem(f"statement skipped: {cause[:200]}", line)
     # Our own export: the source graphs only repeat what the default graph says.
-    ours = {
-        quad.graph_name for quad in quads if quad.predicate.value == PREFIXES["kg"] + "describes"
-    }
+    describes = PREFIXES["kg"] + "describes"
+    ours = {quad.graph_name for quad in quads if quad.predicate.value == describes}
     graph = Triples(quad.triple for quad in quads if quad.graph_name not in ours)
-    yield from rdf_dblp.read(graph)
-    yield from rdf_swrc.read(graph)
+    yield from dblp.read(graph)
+    yield from swrc.read(graph)
     yield from _statements(graph, hashlib.sha256(text.encode()).hexdigest()[:12])
 
 
@@ -99,7 +98,7 @@ def _is_valid(triple: Triple) -> bool:
 
 
 def _statements(graph: Triples, salt: str) -> Iterator[Statement]:
-    """Blank nodes get labels that are the same on every reading, and unlike other sources'."""
+    """The unread triples. A blank node's label is stable, and unlike any other source's."""
     labels: dict[BlankNode, str] = {}
 
     def write(term: object) -> str:

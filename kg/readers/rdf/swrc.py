@@ -2,19 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import unquote
 
 from pyoxigraph import BlankNode, Literal
 
 from kg.clean import identifiers as ids
+from kg.clean.text import distinct, first_text
 from kg.model import Problem, Record, Signature, Trust
 from kg.readers.draft import Draft
 from kg.readers.kinds import kind_named
+from kg.readers.rdf.triples import Term, Triples
 from kg.readers.source import Item
-from kg.readers.triples import Term, Triples
 
 TITLES = ("dc:title", "dcterms:title", "swrc:title")
 AUTHORS = ("dc:creator", "dcterms:creator", "foaf:maker", "swrc:author")
+FIELDS = {
+    "title": " ".join([*TITLES, "rdfs:label"]),
+    "date": "dcterms:issued swrc:year dc:date dcterms:date",
+    "volume": "swrc:volume", "issue": "swrc:number", "pages": "swrc:pages",
+    "publisher": "dc:publisher dcterms:publisher swrc:publisher",
+    "abstract": "dcterms:abstract swrc:abstract",
+}  # fmt: skip
 OTHER_CLASSES = {"swrc:TechnicalReport": "techreport", "swrc:Collection": "collection"}
 NOT_DOCUMENTS = {"swrc:Conference", "swrc:Journal", "dblp:Stream", "dblp:Publication"}
 
@@ -44,28 +53,20 @@ def record(graph: Triples, subject: Term, line: int | None) -> Record | Problem:
     for name in sorted(graph.types(subject) - {"swrc:Document"}):
         draft.set_kind(_kind_label(name))
     graph.take(subject, "rdf:type", "dc:type")
-    draft.title = graph.text(subject, *TITLES, "rdfs:label")
+    draft.set_fields(FIELDS, partial(graph.text, subject))
     draft.authors = _people(graph, graph.take(subject, *AUTHORS), draft)
     draft.editors = _people(graph, graph.take(subject, "swrc:editor"), draft)
-    draft.date = graph.text(subject, "dcterms:issued", "swrc:year", "dc:date", "dcterms:date")
-    draft.pages = graph.text(subject, "swrc:pages")
-    draft.volume, draft.issue = (
-        graph.text(subject, "swrc:volume"),
-        graph.text(subject, "swrc:number"),
-    )
-    draft.publisher = graph.text(subject, "dc:publisher", "dcterms:publisher", "swrc:publisher")
-    draft.abstract = graph.text(subject, "dcterms:abstract", "swrc:abstract")
     draft.serial_numbers = " ".join(graph.texts(subject, "swrc:isbn"))
     draft.links = graph.texts(subject, "foaf:homepage")
     for keywords in graph.take(subject, "dc:subject", "dcterms:subject", "swrc:keywords"):
         draft.add_keywords(_label(graph, keywords))
-    _identifiers(graph, subject, draft)
-    _venue(graph, subject, draft)
+    _read_identifiers(graph, subject, draft)
+    _read_venue(graph, subject, draft)
     return draft.finish()
 
 
 def _label(graph: Triples, term: Term) -> str:
-    """A resource's name, else the one that D2R spelled into its IRI."""
+    """A resource's name, or else the one that D2R spelled into its IRI."""
     if isinstance(term, Literal):
         return term.value
     label = graph.text(term, "foaf:name", "swrc:name", "rdfs:label", "dc:title")
@@ -75,29 +76,25 @@ def _label(graph: Triples, term: Term) -> str:
 
 
 def _people(graph: Triples, terms: list[Term], draft: Draft) -> list[Signature]:
-    found = {
-        signature: None
-        for term in dict.fromkeys(terms)
-        for signature in draft.person(
-            _label(graph, term), given_first=not isinstance(term, Literal)
-        )
-    }
-    return sorted(found, key=lambda signature: str(signature.name))
+    people = []
+    for term in dict.fromkeys(terms):
+        people += draft.person(_label(graph, term), given_first=not isinstance(term, Literal))
+    return sorted(distinct(people), key=lambda signature: str(signature.name))
 
 
-def _identifiers(graph: Triples, subject: Term, draft: Draft) -> None:
-    found = graph.texts(subject, "dc:identifier", "dcterms:identifier")
+def _read_identifiers(graph: Triples, subject: Term, draft: Draft) -> None:
+    identifiers = graph.texts(subject, "dc:identifier", "dcterms:identifier")
     citations = graph.texts(subject, "dcterms:bibliographicCitation")
-    keys = map(ids.dblp_key, [*found, subject.value, *citations])
-    draft.key = draft.dblp = next(filter(None, keys), "")
-    draft.doi = next((text for text in found if ids.clean_doi(text)), "")
+    keys = map(ids.dblp_key, [*identifiers, subject.value, *citations])
+    draft.key = draft.dblp = first_text(keys)
+    draft.doi = first_text(text for text in identifiers if ids.clean_doi(text))
     # The wrapped resolver link is dead; it only counts where nothing else gives the DOI.
     wrapped = [link for link in draft.links if "%2f" in link.lower() and ids.doi_in_link(link)]
-    draft.doi = draft.doi or next(iter(wrapped), "")
+    draft.doi = draft.doi or first_text(wrapped)
     draft.links = [link for link in draft.links if link not in wrapped]
 
 
-def _venue(graph: Triples, subject: Term, draft: Draft) -> None:
+def _read_venue(graph: Triples, subject: Term, draft: Draft) -> None:
     draft.container_key = ids.dblp_key(graph.text(subject, "dcterms:partOf", "dcterms:isPartOf"))
     draft.venue = graph.text(subject, "swrc:booktitle")
     for venue in graph.take(subject, "swrc:journal", "swrc:series")[:1]:

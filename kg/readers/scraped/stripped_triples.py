@@ -13,7 +13,7 @@ from typing import NamedTuple
 from kg.clean import identifiers as ids
 from kg.model import Genre, Kind, Problem, Record, Trust
 from kg.readers.draft import Draft
-from kg.readers.source import Item, Source
+from kg.readers.source import Item, Source, spans
 
 LITERAL = r'"((?:[^"\\\n]|\\.){0,5000}+)"'
 LABEL = rf'(?<!\\){LITERAL}(?<=\(\d{{4}}\)")\s*+\.(?=[\s.]*+_:)'
@@ -30,15 +30,13 @@ class Value(NamedTuple):
 
 
 def read(source: Source) -> Iterator[Item]:
-    labels = list(re.finditer(LABEL, source.text))
-    bounds = [label.start() for label in labels[1:]] + [len(source.text)]
-    for label, bound in zip(labels, bounds, strict=False):
+    for label, end in spans(re.compile(LABEL), source.text):
         draft = Draft(source.line_at(label.start()), trust=Trust.SCRAPED)
-        yield _record(draft, _unescape(label[1]), list(_values(source.text, label.end(), bound)))
+        yield _record(draft, _unescape(label[1]), list(_values(source.text, label.end(), end)))
 
 
-def _values(text: str, at: int, bound: int) -> Iterator[Value]:
-    while statement := STATEMENT.match(text, at, bound):
+def _values(text: str, at: int, end: int) -> Iterator[Value]:
+    while statement := STATEMENT.match(text, at, end):
         if statement[2] is not None:
             if statement[2].startswith("provenance information"):
                 return
@@ -68,17 +66,17 @@ def _record(draft: Draft, label: str, values: list[Value]) -> Record | Problem:
     if title_at is None:
         return draft.skip("no literal repeats the title that its label gives")
     draft.title = bare[title_at]
-    _kind(draft)
-    _signatures(draft, values)
-    _publication_details(draft, bare[title_at + 1 :])
+    _set_kind(draft)
+    _read_signatures(draft, values)
+    _read_venue_and_pages(draft, bare[title_at + 1 :])
     years = [v.text for v in values if v.is_typed and not v.node and re.fullmatch(r"\d{4}", v.text)]
     if len(years) > 1:
         draft.event_date = next((year for year in years if year != draft.date), draft.date)
     return draft.finish()
 
 
-def _kind(draft: Draft) -> None:
-    """The class went with the IRIs, but the key tells."""
+def _set_kind(draft: Draft) -> None:
+    """Sets the kind from dblp's key, since the class was lost with the IRIs."""
     area, is_volume = draft.dblp.partition("/")[0], VOLUME_KEY.search(draft.dblp)
     if area == "conf":
         draft.kind = Kind.PROCEEDINGS if is_volume else Kind.INPROCEEDINGS
@@ -89,7 +87,7 @@ def _kind(draft: Draft) -> None:
         draft.kind = kinds.get(area)
 
 
-def _signatures(draft: Draft, values: list[Value]) -> None:
+def _read_signatures(draft: Draft, values: list[Value]) -> None:
     signed = [value for value in values if value.node.startswith("_:Sig")]
     names = {value.node: value.text for value in signed if not value.is_typed}
     ordinals = {v.node: int(v.text[:9]) for v in signed if v.is_typed and v.text.isdecimal()}
@@ -103,7 +101,7 @@ def _signatures(draft: Draft, values: list[Value]) -> None:
         draft.repairs.append(f"only {len(people)} of {counts[0]} authors are left in the text")
 
 
-def _publication_details(draft: Draft, texts: list[str]) -> None:
+def _read_venue_and_pages(draft: Draft, texts: list[str]) -> None:
     # `publishedIn` is repeated as `publishedInBook` or `publishedInJournal`.
     at = next((i for i, (a, b) in enumerate(pairwise(texts)) if a == b), None)
     if texts and at != 0 and PAGES.fullmatch(texts[0]):
@@ -111,8 +109,6 @@ def _publication_details(draft: Draft, texts: list[str]) -> None:
     if at is not None:
         draft.venue = texts[at]
         if draft.kind is Kind.ARTICLE:
-            draft.volume, draft.issue = [*texts[at + 2 :], "", ""][:2]
-    elif draft.kind in (Kind.PHD_THESIS, Kind.MASTERS_THESIS) and len(texts) == 1 + bool(
-        draft.pages
-    ):
-        draft.school = texts[-1]
+            draft["volume"], draft["issue"] = [*texts[at + 2 :], "", ""][:2]
+    elif draft.is_thesis and len(texts) == (2 if draft.pages else 1):
+        draft["school"] = texts[-1]

@@ -7,18 +7,22 @@ from kg.clean import identifiers as ids
 from kg.clean.names import GROUP, could_be_two, split_names
 from kg.clean.text import excerpt, strip_markup
 from kg.model import Genre, Kind, Problem, Signature, Trust
-from kg.readers.bibtex_scope import ExpansionError, Scope
-from kg.readers.bibtex_syntax import Entry, entries
+from kg.readers.bibtex.scope import ExpansionError, Scope
+from kg.readers.bibtex.syntax import DEPTH_CHANGE, Entry, entries
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
 
 START = r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z]{2,30}\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+ *[,=])"
+FIELDS = {
+    "volume": "volume", "issue": "number issue", "pages": "pages", "edition": "edition",
+    "publisher": "publisher institution", "doi": "doi", "abstract": "abstract",
+}  # fmt: skip
 INHERITED = (
     "year", "date", "editor", "publisher", "isbn", "volume", "series", "address", "month",
     "journal", "journaltitle", "organization",
 )  # fmt: skip
 # These describe the download, not the work.
-NOISE = ("biburl", "bibsource", "interhash", "intrahash", "crossref", "xref", "authororder")
+IGNORED = ("biburl", "bibsource", "interhash", "intrahash", "crossref", "xref", "authororder")
 AND = re.compile(r"[{}]|(?<=[\s}])and(?=[\s{])", re.IGNORECASE)
 WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
 BRACED_FAMILY = re.compile(r"([^,{}]+) \{([^\\{},]+ [^\\{},]+)\}")
@@ -28,10 +32,10 @@ LINK = re.compile(r"https?://(?:\{\\?[_%&~]\}|[^\s{}])+")
 
 
 def read(source: Source) -> Iterator[Item]:
-    found = list(entries(source.text))
-    scope = Scope(source, found)
-    known_people: dict[str, list[Signature]] = {}
-    for entry in found:
+    parsed = list(entries(source.text))
+    scope = Scope(source, parsed)
+    name_cache: dict[str, list[Signature]] = {}
+    for entry in parsed:
         line = source.line_at(entry.position)
         if entry.error:
             yield _skipped(entry, entry.error, line)
@@ -43,7 +47,7 @@ def read(source: Source) -> Iterator[Item]:
             except ExpansionError as error:
                 yield _skipped(entry, str(error), line)
             else:
-                fill(draft, entry.type, fields, known_people)
+                fill(draft, entry.type, fields, name_cache)
                 yield draft.finish()
 
 
@@ -75,15 +79,12 @@ def _inherit(fields: dict[str, str], scope: Scope, draft: Draft) -> None:
 
 
 def fill(
-    draft: Draft, entry_type: str, fields: dict[str, str], known_people: dict[str, list[Signature]]
+    draft: Draft, entry_type: str, fields: dict[str, str], name_cache: dict[str, list[Signature]]
 ) -> None:
     """Moves the modelled fields into the draft, and keeps the rest as they were written."""
 
     def take(*names: str) -> str:
-        for name in names:
-            if name in fields and fields[name].strip():
-                return fields.pop(name)
-        return ""
+        return next((fields.pop(name) for name in names if fields.get(name, "").strip()), "")
 
     draft.set_kind(entry_type)
     if draft.kind is Kind.PHD_THESIS and re.search("(?i)master|mathesis", fields.get("type", "")):
@@ -101,10 +102,10 @@ def fill(
         if re.search(r"[a-z]{3}.* ", chapter):
             fields["booktitle"], draft.title = draft.title, take("chapter")
     authors, editors = take("author", "authors"), take("editor", "editors")
-    draft.authors = _people(draft, authors, known_people)
-    draft.editors = _people(draft, editors, known_people)
-    _doubt_lone_comma(draft, authors)
-    _doubt_lone_comma(draft, editors)
+    draft.authors = _people(draft, authors, name_cache)
+    draft.editors = _people(draft, editors, name_cache)
+    _report_ambiguous_comma(draft, authors)
+    _report_ambiguous_comma(draft, editors)
     draft.date = take("year", "date")
     if not re.search(r"\d{4}", draft.date) and "date" in fields:
         draft.date = take("date")
@@ -112,13 +113,9 @@ def fill(
     venues = ("journal", "journaltitle", "booktitle", "eventtitle")
     draft.venue = take("booktitle", *venues) if in_book else take(*venues)
     draft.venue_aliases = [take("shortjournal"), take("fjournal")]
-    draft.volume, draft.issue = take("volume"), take("number", "issue")
-    draft.pages, draft.edition = take("pages"), take("edition")
-    is_thesis = draft.kind in (Kind.PHD_THESIS, Kind.MASTERS_THESIS)
-    draft.school = take("school", "institution") if is_thesis else ""
-    draft.publisher = take("publisher", "institution")
+    draft["school"] = take("school", "institution") if draft.is_thesis else ""
+    draft.set_fields(FIELDS, take)
     draft.serial_numbers = f"{take('isbn')} {take('issn')}"
-    draft.doi, draft.abstract = take("doi"), take("abstract")
     for name in ("keywords", "keyword", "author_keywords"):
         draft.add_keywords(take(name))
     links = f"{take('ee')} {take('url')} {fields.get('howpublished', '')}"
@@ -126,17 +123,17 @@ def fill(
     draft.add_id("pmid", take("pmid", "pubmed_id"))
     if "arxiv" in (fields.get("archiveprefix") or fields.get("eprinttype", "arxiv")).lower():
         draft.add_id("arxiv", ids.arxiv_id("arxiv:" + fields.get("eprint", "")))
-    noise = (*NOISE, "timestamp") if draft.dblp else NOISE
+    ignored = (*IGNORED, "timestamp") if draft.dblp else IGNORED
     # For the export: the braces and formulas of a title, and a type that we have no kind for.
     fields["title"] = " ".join(draft.title.split()) if MARKED_UP.search(draft.title) else ""
     fields["@"] = entry_type if draft.kind in (None, Kind.MISC) and entry_type != "misc" else ""
-    draft.extra = [(f"bibtex:{k}", v) for k, v in fields.items() if v.strip() and k not in noise]
+    draft.extra = [(f"bibtex:{k}", v) for k, v in fields.items() if v.strip() and k not in ignored]
 
 
-def _people(draft: Draft, raw: str, known: dict[str, list[Signature]]) -> list[Signature]:
-    """`known` spares parsing the names, and the editor lists, that a file repeats."""
-    if raw in known:
-        return known[raw].copy()
+def _people(draft: Draft, raw: str, name_cache: dict[str, list[Signature]]) -> list[Signature]:
+    """The signatures in an author or editor field. The cache spares parsing repeated names."""
+    if raw in name_cache:
+        return name_cache[raw].copy()
     repairs = len(draft.repairs)
     text = " ".join((strip_markup(raw) if "&" in raw else raw).split())
     names = _split_at_and(text)
@@ -145,16 +142,16 @@ def _people(draft: Draft, raw: str, known: dict[str, list[Signature]]) -> list[S
         if not all("," in name for name in names) or GROUP.search(text):
             names = [text]
     if len(names) > 1:
-        people = [person for name in names for person in _people(draft, name, known)]
+        people = [person for name in names for person in _people(draft, name, name_cache)]
     else:
         people = _person(draft, text)
     if len(draft.repairs) == repairs and not draft.truncated:
-        known[raw] = people.copy()
+        name_cache[raw] = people.copy()
     return people
 
 
-def _doubt_lone_comma(draft: Draft, raw: str) -> None:
-    """Where a list has other commas, its writer inverts names, and there is no doubt."""
+def _report_ambiguous_comma(draft: Draft, raw: str) -> None:
+    """Reports a name that may be two. Other commas in the list would show that it is inverted."""
     if raw.count(",") != 1:
         return
     name = next(name for name in _split_at_and(raw) if "," in name)
@@ -167,7 +164,7 @@ def _doubt_lone_comma(draft: Draft, raw: str) -> None:
 def _split_at_and(text: str) -> list[str]:
     names, start, depth = [], 0, 0
     for mark in AND.finditer(text):
-        depth += (mark[0] == "{") - (mark[0] == "}")
+        depth += DEPTH_CHANGE.get(mark[0], 0)
         if depth == 0 and len(mark[0]) == 3:
             names.append(text[start : mark.start()].strip())
             start = mark.end()
@@ -191,6 +188,7 @@ def _person(draft: Draft, text: str) -> list[Signature]:
 
 
 def _is_list(text: str) -> bool:
+    """Whether a text without "and" nevertheless holds several names."""
     if ";" not in text and text.count(",") < 2:  # No family name holds an initial.
         return could_be_two(text) and bool(INITIAL.search(text.partition(",")[0]))
     count = len(split_names(text))

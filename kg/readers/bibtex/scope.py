@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from kg.clean.text import Report
-from kg.readers.bibtex_syntax import Entry, Macro, Value, entries
+from kg.readers.bibtex.syntax import Entry, Macro, Value, entries
 from kg.readers.source import Source
 
 MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr, "Sept")}
@@ -15,17 +15,17 @@ MAX_MACRO_DEPTH = 20
 
 
 class ExpansionError(Exception):
-    pass
+    """A macro that never ends, or that grows too large."""
 
 
 class Definitions:
     """The macros and the entries of one file."""
 
-    def __init__(self, name: str, found: Iterable[Entry]) -> None:
+    def __init__(self, name: str, parsed: Iterable[Entry]) -> None:
         self.name = name
         self.macros: dict[str, list[tuple[int, Value]]] = {}
         self.entries: dict[str, Entry] = {}
-        for entry in found:
+        for entry in parsed:
             if entry.type == "string":
                 for macro, value in entry.fields:
                     self.macros.setdefault(macro, []).append((entry.position, value))
@@ -39,6 +39,8 @@ class Definitions:
 
 
 class Scope:
+    """The definitions that the entries of one file can use."""
+
     def __init__(self, source: Source, own: list[Entry]) -> None:
         self.source = source
         self.own = Definitions("", own)
@@ -46,15 +48,15 @@ class Scope:
 
     @cached_property
     def neighbours(self) -> list[Definitions]:
-        self.source.looked_outside = True
+        self.source.needs_neighbours = True
         return [Definitions(name, entries(text)) for name, text in sorted(self.source.neighbours)]
 
     def fields(
-        self, entry: Entry, report: Report, home: Definitions | None = None
+        self, entry: Entry, report: Report, file: Definitions | None = None
     ) -> dict[str, str]:
         fields: dict[str, str] = {}
         for name, value in entry.fields:
-            text = self._expand(value, home or self.own, entry.position, report, 0)
+            text = self._expand(value, file or self.own, entry.position, report, 0)
             if not fields.get(name):
                 fields[name] = text
             elif name in REPEATABLE and text != fields[name]:
@@ -64,50 +66,51 @@ class Scope:
         return fields
 
     def parent(self, key: str, report: Report) -> dict[str, str] | None:
+        """The fields of the entry that a crossref names, or None if no file has it."""
         key = key.strip().lower()
-        homes = [self.own] if key in self.own.entries else self.neighbours
-        found = [(home, home.entries[key]) for home in homes if key in home.entries]
-        if not found:
+        files = [self.own] if key in self.own.entries else self.neighbours
+        candidates = [(file, file.entries[key]) for file in files if key in file.entries]
+        if not candidates:
             return None
-        home, entry = found[0]
-        if rival := next((h for h, other in found if other.fields != entry.fields), None):
-            report(f"crossref '{key}' differs in {home.name} and {rival.name}; used the first")
-        return self.fields(entry, report, home)
+        file, entry = candidates[0]
+        if rival := next((h for h, other in candidates if other.fields != entry.fields), None):
+            report(f"crossref '{key}' differs in {file.name} and {rival.name}; used the first")
+        return self.fields(entry, report, file)
 
-    def _expand(self, value: Value, home: Definitions, at: int, report: Report, depth: int) -> str:
+    def _expand(self, value: Value, file: Definitions, at: int, report: Report, depth: int) -> str:
         if len(value) == 1 and not isinstance(value[0], Macro):
             return value[0]
         pieces, size = [], 0
         for piece in value:
-            pieces.append(
-                self._macro(piece, home, at, report, depth) if isinstance(piece, Macro) else piece
-            )
-            size += len(pieces[-1])
+            if isinstance(piece, Macro):
+                piece = self._macro(piece, file, at, report, depth)
+            pieces.append(piece)
+            size += len(piece)
             if size > MAX_EXPANSION:
                 raise ExpansionError(f"a macro expands to over {MAX_EXPANSION:,} characters")
         return "".join(pieces)
 
-    def _macro(self, word: str, home: Definitions, at: int, report: Report, depth: int) -> str:
+    def _macro(self, word: str, file: Definitions, at: int, report: Report, depth: int) -> str:
         name = word.lower()
-        if name in MONTHS and name not in home.macros:
+        if name in MONTHS and name not in file.macros:
             return str(word)
         if depth > MAX_MACRO_DEPTH:
             raise ExpansionError(f"the macro '{word}' is defined in terms of itself")
-        homes = [home] if name in home.macros else [self.own, *self.neighbours]
-        where = at if name in home.macros else float("inf")
-        found = [(each, known) for each in homes if (known := each.macro(name, where))]
-        if not found:
+        files = [file] if name in file.macros else [self.own, *self.neighbours]
+        where = at if name in file.macros else float("inf")
+        candidates = [(each, known) for each in files if (known := each.macro(name, where))]
+        if not candidates:
             report(f"the macro '{word}' is not defined; kept its name")
             return " and " if name == "and" else str(word)
-        home, (position, value) = found[0]
-        if (slot := (home.name, name, position)) not in self._expanded:
+        file, (position, value) = candidates[0]
+        if (cache_key := (file.name, name, position)) not in self._expanded:
             notes: list[str] = []
-            if rival := next((h for h, (_, other) in found if other != value), None):
-                notes.append(f"the macro '{name}' differs in {home.name} and {rival.name}; "
+            if rival := next((h for h, (_, other) in candidates if other != value), None):
+                notes.append(f"the macro '{name}' differs in {file.name} and {rival.name}; "
                              "used the first")  # fmt: skip
-            text = self._expand(value, home, position, notes.append, depth + 1)
-            self._expanded[slot] = text, list(dict.fromkeys(notes))
-        text, notes = self._expanded[slot]
+            text = self._expand(value, file, position, notes.append, depth + 1)
+            self._expanded[cache_key] = text, list(dict.fromkeys(notes))
+        text, notes = self._expanded[cache_key]
         for note in notes:
             report(note)
         return text

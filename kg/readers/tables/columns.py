@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from kg.clean import identifiers as ids
 from kg.clean.names import split_glued_names
-from kg.clean.text import excerpt, text_key
+from kg.clean.text import excerpt, first_text, text_key
 from kg.model import Kind, Signature
-from kg.readers.draft import Draft
+from kg.readers.draft import FREE_TEXT, Draft
 
 # Headers without case, spaces and punctuation. Where a table has several, the earlier one wins.
 HEADERS = {
@@ -63,27 +63,29 @@ def is_header(cells: Iterable[str]) -> bool:
 
 
 def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
-    found: dict[str, list[tuple[int, str]]] = {}
+    """Fills a draft from one row, given as pairs of header and cell."""
+    ranked: dict[str, list[tuple[int, str]]] = {}
     is_springer = False
     for header, cell in cells:
         key = text_key(header)
         is_springer |= key == "itemtitle"
-        if not cell.strip() or (
-            key != "title" and cell.strip().lower() in ("unknown", "na", "nan")
-        ):
+        cell = cell.strip()
+        if not cell or (key != "title" and cell.lower() in ("unknown", "na", "nan")):
             continue
         if key in COLUMNS:
-            found.setdefault(COLUMNS[key][0], []).append((COLUMNS[key][1], cell.strip()))
+            ranked.setdefault(COLUMNS[key][0], []).append((COLUMNS[key][1], cell))
         elif key:
-            draft.extra.append((f"table:{header.strip()}", cell.strip()))
+            draft.extra.append((f"table:{header.strip()}", cell))
 
     def every(field: str) -> list[str]:
-        return [cell for _, cell in sorted(found.get(field, ()))]
+        return [cell for _, cell in sorted(ranked.get(field, ()))]
 
     def first(*fields: str) -> str:
-        return next((cell for field in fields for cell in every(field)), "")
+        return first_text(cell for field in fields for cell in every(field))
 
-    draft.key, draft.title, draft.date = first("key", "pmid"), first("title"), first("date")
+    for name in ("title", "date", "doi", *FREE_TEXT):
+        draft[name] = first(name)
+    draft.key = first("key", "pmid")
     draft.other_titles = [(first("other_title"), "")]
     draft.authors = _authors(draft, first("authors"), first("orcids"), is_springer)
     draft.editors = draft.people(first("editors"))
@@ -92,18 +94,15 @@ def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
     in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION)
     draft.venue = (in_book and first("booktitle")) or first("journal", "booktitle", "venue")
     draft.venue_aliases = every("alias")
-    draft.volume, draft.issue = _number(first("volume")), _number(first("issue"))
-    draft.set_pages(
-        _number(first("pages", "first_page")), "" if first("pages") else _number(first("last_page"))
-    )
-    if not draft.volume and (citation := CITATION.search(first("citation"))):
-        draft.volume, draft.issue, draft.pages = citation.groups("")
+    draft["volume"], draft["issue"] = _number(first("volume")), _number(first("issue"))
+    last_page = "" if first("pages") else first("last_page")
+    draft.set_pages(_number(first("pages", "first_page")), _number(last_page))
+    if not first("volume") and (citation := CITATION.search(first("citation"))):
+        draft["volume"], draft["issue"], draft.pages = citation.groups("")
     if DATE_FOR_PAGES.fullmatch(draft.pages):
         draft.repairs.append(f"a spreadsheet made the date {excerpt(draft.pages)} of the pages")
         draft.pages = ""
-    draft.edition, draft.publisher = first("edition"), first("publisher")
     draft.serial_numbers = " ".join(every("serial_numbers"))
-    draft.doi, draft.abstract = first("doi"), first("abstract")
     draft.links = [link for cell in every("links") for link in re.findall(r"https?://\S+", cell)]
     draft.add_id("pmid", "".join(re.findall(r"\d{3,}", first("pmid"))[:1]))
     draft.add_id("openalex", "".join(re.findall(r"openalex\.org/(W\d+)", draft.key)))
@@ -116,14 +115,14 @@ def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
 
 
 def _number(cell: str) -> str:
-    """Without what a spreadsheet or pandas adds to one: "1,084" and "12.0"."""
-    return re.sub(r"\D", "", found[1]) if (found := NUMBER.fullmatch(cell)) else cell
+    """A number without what a spreadsheet or pandas adds to it, as in "1,084" and "12.0"."""
+    return re.sub(r"\D", "", match[1]) if (match := NUMBER.fullmatch(cell)) else cell
 
 
 def _authors(draft: Draft, names: str, orcids: str, is_springer: bool) -> list[Signature]:
     if is_springer and not re.search(r"[,;]", names):
-        return [found for name in split_glued_names(names) for found in draft.person(name)]
+        return draft.people(split_glued_names(names))
     if orcids and orcids.count("|") == names.count("|"):
         pairs = zip(names.split("|"), orcids.split("|"), strict=True)
-        return [found for name, orcid in pairs for found in draft.person(name, orcid=orcid)]
+        return [each for name, orcid in pairs for each in draft.person(name, orcid=orcid)]
     return draft.people(names)

@@ -1,0 +1,1 @@
+"""BibTeX: `syntax` parses entries, `scope` expands macros, and `records` maps the fields."""

@@ -1,0 +1,1 @@
+"""Text that people copy from web pages."""

@@ -1,0 +1,1 @@
+"""Tables: `columns` knows what the headers mean, whichever kind of file holds the rows."""

@@ -1,0 +1,1 @@
+"""Formats made of "TAG - value" lines: one module a format, over `lines`."""

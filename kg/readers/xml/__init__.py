@@ -1,0 +1,1 @@
+"""XML other than RDF/XML: one module a schema."""
