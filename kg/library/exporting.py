@@ -14,9 +14,9 @@ from kg.errors import Error
 from kg.export.citation import Citation
 from kg.ingest import lifting
 from kg.ingest.pool import Pool, Progress
+from kg.kinds import lift
 from kg.library.freshness import note_export
 from kg.library.view import View
-from kg.kinds import lift
 from kg.model import Publication
 from kg.store.files import replacing
 from kg.store.graph import ChunkReader

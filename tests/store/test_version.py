@@ -62,7 +62,9 @@ def test_a_read_answers_from_an_older_cache_and_says_so_once(released):
         assert library.search("varnholt")[0].label == "Ilka Varnholt"
         assert library.problems() and library.status().generation == 4
         assert len(notes) == 1 and "`kg refresh` improves it" in notes[0]
-        assert create_app(library).test_client().get("/pid/i/InventedVarnholt.html").status == "200 OK"
+        assert (
+            create_app(library).test_client().get("/pid/i/InventedVarnholt.html").status == "200 OK"
+        )
         assert library.status().generation == 4
         library.refresh()
     notes.clear()
@@ -83,7 +85,7 @@ def test_a_read_only_workspace_that_needs_a_rebuild_says_so(released, monkeypatc
     newer = json.loads(stamp.read_text())
     newer["recipe"]["version"] = {"layout": version.LAYOUT + 1}
     stamp.write_text(json.dumps(newer))
-    with monkeypatch.context() as patch, pytest.raises(Error, match="built again.*read-only"):
+    with monkeypatch.context() as patch, pytest.raises(Error, match=r"built again.*read-only"):
         patch.setattr(os, "access", lambda *_: False)  # Modes do not bind root.
         Library(released).status()
     assert Library(released).status().publications == 32
