@@ -12,7 +12,7 @@ from kg.errors import Error, QueryError
 from kg.ingest.pool import batched
 from kg.iris import AREAS
 from kg.library.view import View
-from kg.lift import lift
+from kg.kinds import lift
 from kg.store.files import replacing
 from kg.store.index import SUMMARY
 
