@@ -1,4 +1,4 @@
-"""Identifiers in their one bare form. Each function returns "" for text that holds none."""
+"""Identifiers in their canonical form. Each function returns "" for text that holds none."""
 
 import html
 import re
@@ -33,8 +33,7 @@ MAX_DOI_LENGTH = 300
 
 def clean_doi(text: str, report: Report = ignore) -> str:
     bare = re.sub(r"[\\{}]", "", text.replace("\\textunderscore", "_"))
-    if "&" in bare:
-        bare = re.sub(r"&(?:lt|gt|amp);", lambda entity: html.unescape(entity[0]), bare)
+    bare = re.sub(r"&(?:lt|gt|amp);", lambda entity: html.unescape(entity[0]), bare)
     encoded = "%2f" in bare.lower() or "%252f" in bare.lower()
     for _ in range(3):
         bare = unquote(bare)
@@ -62,7 +61,7 @@ def doi_in_link(url: str, report: Report = ignore) -> str:
 
 
 def doi_url(doi: str) -> str:
-    """The DOI's one IRI, in upper case as dblp has it."""
+    """The DOI's IRI, in upper case as dblp has it."""
     return "https://doi.org/" + quote(doi.upper(), safe="/:;()@!$&'*+,=")
 
 
@@ -92,18 +91,15 @@ def dblp_pid(text: str) -> str:
 
 
 def clean_orcid(text: str) -> str:
-    match = ORCID.search(text.upper())
-    return "-".join(match.groups()) if match else ""
+    return "-".join(match.groups()) if (match := ORCID.search(text.upper())) else ""
 
 
 def arxiv_id(text: str) -> str:
-    match = ARXIV.search(text)
-    return match[1].lower() if match else ""
+    return match[1].lower() if (match := ARXIV.search(text)) else ""
 
 
 def wikidata_id(text: str) -> str:
-    match = WIKIDATA.fullmatch(text)
-    return match[1] if match else ""
+    return match[1] if (match := WIKIDATA.fullmatch(text)) else ""
 
 
 def find_issns(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""LaTeX to readable text and back.
+"""Converts LaTeX to readable text and back.
 
 pylatexenc's own conversion is twenty times slower and loses text ("50% faster", "R&D"), so only its
 table of symbols is used.
@@ -72,7 +72,7 @@ ESCAPES = {
 def from_latex(text: str, report: Report = ignore) -> str:
     if not LATEX_SYNTAX.search(text):
         return text.replace("{", "").replace("}", "")
-    out: list[str] = []
+    pieces: list[str] = []
     accents = ""
     in_math = False
     for token in TOKEN.finditer(text):
@@ -97,8 +97,8 @@ def from_latex(text: str, report: Report = ignore) -> str:
             piece = _argument(token, report)
         if accents and (piece := piece.lstrip()):
             piece, accents = DOTLESS.get(piece[0], piece[0]) + accents + piece[1:], ""
-        out.append(piece)
-    return unicodedata.normalize("NFC", "".join(out))
+        pieces.append(piece)
+    return unicodedata.normalize("NFC", "".join(pieces))
 
 
 def without_latex(text: str, report: Report = ignore, *, is_name: bool = False) -> str:

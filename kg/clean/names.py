@@ -85,7 +85,7 @@ def from_parts(given: str, family: str, suffix: str = "") -> Name:
             family = family.removesuffix(f" {suffix}")
     in_capitals = family.isupper() and len(family) > 2  # "LEE, KIM" has no initials.
     spelled = [
-        _dotted(token) if is_initials(token) and not (in_capitals and _is_word(token)) else token
+        _add_dots(token) if is_initials(token) and not (in_capitals and _is_word(token)) else token
         for token in tokens
     ]
     return Name(" ".join(spelled), family, suffix)
@@ -103,10 +103,9 @@ def is_initials(text: str) -> bool:
     return all(run.isalpha() and len(run) <= (3 if len(runs) == 1 else 2) for run in runs)
 
 
-def _dotted(initials: str) -> str:
-    return "-".join(
-        " ".join(f"{letter}." for letter in part if letter != ".") for part in initials.split("-")
-    )
+def _add_dots(initials: str) -> str:
+    parts = initials.replace(".", "").split("-")
+    return "-".join(" ".join(f"{letter}." for letter in part) for part in parts)
 
 
 def _start_of_trailing_initials(tokens: list[str]) -> int:

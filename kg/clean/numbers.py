@@ -33,7 +33,7 @@ def clean_pages(text: str) -> str:
         return ""  # "No Pagination Specified", "n/a-n/a".
     if match := PAGE_RANGE.fullmatch(text):
         letter, first, last = match.groups()
-        last = max(first[: max(0, len(first) - len(last))] + last, last, key=len)
+        last = first[: -len(last)] + last
         if int(last) == int(first):
             return letter + first
         if int(last) > int(first):

@@ -1,4 +1,4 @@
-"""Whether two spellings could be one person's name, and how much a name proves."""
+"""Whether two spellings could be one person's name, and which spelling is the fuller."""
 
 from functools import lru_cache
 
@@ -28,7 +28,7 @@ def spelling(name: Name) -> str:
 
 
 def blocks(name: Name) -> list[str]:
-    """A name's blocks: its own, and for "Wagner Meira Jr." also that of BibTeX's "W. M. Jr."."""
+    """A name's blocking keys. "Wagner Meira Jr." also gets that of BibTeX's "W. M. Jr."."""
     block = name_block(name)
     family, _, initial = block.partition("_")
     return [block, f"{family[0]}_{initial}"] if name.suffix and len(family) > 1 else [block]
@@ -48,6 +48,7 @@ def fullness(name: Name) -> tuple[int, int, bool, bool]:
 
 @lru_cache(maxsize=1 << 17)
 def could_be_same(one: Name, other: Name) -> bool:
+    """Whether two names are equal, or one abbreviates the other's given names."""
     if spelling(one) == spelling(other):
         return True
     short, family = sorted((name_words(one)[-1], name_words(other)[-1]), key=len)
@@ -66,10 +67,11 @@ def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str
     if not few or not _words_agree(few[0], many[0], family):
         return False
     # In "Xiao Ming Li" the second word is no middle name that "Xiao Li" could leave out.
-    if family in COMMON_FAMILIES and len(few) < len(many) and len(few[0]) > 1 < len(many[1]):
+    if family in COMMON_FAMILIES and len(few) < len(many) and len(few[0]) > 1 and len(many[1]) > 1:
         return False
-    # Who signs "D. Scott Mackay" goes by Scott, and does not sign "David Mackay".
-    if len(many[0]) == 1 < len(few[0]) and len(few) == 1 and any(len(word) > 1 for word in many):
+    # Someone who signs "D. Scott Mackay" goes by Scott, and does not sign "David Mackay".
+    goes_by_middle_name = len(many[0]) == 1 and any(len(word) > 1 for word in many)
+    if goes_by_middle_name and len(few) == 1 and len(few[0]) > 1:
         return False
     rest = iter(many[1:])
     return all(any(_words_agree(word, middle, family) for middle in rest) for word in few[1:])

@@ -63,10 +63,9 @@ def clean_text(text: str, report: Report = ignore) -> str:
         text = strip_markup(text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", repair_encoding(text, report).translate(TYPOGRAPHY))
-    if not text.isprintable():
-        text, count = CONTROL.subn(" ", text)
-        if count:
-            report("replaced a control character with a space")
+    if not text.isprintable() and CONTROL.search(text):
+        text = CONTROL.sub(" ", text)
+        report("replaced a control character with a space")
     return " ".join(text.split())
 
 
@@ -109,9 +108,9 @@ def excerpt(text: str, length: int = 60) -> str:
 
 
 def without_quotations(message: str) -> str:
-    """A problem's message without the text it quotes, which may be private. The key stays."""
-    lead = match[0] if (match := re.match(r"(?:entry|record) '[^']*' skipped: ", message)) else ""
-    return lead + re.sub(r"(?s)(?<!\w)'.*'", "…", message[len(lead) :])
+    """A problem's message without the text it quotes, which may be private, except the key."""
+    prefix = match[0] if (match := re.match(r"(?:entry|record) '[^']*' skipped: ", message)) else ""
+    return prefix + re.sub(r"(?s)(?<!\w)'.*'", "…", message[len(prefix) :])
 
 
 def fold(text: str) -> str:

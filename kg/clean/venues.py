@@ -1,4 +1,4 @@
-"""What stays the same in the many ways to write a venue's name."""
+"""Keys and comparisons for the many ways to write a venue's name."""
 
 import re
 from functools import lru_cache
@@ -22,6 +22,7 @@ MARKED_ACRONYM = re.compile(
     rf"|(?:^|[,:@-] ?)({ACRONYM}?)(?:[ -]?['’]\d\d|[ -](?:19|20)\d\d)\b(?! [A-Za-z])"
     rf"|@ ?({ACRONYM})$"
 )
+LEADING_ACRONYM = re.compile(rf"^{ACRONYM} ?['’]?\d+ ?: ")
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 DATED = re.compile(rf"\b{MONTH}\.? \d|\d {MONTH}|, (?:{ACRONYM} ?)?['’]?\d\d")
 SERIES = re.compile(
@@ -35,9 +36,7 @@ def venue_words(name: str) -> tuple[str, ...]:
     """The words that identify a venue, without year, ordinal, place, date, bracket or subtitle."""
     text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", name)
     separator = r",| [-–—] | : " if DATED.search(text) else r" [—:] |\. ?Conference: "
-    pieces = [
-        re.sub(rf"^{ACRONYM} ?['’]?\d+ ?: ", "", piece) for piece in re.split(separator, text)
-    ]
+    pieces = [LEADING_ACRONYM.sub("", piece) for piece in re.split(separator, text)]
     for piece in pieces:
         if kept := tuple(w for w in words(piece) if w not in FILLERS and not ORDINAL.fullmatch(w)):
             return kept
@@ -62,7 +61,7 @@ def venue_acronym(name: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def is_series(name: str) -> bool:
-    """Whether it names a publisher's series, which many venues appear in."""
+    """Whether a name is that of a publisher's series, in which many venues appear."""
     return SERIES.search(name) is not None
 
 
@@ -71,12 +70,12 @@ def venue_initials(name: str) -> str:
 
 
 def abbreviates(short: str, full: str) -> bool:
-    """Whether `short` abbreviates a name of several words one by one, like "Natl Acad Sci"."""
-    ours, theirs = venue_words(short), venue_words(full)
-    return len(ours) == len(theirs) > 1 and all(map(_shortens, ours, theirs))
+    """Whether `short` abbreviates each of the several words of `full`, like "Natl Acad Sci"."""
+    shorts, fulls = venue_words(short), venue_words(full)
+    return len(shorts) == len(fulls) > 1 and all(map(_is_short_for, shorts, fulls))
 
 
-def _shortens(short: str, full: str) -> bool:
+def _is_short_for(short: str, full: str) -> bool:
     if full.startswith(short):
         return True
     letters = iter(full)
@@ -86,15 +85,15 @@ def _shortens(short: str, full: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def venues_agree(one: str, other: str) -> bool:
-    """Whether two names could mean one venue. Looser than what joins two venues."""
+    """Whether two names could mean one venue. This is too loose a test to merge venues by."""
     for short, full in ((one, other), (other, one)):
-        key, theirs = venue_key(short), venue_words(full)
-        plain = [word for word in theirs if word not in MEETING_WORDS]
-        marks = (venue_key(full), venue_acronym(full).lower(), venue_initials(full))
-        if key in marks or key == "".join(word[0] for word in plain) or abbreviates(short, full):
+        shorts = [word for word in venue_words(short) if word not in MEETING_WORDS]
+        fulls = [word for word in venue_words(full) if word not in MEETING_WORDS]
+        initials = (venue_initials(full), "".join(word[0] for word in fulls))
+        keys = (venue_key(full), venue_acronym(full).lower(), *initials)
+        if venue_key(short) in keys or abbreviates(short, full):
             return True
-        ours = [word for word in venue_words(short) if word not in MEETING_WORDS]
-        starts = range(len(plain) - len(ours) + 1)[:3]
-        if len(ours) > 1 and any(all(map(_shortens, ours, plain[at:])) for at in starts):
+        starts = range(len(fulls) - len(shorts) + 1)[:3]
+        if len(shorts) > 1 and any(all(map(_is_short_for, shorts, fulls[at:])) for at in starts):
             return True
     return venue_acronym(one).lower() == venue_acronym(other).lower() != ""

@@ -1,4 +1,4 @@
-"""Publications out, as BibTeX, RIS, CSL-JSON and CSV."""
+"""Writes publications as BibTeX, RIS, CSL-JSON and CSV."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple

@@ -20,8 +20,8 @@ def write(citations: Iterable[Citation]) -> Iterator[str]:
     for citation in citations:
         fields = "".join(f",\n  {_line(*field)}" for field in _fields(citation).items())
         kind = citation.work.kind
-        written = (kind is Kind.MISC and citation.as_written("@")) or kind
-        yield f"@{written}{{{citation.key}{fields}\n}}\n\n"
+        entry_type = (kind is Kind.MISC and citation.as_written("@")) or kind
+        yield f"@{entry_type}{{{citation.key}{fields}\n}}\n\n"
 
 
 def _line(name: str, text: str) -> str:
@@ -74,10 +74,10 @@ def _fields(citation: Citation) -> dict[str, str]:
         "authororder": "" if work.ordered else "unknown",
     }
     fields = {name: value for name, value in fields.items() if value}
-    own = list(citation.extras("bibtex"))
-    if "howpublished" in dict(own):
+    from_bibtex = list(citation.extras("bibtex"))
+    if "howpublished" in dict(from_bibtex):
         fields.pop("howpublished", None)
-    extras = [(name, raw if _is_balanced(raw) else to_latex(raw)) for name, raw in own]
+    extras = [(name, raw if _is_balanced(raw) else to_latex(raw)) for name, raw in from_bibtex]
     extras += [(name, to_latex(text)) for name, text in citation.extras("csl", "table", "ris")]
     for name, value in extras:
         fields.setdefault(re.sub(r"[^a-z0-9_:.+-]+", "-", name.lower()).strip("-") or "note", value)

@@ -1,4 +1,4 @@
-"""A publication with what an export needs of its surroundings."""
+"""A publication as the exporters see it: a citation key, and values that formats share."""
 
 import hashlib
 import re
@@ -42,7 +42,7 @@ class Citation(NamedTuple):
 
     @property
     def subtype(self) -> str:
-        """What RIS and CSL have no type for, and so say in a field."""
+        """The name of a kind or genre that RIS and CSL have no type for, or ""."""
         subtypes = {Kind.PROCEEDINGS: "Proceedings", Kind.MASTERS_THESIS: "Master's thesis"}
         return "Preprint" if self.work.genre is Genre.PREPRINT else subtypes.get(self.work.kind, "")
 

@@ -27,9 +27,9 @@ def write(citations: Iterable[Citation]) -> Iterator[str]:
 
 
 def _item(citation: Citation) -> dict[str, object]:
-    work, own = citation.work, dict(citation.extras("csl"))
+    work, extras = citation.work, dict(citation.extras("csl"))
     others = dict(citation.extras("bibtex", "ris", "table"))
-    custom = json.loads(own.pop("custom", "{}")) | others | {"dblp": citation.dblp_url}
+    custom = json.loads(extras.pop("custom", "{}")) | others | {"dblp": citation.dblp_url}
     item = {
         "id": citation.key,
         "type": TYPES[work.kind],
@@ -51,9 +51,9 @@ def _item(citation: Citation) -> dict[str, object]:
         "URL": "".join(citation.urls[:1]),
         "abstract": work.abstract,
         "categories": work.keywords,
-        **own,
-        "genre": citation.subtype or own.get("genre"),
-        "note": f"{own.get('note', '')} {'' if work.ordered else ORDER_UNKNOWN}".strip(),
+        **extras,
+        "genre": citation.subtype or extras.get("genre"),
+        "note": f"{extras.get('note', '')} {'' if work.ordered else ORDER_UNKNOWN}".strip(),
         "custom": {name: value for name, value in custom.items() if value},
     }
     return {name: value for name, value in item.items() if value}

@@ -1,4 +1,4 @@
-"""Bytes in, records and problems out. `formats.py` lists what can be read."""
+"""Reads a source's bytes into records and problems. `formats.py` lists what can be read."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Reading(NamedTuple):
 
 
 def read(part: Part, neighbours: Sequence[tuple[str, bytes]] = ()) -> Reading:
-    """All that a part holds. `neighbours` are the names and bytes of the BibTeX files beside it."""
+    """The items in a part. `neighbours` are the names and bytes of the BibTeX files beside it."""
     text = decode(part.data)
     beside = [(name, decode(data)) for name, data in neighbours]
     sections = split_by_format(text)

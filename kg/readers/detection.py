@@ -1,4 +1,4 @@
-"""Tells the formats of a text by its content. One file may mix several."""
+"""Recognises the formats of a text by its content. One file may mix several."""
 
 import re
 
@@ -11,7 +11,7 @@ from kg.readers.tables.delimited import find_header
 NAMES = [name for name in FORMATS if FORMATS[name].start]
 ANY_START = "|".join(f"(?P<f{index}>{FORMATS[name].start})" for index, name in enumerate(NAMES))
 STARTS = re.compile(rf"\n[ \t\ufeff]*+(?:{ANY_START})")
-UNKNOWN = [
+ADVICE = [
     (r"(?i)<!doctype html|<html", "a web page (HTML); use the site's BibTeX or RIS export"),
     (r"<xml>\s*<records>|<ref-type", "EndNote XML; export from EndNote as RIS instead"),
     (r"<PubmedArticle", "PubMed XML; export in the PubMed (.nbib) format instead"),
@@ -28,7 +28,7 @@ UNKNOWN = [
 
 def describe_unknown(text: str) -> str:
     """What a text that gave no record seems to be, with advice on what to add instead."""
-    return next(advice for pattern, advice in UNKNOWN if re.search(pattern, text[:4096]))
+    return next(advice for pattern, advice in ADVICE if re.search(pattern, text[:4096]))
 
 
 def decode(data: bytes) -> str:
@@ -42,32 +42,32 @@ def decode(data: bytes) -> str:
 
 def _changes_of_format(text: str) -> list[tuple[int, str]]:
     """Each position at which another format begins, with that format's name."""
-    cuts: list[tuple[int, str]] = []
-    long_quotes = counted = 0
+    changes: list[tuple[int, str]] = []
+    triple_quotes = counted_to = 0
     for start in STARTS.finditer("\n" + text):
         name = NAMES[int(str(start.lastgroup)[1:])]
-        current = cuts[-1][1] if cuts else ""
-        if current and name in (current, *FORMATS[current].quotes):
+        current = changes[-1][1] if changes else ""
+        if current and name in (current, *FORMATS[current].may_contain):
             continue
         if current == "RDF":  # Nothing begins inside a Turtle string of several lines.
-            long_quotes += text.count('"""', max(counted, cuts[-1][0]), start.start())
-            counted = start.start()
-        if long_quotes % 2 == 0:
-            cuts.append((start.start(), name))
-    return cuts
+            triple_quotes += text.count('"""', max(counted_to, changes[-1][0]), start.start())
+            counted_to = start.start()
+        if triple_quotes % 2 == 0:
+            changes.append((start.start(), name))
+    return changes
 
 
 def split_by_format(text: str) -> dict[str, str]:
     """The text in each format, with blank lines for the rest so that line numbers hold."""
-    cuts = _changes_of_format(text)
-    if find_header(text[: cuts[0][0]] if cuts else text):
+    changes = _changes_of_format(text)
+    if find_header(text[: changes[0][0]] if changes else text):
         return {"table": text}
-    if not cuts:
+    if not changes:
         return {"JSON": text}  # Perhaps deep in a line of a page's script.
     sections: dict[str, list[str]] = {}
     last_line: dict[str, int] = {}
-    line = text.count("\n", 0, cuts[0][0])
-    for (begin, name), (end, _) in zip(cuts, [*cuts[1:], (len(text), "")], strict=True):
+    line = text.count("\n", 0, changes[0][0])
+    for (begin, name), (end, _) in zip(changes, [*changes[1:], (len(text), "")], strict=True):
         blank_lines = "\n" * (line - last_line.get(name, 0))
         sections.setdefault(name, []).append(blank_lines + text[begin:end])
         line = last_line[name] = line + text.count("\n", begin, end)

@@ -1,4 +1,4 @@
-"""A record in the making. A reader sets raw values, and `finish` cleans them all one way."""
+"""A record in the making. A reader sets raw values, and `finish` cleans them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -18,12 +18,12 @@ from kg.clean.text import (
     script_language,
     without_final_stop,
     words,
-)  # fmt: skip
+)
 from kg.model import Container, Genre, Kind, Name, Problem, Record, Signature, Trust, Work
 from kg.model.fields import FIELDS, Fix
 from kg.readers.kinds import kind_by_venue, kind_named
 
-# The fields that take any text as it is, and so need no code here.
+# The fields of free text. A reader names one in its format's table, and it needs no code here.
 FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
 MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
@@ -37,7 +37,7 @@ class Draft:
     line: int | None
     key: str = ""
     trust: Trust = Trust.EXPORT
-    latex: bool = False
+    latex: bool = False  # Whether the raw values are written in LaTeX.
     kind: Kind | None = None
     genre: Genre = Genre.ORDINARY
     title: str = ""
@@ -45,27 +45,27 @@ class Draft:
     other_titles: list[tuple[str, str]] = field(default_factory=list)
     authors: list[Signature] = field(default_factory=list)
     editors: list[Signature] = field(default_factory=list)
-    ordered: bool = True
-    truncated: bool = False
+    ordered: bool = True  # Whether the source gives the authors in their order.
+    truncated: bool = False  # Whether the list of authors is cut short, as by "et al.".
     date: str = ""
     event_date: str = ""
     venue: str = ""
     venue_aliases: list[str] = field(default_factory=list)
-    stream: str = ""
+    stream: str = ""  # dblp's key of the venue, such as "conf/kdd".
     container_title: str = ""
     container_date: str = ""
     container_key: str = ""
     pages: str = ""
     serial_numbers: str = ""  # ISSNs and ISBNs, which RIS does not tell apart.
-    dblp: str = ""
+    dblp: str = ""  # dblp's key of the record.
     doi: str = ""
     links: list[str] = field(default_factory=list)
     other_ids: list[str] = field(default_factory=list)
     free_text: dict[str, str] = field(default_factory=dict)
     keywords: list[str] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
-    extra: list[tuple[str, str]] = field(default_factory=list)
-    repairs: list[str] = field(default_factory=list)
+    extra: list[tuple[str, str]] = field(default_factory=list)  # Fields that the model lacks.
+    repairs: list[str] = field(default_factory=list)  # Each is reported as a problem.
 
     def __setitem__(self, name: str, raw: str) -> None:
         """Sets a field of `FREE_TEXT`, or else the attribute of that name."""
@@ -76,8 +76,8 @@ class Draft:
 
     def set_fields(self, table: dict[str, str], first: Callable[..., str]) -> None:
         """Sets the fields of a table like {"volume": "VL VO"}, here to `first("VL", "VO")`."""
-        for name, theirs in table.items():
-            self[name] = first(*theirs.split())
+        for name, source_names in table.items():
+            self[name] = first(*source_names.split())
 
     @property
     def is_thesis(self) -> bool:
@@ -92,6 +92,7 @@ class Draft:
         return "" if not raw or is_placeholder(text := self.text(raw)) else text
 
     def set_kind(self, label: str, subtype: str = "") -> None:
+        """Sets the kind that a format's type names, refined by a note like "Master's thesis"."""
         self.kind, self.genre = kind_named(label) or (self.kind, self.genre)
         if self.kind is Kind.PHD_THESIS and "master" in subtype.lower():
             self.kind = Kind.MASTERS_THESIS
@@ -117,13 +118,12 @@ class Draft:
 
     def person(self, raw: str, *, orcid: str = "", given_first: bool = False) -> list[Signature]:
         """The signature in `raw`, or none for "others" and "Anonymous"."""
-        text, others = ET_AL.subn("", self._name_text(raw))
-        self.truncated |= bool(others)
+        text, et_al_count = ET_AL.subn("", self._name_text(raw))
+        self.truncated |= et_al_count > 0
         plain = without_dblp_number(text)
         numbered = plain != text
-        name = (
-            parse_name(plain, given_first=given_first or numbered) if self._allows(plain) else None
-        )
+        given_first = given_first or numbered
+        name = None if self._is_too_long(plain) else parse_name(plain, given_first=given_first)
         if name is None:
             return []
         return [Signature(name, "", orcid and ids.clean_orcid(orcid), text if numbered else "")]
@@ -137,7 +137,7 @@ class Draft:
         self, given: str, family: str, suffix: str = "", orcid: str = ""
     ) -> list[Signature]:
         given, family = self._name_text(given), self._name_text(family)
-        if not (words(given) and words(family)) or not self._allows(given + family):
+        if not (words(given) and words(family)) or self._is_too_long(given + family):
             return self.person(f"{given} {family}", orcid=orcid)
         return [Signature(from_parts(given, family, self.text(suffix)), "", ids.clean_orcid(orcid))]
 
@@ -153,16 +153,17 @@ class Draft:
     def _name_text(self, raw: str) -> str:
         return without_latex(self.text(raw), self.repairs.append, is_name=True)
 
-    def _allows(self, name: str) -> bool:
+    def _is_too_long(self, name: str) -> bool:
         if len(name) > MAX_NAME_LENGTH:
             self.repairs.append(f"left out the name {excerpt(name)}: over {MAX_NAME_LENGTH} long")
-        return len(name) <= MAX_NAME_LENGTH
+        return len(name) > MAX_NAME_LENGTH
 
     def skip(self, cause: str) -> Problem:
         what = f"record {excerpt(self.key)}" if self.key else "record"
         return Problem(f"{what} skipped: {cause}", self.line, skipped=True)
 
     def finish(self) -> Record | Problem:
+        """The cleaned record, or the problem for which it is skipped."""
         if len(self.authors) + len(self.editors) > MAX_PEOPLE:
             return self.skip(f"it names more than {MAX_PEOPLE:,} people")
         if len(self.title) + len(self.subtitle) + len(self.venue) > MAX_TITLE_LENGTH:
@@ -178,7 +179,7 @@ class Draft:
         venue, volume = self.value(self.venue), self.value(self.free_text.get("volume", ""))
         year = self._year(self.date)
         kind = self.kind or kind_by_venue(venue, volume)
-        written, dois = self._title(), self._dois()
+        full_title, dois = self._title(), self._dois()
         dblp = self.dblp or first_text(map(ids.dblp_key, [self.key, *self.links]))
         other_ids = self._other_ids(venue, volume, dois)
         isbns = distinct(ids.find_isbns(self.serial_numbers)) if self.serial_numbers else ()
@@ -186,8 +187,8 @@ class Draft:
         if kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
             title = without_final_stop(self.value(self.container_title) or venue)
             if title or self.container_key:
-                when = self._year(self.container_date) or year
-                container = Container(kind, title, when, volume, self.container_key, editors, isbns)
+                date = self._year(self.container_date) or year
+                container = Container(kind, title, date, volume, self.container_key, editors, isbns)
                 editors, isbns = (), ()
         if self.authors and kind not in (Kind.BOOK, Kind.PROCEEDINGS) and editors:
             # A journal's handling editors and a thesis's supervisors did not create the work.
@@ -197,9 +198,9 @@ class Draft:
         return Work(
             kind=kind,
             genre=self._genre(venue, dois, other_ids),
-            title=without_final_stop(written),
-            dblp_title=written if dblp and self.trust != Trust.DBLP_BIBTEX else "",
-            other_titles=self._other_titles(written),
+            title=without_final_stop(full_title),
+            dblp_title=full_title if dblp and self.trust != Trust.DBLP_BIBTEX else "",
+            other_titles=self._other_titles(full_title),
             authors=tuple(self.authors),
             editors=editors,
             ordered=self.ordered or len(self.authors) + len(editors) < 2,

@@ -16,7 +16,7 @@ from kg.readers.xml import dblp
 class Format(NamedTuple):
     start: str  # The pattern of a line on which the format begins. The first to match wins.
     read: Callable[[Source], Iterator[Item]]
-    quotes: tuple[str, ...] = ()  # Formats that its values may look like, and that do not end it.
+    may_contain: tuple[str, ...] = ()  # Formats that its values may resemble without ending it.
     may_be_empty: bool = False  # Whether a file without records is no error.
 
 
@@ -31,5 +31,5 @@ FORMATS = {
     "stripped N-Triples": Format(stripped_triples.START, stripped_triples.read),
     "BibTeX": Format(bibtex.START, bibtex.read, may_be_empty=True),
     "JSON": Format(json.START, json.read),
-    "table": Format("", delimited.read, may_be_empty=True),  # Told by its header.
+    "table": Format("", delimited.read, may_be_empty=True),  # Recognised by its header.
 }

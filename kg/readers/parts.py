@@ -1,4 +1,4 @@
-"""Cuts a source's bytes at record boundaries, so that parts can be read apart and in parallel."""
+"""Cuts a source's bytes at record boundaries, into parts that can be read in parallel."""
 
 import re
 from collections.abc import Iterator
@@ -10,12 +10,12 @@ from kg.readers.xml.dblp import RECORD_START
 PART_SIZE = 2 << 20
 MAX_WHOLE_SIZE = 1 << 30  # Of every format but dblp's XML, which is streamed.
 MAX_RECORD_SIZE = 64 << 20
-DUMP = re.compile(rb"<dblp[\s>]")
+DBLP_DUMP = re.compile(rb"<dblp[\s>]")
 XML_RECORD = re.compile(RECORD_START.encode())
 BIBTEX_ENTRY = re.compile(rb"(?<=\n)@\w+\{[^\s,]+,\s*\n")
-BIBTEX_LINKS = (b"@string", b"@comment", b"xref", b"crossref")  # Entries with these need others.
+BIBTEX_LINKS = (b"@string", b"@comment", b"xref", b"crossref")  # These tie entries together.
 RIS_RECORD = re.compile(rb"(?<=\n)TY  - ")
-FOREIGN = [
+BINARY_FORMATS = [
     (rb"%PDF", "a PDF; export the references as BibTeX or RIS, or add the paper's doi:"),
     (rb"PK\x03\x04(?s:.*?)xl/", "an Excel workbook (xlsx); save it as CSV"),
     (rb"PK\x03\x04", "a zip archive or an Office file; unpack it, or export BibTeX, RIS or CSV"),
@@ -35,7 +35,7 @@ class Part(NamedTuple):
 def cut(stream: BinaryIO) -> Iterator[Part]:
     head = stream.read(PART_SIZE)
     refuse_foreign(head)
-    if is_dump(head):
+    if is_dblp_dump(head):
         yield from _stream_xml(head, stream)
         return
     data = head + stream.read(MAX_WHOLE_SIZE + 1 - len(head)) if len(head) == PART_SIZE else head
@@ -52,13 +52,13 @@ def cut(stream: BinaryIO) -> Iterator[Part]:
 
 def refuse_foreign(head: bytes) -> None:
     """Raises if the first bytes are those of a binary format that no reader knows."""
-    for signature, advice in FOREIGN:
+    for signature, advice in BINARY_FORMATS:
         if re.match(signature, head):
             raise UnreadableError(f"it is {advice}")
 
 
-def is_dump(head: bytes) -> bool:
-    return DUMP.search(head, 0, 4096) is not None
+def is_dblp_dump(head: bytes) -> bool:
+    return DBLP_DUMP.search(head, 0, 4096) is not None
 
 
 def _boundary(data: bytes) -> re.Pattern[bytes] | None:

@@ -6,17 +6,17 @@ from itertools import chain
 from typing import BinaryIO
 
 from kg.model import Record, Slice
-from kg.readers.parts import XML_RECORD, cut, is_dump
+from kg.readers.parts import XML_RECORD, cut, is_dblp_dump
 from kg.readers.source import spans
 
 YEAR = re.compile(rb"<year>\s*(\d{4})")
 
 
 def keeps(wanted: Slice, record: Record) -> bool:
-    return _keeps(wanted, record.work.dblp, record.work.year)
+    return _is_in_slice(wanted, record.work.dblp, record.work.year)
 
 
-def _keeps(wanted: Slice, key: str, year: int | None) -> bool:
+def _is_in_slice(wanted: Slice, key: str, year: int | None) -> bool:
     if wanted.only and not any(f"{key}/".startswith(f"{prefix}/") for prefix in wanted.only):
         return False
     return not wanted.years or (year is not None and wanted.years[0] <= year <= wanted.years[1])
@@ -27,13 +27,13 @@ def sliced(stream: BinaryIO, wanted: Slice) -> Iterator[bytes]:
     parts = cut(stream)
     first = next(parts)
     chunks = (part.data for part in chain([first], parts))
-    if not is_dump(first.data):
+    if not is_dblp_dump(first.data):
         yield from chunks
         return
     yield b"<dblp>\n"
     for data in chunks:
         for start, end in spans(XML_RECORD, data):
             year = YEAR.search(data, start.start(), end)
-            if _keeps(wanted, start[2].decode("latin-1"), int(year[1]) if year else None):
+            if _is_in_slice(wanted, start[2].decode("latin-1"), int(year[1]) if year else None):
                 yield data[start.start() : end].partition(b"</dblp>")[0].rstrip() + b"\n"
     yield b"</dblp>\n"

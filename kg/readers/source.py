@@ -16,14 +16,14 @@ class Source:
 
     text: str
     first_line: int = 1
-    # Name and text of the BibTeX files beside it, in which it may look up what it lacks.
+    # The name and text of each BibTeX file beside it, which may define its macros and crossrefs.
     neighbours: Sequence[tuple[str, str]] = ()
     needs_neighbours: bool = False
     _position: int = 0
     _newlines: int = 0
 
     def line_at(self, position: int) -> int:
-        """The line number of a position, counted on from the last call to keep a pass linear."""
+        """The line number of a position. It counts from the last one asked for, to stay fast."""
         if position < self._position:
             self._newlines -= self.text.count("\n", position, self._position)
         else:

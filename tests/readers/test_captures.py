@@ -21,9 +21,9 @@ def captures(request, tmp_path_factory):
 
 
 def test_the_five_publications(captures):
-    found = {each.work.dois[0]: each.work for each in publications(captures)}
+    by_doi = {each.work.dois[0]: each.work for each in publications(captures)}
     assert {
-        doi: (w.title, w.year, w.pages, len(w.authors), w.ordered) for doi, w in found.items()
+        doi: (w.title, w.year, w.pages, len(w.authors), w.ordered) for doi, w in by_doi.items()
     } == {
         "10.1145/3572848.3577504": (
             "CuPBoP: A Framework to Make CUDA Portable",
@@ -61,11 +61,11 @@ def test_the_five_publications(captures):
             True,
         ),
     }
-    assert {work.kind for work in found.values()} == {"inproceedings"}
-    assert found["10.1145/3572848.3577504"].authors[3].dblp_name == "Jeffrey Young 0001"
-    assert "Damien Lebrun-Grandié" in names(found["10.1007/978-3-031-40744-4_7"].authors)
-    assert len(found["10.1145/1375527.1375562"].keywords) == 4
-    assert found["10.1007/978-3-030-35225-7_13"].other_titles == (
+    assert {work.kind for work in by_doi.values()} == {"inproceedings"}
+    assert by_doi["10.1145/3572848.3577504"].authors[3].dblp_name == "Jeffrey Young 0001"
+    assert "Damien Lebrun-Grandié" in names(by_doi["10.1007/978-3-031-40744-4_7"].authors)
+    assert len(by_doi["10.1145/1375527.1375562"].keywords) == 4
+    assert by_doi["10.1007/978-3-030-35225-7_13"].other_titles == (
         ("异构执行的库函数的有效组合", "zh"),
     )
 

@@ -37,9 +37,9 @@ def test_a_case_gives_its_expected_result(name, make):
     report = library.add(CASES / name)
     left = [each.work for each in publications(library)]
     for wanted in expected["publications"]:
-        found = next((work for work in left if fits(work, wanted)), None)
-        assert found, f"{wanted} is not among {left}"
-        left.remove(found)
+        match = next((work for work in left if fits(work, wanted)), None)
+        assert match, f"{wanted} is not among {left}"
+        left.remove(match)
     assert left == []
     assert report.people == expected.get("persons", report.people)
     assert report.records == expected.get("records", report.records)

@@ -49,8 +49,8 @@ def test_every_export_gives_its_records(exports, corpus):
             for row in csv.DictReader(file, delimiter="\t")
             if row["path"].startswith("exports/")
         ]
-    found = {source.name: source.read - source.skipped for source in exports.status().sources}
-    assert found == {row["path"]: int(row["records"]) for row in rows} | COUNTED
+    counts = {source.name: source.read - source.skipped for source in exports.status().sources}
+    assert counts == {row["path"]: int(row["records"]) for row in rows} | COUNTED
 
 
 def test_no_markup_is_left(exports):

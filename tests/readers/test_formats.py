@@ -167,10 +167,10 @@ def test_nothing_outside_a_file_is_followed(make, tmp_path):
         ]
         for text in texts:
             try:
-                found = repr(read(text))
+                output = repr(read(text))
             except Error as error:
-                found = str(error)
-            assert "SECRET" not in found and len(found) < 5000
+                output = str(error)
+            assert "SECRET" not in output and len(output) < 5000
         assert server.seen == []
 
 

@@ -29,12 +29,13 @@ BRACED_FAMILY = re.compile(r"([^,{}]+) \{([^\\{},]+ [^\\{},]+)\}")
 MARKED_UP = re.compile(r"[{$\\]")
 INITIAL = re.compile(r"(?<!\S)[A-Z]\.")
 LINK = re.compile(r"https?://(?:\{\\?[_%&~]\}|[^\s{}])+")
+NameCache = dict[str, list[Signature]]
 
 
 def read(source: Source) -> Iterator[Item]:
     parsed = list(entries(source.text))
     scope = Scope(source, parsed)
-    name_cache: dict[str, list[Signature]] = {}
+    name_cache: NameCache = {}
     for entry in parsed:
         line = source.line_at(entry.position)
         if entry.error:
@@ -42,8 +43,8 @@ def read(source: Source) -> Iterator[Item]:
         elif entry.type != "string":
             draft = Draft(line, entry.key, latex=True, repairs=entry.repairs)
             try:
-                fields = scope.fields(entry, draft.repairs.append)
-                _inherit(fields, scope, draft)
+                fields = scope.fields(entry, scope.own, draft.repairs.append)
+                _inherit_from_crossref(fields, scope, draft)
             except ExpansionError as error:
                 yield _skipped(entry, str(error), line)
             else:
@@ -57,7 +58,7 @@ def _skipped(entry: Entry, cause: str, line: int) -> Problem:
     return Problem(f"entry {excerpt(entry.key)} skipped: {cause}", line, skipped=True)
 
 
-def _inherit(fields: dict[str, str], scope: Scope, draft: Draft) -> None:
+def _inherit_from_crossref(fields: dict[str, str], scope: Scope, draft: Draft) -> None:
     if not (key := fields.get("crossref") or fields.get("xref")):
         return
     # dblp's crossrefs name a volume even where the file does not hold it.
@@ -78,9 +79,7 @@ def _inherit(fields: dict[str, str], scope: Scope, draft: Draft) -> None:
     draft.container_date = parent.get("year") or parent.get("date", "")
 
 
-def fill(
-    draft: Draft, entry_type: str, fields: dict[str, str], name_cache: dict[str, list[Signature]]
-) -> None:
+def fill(draft: Draft, entry_type: str, fields: dict[str, str], name_cache: NameCache) -> None:
     """Moves the modelled fields into the draft, and keeps the rest as they were written."""
 
     def take(*names: str) -> str:
@@ -130,11 +129,11 @@ def fill(
     draft.extra = [(f"bibtex:{k}", v) for k, v in fields.items() if v.strip() and k not in ignored]
 
 
-def _people(draft: Draft, raw: str, name_cache: dict[str, list[Signature]]) -> list[Signature]:
+def _people(draft: Draft, raw: str, name_cache: NameCache) -> list[Signature]:
     """The signatures in an author or editor field. The cache spares parsing repeated names."""
     if raw in name_cache:
         return name_cache[raw].copy()
-    repairs = len(draft.repairs)
+    repairs_before = len(draft.repairs)
     text = " ".join((strip_markup(raw) if "&" in raw else raw).split())
     names = _split_at_and(text)
     if len(names) == 1 and (inner := WHOLLY_BRACED.fullmatch(text)):
@@ -145,18 +144,18 @@ def _people(draft: Draft, raw: str, name_cache: dict[str, list[Signature]]) -> l
         people = [person for name in names for person in _people(draft, name, name_cache)]
     else:
         people = _person(draft, text)
-    if len(draft.repairs) == repairs and not draft.truncated:
+    if len(draft.repairs) == repairs_before and not draft.truncated:
         name_cache[raw] = people.copy()
     return people
 
 
 def _report_ambiguous_comma(draft: Draft, raw: str) -> None:
-    """Reports a name that may be two. Other commas in the list would show that it is inverted."""
+    """Reports a list's only comma if it may separate two people, as in "Pia Nord, Ola Berg"."""
     if raw.count(",") != 1:
         return
     name = next(name for name in _split_at_and(raw) if "," in name)
     is_braced = name.startswith("{") and not name.startswith("{\\")
-    if not is_braced and could_be_two(plain := draft.text(name)) and not _is_list(plain):
+    if not is_braced and could_be_two(plain := draft.text(name)) and not _is_name_list(plain):
         advice = "write 'and' between two, or braces around a family name"
         draft.repairs.append(f"read {excerpt(plain)} as one name; {advice}")
 
@@ -165,7 +164,7 @@ def _split_at_and(text: str) -> list[str]:
     names, start, depth = [], 0, 0
     for mark in AND.finditer(text):
         depth += DEPTH_CHANGE.get(mark[0], 0)
-        if depth == 0 and len(mark[0]) == 3:
+        if depth == 0 and mark[0].lower() == "and":
             names.append(text[start : mark.start()].strip())
             start = mark.end()
     return [*names, text[start:].strip()]
@@ -181,13 +180,13 @@ def _person(draft: Draft, text: str) -> list[Signature]:
     if parts := dict(re.findall(r"\b(family|given|prefix|suffix) ?= ?([^,]*)", text)):
         family = f"{parts.get('prefix', '')} {parts.get('family', '')}"
         return draft.person_in_parts(parts.get("given", ""), family, parts.get("suffix", ""))
-    if _is_list(plain := draft.text(text)):
+    if _is_name_list(plain := draft.text(text)):
         draft.repairs.append(f"split {excerpt(plain)} into names; BibTeX wants 'and' between")
         return draft.people(text)
     return draft.person(text)
 
 
-def _is_list(text: str) -> bool:
+def _is_name_list(text: str) -> bool:
     """Whether a text without "and" nevertheless holds several names."""
     if ";" not in text and text.count(",") < 2:  # No family name holds an initial.
         return could_be_two(text) and bool(INITIAL.search(text.partition(",")[0]))

@@ -3,6 +3,7 @@
 import calendar
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from kg.clean.text import Report
 from kg.readers.bibtex.syntax import Entry, Macro, Value, entries
@@ -18,24 +19,28 @@ class ExpansionError(Exception):
     """A macro that never ends, or that grows too large."""
 
 
-class Definitions:
+class Definitions(NamedTuple):
     """The macros and the entries of one file."""
 
-    def __init__(self, name: str, parsed: Iterable[Entry]) -> None:
-        self.name = name
-        self.macros: dict[str, list[tuple[int, Value]]] = {}
-        self.entries: dict[str, Entry] = {}
-        for entry in parsed:
-            if entry.type == "string":
-                for macro, value in entry.fields:
-                    self.macros.setdefault(macro, []).append((entry.position, value))
-            elif not entry.error:
-                self.entries.setdefault(entry.key.lower(), entry)
+    name: str
+    macros: dict[str, list[tuple[int, Value]]]  # The position and value of each definition.
+    entries: dict[str, Entry]
 
     def macro(self, name: str, before: float) -> tuple[int, Value] | None:
-        """The latest definition above its use, as in BibTeX, else the first below."""
+        """A macro's last definition before a position, as in BibTeX, or else its first."""
         known = self.macros.get(name, [])
         return next((d for d in reversed(known) if d[0] < before), known[0] if known else None)
+
+
+def _index(name: str, parsed: Iterable[Entry]) -> Definitions:
+    file = Definitions(name, {}, {})
+    for entry in parsed:
+        if entry.type == "string":
+            for macro, value in entry.fields:
+                file.macros.setdefault(macro, []).append((entry.position, value))
+        elif not entry.error:
+            file.entries.setdefault(entry.key.lower(), entry)
+    return file
 
 
 class Scope:
@@ -43,20 +48,19 @@ class Scope:
 
     def __init__(self, source: Source, own: list[Entry]) -> None:
         self.source = source
-        self.own = Definitions("", own)
+        self.own = _index("", own)
         self._expanded: dict[tuple[str, str, int], tuple[str, list[str]]] = {}
 
     @cached_property
     def neighbours(self) -> list[Definitions]:
         self.source.needs_neighbours = True
-        return [Definitions(name, entries(text)) for name, text in sorted(self.source.neighbours)]
+        return [_index(name, entries(text)) for name, text in sorted(self.source.neighbours)]
 
-    def fields(
-        self, entry: Entry, report: Report, file: Definitions | None = None
-    ) -> dict[str, str]:
+    def fields(self, entry: Entry, file: Definitions, report: Report) -> dict[str, str]:
+        """The fields of an entry of `file`, with macros expanded and repeated lists joined."""
         fields: dict[str, str] = {}
         for name, value in entry.fields:
-            text = self._expand(value, file or self.own, entry.position, report, 0)
+            text = self._expand(value, file, entry.position, report, 0)
             if not fields.get(name):
                 fields[name] = text
             elif name in REPEATABLE and text != fields[name]:
@@ -73,9 +77,9 @@ class Scope:
         if not candidates:
             return None
         file, entry = candidates[0]
-        if rival := next((h for h, other in candidates if other.fields != entry.fields), None):
-            report(f"crossref '{key}' differs in {file.name} and {rival.name}; used the first")
-        return self.fields(entry, report, file)
+        if others := [each for each, other in candidates if other.fields != entry.fields]:
+            report(f"crossref '{key}' differs in {file.name} and {others[0].name}; used the first")
+        return self.fields(entry, file, report)
 
     def _expand(self, value: Value, file: Definitions, at: int, report: Report, depth: int) -> str:
         if len(value) == 1 and not isinstance(value[0], Macro):
@@ -104,13 +108,13 @@ class Scope:
             return " and " if name == "and" else str(word)
         file, (position, value) = candidates[0]
         if (cache_key := (file.name, name, position)) not in self._expanded:
-            notes: list[str] = []
-            if rival := next((h for h, (_, other) in candidates if other != value), None):
-                notes.append(f"the macro '{name}' differs in {file.name} and {rival.name}; "
-                             "used the first")  # fmt: skip
-            text = self._expand(value, file, position, notes.append, depth + 1)
-            self._expanded[cache_key] = text, list(dict.fromkeys(notes))
-        text, notes = self._expanded[cache_key]
-        for note in notes:
-            report(note)
+            repairs: list[str] = []
+            if others := [each for each, (_, other) in candidates if other != value]:
+                repairs.append(f"the macro '{name}' differs in {file.name} and {others[0].name}; "
+                               "used the first")  # fmt: skip
+            text = self._expand(value, file, position, repairs.append, depth + 1)
+            self._expanded[cache_key] = text, list(dict.fromkeys(repairs))
+        text, repairs = self._expanded[cache_key]
+        for repair in repairs:
+            report(repair)
         return text

@@ -1,4 +1,4 @@
-"""BibTeX's syntax, as tolerant as the files that people keep.
+"""Parses BibTeX's syntax, and tolerates the mistakes that hand-kept files have.
 
 bibtexparser gives up on entries with a missing, spaced or repeated key or a forgotten comma, and
 leaves `#` unexpanded; mending those around it takes more code than parsing.
@@ -47,23 +47,23 @@ class Entry:
 
 
 def entries(text: str) -> Iterator[Entry]:
-    """Every entry and `@string`. A broken one has an `error`, and costs its neighbours nothing."""
+    """Every entry and `@string`. A broken one has an `error`, and the next is still read."""
     starts = [start for start in START.finditer(text) if not _is_commented(text, start.start())]
     limits = [start.start() for start in starts[1:]] + [len(text)]
-    done = 0
+    read_to = 0
     for index, start in enumerate(starts):
-        if start.start() < done:
+        if start.start() < read_to:
             continue
         near, far = limits[index], limits[min(index + MAX_STARTS_IN_VALUES, len(limits) - 1)]
         if start[1].lower() in ("comment", "preamble"):
-            done = _closing(text, start.end(), far, "}", DELIMITERS) or 0
+            read_to = _value_end(text, start.end(), far, "}", DELIMITERS) or 0
             continue
         entry = _entry(text, start, near, DELIMITERS)
         # BibTeX counts "\{" as a brace, though people do not; and a value may quote an entry.
         for limit, marks in ((near, UNESCAPED_DELIMITERS), (far, DELIMITERS)):
             if not entry.end and (retry := _entry(text, start, limit, marks)).end:
                 entry = retry
-        done = entry.end
+        read_to = entry.end
         yield entry
 
 
@@ -79,19 +79,19 @@ def _entry(text: str, start: re.Match[str], limit: int, marks: re.Pattern[str]) 
     if key and entry.type != "string":
         entry.key, at = key[1].strip(), key.end()
     while True:
-        if not (head := FIELD.match(text, at, limit)):
+        if not (label := FIELD.match(text, at, limit)):
             close = CLOSE.match(text, at, limit)
-            head = FIELD.match(text, close.end(), limit) if close else None
-            if not (head and head[1]):
+            label = FIELD.match(text, close.end(), limit) if close else None
+            if not (label and label[1]):
                 break
-            entry.repairs.append(f"ignored a closing brace too many before {head[2].strip()}")
-        name = head[2].strip().lower()
-        if entry.fields and not head[1]:
+            entry.repairs.append(f"ignored a closing brace too many before {label[2].strip()}")
+        name = label[2].strip().lower()
+        if entry.fields and not label[1]:
             entry.repairs.append(f"supplied the comma that is missing before {name}")
         if " " in name:
             entry.repairs.append(f"the field name '{name}' has spaces")
             name = "-".join(name.split())
-        value, end = _value(text, head.end(), limit, marks)
+        value, end = _value(text, label.end(), limit, marks)
         if end is None:
             entry.error = f"the {name}'s brace or quote is never closed"
             return entry
@@ -114,7 +114,7 @@ def _value(text: str, at: int, limit: int, marks: re.Pattern[str]) -> tuple[Valu
     pieces: Value = []
     while True:
         if closer := {"{": "}", '"': '"'}.get(text[at : at + 1]):
-            end = _closing(text, at + 1, limit, closer, marks)
+            end = _value_end(text, at + 1, limit, closer, marks)
             if end is None:
                 return pieces, None
             pieces.append(text[at + 1 : end - 1])
@@ -128,7 +128,7 @@ def _value(text: str, at: int, limit: int, marks: re.Pattern[str]) -> tuple[Valu
         at = join.end()
 
 
-def _closing(text: str, at: int, limit: int, closer: str, marks: re.Pattern[str]) -> int | None:
+def _value_end(text: str, at: int, limit: int, closer: str, marks: re.Pattern[str]) -> int | None:
     """The position after the `closer` that ends a value, or None if there is none."""
     depth = 0
     for mark in marks.finditer(text, at, limit):

@@ -20,9 +20,8 @@ def fill(item: Json, draft: Draft) -> None:
         fields[name] = data.first(name) or item.first(name)
     draft.trust, draft.latex, draft.key = Trust.SCRAPED, True, data.first("key", "id")
     bibtex.fill(draft, data.first("bibtype") or item.first("bibtype"), fields, {})
-    draft.authors = (
-        draft.authors or _people(data, "author", draft) or _people(item, "author", draft)
-    )
+    authors = draft.authors or _people(data, "author", draft)
+    draft.authors = authors or _people(item, "author", draft)
     draft.editors = draft.editors or _people(data, "editor", draft)
     draft.keywords += data["keyword"].texts
 

@@ -14,19 +14,19 @@ def recognises(item: Json) -> bool:
     return item.has("resultstr") or item.has("title", "periodicalname")
 
 
-def fill(outer: Json, draft: Draft) -> None:
-    """Prefers the original record, which the translated outer one holds as a string of JSON."""
-    inner = outer
+def fill(translated: Json, draft: Draft) -> None:
+    """Fills a draft from the original record, which the translated one holds as a JSON string."""
+    original = translated
     with suppress(ValueError, RecursionError):
-        inner = Json(json.loads(outer["resultstr"].text))
+        original = Json(json.loads(translated["resultstr"].text))
 
     def first(*keys: str) -> str:
-        return inner.first(*keys) or outer.first(*keys)
+        return original.first(*keys) or translated.first(*keys)
 
-    journal = inner["journal"] if inner["journal"].members else outer["journal"]
+    journal = original["journal"] if original["journal"].members else translated["journal"]
     draft.trust = Trust.SCRAPED
     draft.title, draft["abstract"] = first("title"), first("abstract")
-    titles = outer.first("title"), first("titlecn")
+    titles = translated.first("title"), first("titlecn")
     draft.other_titles = [(title, "zh" if CJK.search(title) else "") for title in titles]
     draft.authors = draft.people(first("authors"))
     draft.doi, draft.date = first("doi"), first("publicationdate", "epubdate")

@@ -50,7 +50,7 @@ def fill(item: Json, draft: Draft) -> None:
     for reference in item["reference"]:
         draft.cite_doi(reference.first("doi"))
     extras = {name: item.first(name).replace(ORDER_UNKNOWN, "").strip() for name in EXTRAS}
-    draft.extra = [(f"csl:{name}", value) for name, value in extras.items() if value]
+    draft.extra = [(f"csl:{k}", v) for k, v in extras.items() if v and k not in FIELDS.values()]
     if custom := {k: v for k, v in item["custom"].members.items() if k != "dblp"}:
         draft.extra.append(("csl:custom", json.dumps(custom)))
 

@@ -31,7 +31,7 @@ def _fill_as_row(item: Json, draft: Draft) -> None:
 
 
 def read(source: Source) -> Iterator[Item]:
-    """The works at any depth. It steps into every other object, so no wrapper need be known."""
+    """The records at any depth. An object that is no work is searched for works inside it."""
     text, at = source.text, 0
     decoder = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits[:30]))
     enclosing: list[int] = []  # Where the enclosing objects end, or break.
@@ -46,7 +46,7 @@ def read(source: Source) -> Iterator[Item]:
                 yield Problem(f"record skipped: {message}", source.line_at(error.pos), skipped=True)
             enclosing.append(error.pos)
         except RecursionError:
-            enclosing = [len(text)] * (MAX_NESTING + 1)
+            enclosing = [len(text)] * (MAX_NESTING + 1)  # So that it is refused below.
         else:
             item = Json(value)
             fill = next((service.fill for service in SERVICES if service.recognises(item)), None)

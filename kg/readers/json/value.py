@@ -1,4 +1,4 @@
-"""Access to JSON of unknown quality: keys in any case, missing or odd values as empty ones."""
+"""Reads JSON of unknown quality. Keys match in any case, and missing or odd values are empty."""
 
 from collections.abc import Iterator
 from functools import cached_property

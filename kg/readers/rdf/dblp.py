@@ -51,17 +51,16 @@ def read(graph: Triples) -> Iterator[Item]:
             graph.take_all(subject)
 
 
-def _aliases(graph: Triples, subject: Term) -> list[str]:
+def _iris(graph: Triples, subject: Term) -> list[str]:
     return [subject.value, *(term.value for term in graph.peek(subject, "owl:sameAs"))]
 
 
 def _pid(graph: Triples, person: Term) -> str:
-    iris = [iri for iri in _aliases(graph, person) if "://" in iri]
-    return first_text(map(ids.dblp_pid, iris))
+    return first_text(ids.dblp_pid(iri) for iri in _iris(graph, person) if "://" in iri)
 
 
 def _key(graph: Triples, publication: Term) -> str:
-    return first_text(map(ids.dblp_key, _aliases(graph, publication)))
+    return first_text(map(ids.dblp_key, _iris(graph, publication)))
 
 
 def _names(graph: Triples, person: Term) -> list[str]:
@@ -73,10 +72,9 @@ def _record(graph: Triples, subject: Term, types: set[str]) -> Record | Problem:
     is_our_export = bool(graph.peek(subject, "dcterms:title") or graph.peek(subject, "kg:year"))
     key = _key(graph, subject)
     draft = Draft(None, key, Trust.DBLP if key and not is_our_export else Trust.EXPORT, dblp=key)
-    named = next((CLASSES[name] for name in reversed(CLASSES) if name in types), None)
     draft.set_kind(graph.text(subject, "dblp:bibtexType").rpartition("#")[2])
-    if named:
-        draft.kind, draft.genre = draft.kind or named[0], named[1]
+    if by_class := next((CLASSES[name] for name in reversed(CLASSES) if name in types), None):
+        draft.kind, draft.genre = draft.kind or by_class[0], by_class[1]
     draft.set_fields(FIELDS, partial(graph.text, subject))
     draft.keywords = graph.texts(subject, "dcterms:subject")
     titles = graph.take(subject, "dcterms:alternative")
@@ -84,7 +82,7 @@ def _record(graph: Triples, subject: Term, types: set[str]) -> Record | Problem:
     draft.truncated = graph.text(subject, "kg:hasMoreAuthors") == "true"
     _read_signatures(graph, subject, draft)
     _read_identifiers(graph, subject, draft)
-    _read_stream_and_volume(graph, subject, draft, is_our_export)
+    _read_venue(graph, subject, draft, is_our_export)
     graph.take(subject, *DERIVED)
     if is_our_export:
         graph.take_all(subject)
@@ -155,11 +153,9 @@ def _read_identifiers(graph: Triples, subject: Term, draft: Draft) -> None:
             draft.cite_doi(next(iter(graph.peek(cited, "dblp:doi")), cited).value)
 
 
-def _read_stream_and_volume(
-    graph: Triples, subject: Term, draft: Draft, is_our_export: bool
-) -> None:
+def _read_venue(graph: Triples, subject: Term, draft: Draft, is_our_export: bool) -> None:
     for stream in graph.take(subject, "dblp:publishedInStream")[:1]:
-        for iri in _aliases(graph, stream):
+        for iri in _iris(graph, stream):
             if match := re.fullmatch(r"https://dblp\.org/streams/(\w+/[\w-]+)", iri, re.ASCII):
                 draft.stream = match[1]
         draft.serial_numbers += " " + " ".join(t.value for t in graph.peek(stream, "dblp:issn"))

@@ -54,8 +54,8 @@ def read(source: Source) -> Iterator[Item]:
         yield Problem(f"statement skipped: {cause[:200]}", line)
     # Our own export: the source graphs only repeat what the default graph says.
     describes = PREFIXES["kg"] + "describes"
-    ours = {quad.graph_name for quad in quads if quad.predicate.value == describes}
-    graph = Triples(quad.triple for quad in quads if quad.graph_name not in ours)
+    source_graphs = {quad.graph_name for quad in quads if quad.predicate.value == describes}
+    graph = Triples.of(quad.triple for quad in quads if quad.graph_name not in source_graphs)
     yield from dblp.read(graph)
     yield from swrc.read(graph)
     yield from _statements(graph, hashlib.sha256(text.encode()).hexdigest()[:12])
@@ -98,7 +98,7 @@ def _is_valid(triple: Triple) -> bool:
 
 
 def _statements(graph: Triples, salt: str) -> Iterator[Statement]:
-    """The unread triples. A blank node's label is stable, and unlike any other source's."""
+    """The unread triples. `salt` keeps blank nodes' labels apart from other sources'."""
     labels: dict[BlankNode, str] = {}
 
     def write(term: object) -> str:
@@ -106,6 +106,6 @@ def _statements(graph: Triples, salt: str) -> Iterator[Statement]:
             return labels.setdefault(term, f"_:b{salt}n{len(labels)}")
         return str(term)
 
-    for triple in graph.left_over():
+    for triple in graph.unread():
         if isinstance(triple.predicate, NamedNode) and not isinstance(triple.object, Triple):
             yield Statement(" ".join(map(write, triple)))

@@ -1,6 +1,7 @@
 """Triples grouped by subject, from which readers take what they understand."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
@@ -10,20 +11,21 @@ Term = NamedNode | BlankNode | Literal
 
 
 class Triples:
-    def __init__(self, triples: Iterable[Triple]) -> None:
+    def __init__(self) -> None:
         self.subjects: dict[Term, dict[str, dict[Triple, None]]] = {}
         self._taken: set[Triple] = set()
-        names: dict[NamedNode, str] = {}
+
+    @classmethod
+    def of(cls, triples: Iterable[Triple]) -> "Triples":
+        graph, prefixed = cls(), cache(shorten)
         for triple in triples:
-            if isinstance(triple.subject, Triple):
-                continue
-            if (predicate := triple.predicate) not in names:
-                names[predicate] = shorten(predicate.value)
-            properties = self.subjects.setdefault(triple.subject, {})
-            properties.setdefault(names[predicate], {})[triple] = None
+            if not isinstance(triple.subject, Triple):
+                properties = graph.subjects.setdefault(triple.subject, {})
+                properties.setdefault(prefixed(triple.predicate.value), {})[triple] = None
+        return graph
 
     def peek(self, subject: Term, predicate: str) -> list[Term]:
-        """The objects of a predicate, without marking them as read, which `take` does."""
+        """The objects of a predicate. Unlike `take`, it does not mark their triples as read."""
         triples = self.subjects.get(subject, {}).get(predicate, ())
         return [triple.object for triple in triples if not isinstance(triple.object, Triple)]
 
@@ -39,13 +41,10 @@ class Triples:
         return [t.value for t in self.take(subject, *predicates) if not isinstance(t, BlankNode)]
 
     def text(self, subject: Term, *predicates: str) -> str:
-        """Takes the first value. Those that differ from it fit no field, and stay unread."""
-        values = [
-            (triple, triple.object.value)
-            for predicate in predicates
-            for triple in self.subjects.get(subject, {}).get(predicate, ())
-            if isinstance(triple.object, NamedNode | Literal)
-        ]
+        """The first value, marked as read. Values that differ from it stay unread."""
+        properties = self.subjects.get(subject, {})
+        triples = [triple for predicate in predicates for triple in properties.get(predicate, ())]
+        values = [(t, t.object.value) for t in triples if isinstance(t.object, NamedNode | Literal)]
         first = values[0][1] if values else ""
         self._taken.update(t for t, value in values if value.rstrip(".") == first.rstrip("."))
         return first
@@ -53,7 +52,7 @@ class Triples:
     def types(self, subject: Term) -> set[str]:
         return {shorten(term.value) for term in self.peek(subject, "rdf:type")}
 
-    def left_over(self) -> Iterator[Triple]:
+    def unread(self) -> Iterator[Triple]:
         for properties in self.subjects.values():
             for triples in properties.values():
                 yield from (triple for triple in triples if triple not in self._taken)

@@ -20,9 +20,8 @@ DATATYPE = re.compile(r"\(xsd:\w+\)$")
 def read(source: Source) -> Iterator[Item]:
     for position, rows in _pages(source.text):
         page = BlankNode()
-        graph = Triples(Triple(page, _node(name), _term(value)) for name, value in rows)
-        is_person = graph.types(page) & {"foaf:Agent", "foaf:Person"}
-        if not is_person and not graph.types(page) & swrc.NOT_DOCUMENTS:
+        graph = Triples.of(Triple(page, _node(name), _term(value)) for name, value in rows)
+        if graph.types(page).isdisjoint({"foaf:Agent", "foaf:Person", *swrc.NOT_DOCUMENTS}):
             yield swrc.record(graph, page, source.line_at(position))
 
 

@@ -60,15 +60,15 @@ def _record(draft: Draft, label: str, values: list[Value]) -> Record | Problem:
                 draft.add_id("wikidata", value.text)
             elif ids.ISBN.fullmatch(value.text):
                 draft.serial_numbers += f" {value.text}"
-    bare = [value.text for value in values if not value.node and not value.is_typed]
+    texts = [value.text for value in values if not value.node and not value.is_typed]
     heading, draft.date = label[:-6].rstrip(), label[-5:-1]
-    title_at = next((i for i, text in enumerate(bare) if text and heading.endswith(text)), None)
+    title_at = next((i for i, text in enumerate(texts) if text and heading.endswith(text)), None)
     if title_at is None:
         return draft.skip("no literal repeats the title that its label gives")
-    draft.title = bare[title_at]
+    draft.title = texts[title_at]
     _set_kind(draft)
     _read_signatures(draft, values)
-    _read_venue_and_pages(draft, bare[title_at + 1 :])
+    _read_venue_and_pages(draft, texts[title_at + 1 :])
     years = [v.text for v in values if v.is_typed and not v.node and re.fullmatch(r"\d{4}", v.text)]
     if len(years) > 1:
         draft.event_date = next((year for year in years if year != draft.date), draft.date)

@@ -64,7 +64,7 @@ def is_header(cells: Iterable[str]) -> bool:
 
 def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
     """Fills a draft from one row, given as pairs of header and cell."""
-    ranked: dict[str, list[tuple[int, str]]] = {}
+    by_field: dict[str, list[tuple[int, str]]] = {}
     is_springer = False
     for header, cell in cells:
         key = text_key(header)
@@ -73,12 +73,12 @@ def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
         if not cell or (key != "title" and cell.lower() in ("unknown", "na", "nan")):
             continue
         if key in COLUMNS:
-            ranked.setdefault(COLUMNS[key][0], []).append((COLUMNS[key][1], cell))
+            by_field.setdefault(COLUMNS[key][0], []).append((COLUMNS[key][1], cell))
         elif key:
             draft.extra.append((f"table:{header.strip()}", cell))
 
     def every(field: str) -> list[str]:
-        return [cell for _, cell in sorted(ranked.get(field, ()))]
+        return [cell for _, cell in sorted(by_field.get(field, ()))]
 
     def first(*fields: str) -> str:
         return first_text(cell for field in fields for cell in every(field))

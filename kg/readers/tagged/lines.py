@@ -27,7 +27,7 @@ class Block:
         return first_text([value for tag in tags for value in self.every(tag)])
 
     def lines(self, *tags: str) -> list[str]:
-        """Each line under these tags, for those under which EndNote lists one value a line."""
+        """Each line under these tags. EndNote lists several values under one tag, one a line."""
         self.used.update(tags)
         return [line for tag, lines in self.fields if tag in tags for line in lines if line]
 
@@ -37,7 +37,7 @@ class Block:
 
 
 def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "") -> Iterator[Block]:
-    """The records from each tag `first` to `last`. `pattern` matches and captures a line's tag."""
+    """The records, each from a tag `first` to a tag `last`. `pattern` captures a line's tag."""
     block = None
     for number, line in enumerate(source.text.split("\n"), source.first_line):
         match = pattern.match(line)

@@ -86,9 +86,8 @@ def _people(names: list[str], draft: Draft) -> list[Signature]:
 
 def _add_orcids(block: Block, draft: Draft) -> None:
     """Adds the ORCIDs that Ovid writes as "AI  - Keefer, Amy; ORCID: https://orcid.org/…"."""
-    orcids = {
-        signature.name: ids.clean_orcid(line)
-        for line in block.every("AI")
-        for signature in draft.person(line.partition(";")[0])
-    }
+    orcids = {}
+    for line in block.every("AI"):
+        for signature in draft.person(line.partition(";")[0]):
+            orcids[signature.name] = ids.clean_orcid(line)
     draft.authors = [replace(each, orcid=orcids.get(each.name, "")) for each in draft.authors]

@@ -1,7 +1,7 @@
 """dblp's XML: the dump, person files and single records.
 
-Each record is cut out and parsed alone. So a broken one costs no other, a dump can be streamed, and
-the DOCTYPE, with whatever entities it declares, is never read.
+Each record is cut out and parsed alone. So a broken one spoils no other, a dump can be streamed,
+and the DOCTYPE, with whatever entities it declares, is never read.
 """
 
 import html
