@@ -1,6 +1,5 @@
 """What there is to say about a kind of entity, with the answers that suit most kinds."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -72,7 +71,7 @@ class EntityKind(Generic[E]):
         return ()
 
 
-class ResolvedKind(EntityKind[E], ABC):
+class ResolvedKind(EntityKind[E]):
     plural: str
     stage: int  # Its number in the index, which must never change.
     mention_types: tuple[type, ...]
@@ -80,14 +79,10 @@ class ResolvedKind(EntityKind[E], ABC):
     has_shared_mentions = False  # Many publications make the very same mention.
     large = 20_000  # From this many mentions on, it pays to start more processes.
     fixes: Mapping[str, Fix] = {}  # What `kg fix` may set, by label.
-
-    @abstractmethod
-    def keys(self, mention: Any) -> Iterable[str]:
-        """Gives the keys of a mention or decision. Only those with a key in common can merge."""
-
-    @abstractmethod
-    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
-        """Resolves a group that shares no key with another. `uses` counts each mention."""
+    # Gives the keys of a mention or a decision. Only those with a key in common can merge.
+    keys: Callable[[Any], Iterable[str]]
+    # Resolves a group of mentions, given how often each is made and whether only identifiers count.
+    resolve: Callable[[list[Any], list[int], bool], Resolution]
 
     def trace(self, mention: Any) -> object:
         """Gives the part of a mention that outlives edits. A retired IRI follows its traces."""

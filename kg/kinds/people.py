@@ -1,7 +1,6 @@
 """People, groups that sign papers, and names that could be several people's, under `pid/`."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from kg.clean.identifiers import clean_orcid, clean_url
 from kg.clean.names import name_words
@@ -10,13 +9,13 @@ from kg.lift import dblp, dcterms, own, swrc
 from kg.model import Person, PersonMention, Profile, Reason
 from kg.model.fields import NOT_EMPTY, Fix
 from kg.resolve import people
-from kg.resolve.clusters import Resolution
-from kg.resolve.people.mentions import keys
+from kg.resolve.people import mentions
 
 
 class People(ResolvedKind[Person]):
     entity_type, mention_types = Person, (PersonMention, Profile)
     noun, plural, stage = "person", "people", 3
+    keys, resolve = staticmethod(mentions.keys), staticmethod(people.resolve)
     lifters = (dblp.person, swrc.person, dcterms.person, own.person)
     large = 25_000
     fixes = {
@@ -25,12 +24,6 @@ class People(ResolvedKind[Person]):
         "affiliation": NOT_EMPTY,
         "homepage": Fix(clean_url, "must be an http(s) address"),
     }
-
-    def keys(self, mention: Any) -> Iterable[str]:
-        return keys(mention)
-
-    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
-        return people.resolve(mentions, identifiers_only)
 
     def trace(self, mention: PersonMention | Profile) -> object:
         if isinstance(mention, Profile):

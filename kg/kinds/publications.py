@@ -1,7 +1,6 @@
 """Publications, under `rec/`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,7 +10,6 @@ from kg.lift import dblp, dcterms, own, swrc
 from kg.model import Mention, Publication, Record
 from kg.model.fields import LABELLED
 from kg.resolve import publications, volumes
-from kg.resolve.clusters import Resolution
 from kg.resolve.people import mentions as people
 from kg.resolve.venues import mentions as venues
 
@@ -21,15 +19,10 @@ NAMED_AUTHORS = 3
 class Publications(ResolvedKind[Publication]):
     entity_type, mention_types = Publication, (Record,)
     noun, plural, stage = "publication", "publications", 0
+    keys, resolve = staticmethod(publications.keys), staticmethod(publications.resolve)
     lifters = (dblp.publication, swrc.publication, dcterms.publication, own.publication)
     makes_mentions, large = True, 6000
     fixes = {label: field.fix for label, field in LABELLED.items() if field.fix}
-
-    def keys(self, mention: Any) -> Iterable[str]:
-        return publications.keys(mention)
-
-    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
-        return publications.resolve(mentions, identifiers_only)
 
     def trace(self, mention: Record) -> object:
         return mention.id

@@ -1,29 +1,22 @@
 """Journals and series of conferences, under `streams/`."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from kg.kinds.description import RENAMED, Listing, ResolvedKind, publications_counted
 from kg.lift import dblp, dcterms, own
 from kg.model import Venue, VenueMention
 from kg.model.fields import NOT_EMPTY
 from kg.resolve import venues
-from kg.resolve.clusters import Resolution
-from kg.resolve.venues.mentions import keys
+from kg.resolve.venues import mentions
 
 
 class Venues(ResolvedKind[Venue]):
     entity_type, mention_types = Venue, (VenueMention,)
     noun, plural, stage = "venue", "venues", 2
+    keys, resolve = staticmethod(mentions.keys), staticmethod(venues.resolve)
     lifters = (dblp.venue, dcterms.venue, own.venue)
     has_shared_mentions = True
     fixes = {"name": NOT_EMPTY}
-
-    def keys(self, mention: Any) -> Iterable[str]:
-        return keys(mention)
-
-    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
-        return venues.resolve(dict(zip(mentions, uses, strict=True)), identifiers_only)
 
     def trace(self, mention: VenueMention) -> object:
         return "venue", mention.names[:1] or mention.stream

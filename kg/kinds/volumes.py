@@ -1,7 +1,6 @@
 """Proceedings and collections that no record describes, under `rec/`."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -9,21 +8,15 @@ from kg.kinds.description import ResolvedKind
 from kg.lift import dcterms, own, swrc
 from kg.model import Mention, Volume, VolumeMention
 from kg.resolve import volumes
-from kg.resolve.clusters import Resolution
 from kg.resolve.people import mentions as people
 
 
 class Volumes(ResolvedKind[Volume]):
     entity_type, mention_types = Volume, (VolumeMention,)
     noun, plural, stage = "volume", "volumes", 1
+    keys, resolve = staticmethod(volumes.keys), staticmethod(volumes.resolve)
     lifters = (swrc.volume, dcterms.volume, own.volume)
     makes_mentions = has_shared_mentions = True
-
-    def keys(self, mention: Any) -> Iterable[str]:
-        return volumes.keys(mention)
-
-    def resolve(self, mentions: list[Any], uses: list[int], identifiers_only: bool) -> Resolution:
-        return volumes.resolve(dict(zip(mentions, uses, strict=True)))
 
     def label(self, entity: Volume) -> str:
         return entity.container.title or entity.container.dblp or entity.path

@@ -11,8 +11,8 @@ from pyoxigraph import RdfFormat, parse
 from kg.errors import Error, QueryError
 from kg.ingest.pool import batched
 from kg.iris import AREAS
-from kg.library.view import View
 from kg.kinds import lift
+from kg.library.view import View
 from kg.store.files import replacing
 from kg.store.index import SUMMARY
 

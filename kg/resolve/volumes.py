@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from kg.clean.text import text_key
 from kg.model import Container, Kind, Publication, Volume, VolumeMention
@@ -36,7 +36,8 @@ def keys(mention: VolumeMention) -> list[str]:
     return [key for key in (container.dblp, _description(container)) if key] or [container.title]
 
 
-def resolve(uses: Mapping[VolumeMention, int]) -> Resolution:
+def resolve(group: list[VolumeMention], counts: list[int], _: bool) -> Resolution:
+    uses = dict(zip(group, counts, strict=True))
     keyed: dict[str, set[str]] = defaultdict(set)
     for mention in uses:
         if mention.container.dblp and _description(mention.container):

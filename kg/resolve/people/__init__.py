@@ -1,7 +1,5 @@
 """Resolves signatures and dblp's person records into people."""
 
-from collections.abc import Collection
-
 from kg.model import Decision
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
@@ -10,7 +8,7 @@ from kg.resolve.people.fuse import Fused, choose_paths
 from kg.resolve.people.mentions import AnyMention, is_named, sort_key
 
 
-def resolve(group: Collection[AnyMention | Decision], identifiers_only: bool = False) -> Resolution:
+def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: bool) -> Resolution:
     mentions = sorted((each for each in group if not isinstance(each, Decision)), key=sort_key)
     matcher = Matcher(mentions, identifiers_only)
     clustering = Clustering(matcher.cluster())

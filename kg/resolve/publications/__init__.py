@@ -1,7 +1,7 @@
 """Resolves records into publications."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from kg.clean.identifiers import clean_doi
 from kg.clean.names import name_words
@@ -24,7 +24,7 @@ def keys(mention: Record | Decision) -> list[str]:
     return [*mention.terms, f"doi:{doi}"] if doi else list(mention.terms)
 
 
-def resolve(mentions: Collection[Record | Decision], identifiers_only: bool = False) -> Resolution:
+def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: bool) -> Resolution:
     records = sorted((m for m in mentions if isinstance(m, Record)), key=lambda record: record.id)
     if len(mentions) == len(records) == 1:
         work = records[0].work

@@ -1,7 +1,5 @@
 """Resolves the names, ISSNs and dblp keys of venues into streams."""
 
-from collections.abc import Mapping
-
 from kg.model import Decision, VenueMention
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
@@ -11,7 +9,10 @@ from kg.resolve.venues.fuse import possible_paths, venue
 from kg.resolve.venues.mentions import is_named
 
 
-def resolve(uses: Mapping[VenueMention | Decision, int], identifiers_only: bool) -> Resolution:
+def resolve(
+    group: list[VenueMention | Decision], counts: list[int], identifiers_only: bool
+) -> Resolution:
+    uses = dict(zip(group, counts, strict=True))
     mentions = [each for each in uses if isinstance(each, VenueMention)]
     mentions.sort(key=lambda m: (m.stream, m.names, m.issns, m.kind))
     clusters, doubts = cluster({each: uses[each] for each in mentions}, identifiers_only)
