@@ -59,6 +59,7 @@ def _fields(citation: Citation) -> dict[str, str]:
         "pmid": citation.other_id("pmid"),
         "keywords": "; ".join(work.keywords) + keywords_end,
         "abstract": work.abstract,
+        "language": work.language,
     }
     fields = {
         "author": " and ".join(written_authors(work, _name, "others")),

@@ -50,6 +50,7 @@ def _item(citation: Citation) -> dict[str, object]:
         "PMID": citation.other_id("pmid"),
         "URL": "".join(citation.urls[:1]),
         "abstract": work.abstract,
+        "language": work.language,
         "categories": work.keywords,
         **extras,
         "genre": citation.subtype or extras.get("genre"),

@@ -34,6 +34,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "dcterms:isPartOf", out.node(publication.part_of or publication.venue))
     out.add_all(node, "dcterms:identifier", [text(doi_url(doi)) for doi in work.dois])
     add(node, "dcterms:abstract", text(work.abstract))
+    add(node, "dcterms:language", text(work.language))
     out.add_all(node, "dcterms:subject", map(text, work.keywords))
     others = [text(other) + (language and f"@{language}") for other, language in work.other_titles]
     out.add_all(node, "dcterms:alternative", others)

@@ -111,6 +111,7 @@ FIELDS = (
     _plain("school", "dblp:thesisAcceptedBySchool"),
     _plain("abstract", "dcterms:abstract"),
     Field("keywords", "keywords", "dcterms:subject", Fusion.COLLECTED),
+    _plain("language", "dcterms:language"),
     *(Field(name) for name in ("genre", "dblp_title", "event_year", "stream", "dblp")),
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("issns", "isbns", "other_ids", "urls", "references")),

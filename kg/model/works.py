@@ -99,6 +99,7 @@ class Work(Frozen, frozen=True):
     keywords: tuple[str, ...] = ()
     references: tuple[str, ...] = ()  # In the form of `identifiers`.
     extra: tuple[tuple[str, str], ...] = ()  # Unmodelled fields as "bibtex:note"; never served.
+    language: str = ""  # As the source wrote it.
 
     @property
     def label(self) -> str:

@@ -27,3 +27,12 @@ def test_a_source_graph_serves_abstracts_and_keywords(make):
     query = "SELECT ?o {{ GRAPH ?g {{ ?record <{}{}> ?o }} }} ORDER BY ?o"
     assert column(library, query.format(PREFIXES["dcterms"], "abstract")) == ["Boats wait."]
     assert column(library, query.format(PREFIXES["dcterms"], "subject")) == ["ferries", "queues"]
+
+
+def test_a_language_is_read_fused_served_and_exported(make):
+    csl = '{"id": "c", "type": "article-journal", "title": "Tides", "DOI": "10.5555/t", "language": "nb"}'
+    library = make(entry(doi="10.5555/t", title="Tides"), csl, entry("other", language="German"))
+    query = "SELECT ?language { ?paper dcterms:language ?language } ORDER BY ?language"
+    assert column(library, query) == ["German", "nb"]
+    assert "language = {nb}" in exported(library, "bibtex")
+    assert '"language": "German"' in exported(library, "csl")

@@ -16,6 +16,7 @@ START = r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z]{2,30}\s{0,9}(?:\{|\(\s{0,9}
 FIELDS = {
     "volume": "volume", "issue": "number issue", "pages": "pages", "edition": "edition",
     "publisher": "publisher institution", "doi": "doi", "abstract": "abstract",
+    "language": "language langid",
 }  # fmt: skip
 INHERITED = (
     "year", "date", "editor", "publisher", "isbn", "volume", "series", "address", "month",

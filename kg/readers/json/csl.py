@@ -9,9 +9,9 @@ from kg.readers.json.value import Json
 
 FIELDS = {
     "title": "title", "subtitle": "subtitle", "volume": "volume", "issue": "issue number",
-    "pages": "page article-number", "edition": "edition", "doi": "doi",
+    "pages": "page article-number", "edition": "edition", "doi": "doi", "language": "language",
 }  # fmt: skip
-EXTRAS = ("note", "genre", "collection-title", "publisher-place", "language", "annote")
+EXTRAS = ("note", "genre", "collection-title", "publisher-place", "annote")
 
 
 def recognises(item: Json) -> bool:
@@ -50,7 +50,7 @@ def fill(item: Json, draft: Draft) -> None:
     for reference in item["reference"]:
         draft.cite_doi(reference.first("doi"))
     extras = {name: item.first(name).replace(ORDER_UNKNOWN, "").strip() for name in EXTRAS}
-    draft.extra = [(f"csl:{k}", v) for k, v in extras.items() if v and k not in FIELDS.values()]
+    draft.extra = [(f"csl:{k}", v) for k, v in extras.items() if v]
     if custom := {k: v for k, v in item["custom"].members.items() if k != "dblp"}:
         draft.extra.append(("csl:custom", json.dumps(custom)))
 
