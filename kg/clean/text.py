@@ -41,6 +41,7 @@ STROKED = str.maketrans(
 )
 WORD = re.compile(r"[^\W_]+")
 CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+TRUNCATION_MARK = re.compile(r"(?i)(?:\.\.\.|…|\(abstract truncated[^()]{0,30}\))[\])\s.]{0,5}$")
 NESTED_ESCAPES = 4
 
 
@@ -85,7 +86,7 @@ def repair_encoding(text: str, report: Report = ignore) -> str:
     repaired = fix_encoding(text)
     if repaired != text:
         wrong = next((word for word in text.split() if word not in repaired), text)
-        report(f"repaired the wrongly decoded text {excerpt(wrong)}")
+        report(f"read the garbled text {excerpt(wrong)} as {excerpt(fix_encoding(wrong))}")
     if "\ufffd" in repaired:
         report("a character was lost before this file was saved (it shows as \ufffd)")
     return repaired
@@ -129,6 +130,11 @@ def words(text: str) -> tuple[str, ...]:
 def text_key(text: str) -> str:
     """A key that is equal for texts that differ in case, accents, spacing and punctuation."""
     return "".join(words(text))
+
+
+def is_start_of(text: str, whole: str) -> bool:
+    """Tells whether `text` is `whole`, or is cut from its start, perhaps within the last word."""
+    return text_key(whole).startswith(text_key(TRUNCATION_MARK.sub("", text)))
 
 
 def script_language(text: str) -> str:

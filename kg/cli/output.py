@@ -4,10 +4,12 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
 from kg.clean.text import CONTROL
 from kg.library import Report, Status
+from kg.model import Problem
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -30,13 +32,21 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def by_kind(problems: Iterable[Problem]) -> list[list[Problem]]:
+    """Groups problems by their kind: those that lost a record first, then the rarer kinds."""
+    groups: dict[str, list[Problem]] = {}
+    for problem in problems:
+        groups.setdefault(problem.kind, []).append(problem)
+    return sorted(groups.values(), key=lambda alike: (not alike[0].skipped, len(alike)))
+
+
 def print_report(report: Report) -> None:
-    """Prints a write's problems, skipped records first, and then the totals."""
-    problems = sorted(report.problems, key=lambda problem: not problem.skipped)
-    for problem in problems[:MAX_PROBLEMS]:
+    """Prints some of a write's problems, taking from each kind in turn, and then the totals."""
+    problems = list(filter(None, chain(*zip_longest(*by_kind(report.problems)))))
+    for problem in sorted(problems[:MAX_PROBLEMS], key=lambda problem: not problem.skipped):
         say(problem)
     if len(problems) > MAX_PROBLEMS:
-        say(f"… and {len(problems) - MAX_PROBLEMS:,} more; `kg problems` lists them")
+        say(f"… and {len(problems) - MAX_PROBLEMS:,} more; `kg problems --group` sorts them")
     origin = f"{counted(report.records, 'record')} in {counted(report.sources, 'source')}"
     print("{}, {} and {} from {}".format(*entity_counts(report), origin))
 

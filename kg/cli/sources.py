@@ -1,6 +1,7 @@
 """Commands that change the sources, and those that report on them."""
 
 import json
+import sys
 from dataclasses import asdict
 from operator import attrgetter
 from typing import Annotated
@@ -8,7 +9,9 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import Folder, Scheduler, Years, opened
-from kg.cli.output import counted, entity_counts, plain, print_report, say, table
+from kg.cli.output import by_kind, counted, entity_counts, plain, print_report, say, table
+
+EXAMPLES = 3  # Of each kind of problem.
 
 
 def add(
@@ -19,6 +22,10 @@ def add(
         typer.Option(metavar="KEY", help="Only records under this dblp key, such as conf/ppopp."),
     ] = None,
     years: Years = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Such as windows-1250; is remembered until it is auto."),
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail if a record is skipped.")] = False,
     scheduler: Scheduler = None,
     workspace: Folder = None,
@@ -26,7 +33,13 @@ def add(
     """Read files, folders, URLs and DOIs."""
     with opened(workspace) as library:
         report = library.add(
-            *sources, name=name, only=only or (), years=years, strict=strict, scheduler=scheduler
+            *sources,
+            name=name,
+            only=only or (),
+            years=years,
+            encoding=encoding,
+            strict=strict,
+            scheduler=scheduler,
         )
     print_report(report)
 
@@ -64,12 +77,22 @@ def status(
     table(header, ([each.name, ", ".join(each.formats), *figures(each)] for each in totals.sources))
 
 
-def problems(workspace: Folder = None) -> None:
+def problems(
+    group: Annotated[bool, typer.Option("--group", help="Count them by kind.")] = False,
+    kind: Annotated[
+        str, typer.Option(metavar="WORDS", help="Only those whose kind has these.")
+    ] = "",
+    workspace: Folder = None,
+) -> None:
     """List all that was skipped or repaired."""
     with opened(workspace) as library:
-        all_problems = library.problems()
-    for problem in all_problems:
-        print(plain(problem))
+        chosen = [each for each in library.problems() if kind.lower() in each.kind.lower()]
+    if not group:
+        sys.stdout.writelines(f"{plain(problem)}\n" for problem in chosen)
+        return
+    for alike in by_kind(chosen):
+        print(f"{len(alike):,} × {plain(alike[0].kind)}")
+        sys.stdout.writelines(f"    {plain(problem)}\n" for problem in alike[:EXAMPLES])
 
 
 def check(workspace: Folder = None) -> None:

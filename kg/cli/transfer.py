@@ -9,6 +9,7 @@ import typer
 
 from kg.cli import options
 from kg.cli.options import opened
+from kg.errors import Error
 
 Format = StrEnum("Format", ["nt", "nq", "ttl", "jsonld", "xml", "bibtex", "ris", "csl", "csv"])
 EXTENSIONS = {".bib": "bibtex", ".json": "csl", ".rdf": "xml"} | {f".{f}": f for f in Format}
@@ -33,6 +34,9 @@ def export(
 ) -> None:
     """Write the graph, or its publications."""
     extension = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
+    if extension and not (format or shard_mb or extension in EXTENSIONS):
+        known = ", ".join(EXTENSIONS)
+        raise Error(f"no format has the extension {extension}; use {known}, or give --format")
     if parameters and query is None:
         raise typer.BadParameter("parameters need a --query")
     with opened(workspace) as library:

@@ -6,14 +6,14 @@ from itertools import accumulate
 
 from kg.clean.latex import from_latex, to_latex
 from kg.clean.names import could_be_two
+from kg.clean.numbers import MONTHS
 from kg.clean.text import CJK, clean_text, without_final_stop
-from kg.export.citation import Citation, written_authors
-from kg.model import Genre, Kind, Name
+from kg.export.citation import Citation
+from kg.model import Kind, Name
 
 # Styles would put these in lower case.
 ACRONYMS = re.compile(r"(?<![\\\w])\w+[A-Z]\w*")
 NAMES = re.compile(rf"{ACRONYMS.pattern}|(?<=[^\\\w])[A-Z]\w*")
-MONTHS = {"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"}
 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
@@ -43,8 +43,6 @@ def _title(citation: Citation) -> str:
 
 def _fields(citation: Citation) -> dict[str, str]:
     work = citation.work
-    # A reader splits at commas where it finds no semicolon.
-    keywords_end = ";" if len(work.keywords) == 1 and "," in work.keywords[0] else ""
     texts = {
         "journal" if work.kind is Kind.ARTICLE else "booktitle": work.venue,
         "howpublished": work.venue if work.kind is Kind.MISC else "",  # @misc shows no booktitle.
@@ -57,12 +55,16 @@ def _fields(citation: Citation) -> dict[str, str]:
         "isbn": ", ".join(citation.isbns),
         "issn": ", ".join(work.issns),
         "pmid": citation.other_id("pmid"),
-        "keywords": "; ".join(work.keywords) + keywords_end,
+        "keywords": citation.keywords,
         "abstract": work.abstract,
         "language": work.language,
+        "series": work.series,
+        "address": work.address,
+        "accession": work.accession,
     }
+    authors = [_name(each.name) for each in work.authors] + (["others"] if work.truncated else [])
     fields = {
-        "author": " and ".join(written_authors(work, _name, "others")),
+        "author": " and ".join(authors),
         "editor": " and ".join(_name(each.name) for each in citation.editors),
         "title": _title(citation),
         **{name: to_latex(text) for name, text in texts.items()},
@@ -71,7 +73,7 @@ def _fields(citation: Citation) -> dict[str, str]:
         "url": "".join(citation.urls[:1]),
         "eprint": citation.other_id("arxiv"),
         "archiveprefix": citation.other_id("arxiv") and "arXiv",
-        "entrysubtype": "preprint" if work.genre is Genre.PREPRINT else "",
+        "entrysubtype": work.genre or ("" if citation.as_written("@") else work.form),
         "authororder": "" if work.ordered else "unknown",
     }
     fields = {name: value for name, value in fields.items() if value}
@@ -82,6 +84,8 @@ def _fields(citation: Citation) -> dict[str, str]:
     extras += [(name, to_latex(text)) for name, text in citation.extras("csl", "table", "ris")]
     for name, value in extras:
         fields.setdefault(re.sub(r"[^a-z0-9_:.+-]+", "-", name.lower()).strip("-") or "note", value)
+    if work.month:  # Unless a source's own words for it, such as "June 3--5", are there already.
+        fields.setdefault("month", MONTHS[work.month - 1])
     return fields
 
 

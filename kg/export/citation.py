@@ -2,15 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from kg.clean.identifiers import doi_in_link
-from kg.clean.text import T, words
-from kg.model import Genre, Kind, Name, Publication, Signature, Work
+from kg.clean.text import words
+from kg.model import MORE_AUTHORS, ORDER_UNKNOWN, Genre, Kind, Name, Publication, Signature, Work
 from kg.vocabulary import DBLP
 
 AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; not private.
@@ -44,7 +44,30 @@ class Citation(NamedTuple):
     def subtype(self) -> str:
         """The name of a kind or genre that RIS and CSL have no type for, or ""."""
         subtypes = {Kind.PROCEEDINGS: "Proceedings", Kind.MASTERS_THESIS: "Master's thesis"}
-        return "Preprint" if self.work.genre is Genre.PREPRINT else subtypes.get(self.work.kind, "")
+        return subtypes.get(self.work.kind) or self.work.genre.capitalize()
+
+    @property
+    def type(self) -> str:
+        """The kind, or a narrower word such as "data" or "patent" where RIS and CSL have one."""
+        work = self.work
+        if (work.kind, work.genre) in (
+            (Kind.MISC, Genre.DATA),
+            (Kind.INCOLLECTION, Genre.REFERENCE),
+        ):
+            return work.genre
+        return (work.kind is Kind.MISC and work.form) or work.kind
+
+    @property
+    def keywords(self) -> str:
+        """The keywords in one text. A reader splits at commas where it finds no semicolon."""
+        text = "; ".join(self.work.keywords)
+        return f"{text};" if "," in text and ";" not in text else text
+
+    @property
+    def remarks(self) -> list[str]:
+        """What is to be said of the list of authors, in formats that have no field for it."""
+        order = [] if self.work.ordered else [ORDER_UNKNOWN]
+        return [*order, MORE_AUTHORS] if self.work.truncated else order
 
     @property
     def urls(self) -> list[str]:
@@ -53,6 +76,10 @@ class Citation(NamedTuple):
         arxiv = self.other_id("arxiv")
         is_linked = any(arxiv in url for url in urls)
         return urls if is_linked or not arxiv else [*urls, f"https://arxiv.org/abs/{arxiv}"]
+
+    @property
+    def pubmed_url(self) -> str:
+        return (pmid := self.other_id("pmid")) and f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/"
 
     @property
     def dblp_url(self) -> str:
@@ -84,12 +111,6 @@ def _key(publication: Publication) -> str:
     word = next((word for word in words(work.title) if word not in SMALL_WORDS), "")[:20]
     digest = hashlib.sha256(publication.path.encode()).hexdigest()[:6]
     return re.sub("[^a-z0-9]", "", f"{family}{work.year or ''}{word}") + f"_{digest}"
-
-
-def written_authors(work: Work, write: Callable[[Name], T], et_al: T) -> list[T]:
-    """The authors as `write` gives them, followed by `et_al` if the list is cut short."""
-    names = [write(each.name) for each in work.authors]
-    return [*names, et_al] if work.truncated else names
 
 
 def inverted(name: Name) -> str:

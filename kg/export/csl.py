@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation, written_authors
-from kg.model import ORDER_UNKNOWN, Kind, Name
+from kg.export.citation import Citation
+from kg.model import Kind, Name
 
-TYPES = {
+TYPES: dict[str, str] = {
     Kind.ARTICLE: "article-journal",
     Kind.INPROCEEDINGS: "paper-conference",
     Kind.INCOLLECTION: "chapter",
@@ -16,6 +16,14 @@ TYPES = {
     Kind.MASTERS_THESIS: "thesis",
     Kind.REPORT: "report",
     Kind.MISC: "document",
+    "data": "dataset",
+    "reference": "entry-encyclopedia",
+    "software": "software",
+    "webpage": "webpage",
+    "blog": "post-weblog",
+    "patent": "patent",
+    "standard": "standard",
+    "unpublished": "manuscript",
 }
 
 
@@ -32,18 +40,21 @@ def _item(citation: Citation) -> dict[str, object]:
     custom = json.loads(extras.pop("custom", "{}")) | others | {"dblp": citation.dblp_url}
     item = {
         "id": citation.key,
-        "type": TYPES[work.kind],
+        "type": TYPES[citation.type],
         "title": work.title,
         "original-title": "".join(title for title, _ in work.other_titles[:1]),
-        "author": written_authors(work, _name, {"literal": "others"}),
+        "author": [_name(each.name) for each in work.authors],
         "editor": [_name(each.name) for each in citation.editors],
-        "issued": work.year and {"date-parts": [[work.year]]},
+        "issued": work.year and {"date-parts": [list(filter(None, (work.year, work.month)))]},
         "container-title": work.venue,
         "volume": work.volume,
-        "issue": work.issue,
+        "number" if work.kind in (Kind.REPORT, Kind.MISC) else "issue": work.issue,
+        "collection-title": work.series,
         "page": work.pages,
         "edition": work.edition,
         "publisher": work.school or work.publisher,
+        "publisher-place": work.address,
+        "archive_location": work.accession,
         "ISBN": " ".join(citation.isbns),
         "ISSN": " ".join(work.issns),
         "DOI": citation.doi,
@@ -54,7 +65,7 @@ def _item(citation: Citation) -> dict[str, object]:
         "categories": work.keywords,
         **extras,
         "genre": citation.subtype or extras.get("genre"),
-        "note": f"{extras.get('note', '')} {'' if work.ordered else ORDER_UNKNOWN}".strip(),
+        "note": " ".join([extras.get("note", ""), *citation.remarks]).strip(),
         "custom": {name: value for name, value in custom.items() if value},
     }
     return {name: value for name, value in item.items() if value}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation, inverted, written_authors
-from kg.model import ORDER_UNKNOWN, PUBLISHED_IN, Kind, Name
+from kg.export.citation import Citation, inverted
+from kg.model import PUBLISHED_IN, Kind, Name
 
-TYPES = {
+TYPES: dict[str, str] = {
     Kind.ARTICLE: "JOUR",
     Kind.INPROCEEDINGS: "CPAPER",
     Kind.INCOLLECTION: "CHAP",
@@ -15,6 +15,14 @@ TYPES = {
     Kind.MASTERS_THESIS: "THES",
     Kind.REPORT: "RPRT",
     Kind.MISC: "GEN",
+    "data": "DATA",
+    "reference": "ENCYC",
+    "software": "COMP",
+    "webpage": "ELEC",
+    "blog": "BLOG",
+    "patent": "PAT",
+    "standard": "STAND",
+    "unpublished": "UNPB",
 }
 
 
@@ -31,30 +39,44 @@ def _fields(citation: Citation) -> list[tuple[str, str]]:
     # For other kinds, T2 is a series or a department.
     is_part = work.kind in (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION)
     return [
-        ("TY", TYPES[work.kind]),
+        ("TY", TYPES[citation.type]),
         ("ID", citation.key),
         ("TI", work.title),
         *(("TT", title) for title, _ in work.other_titles),
-        *(("AU", name) for name in written_authors(work, _name, "others")),
+        *(("AU", _name(each.name)) for each in work.authors),
         *(("ED", _name(each.name)) for each in citation.editors),
         ("PY", str(work.year or "")),
         ("T2", work.venue) if is_part else ("N1", work.venue and PUBLISHED_IN + work.venue),
+        ("DA", f"{work.year}/{work.month:02}//" if work.year and work.month else ""),
+        ("T3", work.series),
         ("VL", work.volume),
         ("IS", work.issue),
         ("SP", first),
         ("EP", last),
         ("ET", work.edition),
         ("PB", work.school or work.publisher),
+        ("CY", work.address),
+        ("LA", work.language),
         ("M3", citation.subtype),
         *(("SN", number) for number in (*citation.isbns, *work.issns)),
         ("DO", citation.doi),
+        *_accession(citation),
         *(("UR", url) for url in (*citation.urls, citation.dblp_url)),
         ("AB", work.abstract),
         *(("KW", keyword) for keyword in work.keywords),
-        ("N1", "" if work.ordered else ORDER_UNKNOWN),
+        *(("N1", remark) for remark in citation.remarks),
         *citation.extras("ris"),
         *(("N1", f"{name}: {value}") for name, value in citation.extras("bibtex", "csl", "table")),
     ]
+
+
+def _accession(citation: Citation) -> list[tuple[str, str]]:
+    """Gives the accession number. A PubMed id takes its place if that is free, else is a link."""
+    pmid, database = citation.other_id("pmid"), dict(citation.extras("ris")).get("DB")
+    if pmid and not citation.work.accession and database in (None, "PubMed"):
+        return [("AN", pmid), ("DB", "" if database else "PubMed")]
+    link = "" if citation.pubmed_url in citation.urls else citation.pubmed_url
+    return [("AN", citation.work.accession), ("UR", link)]
 
 
 def _name(name: Name) -> str:

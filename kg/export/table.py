@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation, inverted, written_authors
+from kg.export.citation import Citation, inverted
+from kg.model import Signature, Work
 from kg.model.fields import LABELLED
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -21,10 +22,34 @@ def spreadsheet_row(cells: Iterable[object]) -> str:
 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
-    yield spreadsheet_row(["id", *("type" if label == "kind" else label for label in LABELLED)])
+    yield spreadsheet_row(_cells(Citation("", Work())))
     for citation in citations:
-        work = citation.work
-        cells: dict[str, object] = {label: field.text(work) for label, field in LABELLED.items()}
-        authors = "; ".join(written_authors(work, inverted, "others"))
-        cells.update(authors=authors, year=work.year, doi=citation.doi)
-        yield spreadsheet_row([citation.key, *cells.values()])
+        yield spreadsheet_row(_cells(citation).values())
+
+
+def _cells(citation: Citation) -> dict[str, object]:
+    """Gives a row by its headers: the labelled fields, then what the table of fields lacks."""
+    work = citation.work
+    labelled = {"type" if label == "kind" else label: f.text(work) for label, f in LABELLED.items()}
+    extras = citation.extras("bibtex", "csl", "ris", "table")
+    notes = [text if name == "notes" else f"{name}: {text}" for name, text in extras]
+    return {"id": citation.key, **labelled} | {
+        "authors": _names(work.authors),
+        "year": work.year,
+        "doi": citation.doi,
+        "keywords": citation.keywords,
+        "month": work.month,
+        "editors": _names(citation.editors),
+        "url": " ".join(filter(None, [*citation.urls, citation.dblp_url])),
+        "pmid": citation.other_id("pmid"),
+        "arxiv": citation.other_id("arxiv"),
+        "isbn": " ".join(citation.isbns),
+        "issn": " ".join(work.issns),
+        "genre": work.genre.value or work.form,
+        "original title": "".join(title for title, _ in work.other_titles[:1]),
+        "notes": " | ".join(" ".join(note.split()) for note in [*citation.remarks, *notes]),
+    }
+
+
+def _names(signatures: Iterable[Signature]) -> str:
+    return "; ".join(inverted(each.name) for each in signatures)

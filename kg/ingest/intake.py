@@ -1,5 +1,6 @@
 """Names the sources that a user gives, and stores a copy of each."""
 
+import codecs
 import gzip
 import io
 import os
@@ -14,7 +15,7 @@ from urllib.parse import quote, unquote, urlsplit
 from msgspec.structs import replace
 
 from kg.clean.identifiers import clean_doi, doi_in_link
-from kg.clean.text import clean_text
+from kg.clean.text import clean_text, excerpt
 from kg.errors import Error, NotFoundError, UnreadableError
 from kg.model import Slice
 from kg.settings import Settings
@@ -70,12 +71,13 @@ class Intake:
             generation=generation, sources=tuple(sources), folders=tuple(self._folders.values())
         )
 
-    def add(self, given: str, name: str | None, wanted: Slice | None) -> None:
-        location = locate(given)
+    def add(self, given: str, name: str | None, wanted: Slice | None, encoding: str | None) -> None:
+        """Adds a source or a folder. One that is known keeps its encoding if none is given."""
+        location, encoding = locate(given), encoding and _codec(encoding)
         if name is not None and (not name or name != _tidy(name)):
             raise Error(f"'{name}' cannot name a source; try '{_tidy(name) or 'papers'}'")
         if os.path.isdir(location):
-            self._add_folder(location, name, wanted)
+            self._add_folder(location, name, wanted, encoding)
             return
         self._named.add(location)
         known = self._sources.get(location)
@@ -83,14 +85,22 @@ class Intake:
         if rival:  # The same name is the same source, at a new place.
             del self._sources[rival.location]
         name = name or (known.name if known else self._free_name(_name_parts(location), 1))
-        self._take(replace(known, name=name) if known else Source(name, location), wanted)
+        source = replace(known, name=name) if known else Source(name, location)
+        self._take(source if encoding is None else replace(source, encoding=encoding), wanted)
 
-    def _add_folder(self, location: str, name: str | None, wanted: Slice | None) -> None:
+    def _add_folder(
+        self, location: str, name: str | None, wanted: Slice | None, encoding: str | None
+    ) -> None:
         known = self._folders.get(location)
         if name and known and name != known.name:
             self.remove(location)
         name = name or (known.name if known else _tidy(os.path.basename(location)))
-        self._folders[location] = Folder(name, location, wanted)
+        if encoding is None:
+            encoding = known.encoding if known else ""
+        else:
+            inside = (s for s in self._sources.values() if _under(s.location, location))
+            self._sources |= {s.location: replace(s, encoding=encoding) for s in inside}
+        self._folders[location] = Folder(name, location, wanted, encoding=encoding)
         if not self._scan(self._folders[location], keep_slices=False):
             raise Error(f"{location} holds no files")
 
@@ -102,7 +112,8 @@ class Intake:
             else:
                 inside = Path(location).relative_to(folder.location).parts
                 parts = [*Path(folder.location).parts[1:-1], folder.name, *inside]
-                self._take(Source(self._free_name(parts, len(inside) + 1), location), folder.slice)
+                name = self._free_name(parts, len(inside) + 1)
+                self._take(Source(name, location, encoding=folder.encoding), folder.slice)
         return files
 
     def _files(self, folder: str) -> Iterator[str]:
@@ -156,7 +167,16 @@ class Intake:
             raise UnreadableError(f"cannot read {source.name}: {cause}")
         before = self._before.get(source.location, source)
         kept = before.hash if before.hash != source.hash else ""
-        self._sources[source.location] = replace(source, hash=kept, slice=before.slice, error=cause)
+        encoding = before.encoding if kept else source.encoding
+        self._sources[source.location] = replace(
+            source, hash=kept, slice=before.slice, encoding=encoding, error=cause
+        )
+
+    def before_edit(self, source: Source) -> Source | None:
+        """Gives the source as it was stored before this write, if only its bytes have changed."""
+        before = self._before.get(source.location)
+        is_edited = before and before.hash not in ("", source.hash) and before.slice == source.slice
+        return before if is_edited else None
 
     def _take(self, source: Source, wanted: Slice | None) -> None:
         self.touched.add(source.name)
@@ -173,8 +193,8 @@ class Intake:
                 raise UnreadableError(f"cannot read {source.name}: {error}") from None
             self._sources[source.location] = replace(source, seen="", error=str(error))
         else:
-            self._sources[source.location] = Source(
-                source.name, source.location, digest, wanted, seen
+            self._sources[source.location] = replace(
+                source, hash=digest, slice=wanted, seen=seen, error=""
             )
 
     def _is_unchanged(self, source: Source, wanted: Slice | None) -> bool:
@@ -230,6 +250,17 @@ class Intake:
             return self._copies.keep(sliced(stream, wanted), is_gzipped=False)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise UnreadableError(f"its gzip data is cut short or damaged ({error})") from None
+
+
+def _codec(name: str) -> str:
+    """Gives Python's name for an encoding, or "" for "auto"."""
+    try:
+        if name == "auto":
+            return ""
+        "a".encode(name)  # Refuses the codecs that are not for text, such as "zip".
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise Error(f"{excerpt(name)} is no encoding; name one like windows-1250 or gbk") from None
 
 
 def _why_not(location: str, error: OSError) -> str | None:

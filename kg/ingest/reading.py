@@ -23,6 +23,8 @@ from kg.store.index import SourceStats, decode_mention, encode
 from kg.store.manifest import Source
 from kg.store.writer import Row
 
+OUTSIDE_SLICE = "none is within its --only and --years"
+NO_PUBLICATION = "it describes no publication in a way that bibkg knows"
 LARGE = 600_000  # Gzipped bytes.
 
 
@@ -31,7 +33,8 @@ class Job(Struct):
     slice: Slice | None
     data: bytes = b""
     first_line: int = 1
-    neighbours: Sequence[tuple[str, bytes]] = ()
+    encoding: str = ""
+    neighbours: Sequence[tuple[str, bytes, str]] = ()  # Name, data and encoding.
     error: str = ""
     stored_size: int = 0
 
@@ -45,6 +48,7 @@ class Result(Struct):
     statements: list[str] = []
     formats: list[str] = []
     needs_neighbours: bool = False
+    why_empty: str = ""
 
 
 @dataclass
@@ -56,6 +60,7 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     statements: list[str] = field(default_factory=list)
     error: str = ""
+    why_empty: str = ""
     _ids: Counter[str] = field(default_factory=Counter)
 
     def extend(self, result: Result) -> None:
@@ -64,6 +69,7 @@ class Reading:
         self.problems += result.problems
         self.statements += result.statements
         self.error = self.error or result.error
+        self.why_empty = self.why_empty or result.why_empty
         stats = self.stats
         stats.formats = list(distinct(stats.formats + result.formats))
         stats.records, stats.people = map(len, self.rows.values())
@@ -81,9 +87,13 @@ class Reading:
         return self._unique(record_id, row)
 
     @property
+    def is_empty(self) -> bool:
+        return not any(self.rows.values())
+
+    @property
     def failure(self) -> str:
         """Says why the source counts as unreadable, or is "" if it does not."""
-        if self.error or any(self.rows.values()) or self.statements or not self.stats.skipped:
+        if self.error or not self.is_empty or self.statements or not self.stats.skipped:
             return self.error
         first = next(problem for problem in self.problems if problem.skipped)
         return f"no record in it can be read; line {first.line or 1}: {first.message}"
@@ -97,10 +107,12 @@ def read_part(job: Job) -> bytes:
     try:
         if job.error:
             return encode(result)
-        reading = readers.read(readers.Part(job.data, job.first_line), job.neighbours)
+        beside = [(name, readers.Part(data, 1, codec)) for name, data, codec in job.neighbours]
+        reading = readers.read(readers.Part(job.data, job.first_line, job.encoding), beside)
     except UnreadableError as error:
         return encode(replace(result, error=str(error)))
     result.formats, result.needs_neighbours = reading.formats, reading.needs_neighbours
+    result.why_empty = OUTSIDE_SLICE if job.slice else reading.why_empty or NO_PUBLICATION
     for item in reading.items:
         if isinstance(item, Problem):
             result.problems.append(replace(item, source=job.source))
@@ -126,7 +138,7 @@ def _made_key(record: Record) -> str:
 
 
 def _version(source: Source) -> str:
-    return f"{source.hash} {source.slice}"
+    return f"{source.hash} {source.slice} {source.encoding}"
 
 
 def read_changed(
@@ -149,8 +161,19 @@ def read_changed(
     return readings
 
 
+def refuse_emptied(reading: Reading, before: Source, copies: Copies, pool: Pool) -> None:
+    """Makes a reading without records a failure, if the source had some `before` it was edited."""
+    if reading.failure or not (reading.is_empty and copies.is_intact(before.hash)):
+        return
+    if count := _read({before: []}, copies, pool)[before.name].stats.records:
+        reading.error = (
+            f"it had {count:,} records and now has none ({reading.why_empty}); "
+            "if that is meant, `kg remove` it"
+        )
+
+
 def _versions(sources: list[Source]) -> str:
-    return " ".join(sorted(f"{source.name} {source.hash}" for source in sources))
+    return " ".join(sorted(f"{source.name} {_version(source)}" for source in sources))
 
 
 def _read(sources: Mapping[Source, list[Source]], copies: Copies, pool: Pool) -> dict[str, Reading]:
@@ -164,6 +187,10 @@ def _read(sources: Mapping[Source, list[Source]], copies: Copies, pool: Pool) ->
         result = msgpack.decode(data, type=Result)
         readings[result.source].extend(result)
         pool.progress("reading", done := done + result.stored_size, total)
+    for name, reading in readings.items():
+        if reading.is_empty:
+            problem = Problem(f"it has no records: {reading.why_empty}", source=name)
+            reading.extend(Result(name, 0, problems=[problem]))
     return readings
 
 
@@ -172,11 +199,14 @@ def _jobs(source: Source, beside: list[Source], copies: Copies) -> Iterator[Job]
 
     done = 0
     try:
-        neighbours = [(s.name, gzip.decompress(copies.path(s.hash).read_bytes())) for s in beside]
+        neighbours = [
+            (s.name, gzip.decompress(copies.path(s.hash).read_bytes()), s.encoding) for s in beside
+        ]
         with copies.path(source.hash).open("rb") as stored, gzip.open(stored) as stream:
             for part in cut(cast(BinaryIO, stream)):
                 size, done = stored.tell() - done, stored.tell()
-                yield Job(source.name, source.slice, *part, neighbours, stored_size=size)
+                place = part.data, part.first_line, source.encoding
+                yield Job(source.name, source.slice, *place, neighbours, stored_size=size)
     except UnreadableError as error:
         yield Job(source.name, None, error=str(error))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

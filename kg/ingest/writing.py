@@ -30,7 +30,7 @@ def recipe_for(settings: Settings, version: Version) -> Recipe:
 
 
 def inputs_of(listed: Manifest, decided: Sequence[Decision]) -> str:
-    sources = [(s.name, s.hash, s.slice, s.location) for s in listed.stored]
+    sources = [(s.name, s.hash, s.slice, s.location + s.encoding) for s in listed.stored]
     return hashlib.sha256(encode((sources, decided))).hexdigest()
 
 
@@ -82,17 +82,21 @@ class Write:
 
     def _build(self) -> int:
         from kg.ingest import generation as building
-        from kg.ingest.reading import Reading, read_changed
+        from kg.ingest.reading import Reading, read_changed, refuse_emptied
 
         known: dict[str, SourceStats] = {}
         if self._inputs:
             with closing(Index.read_only(self._previous.index)) as index:
                 known = index.source_stats()
         readings: dict[str, Reading] = {}
+        copies = Copies(self._workspace)
         while True:
             wanted = self.intake.manifest(0)
             stats = known | {name: reading.stats for name, reading in readings.items()}
-            readings |= read_changed(wanted.stored, stats, Copies(self._workspace), self._pool)
+            readings |= read_changed(wanted.stored, stats, copies, self._pool)
+            for source in wanted.stored:
+                if source.name in readings and (before := self.intake.before_edit(source)):
+                    refuse_emptied(readings[source.name], before, copies, self._pool)
             failed = [s for s in wanted.stored if s.name in readings and readings[s.name].failure]
             if not failed:
                 break

@@ -89,6 +89,7 @@ class Library:
         name: str | None = None,
         only: Iterable[str] = (),
         years: str | None = None,
+        encoding: str | None = None,
         strict: bool = False,
         scheduler: str | None = None,
     ) -> Report:
@@ -99,7 +100,7 @@ class Library:
         wanted = Slice(tuple(keys), years_in(years)) if keys or years else None
         with self._workspace.writing(scheduler, may_create=True) as write:
             for source in sources:
-                write.intake.add(os.fspath(source), name, wanted)
+                write.intake.add(os.fspath(source), name, wanted, encoding)
             write.commit(strict)
         return self._report(write.intake.touched)
 

@@ -5,6 +5,7 @@ from kg.model.entities import Entity, Person, Publication, Reason, Summary, Venu
 from kg.model.mentions import Decision, Mention, PersonMention, VenueMention, VolumeMention
 from kg.model.records import Problem, Profile, Record, Slice, Statement, Trust
 from kg.model.works import (
+    MORE_AUTHORS,
     ORDER_UNKNOWN,
     PUBLISHED_IN,
     Container,
@@ -16,8 +17,8 @@ from kg.model.works import (
 )
 
 __all__ = [
-    "ORDER_UNKNOWN", "PUBLISHED_IN", "Container", "Decision", "Entity", "Frozen", "Genre", "Kind",
-    "Mention", "Name", "Person", "PersonMention", "Problem", "Profile", "Publication", "Reason",
-    "Record", "Signature", "Slice", "Statement", "Summary", "Trust", "Venue", "VenueMention",
-    "Volume", "VolumeMention", "Work",
+    "MORE_AUTHORS", "ORDER_UNKNOWN", "PUBLISHED_IN", "Container", "Decision", "Entity", "Frozen",
+    "Genre", "Kind", "Mention", "Name", "Person", "PersonMention", "Problem", "Profile",
+    "Publication", "Reason", "Record", "Signature", "Slice", "Statement", "Summary", "Trust",
+    "Venue", "VenueMention", "Volume", "VolumeMention", "Work",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from kg.clean.identifiers import clean_doi
 from kg.clean.names import parse_name, split_names
 from kg.clean.numbers import clean_pages
 from kg.clean.spellings import could_be_same
-from kg.clean.text import distinct, text_key, words
+from kg.clean.text import distinct, is_start_of, text_key, words
 from kg.clean.venues import venues_agree
 from kg.model.works import Kind, Signature, Work
 
@@ -50,7 +50,7 @@ class Field(NamedTuple):
         return differs and not (self.agrees and self.agrees(own, fused))
 
 
-def _plain(name: str, term: str) -> Field:
+def _plain(name: str, term: str = "") -> Field:
     """A field of free text. A reader sets it as `draft[name]`, and the rest needs no code."""
     return Field(name, name, term, fix=Fix())
 
@@ -109,10 +109,15 @@ FIELDS = (
     _plain("edition", "swrc:edition"),
     _plain("publisher", "dblp:publishedBy"),
     _plain("school", "dblp:thesisAcceptedBySchool"),
-    _plain("abstract", "dcterms:abstract"),
+    Field("abstract", "abstract", "dcterms:abstract", Fusion.OWN_RULE, Fix(),
+          agrees=lambda own, fused: is_start_of(own.abstract, fused.abstract)),
     Field("keywords", "keywords", "dcterms:subject", Fusion.COLLECTED),
     _plain("language", "dcterms:language"),
-    *(Field(name) for name in ("genre", "dblp_title", "event_year", "stream", "dblp")),
+    Field("month", "month", fusion=Fusion.OWN_RULE),
+    _plain("series"),
+    _plain("address"),
+    Field("accession", "accession", fix=Fix(), agrees=lambda own, fused: True),
+    *(Field(name) for name in ("genre", "form", "dblp_title", "event_year", "stream", "dblp")),
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("issns", "isbns", "other_ids", "urls", "references")),
     *(Field(name, fusion=Fusion.OWN_RULE) for name in

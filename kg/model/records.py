@@ -1,5 +1,6 @@
 """What readers give: the records of a source, and the problems in it."""
 
+import re
 from enum import IntEnum
 
 from msgspec import Struct
@@ -57,6 +58,12 @@ class Problem(Frozen, frozen=True):
     line: int | None = None
     skipped: bool = False  # A whole record was lost.
     source: str = ""
+
+    @property
+    def kind(self) -> str:
+        """Gives the message without its particulars, so that like problems can be grouped."""
+        general = re.sub(r"(?<!\w)'(?!and').*?'(?!\w)", "…", self.message)
+        return re.sub(r"(?<![\w-])\d[\d,]*", "N", general)
 
     def __str__(self) -> str:
         place = f"{self.source}:{self.line}" if self.line else self.source

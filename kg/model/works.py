@@ -8,6 +8,7 @@ from kg.clean.names import Name
 
 # Notes that exports write where a format has no field, and that readers recognise.
 ORDER_UNKNOWN = "The order of the authors is unknown."
+MORE_AUTHORS = "There are further authors."
 PUBLISHED_IN = "Published in: "
 
 
@@ -100,6 +101,11 @@ class Work(Frozen, frozen=True):
     references: tuple[str, ...] = ()  # In the form of `identifiers`.
     extra: tuple[tuple[str, str], ...] = ()  # Unmodelled fields as "bibtex:note"; never served.
     language: str = ""  # As the source wrote it.
+    month: int | None = None
+    series: str = ""  # The publisher's, such as "Lecture Notes in Computer Science".
+    address: str = ""  # The place of publication.
+    accession: str = ""  # Its number in the database that exported it.
+    form: str = ""  # Of a work of no other kind: "software", "webpage", "patent" and so on.
 
     @property
     def label(self) -> str:

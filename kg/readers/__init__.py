@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kg.clean.text import first_text
 from kg.errors import UnreadableError
-from kg.readers.detection import decode, describe_unknown, split_by_format
+from kg.readers.decoding import decode
+from kg.readers.detection import describe_unknown, split_by_format
 from kg.readers.formats import FORMATS
 from kg.readers.parts import Part
 from kg.readers.source import Item, Source
@@ -16,15 +18,20 @@ class Reading(NamedTuple):
     items: list[Item]
     formats: list[str]
     needs_neighbours: bool  # It uses a macro or a crossref that it does not define.
+    why_empty: str  # What to tell the user if there is no record among the items.
 
 
-def read(part: Part, neighbours: Sequence[tuple[str, bytes]] = ()) -> Reading:
-    """The items in a part. `neighbours` are the names and bytes of the BibTeX files beside it."""
-    text = decode(part.data)
-    beside = [(name, decode(data)) for name, data in neighbours]
-    sections = split_by_format(text)
-    sources = {name: Source(sections[name], part.first_line, beside) for name in sections}
+def read(part: Part, neighbours: Sequence[tuple[str, Part]] = ()) -> Reading:
+    """Gives the items in a part. `neighbours` are the BibTeX files beside it, with their names."""
+    text, problems = decode(part)
+    beside = [(name, decode(whole)[0]) for name, whole in neighbours]
+    sources = {
+        name: Source(section, part.first_line, beside, why_empty=FORMATS[name].why_empty)
+        for name, section in split_by_format(text).items()
+    }
     items = [item for name, source in sources.items() for item in FORMATS[name].read(source)]
-    if not items and not any(FORMATS[name].may_be_empty for name in sources):
+    why_empty = first_text(source.why_empty for source in sources.values())
+    if not (items or why_empty):
         raise UnreadableError(f"it is {describe_unknown(text)}")
-    return Reading(items, list(sources), any(each.needs_neighbours for each in sources.values()))
+    needs_neighbours = any(source.needs_neighbours for source in sources.values())
+    return Reading([*problems, *items], list(sources), needs_neighbours, why_empty)

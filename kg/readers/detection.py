@@ -2,9 +2,6 @@
 
 import re
 
-from charset_normalizer import from_bytes
-
-from kg.errors import UnreadableError
 from kg.readers.formats import FORMATS
 from kg.readers.tables.delimited import find_header
 
@@ -29,15 +26,6 @@ ADVICE = [
 def describe_unknown(text: str) -> str:
     """What a text that gave no record seems to be, with advice on what to add instead."""
     return next(advice for pattern, advice in ADVICE if re.search(pattern, text[:4096]))
-
-
-def decode(data: bytes) -> str:
-    # With no sample to judge by, the first that fits wins. Judging misreads short or mixed text.
-    codecs = ["utf_8", "utf_16", "cp1252"]
-    fits = from_bytes(data, steps=1, chunk_size=0, cp_isolation=codecs, preemptive_behaviour=False)
-    if (best := fits.best()) is None:
-        raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _changes_of_format(text: str) -> list[tuple[int, str]]:

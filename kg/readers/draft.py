@@ -8,7 +8,7 @@ from typing import Any
 from kg.clean import identifiers as ids
 from kg.clean.latex import from_latex, without_latex
 from kg.clean.names import ET_AL, from_parts, parse_name, split_names, without_dblp_number
-from kg.clean.numbers import clean_pages, clean_year
+from kg.clean.numbers import clean_pages, clean_year, month_in
 from kg.clean.text import (
     clean_text,
     distinct,
@@ -19,9 +19,21 @@ from kg.clean.text import (
     without_final_stop,
     words,
 )
-from kg.model import Container, Genre, Kind, Name, Problem, Record, Signature, Trust, Work
+from kg.model import (
+    MORE_AUTHORS,
+    ORDER_UNKNOWN,
+    Container,
+    Genre,
+    Kind,
+    Name,
+    Problem,
+    Record,
+    Signature,
+    Trust,
+    Work,
+)
 from kg.model.fields import FIELDS, Fix
-from kg.readers.kinds import kind_by_venue, kind_named
+from kg.readers.kinds import form_named, kind_by_venue, kind_named
 
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
 FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
@@ -30,6 +42,7 @@ MAX_TITLE_LENGTH = 10_000
 MAX_NAME_LENGTH = 500
 PREPRINT_SERVER = re.compile(r"(?i)^corr\b|rxiv|^ssrn\b|\bpreprints?\b|^research square|\beprint")
 PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
+PUBMED_LINK = re.compile(r"(?://pubmed\.ncbi\.nlm\.nih\.gov|\.nih\.gov/pubmed)/(\d{3,9})/?$")
 
 
 @dataclass(slots=True)
@@ -40,6 +53,7 @@ class Draft:
     latex: bool = False  # Whether the raw values are written in LaTeX.
     kind: Kind | None = None
     genre: Genre = Genre.ORDINARY
+    form: str = ""
     title: str = ""
     subtitle: str = ""
     other_titles: list[tuple[str, str]] = field(default_factory=list)
@@ -48,6 +62,7 @@ class Draft:
     ordered: bool = True  # Whether the source gives the authors in their order.
     truncated: bool = False  # Whether the list of authors is cut short, as by "et al.".
     date: str = ""
+    month: str = ""  # Where it is not part of the date.
     event_date: str = ""
     venue: str = ""
     venue_aliases: list[str] = field(default_factory=list)
@@ -94,12 +109,19 @@ class Draft:
     def set_kind(self, label: str, subtype: str = "") -> None:
         """Sets the kind that a format's type names, refined by a note like "Master's thesis"."""
         self.kind, self.genre = kind_named(label) or (self.kind, self.genre)
+        self.form = form_named(label) or form_named(subtype)
         if self.kind is Kind.PHD_THESIS and "master" in subtype.lower():
             self.kind = Kind.MASTERS_THESIS
         elif self.kind is Kind.BOOK and subtype.lower() == "proceedings":
             self.kind = Kind.PROCEEDINGS
-        elif subtype.lower() == "preprint":
-            self.genre = Genre.PREPRINT
+        elif subtype.lower() in list(Genre):
+            self.genre = Genre(subtype.lower()) or self.genre
+
+    def without_own_notes(self, note: str) -> str:
+        """Reads what our exports say in a note for lack of a field, and gives the rest of it."""
+        self.ordered &= ORDER_UNKNOWN not in note
+        self.truncated |= MORE_AUTHORS in note
+        return note.replace(ORDER_UNKNOWN, "").replace(MORE_AUTHORS, "").strip()
 
     def set_pages(self, first: str, last: str) -> None:
         self.pages = f"{first}-{last}" if first and last and "-" not in first else first or last
@@ -206,6 +228,8 @@ class Draft:
             ordered=self.ordered or len(self.authors) + len(editors) < 2,
             truncated=self.truncated,
             year=year,
+            month=month_in(self.text(self.month)) or month_in(self.date),
+            form=self.form if kind is Kind.MISC else "",
             event_year=self._year(self.event_date),
             venue=venue,
             venue_aliases=distinct(a for a in map(self.value, self.venue_aliases) if a != venue),
@@ -252,6 +276,8 @@ class Draft:
         for text in (*self.links, *dois, venue, volume):
             if "rxiv" in text.lower() or text.startswith("abs/"):
                 self.add_id("arxiv", ids.arxiv_id(text))
+            elif "ncbi.nlm" in text and (pmid := PUBMED_LINK.search(text)):
+                self.add_id("pmid", pmid[1])
             elif "wikidata" in text:
                 self.add_id("wikidata", ids.wikidata_id(text))
         return tuple(sorted(set(self.other_ids)))

@@ -28,8 +28,19 @@ LABELS = {
     (Kind.ARTICLE, Genre.INFORMAL): "informalpublications informalandotherpublications",
     (Kind.MISC, Genre.DATA): "data dataset dataandartifacts",
     (Kind.MISC, Genre.ORDINARY): "misc gen generic document online electronic www web webpage "
-    "software comp manual unpublished unpb booklet patent post postweblog blog elec postedcontent",
+    "software comp manual unpublished unpb booklet patent post postweblog blog elec postedcontent "
+    "pat stand standard computerprogram blogpost manuscript",
 }
+# Works of no other kind, which RIS, CSL and biblatex have types for all the same.
+FORM_LABELS = {
+    "software": "software comp computerprogram",
+    "webpage": "online electronic www web webpage elec",
+    "blog": "blog postweblog blogpost",
+    "patent": "patent pat",
+    "standard": "standard stand",
+    "unpublished": "unpublished unpb manuscript",
+}
+FORMS = {label: form for form, labels in FORM_LABELS.items() for label in labels.split()}
 KINDS = {label: kind for kind, labels in LABELS.items() for label in labels.split()}
 MEETING = re.compile(r"\b(?:conference|workshops?|symposium|congress|colloquium|meeting)\b", re.I)
 PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|review)\b|\bJ\.", re.I)
@@ -37,6 +48,10 @@ PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|revie
 
 def kind_named(label: str) -> tuple[Kind, Genre] | None:
     return KINDS.get(text_key(label))
+
+
+def form_named(label: str) -> str:
+    return FORMS.get(text_key(label), "")
 
 
 def is_meeting(venue: str) -> bool:

@@ -30,6 +30,7 @@ BINARY_FORMATS = [
 class Part(NamedTuple):
     data: bytes
     first_line: int = 1
+    encoding: str = ""  # The one that the user named, if any.
 
 
 def cut(stream: BinaryIO) -> Iterator[Part]:

@@ -19,6 +19,7 @@ class Source:
     # The name and text of each BibTeX file beside it, which may define its macros and crossrefs.
     neighbours: Sequence[tuple[str, str]] = ()
     needs_neighbours: bool = False
+    why_empty: str = ""  # A reader may say here why a sound file has no records.
     _position: int = 0
     _newlines: int = 0
 
@@ -36,3 +37,9 @@ def spans(start: re.Pattern[AnyStr], text: AnyStr) -> Iterator[tuple[re.Match[An
     """Each match of a record's `start`, with the position of the next one or of the text's end."""
     matches: list[re.Match[AnyStr]] = list(start.finditer(text))
     return zip(matches, [*(match.start() for match in matches[1:]), len(text)], strict=False)
+
+
+def partial_reply(count: int, total: int | None, line: int | None = None) -> Problem:
+    """Gives the problem for a service's reply that is one page of a longer list."""
+    share = f"{count:,} of {total:,}" if total else f"{count:,} results"
+    return Problem(f"this is one page of a longer list, {share}; add the other pages too", line)

@@ -20,6 +20,7 @@ class Source(Struct, frozen=True, omit_defaults=True):
     slice: Slice | None = None
     seen: str = ""  # The file's size and times when it was stored, to tell that it is unchanged.
     error: str = ""  # Why the last try to read it failed.
+    encoding: str = ""  # The one that the user named, if any.
 
     @property
     def is_remote(self) -> bool:
@@ -35,6 +36,7 @@ class Folder(Struct, frozen=True, omit_defaults=True):
     location: str
     slice: Slice | None = None
     removed: tuple[str, ...] = ()  # Locations that `refresh` must not bring back.
+    encoding: str = ""
 
 
 class Manifest(Struct, frozen=True):

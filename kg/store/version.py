@@ -8,9 +8,9 @@ from functools import cache
 
 from msgspec import Struct
 
-LAYOUT = 2  # Raise it when the index's tables or the model's classes change.
+LAYOUT = 3  # Raise it when the index's tables or the model's classes change.
 OLDEST_READABLE_LAYOUT = 1
-RESULTS = 1  # Raise it when the same sources and decisions give another graph, or other problems.
+RESULTS = 2  # Raise it when the same sources and decisions give another graph, or other problems.
 LIBRARIES = ("charset-normalizer", "ftfy", "lxml", "pylatexenc", "pyoxigraph", "rapidfuzz")
 
 

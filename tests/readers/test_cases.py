@@ -34,7 +34,7 @@ def fits(work, wanted):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_case_gives_its_expected_result(name, make):
     expected, library = EXPECTED[name], make()
-    report = library.add(CASES / name)
+    report = library.add(CASES / name, encoding=expected.get("encoding"))
     left = [each.work for each in publications(library)]
     for wanted in expected["publications"]:
         match = next((work for work in left if fits(work, wanted)), None)

@@ -12,7 +12,7 @@ from kg.clean.names import name_block, parse_name, split_names
 from kg.iris import Iris
 from kg.kinds import lift
 from kg.model import Publication, Record
-from kg.readers.detection import decode
+from kg.readers.decoding import decode
 from kg.sparql import canned
 from kg.sparql.scanner import scan, walk
 from tests.helpers import BASE, CASES, EXAMPLES, ROOT, read
@@ -90,4 +90,4 @@ def test_the_scanner_keeps_its_places(text):
 @example("charset=windows-1252 Å")
 def test_unicode_is_never_taken_for_windows_1252(text):
     for codec in ("utf-8", "utf-8-sig", "utf-16"):
-        assert decode(text.encode(codec)) == text
+        assert decode(Part(text.encode(codec)))[0] == text

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from kg.clean import identifiers as ids
 from kg.clean.names import GROUP, could_be_two, split_names
+from kg.clean.numbers import month_in
 from kg.clean.text import excerpt, strip_markup
-from kg.model import Genre, Kind, Problem, Signature, Trust
+from kg.model import Kind, Problem, Signature, Trust
 from kg.readers.bibtex.scope import ExpansionError, Scope
 from kg.readers.bibtex.syntax import DEPTH_CHANGE, Entry, entries
 from kg.readers.draft import Draft
@@ -16,7 +17,8 @@ START = r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z]{2,30}\s{0,9}(?:\{|\(\s{0,9}
 FIELDS = {
     "volume": "volume", "issue": "number issue", "pages": "pages", "edition": "edition",
     "publisher": "publisher institution", "doi": "doi", "abstract": "abstract",
-    "language": "language langid",
+    "language": "language langid", "series": "series", "address": "address location",
+    "accession": "accession unique-id",
 }  # fmt: skip
 INHERITED = (
     "year", "date", "editor", "publisher", "isbn", "volume", "series", "address", "month",
@@ -86,11 +88,12 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], name_cache: Name
     def take(*names: str) -> str:
         return next((fields.pop(name) for name in names if fields.get(name, "").strip()), "")
 
-    draft.set_kind(entry_type)
+    subtype = fields.get("entrysubtype", "")
+    draft.set_kind(entry_type, subtype)
+    if subtype in (draft.genre, draft.form):
+        take("entrysubtype")
     if draft.kind is Kind.PHD_THESIS and re.search("(?i)master|mathesis", fields.get("type", "")):
         draft.kind = Kind.MASTERS_THESIS
-    if fields.get("entrysubtype") == "preprint":
-        draft.genre = Genre(take("entrysubtype"))
     draft.dblp = ids.dblp_key(draft.key) or ids.dblp_key(fields.get("biburl", ""))
     if draft.dblp and "dblp" in fields.get("bibsource", "").lower():
         draft.trust = Trust.DBLP_BIBTEX
@@ -109,6 +112,10 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], name_cache: Name
     draft.date = take("year", "date")
     if not re.search(r"\d{4}", draft.date) and "date" in fields:
         draft.date = take("date")
+    # A month with days, or a range of months, also stays among the extras as it was written.
+    draft.month = fields.get("month", "")
+    if draft.month.isalnum() and month_in(draft.month):
+        del fields["month"]
     in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION, Kind.PROCEEDINGS)
     venues = ("journal", "journaltitle", "booktitle", "eventtitle")
     draft.venue = take("booktitle", *venues) if in_book else take(*venues)

@@ -3,15 +3,17 @@
 import json
 import re
 
-from kg.model import ORDER_UNKNOWN, Genre, Kind, Signature, Trust
+from kg.model import Genre, Kind, Signature, Trust
 from kg.readers.draft import Draft
 from kg.readers.json.value import Json
 
 FIELDS = {
     "title": "title", "subtitle": "subtitle", "volume": "volume", "issue": "issue number",
     "pages": "page article-number", "edition": "edition", "doi": "doi", "language": "language",
+    "series": "collection-title", "address": "publisher-place publisher-location",
+    "accession": "archive_location",
 }  # fmt: skip
-EXTRAS = ("note", "genre", "collection-title", "publisher-place", "annote")
+EXTRAS = ("note", "genre", "annote")
 
 
 def recognises(item: Json) -> bool:
@@ -31,9 +33,8 @@ def fill(item: Json, draft: Draft) -> None:
         draft.genre = Genre.PREPRINT
     draft.other_titles = [(t, "") for t in item["title"].texts[1:] + item["original-title"].texts]
     draft.authors, draft.editors = (_people(item[r], draft) for r in ("author", "editor"))
-    draft.ordered = ORDER_UNKNOWN not in item.first("note")
     for date in (item[name] for name in ("issued", "published", "published-print", "approved")):
-        draft.date = draft.date or date.first("date-parts", "raw", "literal") or date.text
+        draft.date = draft.date or _date(date)
     # Crossref lists a chapter's series before its book.
     venues = item["container-title"].texts or [item["event"].first("name") or item["event"].text]
     draft.venue = venues[0 if draft.kind is Kind.ARTICLE else -1] or item.first("event-title")
@@ -49,10 +50,15 @@ def fill(item: Json, draft: Draft) -> None:
     draft.keywords += item["categories"].texts
     for reference in item["reference"]:
         draft.cite_doi(reference.first("doi"))
-    extras = {name: item.first(name).replace(ORDER_UNKNOWN, "").strip() for name in EXTRAS}
+    extras = {name: draft.without_own_notes(item.first(name)) for name in EXTRAS}
     draft.extra = [(f"csl:{k}", v) for k, v in extras.items() if v]
     if custom := {k: v for k, v in item["custom"].members.items() if k != "dblp"}:
         draft.extra.append(("csl:custom", json.dumps(custom)))
+
+
+def _date(date: Json) -> str:
+    parts = next(iter(date["date-parts"]), date).texts if date.has("date-parts") else []
+    return "-".join(parts) or date.first("raw", "literal") or date.text
 
 
 def _people(people: Json, draft: Draft) -> list[Signature]:

@@ -34,6 +34,14 @@ HEADERS = {
     "last_page": "endpage pageend lastpage bibliolastpage",
     "citation": "citation",
     "edition": "edition",
+    "month": "month",
+    "genre": "genre",
+    "series": "series bookseriestitle",
+    "address": "address place",
+    "school": "school",
+    "language": "language languageoforiginaldocument",
+    "accession": "accession accessionnumber",
+    "arxiv": "arxiv arxivid",
     "publisher": "publisher bookpublisher",
     "serial_numbers": "issn issns isbn isbns primarylocationsourceissn",
     "doi": "doi itemdoi doilink",
@@ -51,6 +59,9 @@ COLUMNS = {
 }
 # PubMed's table gives these only inside its citation: "2020 Feb;63(2):103640."
 CITATION = re.compile(r"\d{4}[^;.]{0,12};(\w+)(?:\(([^)]{1,30})\))?(?::([\w-]+))?")
+GUARDED_FORMULA = re.compile(
+    r"^'(?=\s*[=+\-@])"
+)  # The apostrophe keeps spreadsheets from running it.
 NUMBER = re.compile(r"(\d{1,2}[,.' \u00a0\u202f]\d{3}|\d+)(?:[.,]0)?")
 DATE_FOR_PAGES = re.compile(
     r"(?i)(?:\d+-)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-?\d*"
@@ -69,7 +80,8 @@ def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
     for header, cell in cells:
         key = text_key(header)
         is_springer |= key == "itemtitle"
-        cell = cell.strip()
+        cell = GUARDED_FORMULA.sub("", cell.strip())
+        cell = draft.without_own_notes(cell).strip(" |") if key == "notes" else cell
         if not cell or (key != "title" and cell.lower() in ("unknown", "na", "nan")):
             continue
         if key in COLUMNS:
@@ -83,14 +95,14 @@ def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
     def first(*fields: str) -> str:
         return first_text(cell for field in fields for cell in every(field))
 
-    for name in ("title", "date", "doi", *FREE_TEXT):
+    for name in ("title", "date", "month", "doi", *FREE_TEXT):
         draft[name] = first(name)
     draft.key = first("key", "pmid")
     draft.other_titles = [(first("other_title"), "")]
     draft.authors = _authors(draft, first("authors"), first("orcids"), is_springer)
     draft.editors = draft.people(first("editors"))
     draft.kind = Kind.ARTICLE if first("citation") and first("pmid") else None
-    draft.set_kind(first("kind").partition(";")[0])
+    draft.set_kind(first("kind").partition(";")[0], first("genre"))
     in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION)
     draft.venue = (in_book and first("booktitle")) or first("journal", "booktitle", "venue")
     draft.venue_aliases = every("alias")
@@ -105,6 +117,7 @@ def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
     draft.serial_numbers = " ".join(every("serial_numbers"))
     draft.links = [link for cell in every("links") for link in re.findall(r"https?://\S+", cell)]
     draft.add_id("pmid", "".join(re.findall(r"\d{3,}", first("pmid"))[:1]))
+    draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{first('arxiv')}"))
     draft.add_id("openalex", "".join(re.findall(r"openalex\.org/(W\d+)", draft.key)))
     for keywords in every("keywords"):
         draft.add_keywords(keywords)

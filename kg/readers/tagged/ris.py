@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kg.clean import identifiers as ids
-from kg.clean.numbers import YEAR
-from kg.model import ORDER_UNKNOWN, PUBLISHED_IN, Kind, Signature
+from kg.clean.numbers import YEAR, clean_year, month_in
+from kg.model import PUBLISHED_IN, Kind, Signature
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, blocks
@@ -17,7 +17,10 @@ START = r"(?i:TY)[ \t\u00a0]{1,3}[-–]"
 TAG = re.compile(
     r"\s{0,8}([A-Za-z][A-Za-z0-9](?=\s\s)|[A-Z][A-Z0-9]|PMID|ty|er)\s{1,3}[-–](?:\s|$)"
 )
-FIELDS = {"volume": "VL VO", "issue": "IS", "doi": "DO DI", "abstract": "AB N2"}
+FIELDS = {
+    "volume": "VL VO", "issue": "IS", "doi": "DO DI", "abstract": "AB N2", "language": "LA",
+    "series": "T3", "address": "CY", "accession": "AN",
+}  # fmt: skip
 VENUES = ("JF", "T2", "JO", "BT", "JA", "J2", "J1", "JI")
 
 
@@ -38,8 +41,12 @@ def _draft(block: Block) -> Draft:
     draft.editors = _people(block.lines("ED", "A2") if has_editors else [], draft)
     if is_book and not draft.editors:
         draft.editors = _people(block.lines("A3"), draft)
-    dates = [date for tag in ("PY", "Y1", "DA") for date in block.every(tag) if date.strip("/")]
+    dates = [date for tag in ("PY", "DA", "Y1") for date in block.every(tag) if date.strip("/")]
     draft.date = next((date for date in dates if YEAR.search(date)), "".join(dates[:1]))
+    year = str(clean_year(draft.date))
+    # Some write the month alone, and some a date of access, which is of another year.
+    in_year = (date for date in dates if year in date or not YEAR.search(date))
+    draft.month = next(filter(month_in, in_year), "")
     if draft.kind not in (Kind.BOOK, Kind.PHD_THESIS, Kind.MASTERS_THESIS):
         names = [name for tag in VENUES for name in block.every(tag)]
         if draft.kind not in (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION):
@@ -57,20 +64,28 @@ def _draft(block: Block) -> Draft:
     draft.links = [url for line in block.lines("UR", "L2", "LK") for url in re.split(r";? ", line)]
     for keyword in block.lines("KW"):
         draft.keywords += draft.text(keyword).split(";")
-    draft.add_id("pmid", block.first("PMID"))
+    _add_pmid(block, draft)
     _add_orcids(block, draft)
-    draft.extra = [(f"ris:{tag}", value) for tag, value in block.unused()]
-    _read_own_notes(draft)
+    draft.extra = list(_extras(block, draft))
     return draft
 
 
-def _read_own_notes(draft: Draft) -> None:
-    """Reads the notes in which our own export says what RIS has no tag for."""
-    for tag, note in draft.extra.copy():
-        if tag == "ris:N1" and (note == ORDER_UNKNOWN or note.startswith(PUBLISHED_IN)):
-            draft.extra.remove((tag, note))
-            draft.ordered &= note != ORDER_UNKNOWN
-            draft.venue = draft.venue or note.partition(PUBLISHED_IN)[2]
+def _add_pmid(block: Block, draft: Draft) -> None:
+    """Adds the PubMed id, which most programs write as the accession number."""
+    databases = " ".join(lines[0] for tag, lines in block.fields if tag in ("DB", "DP")).lower()
+    is_pubmed = re.search("pubmed|medline|nlm", databases) and "embase" not in databases
+    if is_pubmed and block.first("AN").isdecimal():
+        draft.add_id("pmid", draft.free_text.pop("accession"))
+    draft.add_id("pmid", block.first("PMID"))
+
+
+def _extras(block: Block, draft: Draft) -> Iterator[tuple[str, str]]:
+    """Gives the unused tags, less the notes in which our export says what RIS has no tag for."""
+    for tag, value in block.unused():
+        if tag == "N1" and value.startswith(PUBLISHED_IN):
+            draft.venue = draft.venue or value.removeprefix(PUBLISHED_IN)
+        elif rest := draft.without_own_notes(value):
+            yield f"ris:{tag}", rest
 
 
 def _people(names: list[str], draft: Draft) -> list[Signature]:
@@ -80,8 +95,14 @@ def _people(names: list[str], draft: Draft) -> list[Signature]:
             is_person = name.count(",") > 1 and len(name.split()) < 4
             people += draft.person(name) if is_person else draft.group(name[:-1])
         else:
-            people += draft.people(name) if ";" in draft.text(name) else draft.person(name)
+            people += draft.people(name) if _is_list(draft.text(name)) else draft.person(name)
     return people
+
+
+def _is_list(text: str) -> bool:
+    """Tells whether one line holds several names: between semicolons, or three whole ones."""
+    parts = text.split(",")
+    return ";" in text or (len(parts) > 2 and all(" " in part.strip() for part in parts))
 
 
 def _add_orcids(block: Block, draft: Draft) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kg.clean.names import name_words
 from kg.clean.spellings import could_be_same, fullness
-from kg.clean.text import distinct, text_key
+from kg.clean.text import TRUNCATION_MARK, distinct, is_start_of, text_key
 from kg.model import Container, Kind, Record, Signature, Trust, Work
 from kg.model.fields import FIELDS, LABELLED, Fusion
 
@@ -55,8 +55,21 @@ def fuse(records: Sequence[Record]) -> Work:
         venue_aliases=venues[1:],
         container=fuse_containers([work.container for work in works if work.container]),
         extra=_extra(works),
+        abstract=_whole_abstract(distinct(work.abstract for work in works)),
+        month=next((w.month for w in works if w.month and w.year == fields["year"]), None),
         **fields,
     )
+
+
+def _whole_abstract(abstracts: Sequence[str]) -> str:
+    """Picks the first abstract that is not a cut version of a longer one."""
+    for abstract in abstracts:
+        longer = (other for other in abstracts if len(text_key(other)) > len(text_key(abstract)))
+        # Snippets are cut anywhere, and mark that. Other cuts show only beside the whole text.
+        is_marked = TRUNCATION_MARK.search(abstract) or abstract.startswith(("…", "..."))
+        if not any(is_marked or is_start_of(abstract, other) for other in longer):
+            return abstract
+    return ""
 
 
 def _with_best_authors(records: Sequence[Record]) -> Work:
