@@ -115,3 +115,8 @@ def _key(publication: Publication) -> str:
 
 def inverted(name: Name) -> str:
     return ", ".join(filter(None, (name.family, name.given, name.suffix)))
+
+
+def listed(name: Name) -> str:
+    """The name for RIS and CSV, where a final comma marks an organisation, as in EndNote."""
+    return f"{name.family}," if name.is_group else inverted(name)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation, inverted
-from kg.model import PUBLISHED_IN, Kind, Name
+from kg.export.citation import Citation, listed
+from kg.model import PUBLISHED_IN, Kind
 
 TYPES: dict[str, str] = {
     Kind.ARTICLE: "JOUR",
@@ -43,8 +43,8 @@ def _fields(citation: Citation) -> list[tuple[str, str]]:
         ("ID", citation.key),
         ("TI", work.title),
         *(("TT", title) for title, _ in work.other_titles),
-        *(("AU", _name(each.name)) for each in work.authors),
-        *(("ED", _name(each.name)) for each in citation.editors),
+        *(("AU", listed(each.name)) for each in work.authors),
+        *(("ED", listed(each.name)) for each in citation.editors),
         ("PY", str(work.year or "")),
         ("T2", work.venue) if is_part else ("N1", work.venue and PUBLISHED_IN + work.venue),
         ("DA", f"{work.year}/{work.month:02}//" if work.year and work.month else ""),
@@ -77,7 +77,3 @@ def _accession(citation: Citation) -> list[tuple[str, str]]:
         return [("AN", pmid), ("DB", "" if database else "PubMed")]
     link = "" if citation.pubmed_url in citation.urls else citation.pubmed_url
     return [("AN", citation.work.accession), ("UR", link)]
-
-
-def _name(name: Name) -> str:
-    return f"{name.family}," if name.is_group else inverted(name)

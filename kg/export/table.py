@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from kg.export.citation import Citation, inverted
+from kg.clean.names import split_names
+from kg.export.citation import Citation, listed
 from kg.model import Signature, Work
 from kg.model.fields import LABELLED
 
@@ -52,4 +53,6 @@ def _cells(citation: Citation) -> dict[str, object]:
 
 
 def _names(signatures: Iterable[Signature]) -> str:
-    return "; ".join(inverted(each.name) for each in signatures)
+    text = "; ".join(listed(each.name) for each in signatures)
+    # Without a semicolon, "Ruiz Sol, Ana Luz" would read as two people.
+    return f"{text};" if ";" not in text and split_names(text) not in ([], [text]) else text

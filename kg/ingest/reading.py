@@ -167,8 +167,8 @@ def refuse_emptied(reading: Reading, before: Source, copies: Copies, pool: Pool)
         return
     if count := _read({before: []}, copies, pool)[before.name].stats.records:
         reading.error = (
-            f"it had {count:,} records and now has none ({reading.why_empty}); "
-            "if that is meant, `kg remove` it"
+            f"it had {count:,} record{'' if count == 1 else 's'} and now has none "
+            f"({reading.why_empty}); if that is meant, `kg remove` it"
         )
 
 

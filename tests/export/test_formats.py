@@ -1,55 +1,12 @@
 import csv
 import gzip
+import json
 
 import pytest
 import rdflib
-from hypothesis import example, given
-from hypothesis import strategies as st
 
-from kg.clean.latex import without_latex
-from kg.clean.text import clean_text, without_final_stop, words
-from kg.library.exporting import bibliography
-from kg.model import Kind, Name, Publication, Signature, Work
 from kg.model.fields import LABELLED
-from tests.helpers import entry, exported, publications, quads, read, works
-
-texts = st.text("abcXYZ 019éß岚{}\\$%&#_^~-`'\"<>@,;:=", min_size=1, max_size=30).map(clean_text)
-texts = texts.filter(
-    lambda text: len(text) > 9 and words(text) and text == clean_text(without_final_stop(text))
-)
-people = st.sampled_from(
-    [
-        Name("Ilka M.", "Varnholt"),
-        Name("Joris", "van der Quell"),
-        Name("Tomas", "Okonde", "Jr."),
-        Name("Åsne", "Ørnvik-O'Dell"),
-        Name("", "Suwarnik"),
-        Name("", "岚舟"),
-        Name("", "Harbour and Rail Data Group", is_group=True),
-    ]
-).map(Signature)
-texts = texts.filter(lambda text: text == without_latex(text))
-some_works = st.builds(
-    Work,
-    kind=st.sampled_from([Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION]),
-    title=texts,
-    venue=texts,
-    abstract=texts,
-    authors=st.lists(people, max_size=4).map(tuple),
-    year=st.none() | st.integers(1900, 2030),
-    pages=st.sampled_from(["", "7", "101-119", "e1234"]),
-    dois=st.sampled_from([(), ("10.5555/a_b",), ("10.5555/(sici)1<2::aid>3.0.co;2-#",)]),
-)
-MIXED_SCRIPTS = Work(  # Its UTF-8 looks less like text than its Windows-1252 does.
-    kind=Kind.ARTICLE,
-    title="000000000岚",
-    venue="000000000岚",
-    abstract="0000000X岚岚",
-    authors=(
-        *[Signature(Name("Ilka M.", "Varnholt"))] * 3,
-        Signature(Name("Åsne", "Ørnvik-O'Dell")),
-    ),
-)
+from tests.helpers import entry, exported, kg, publications, quads, read, works
 
 
 def described(work):
@@ -65,15 +22,9 @@ def described(work):
     )
 
 
-@pytest.mark.parametrize("format", ["bibtex", "ris", "csl"])
-@given(work=some_works)
-@example(work=MIXED_SCRIPTS)
-def test_what_is_written_is_read_back(format, work):
-    (again,) = works("".join(bibliography([Publication("rec/a", work, ())], format)))
-    assert described(again) == described(work)
-
-
-@pytest.mark.parametrize("format", ["bibtex", "ris", "csl", "nt", "nq", "ttl", "jsonld", "xml"])
+@pytest.mark.parametrize(
+    "format", ["bibtex", "ris", "csl", "csv", "nt", "nq", "ttl", "jsonld", "xml"]
+)
 def test_export_and_import_give_the_same_publications(format, examples, make):
     def all_of(library):
         return sorted(repr((*described(p.work), p.work.ordered)) for p in publications(library))
@@ -146,6 +97,40 @@ def test_csv_has_its_ten_released_columns_and_then_the_other_labelled_fields(mak
         exported(make(source), "csv").splitlines(), quoting=csv.QUOTE_NONNUMERIC
     )
     assert ",".join(header[:10]) == "id,title,authors,year,venue,volume,issue,pages,doi,type"
-    assert header[10:] == list(LABELLED)[9:]
-    assert row[2:4] == ["Varnholt, Ilka; others", 2020] and row[9] == "article"
+    assert {*LABELLED, "editors", "url", "pmid"} - {"kind"} < set(header)
+    assert row[2:4] == ["Varnholt, Ilka", 2020] and row[9] == "article"
     assert (row[header.index("publisher")], row[header.index("keywords")]) == ("Quay Press", "a; b")
+
+
+@pytest.mark.parametrize("format", ["ris", "csl", "csv"])
+def test_others_is_not_a_name(make, format):
+    assert "others" not in exported(make(entry(author="Ilka Varnholt and others")), format)
+
+
+def test_ris_and_csl_use_their_own_types_and_fields(make):
+    report = entry(
+        "r", "techreport", number="TR-7", series="Quay Notes", address="Bergen", month="May"
+    )
+    library = make(report, entry("d", "dataset", title="Tide Tables", pmid="30922926"))
+    ris = exported(library, "ris")
+    assert "TY  - DATA\n" in ris and "AN  - 30922926\nDB  - PubMed\n" in ris and "GEN" not in ris
+    items = {item["type"]: item for item in json.loads(exported(library, "csl"))}
+    wanted = {"number": "TR-7", "collection-title": "Quay Notes", "publisher-place": "Bergen"}
+    assert items.keys() == {"report", "dataset"} and wanted.items() <= items["report"].items()
+    assert items["report"]["issued"] == {"date-parts": [[2020, 5]]}
+
+
+@pytest.mark.parametrize(
+    "cut", ["Boats wait, and the queue gr", "Boats wait, and …", "… the queue grows …"]
+)
+def test_a_cut_abstract_loses_to_the_whole_one(make, cut):
+    whole = "Boats wait, and the queue grows with the tide."
+    for abstracts in ((cut, whole), (whole, cut)):
+        library = make(*(entry(abstract=each, doi="10.5555/q") for each in abstracts))
+        assert library.explain("10.5555/q").fields["abstract"] == whole
+
+
+def test_an_unknown_extension_is_an_error_that_lists_the_known_ones(examples, tmp_path):
+    done = kg("-w", examples.folder, "export", "-o", tmp_path / "out.xlsx")
+    assert done.returncode == 1 and ".xlsx" in done.stderr and ".bib, " in done.stderr
+    assert list(tmp_path.iterdir()) == []

@@ -12,6 +12,7 @@ from kg.clean.names import name_block, parse_name, split_names
 from kg.iris import Iris
 from kg.kinds import lift
 from kg.model import Publication, Record
+from kg.readers import Part
 from kg.readers.decoding import decode
 from kg.sparql import canned
 from kg.sparql.scanner import scan, walk
