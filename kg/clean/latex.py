@@ -27,6 +27,7 @@ SYMBOLS = {
     "TeX": "TeX", "LaTeX": "LaTeX", "BibTeX": "BibTeX", "sim": "∼", "quad": " ", "qquad": " ",
     "par": " ", "newline": " ", "newblock": " ", "space": " ", "hyphen": "-", "varGamma": "Γ",
     "textless": "<", "textgreater": ">", "textbar": "|", "lt": "<", "gt": ">", "copyright": "©",
+    "item": " ", "atsign": "@", "P": "¶", "S": "§", "cprime": "ʹ",
     "\\": " ", " ": " ", ",": " ", ";": " ", ":": " ", "\n": " ", "\t": " ",
     "-": "", "/": "", "!": "", "@": "", "": "",
 }  # fmt: skip
@@ -36,6 +37,7 @@ STYLE = re.compile(
     r"|ensuremath|boldsymbol|boldmath|operatorname|(?:under|over)line|relax|protect|cyr(?:char)?"
     r"|left|right|[bB]igg?[lr]?|small|tiny|[lL]arge|footnotesize|(?:display|script)style|xspace"
     r"|NoCaseChange|nocase|mkbib\w+|Make(?:Upper|Lower)case|(?:upper|lower)case|allowbreak|acro"
+    r"|(?:no)?(?:line)?break|noindent|unskip|ignorespaces"
 )
 OPERATOR = re.compile(r"log|ln|lg|exp|sin|cos|tan|min|max|lim|sup|inf|det|dim|gcd|mod|deg|Pr")
 TOKEN = re.compile(
@@ -43,6 +45,7 @@ TOKEN = re.compile(
     | \\unicode\{(?P<code>\d{1,5})\}
     | (?P<hidden>\\(?:[vh]?phantom|[hv]space\*?|noopsort|noop|label|href|selectlanguage)
         \s*(?:\{(?:\\[{}]|[^{}]){0,200}\}|\\[{}]))
+    | \\discretionary\{[^{}]{0,80}\}\{[^{}]{0,80}\}
     | \\(?P<fraction>frac|binom)\s*\{(?P<above>[^{}]{0,80})\}\{(?P<below>[^{}]{0,80})\}
     | \\cite[pt]?\{(?P<cited>[^{}]{0,200})\}
     | \\(?P<word>[a-zA-Z]+)(?P<gap>\s*)
@@ -51,6 +54,7 @@ TOKEN = re.compile(
     | (?P<text>[^\\{}$~^_`'-]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
+WITH_ARGUMENTS = ("url", "path", "doi", "href", "unicode", "frac", "binom", "cite", "noopsort")
 MARKS = {"{": "", "}": "", "~": " ", "--": "–", "---": "—", "``": "“", "''": "”"}
 LATEX_SYNTAX = re.compile(r"[\\$~]|--|``|''")
 # A price is no formula: "$5 and $10".
@@ -101,6 +105,14 @@ def from_latex(text: str, report: Report = ignore) -> str:
     return unicodedata.normalize("NFC", "".join(pieces))
 
 
+@lru_cache(maxsize=4096)
+def is_known_command(name: str) -> bool:
+    """Tells whether `from_latex` knows what a command prints."""
+    if name in ACCENTS or name in SYMBOLS or name in WITH_ARGUMENTS:
+        return True
+    return bool(STYLE.fullmatch(name) or OPERATOR.fullmatch(name) or _symbol(name))
+
+
 def without_latex(text: str, report: Report = ignore, *, is_name: bool = False) -> str:
     """Text that should be plain already, with any LaTeX that was left in it converted."""
     # A title may be about a command, but a name never is.
@@ -139,7 +151,12 @@ def _command(token: re.Match[str], name: str, in_math: bool, report: Report) -> 
     after = token.string[token.end() : token.end() + 2]
     if after.startswith("{") and after != "{}":
         return ""  # The author's own styling of an argument: \software{irace}.
-    report(f"kept the name of the unknown LaTeX command \\{name[:40]}")
+    if len(name) == 2 and name[0] in ACCENTS:  # "{\cc}", typed for "{\c c}".
+        letter = unicodedata.normalize("NFC", name[1] + ACCENTS[name[0]])
+        if len(letter) == 1 and after.startswith("}"):
+            return letter
+    command = excerpt(f"\\{name}")
+    report(f"kept the name of the unknown LaTeX command {command}; replace it with its text")
     return name + gap
 
 

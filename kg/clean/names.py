@@ -1,25 +1,24 @@
 """Personal names in the orders that exports use, and lists of them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
+from kg.clean.organisations import PARTICLES, is_organisation
 from kg.clean.text import CJK, is_placeholder, words
 
-PARTICLES = frozenset(
-    words("van von der den de del della di da dos das do du la le ten ter zu bin ibn al el")
-)
 SUFFIX = re.compile(r"(?:[JS]n?r\.?|II|III|IV|[23][nr]d)")
 DEGREE = re.compile(r",\s(?:Ph\.? ?D|M\.?Sc|MPH|MBBS)\.?$")
-GROUP = re.compile(
-    r"\b(?:group|consortium|collaborat(?:ion|ive|ors)|committee|team|society|association|council"
-    r"|institute|university|organi[sz]ation|foundation|cent(?:er|re)|laborator(?:y|ies)|agency"
-    r"|department|ministry|commission|investigators|network|project|initiative|corporation|inc"
-    r"|ltd|gmbh|llc|contributors|developers|task force|office|bureau|academy)\b",
-    re.IGNORECASE,
+ET_AL = re.compile(
+    r"(?:^|[,;]? )(?:(?:and )?(?:others|(?-i:al\.))|et\.? ?al\.?|\.\.\.|…)$", re.IGNORECASE
 )
-ET_AL = re.compile(r"(?:^|[,;]? )(?:(?:and )?others|et\.? ?al\.?|\.\.\.|…)$", re.IGNORECASE)
+ROLE = re.compile(r",? \(?(?:[eE]ditors?|eds?\.)\)?$")
+# The stop that ends a list, as in "S. Bengio.", and not an abbreviation such as "Chr.".
+FINAL_STOP = re.compile(r"(?<=[^\W\d_]{5})\.$")
+CAPITAL_FAMILY = re.compile(r"[^,{]*[a-z][^,{]* ([^\W\d_a-z]{2,})")
+LEADING_INITIALS = re.compile(r"((?:[A-Z]\. )+)(\w{2}.*)")
 ANONYMOUS = re.compile(r"\[?(?:anon(?:ymous|\.)?|no authors? (?:name available|listed))\]?", re.I)
 # Equal contribution, corresponding author and affiliation marks.
 MARKS = re.compile(
@@ -50,10 +49,11 @@ class Name(Struct, frozen=True, gc=False, array_like=True):
 def parse_name(text: str, *, given_first: bool = False) -> Name | None:
     """The name in a text, or None. `given_first` is for dblp, which never inverts names."""
     text = " ".join(DEGREE.sub("", MARKS.sub("", text)).split()).strip(",; ")
+    text = ROLE.sub("", text)
     if not words(text) or is_placeholder(text) or ANONYMOUS.fullmatch(text):
         return None
     parts = [part.strip() for part in text.split(",") if part.strip()]
-    if " " in text and GROUP.search(text) and not is_initials(parts[-1]):
+    if " " in text and is_organisation(text) and not is_initials(parts[-1]):
         return Name("", text, is_group=True)
     # "Silva, JR" has initials, not a suffix; SUFFIX is case-sensitive for that reason.
     suffix = next((part for part in parts[1:] if SUFFIX.fullmatch(part)), "")
@@ -66,9 +66,12 @@ def parse_name(text: str, *, given_first: bool = False) -> Name | None:
         suffix = tokens.pop()
     if CJK.search(text):
         return Name("", parts[0])
+    tokens[-1] = FINAL_STOP.sub("", tokens[-1])
     if not given_first and (cut := _start_of_trailing_initials(tokens)):
         return from_parts(" ".join(tokens[cut:]), " ".join(tokens[:cut]), suffix)
     cut = next((i for i, t in enumerate(tokens[1:-1], 1) if t in PARTICLES), len(tokens) - 1)
+    if cut > 1 and tokens[cut] in PARTICLES and tokens[cut - 1] in ("Van", "Von", "De"):
+        cut -= 1  # "Van den Bout", "De la Torre".
     given, family = " ".join(tokens[:cut]), " ".join(tokens[cut:])
     return Name(given, family, suffix) if given_first else from_parts(given, family, suffix)
 
@@ -78,6 +81,9 @@ def from_parts(given: str, family: str, suffix: str = "") -> Name:
         return Name("", family + given)
     if not family:
         return Name("", given, suffix)
+    if given and (misplaced := LEADING_INITIALS.fullmatch(family)):  # "G. Howard, Paul".
+        initials, family = misplaced[1].strip(), misplaced[2]
+        given = given if given.endswith(initials) else f"{given} {initials}"
     tokens = given.split()
     for part in (family.split(), tokens):
         if not suffix and len(part) > 1 and SUFFIX.fullmatch(part[-1]):
@@ -117,6 +123,19 @@ def _start_of_trailing_initials(tokens: list[str]) -> int:
     return cut if inverted and not (len(tokens[0]) <= 2 and tokens[0].endswith(".")) else 0
 
 
+def with_capital_family(names: Sequence[str]) -> set[str]:
+    """Gives the names like "Wei CAI", if another in the list shows that those are no initials."""
+    capitals = {
+        name: match[1]
+        for name in names
+        if name[-2:].isupper() and (match := CAPITAL_FAMILY.fullmatch(name[:200]))
+        if match[1].isupper() and not SUFFIX.fullmatch(match[1])
+    }
+    if any(len(family) > 3 and _is_word(family) for family in capitals.values()):
+        return {name for name, family in capitals.items() if set(family) & set("AEIOUY")}
+    return set()
+
+
 def without_dblp_number(text: str) -> str:
     return DBLP_NUMBER.sub("", text)
 
@@ -126,13 +145,18 @@ def split_names(text: str) -> list[str]:
     text, et_al_count = ET_AL.subn("", text.strip())
     if ";" in text or "|" in text:
         names = [re.sub(r"^\s*(?:and|&) ", "", name) for name in re.split(r"[;|]", text)]
-    elif GROUP.search(text) and "," not in text and text.count(" and ") < 2:
+    elif "," not in text and _is_one_organisation(text):
         names = [text]
     else:
         pieces = re.split(r",? (?:and|AND|&) ", text)
         inverted = len(pieces) > 1 and all(piece.count(",") == 1 for piece in pieces)
         names = pieces if inverted else [name for piece in pieces for name in _split_commas(piece)]
     return [name.strip() for name in names if name.strip()] + ["others"] * et_al_count
+
+
+def _is_one_organisation(text: str) -> bool:
+    pieces = text.split(" and ")
+    return len(pieces) <= 2 and any(map(is_organisation, pieces))
 
 
 def _split_commas(text: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from kg.clean.names import PARTICLES, Name, name_block, name_words
+from kg.clean.names import Name, name_block, name_words
+from kg.clean.organisations import PARTICLES
 from kg.clean.text import words
 
 # So many people have these family names that one with an initial proves little.

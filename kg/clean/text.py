@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TypeVar
 
+from kg.clean.mathml import without_mathml
+
 Report = Callable[[str], None]
 T = TypeVar("T")
 
@@ -26,6 +28,13 @@ BLOCK_TAG = re.compile(
 ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 # XML cannot carry these, so one of them would spoil every XML result that holds it.
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;]{0,40}[mK]|\(B)")
+# Windows' quotes and dashes, as they come out of a program that took them for Latin-1.
+WINDOWS_PUNCTUATION = {code: bytes([code]).decode("cp1252") for code in range(0x91, 0x98)}
+# Text that was converted wrongly several times over ends up with Devanagari inside Latin words.
+BEYOND_REPAIR = re.compile(
+    "[a-zA-Zƒ¤][\u0900-\u097f]|[\u0900-\u097f][a-zƒà]|[0-9][\u0904-\u0939][0-9]"
+)
 TYPOGRAPHY = (
     dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
     | {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
@@ -64,15 +73,19 @@ def clean_text(text: str, report: Report = ignore) -> str:
         text = strip_markup(text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", repair_encoding(text, report).translate(TYPOGRAPHY))
-    if not text.isprintable() and CONTROL.search(text):
-        text = CONTROL.sub(" ", text)
-        report("replaced a control character with a space")
+    if not text.isprintable():
+        text = TERMINAL_CODE.sub("", text)
+        if control := CONTROL.search(text):
+            place = excerpt(text[max(0, control.start() - 15) : control.end() + 15])
+            report(f"replaced a control character with a space in {place}; retype that place")
+            text = CONTROL.sub(" ", text)
     return " ".join(text.split())
 
 
 def strip_markup(text: str) -> str:
     for _ in range(NESTED_ESCAPES):  # Aggregators escape what was escaped already.
         plain = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        plain = without_mathml(plain)
         plain = BLOCK_TAG.sub(" ", INLINE_TAG.sub("", plain))
         if plain == text:
             break
@@ -84,11 +97,15 @@ def repair_encoding(text: str, report: Report = ignore) -> str:
     from ftfy import fix_encoding  # Slow to import, and ASCII never needs it.
 
     repaired = fix_encoding(text)
-    if repaired != text:
+    if BEYOND_REPAIR.search(repaired):
+        wrong = next(filter(BEYOND_REPAIR.search, repaired.split()))
+        report(f"the text {excerpt(wrong)} is garbled beyond repair; retype it")
+    elif repaired not in (text, text.translate(WINDOWS_PUNCTUATION)):
         wrong = next((word for word in text.split() if word not in repaired), text)
-        report(f"read the garbled text {excerpt(wrong)} as {excerpt(fix_encoding(wrong))}")
+        right = excerpt(fix_encoding(wrong))
+        report(f"read the garbled text {excerpt(wrong)} as {right}; retype it if that is wrong")
     if "\ufffd" in repaired:
-        report("a character was lost before this file was saved (it shows as \ufffd)")
+        report("a character was lost before this file was saved (it shows as \ufffd); retype it")
     return repaired
 
 

@@ -7,7 +7,14 @@ from typing import Any
 
 from kg.clean import identifiers as ids
 from kg.clean.latex import from_latex, without_latex
-from kg.clean.names import ET_AL, from_parts, parse_name, split_names, without_dblp_number
+from kg.clean.names import (
+    ET_AL,
+    from_parts,
+    parse_name,
+    split_names,
+    with_capital_family,
+    without_dblp_number,
+)
 from kg.clean.numbers import clean_pages, clean_year, month_in
 from kg.clean.text import (
     clean_text,
@@ -51,6 +58,7 @@ class Draft:
     key: str = ""
     trust: Trust = Trust.EXPORT
     latex: bool = False  # Whether the raw values are written in LaTeX.
+    may_lack_title: bool = False  # Whether it is a record even if nothing identifies it.
     kind: Kind | None = None
     genre: Genre = Genre.ORDINARY
     form: str = ""
@@ -152,8 +160,11 @@ class Draft:
 
     def people(self, names: str | Iterable[str]) -> list[Signature]:
         """The signatures in a list of names, or in one text that holds such a list."""
-        names = split_names(self.text(names)) if isinstance(names, str) else names
-        return [signature for name in names for signature in self.person(name)]
+        names = split_names(self.text(names)) if isinstance(names, str) else list(names)
+        given_first = with_capital_family(names)
+        return [
+            each for name in names for each in self.person(name, given_first=name in given_first)
+        ]
 
     def person_in_parts(
         self, given: str, family: str, suffix: str = "", orcid: str = ""
@@ -191,10 +202,11 @@ class Draft:
         if len(self.title) + len(self.subtitle) + len(self.venue) > MAX_TITLE_LENGTH:
             return self.skip(f"its title or venue is over {MAX_TITLE_LENGTH:,} characters long")
         work = self._work()
-        if not (work.title or work.identifiers or (work.authors and (work.venue or work.year))):
-            return self.skip("it has no title and no identifier")
+        is_identified = work.identifiers or (work.authors and (work.venue or work.year))
+        if not (work.title or is_identified or self.may_lack_title):
+            return self.skip("it has no title and no identifier; give it one")
         if not work.title:
-            self.repairs.append("the record has no title")
+            self.repairs.append("the record has no title; give it one")
         return Record(work, clean_text(self.key), self.line, self.trust, distinct(self.repairs))
 
     def _work(self) -> Work:
@@ -209,7 +221,7 @@ class Draft:
         if kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
             title = without_final_stop(self.value(self.container_title) or venue)
             if title or self.container_key:
-                date = self._year(self.container_date) or year
+                date = clean_year(self.value(self.container_date)) or year
                 container = Container(kind, title, date, volume, self.container_key, editors, isbns)
                 editors, isbns = (), ()
         if self.authors and kind not in (Kind.BOOK, Kind.PROCEEDINGS) and editors:
@@ -265,8 +277,10 @@ class Draft:
 
     def _dois(self) -> tuple[str, ...]:
         doi = ids.clean_doi(self.doi, self.repairs.append) if self.doi else ""
-        if not doi and not is_placeholder(self.doi):
-            self.repairs.append(f"{excerpt(self.doi)} is not a DOI")
+        if not doi and "arxiv" in self.doi.lower() and (arxiv := ids.arxiv_id(self.doi)):
+            self.add_id("arxiv", arxiv)
+        elif not doi and not is_placeholder(self.doi):
+            self.repairs.append(f"{excerpt(self.doi)} is not a DOI; correct or remove it")
         # A link may lead to the data or the preprint, so it counts only where no field gives a DOI.
         if doi and self.trust < Trust.DBLP:
             return (doi,)

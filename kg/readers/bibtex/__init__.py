@@ -1,1 +1,1 @@
-"""BibTeX: `syntax` parses entries, `scope` expands macros, and `records` maps the fields."""
+"""BibTeX: `syntax` parses entries, `scope` and `inheritance` complete them, `records` maps them."""

@@ -2,56 +2,63 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from kg.clean import identifiers as ids
-from kg.clean.names import GROUP, could_be_two, split_names
 from kg.clean.numbers import month_in
-from kg.clean.text import excerpt, strip_markup
-from kg.model import Kind, Problem, Signature, Trust
-from kg.readers.bibtex.scope import ExpansionError, Scope
-from kg.readers.bibtex.syntax import DEPTH_CHANGE, Entry, entries
+from kg.clean.text import excerpt, text_key
+from kg.model import Kind, Problem, Trust
+from kg.readers.bibtex.inheritance import inherit
+from kg.readers.bibtex.keywords import with_separators
+from kg.readers.bibtex.names import NameReader
+from kg.readers.bibtex.scope import Scope
+from kg.readers.bibtex.syntax import Entry, ExpansionError, entries
 from kg.readers.draft import Draft
+from kg.readers.kinds import PERIODICAL, is_meeting
 from kg.readers.source import Item, Source
 
 START = r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z]{2,30}\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+ *[,=])"
 FIELDS = {
     "volume": "volume", "issue": "number issue", "pages": "pages", "edition": "edition",
-    "publisher": "publisher institution", "doi": "doi", "abstract": "abstract",
+    "doi": "doi", "abstract": "abstract",
     "language": "language langid", "series": "series", "address": "address location",
     "accession": "accession unique-id",
 }  # fmt: skip
-INHERITED = (
-    "year", "date", "editor", "publisher", "isbn", "volume", "series", "address", "month",
-    "journal", "journaltitle", "organization",
+# With any of these, BibTeX has something to print for an entry that has no title.
+PRINTED = (
+    "author", "editor", "key", "howpublished", "note", "url", "journal", "journaltitle",
+    "booktitle", "organization", "institution", "school", "publisher",
 )  # fmt: skip
+NOT_WORKS = ("string", "preamble", "xdata")
 # These describe the download, not the work.
 IGNORED = ("biburl", "bibsource", "interhash", "intrahash", "crossref", "xref", "authororder")
-AND = re.compile(r"[{}]|(?<=[\s}])and(?=[\s{])", re.IGNORECASE)
-WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
-BRACED_FAMILY = re.compile(r"([^,{}]+) \{([^\\{},]+ [^\\{},]+)\}")
 MARKED_UP = re.compile(r"[{$\\]")
-INITIAL = re.compile(r"(?<!\S)[A-Z]\.")
 LINK = re.compile(r"https?://(?:\{\\?[_%&~]\}|[^\s{}])+")
-NameCache = dict[str, list[Signature]]
+CHAPTER_NUMBER = re.compile(
+    r"(?i)\b(?:chap(?:ters?)?|sec(?:tions?)?|part|appendix|and|[ivx]+|one|two|three|four|five|six"
+    r"|seven|eight|nine|ten|first|second|third)\b"
+)
+NOT_A_VENUE = re.compile(r"(?i)://|\\url|www\.|submi(?:tted|ssion)|under review|arxiv")
 
 
 def read(source: Source) -> Iterator[Item]:
     parsed = list(entries(source.text))
     scope = Scope(source, parsed)
-    name_cache: NameCache = {}
+    names = NameReader(scope.name_lists())
     for entry in parsed:
         line = source.line_at(entry.position)
         if entry.error:
             yield _skipped(entry, entry.error, line)
-        elif entry.type != "string":
+        elif entry.type not in NOT_WORKS:
             draft = Draft(line, entry.key, latex=True, repairs=entry.repairs)
             try:
                 fields = scope.fields(entry, scope.own, draft.repairs.append)
-                _inherit_from_crossref(fields, scope, draft)
+                inherit(entry.type, fields, scope, draft)
             except ExpansionError as error:
                 yield _skipped(entry, str(error), line)
             else:
-                fill(draft, entry.type, fields, name_cache)
+                draft.may_lack_title = any(fields.get(name, "").strip() for name in PRINTED)
+                fill(draft, entry.type, fields, names)
                 yield draft.finish()
 
 
@@ -61,33 +68,10 @@ def _skipped(entry: Entry, cause: str, line: int) -> Problem:
     return Problem(f"entry {excerpt(entry.key)} skipped: {cause}", line, skipped=True)
 
 
-def _inherit_from_crossref(fields: dict[str, str], scope: Scope, draft: Draft) -> None:
-    if not (key := fields.get("crossref") or fields.get("xref")):
-        return
-    # dblp's crossrefs name a volume even where the file does not hold it.
-    self_contained = ids.dblp_key(key) and "booktitle" in fields and "year" in fields
-    if self_contained and key.lower() not in scope.own.entries:
-        return
-    parent = scope.parent(key, draft.repairs.append)
-    if parent is None:
-        draft.repairs.append(f"the crossref {excerpt(key)} was not found")
-        return
-    dated = fields.get("year") or fields.get("date")
-    for name in INHERITED:
-        if name in parent and not fields.get(name) and not (dated and name in ("year", "date")):
-            fields[name] = parent[name]
-    if not fields.get("booktitle"):
-        fields["booktitle"] = parent.get("booktitle") or parent.get("title", "")
-    draft.container_title = parent.get("title", "")
-    draft.container_date = parent.get("year") or parent.get("date", "")
-
-
-def fill(draft: Draft, entry_type: str, fields: dict[str, str], name_cache: NameCache) -> None:
+def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReader) -> None:
     """Moves the modelled fields into the draft, and keeps the rest as they were written."""
 
-    def take(*names: str) -> str:
-        return next((fields.pop(name) for name in names if fields.get(name, "").strip()), "")
-
+    take = partial(_take, fields)
     subtype = fields.get("entrysubtype", "")
     draft.set_kind(entry_type, subtype)
     if subtype in (draft.genre, draft.form):
@@ -99,16 +83,9 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], name_cache: Name
         draft.trust = Trust.DBLP_BIBTEX
     draft.container_key = ids.dblp_key(fields.get("crossref", ""))
     draft.ordered = fields.get("authororder") != "unknown"
-    draft.title, draft.subtitle = take("title"), take("subtitle")
-    if entry_type == "inbook" and "booktitle" not in fields:  # Its title is the book's.
-        chapter = fields.get("chapter", "")
-        if re.search(r"[a-z]{3}.* ", chapter):
-            fields["booktitle"], draft.title = draft.title, take("chapter")
-    authors, editors = take("author", "authors"), take("editor", "editors")
-    draft.authors = _people(draft, authors, name_cache)
-    draft.editors = _people(draft, editors, name_cache)
-    _report_ambiguous_comma(draft, authors)
-    _report_ambiguous_comma(draft, editors)
+    _set_title(draft, entry_type, fields)
+    draft.authors = names.read(draft, take("author", "authors"))
+    draft.editors = names.read(draft, take("editor", "editors"))
     draft.date = take("year", "date")
     if not re.search(r"\d{4}", draft.date) and "date" in fields:
         draft.date = take("date")
@@ -116,16 +93,17 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], name_cache: Name
     draft.month = fields.get("month", "")
     if draft.month.isalnum() and month_in(draft.month):
         del fields["month"]
-    in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION, Kind.PROCEEDINGS)
-    venues = ("journal", "journaltitle", "booktitle", "eventtitle")
-    draft.venue = take("booktitle", *venues) if in_book else take(*venues)
-    draft.venue_aliases = [take("shortjournal"), take("fjournal")]
-    draft["school"] = take("school", "institution") if draft.is_thesis else ""
+    _set_venue(draft, fields)
+    _set_publisher(draft, fields)
     draft.set_fields(FIELDS, take)
     draft.serial_numbers = f"{take('isbn')} {take('issn')}"
+    from_bibsonomy = "intrahash" in fields or "bibsonomy" in fields.get("biburl", "")
     for name in ("keywords", "keyword", "author_keywords"):
-        draft.add_keywords(take(name))
+        if keywords := take(name):
+            draft.add_keywords(with_separators(keywords, are_tags=from_bibsonomy))
     links = f"{take('ee')} {take('url')} {fields.get('howpublished', '')}"
+    if draft.kind is Kind.MISC and not LINK.search(links):
+        links += f" {fields.get('note', '')}"
     draft.links = [re.sub(r"[\\{}]", "", link).rstrip(",;") for link in LINK.findall(links)]
     draft.add_id("pmid", take("pmid", "pubmed_id"))
     if "arxiv" in (fields.get("archiveprefix") or fields.get("eprinttype", "arxiv")).lower():
@@ -137,66 +115,48 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], name_cache: Name
     draft.extra = [(f"bibtex:{k}", v) for k, v in fields.items() if v.strip() and k not in ignored]
 
 
-def _people(draft: Draft, raw: str, name_cache: NameCache) -> list[Signature]:
-    """The signatures in an author or editor field. The cache spares parsing repeated names."""
-    if raw in name_cache:
-        return name_cache[raw].copy()
-    repairs_before = len(draft.repairs)
-    text = " ".join((strip_markup(raw) if "&" in raw else raw).split())
-    names = _split_at_and(text)
-    if len(names) == 1 and (inner := WHOLLY_BRACED.fullmatch(text)):
-        names = _split_at_and(inner[1])
-        if not all("," in name for name in names) or GROUP.search(text):
-            names = [text]
-    if len(names) > 1:
-        people = [person for name in names for person in _people(draft, name, name_cache)]
-    else:
-        people = _person(draft, text)
-    if len(draft.repairs) == repairs_before and not draft.truncated:
-        name_cache[raw] = people.copy()
-    return people
+def _take(fields: dict[str, str], *names: str) -> str:
+    """Removes the first of these fields that has a value, and gives the value."""
+    return next((fields.pop(name) for name in names if fields.get(name, "").strip()), "")
 
 
-def _report_ambiguous_comma(draft: Draft, raw: str) -> None:
-    """Reports a list's only comma if it may separate two people, as in "Pia Nord, Ola Berg"."""
-    if raw.count(",") != 1:
-        return
-    name = next(name for name in _split_at_and(raw) if "," in name)
-    is_braced = name.startswith("{") and not name.startswith("{\\")
-    if not is_braced and could_be_two(plain := draft.text(name)) and not _is_name_list(plain):
-        advice = "write 'and' between two, or braces around a family name"
-        draft.repairs.append(f"read {excerpt(plain)} as one name; {advice}")
+def _set_title(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
+    draft.title, draft.subtitle = _take(fields, "title"), _take(fields, "subtitle")
+    chapter, booktitle = fields.get("chapter", ""), fields.get("booktitle", "")
+    if draft.kind is Kind.INCOLLECTION and _is_chapter_title(chapter):
+        if not draft.title:
+            draft.title = _take(fields, "chapter")
+        elif entry_type == "inbook" and text_key(booktitle) in ("", text_key(draft.title)):
+            fields["booktitle"], draft.title = draft.title, _take(fields, "chapter")
+    elif draft.kind is Kind.PROCEEDINGS:
+        draft.title = draft.title or booktitle
+    elif draft.kind is Kind.BOOK and (not draft.title or booktitle == draft.title):
+        draft.title = _take(fields, "booktitle")  # It is there for the chapters to inherit.
 
 
-def _split_at_and(text: str) -> list[str]:
-    names, start, depth = [], 0, 0
-    for mark in AND.finditer(text):
-        depth += DEPTH_CHANGE.get(mark[0], 0)
-        if depth == 0 and mark[0].lower() == "and":
-            names.append(text[start : mark.start()].strip())
-            start = mark.end()
-    return [*names, text[start:].strip()]
+def _is_chapter_title(chapter: str) -> bool:
+    """Tells whether a chapter field has words, and not just a number such as "Chapter IV"."""
+    return bool(chapter) and re.search(r"[^\W\d]{3}", CHAPTER_NUMBER.sub("", chapter)) is not None
 
 
-def _person(draft: Draft, text: str) -> list[Signature]:
-    if draft.trust is Trust.DBLP_BIBTEX:
-        return draft.person(text, given_first=True)
-    if braced := WHOLLY_BRACED.fullmatch(text):
-        return draft.person(text) if braced[1] == "others" else draft.group(text)
-    if braced := BRACED_FAMILY.fullmatch(text):
-        return draft.person_in_parts(braced[1], braced[2])
-    if parts := dict(re.findall(r"\b(family|given|prefix|suffix) ?= ?([^,]*)", text)):
-        family = f"{parts.get('prefix', '')} {parts.get('family', '')}"
-        return draft.person_in_parts(parts.get("given", ""), family, parts.get("suffix", ""))
-    if _is_name_list(plain := draft.text(text)):
-        draft.repairs.append(f"split {excerpt(plain)} into names; BibTeX wants 'and' between")
-        return draft.people(text)
-    return draft.person(text)
+def _set_venue(draft: Draft, fields: dict[str, str]) -> None:
+    in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION, Kind.PROCEEDINGS)
+    venues = ("journal", "journaltitle", "booktitle", "eventtitle")
+    draft.venue = _take(fields, "booktitle", *venues) if in_book else _take(fields, *venues)
+    draft.venue_aliases = [_take(fields, "shortjournal"), _take(fields, "fjournal")]
+    # This may as well be "Paperback" or "Personal communication", so it stays among the extras.
+    if not draft.venue and (how := fields.get("howpublished")):
+        if "arxiv" in how.lower():
+            draft.add_id("arxiv", ids.arxiv_id(re.sub(r"(?i)arxiv (?=\d)", "arXiv:", how)))
+        if (is_meeting(how) or PERIODICAL.search(how)) and not NOT_A_VENUE.search(how):
+            draft.venue = how
 
 
-def _is_name_list(text: str) -> bool:
-    """Whether a text without "and" nevertheless holds several names."""
-    if ";" not in text and text.count(",") < 2:  # No family name holds an initial.
-        return could_be_two(text) and bool(INITIAL.search(text.partition(",")[0]))
-    count = len(split_names(text))
-    return count > 2 or (count == 2 and not re.search(r"\b[JS]r\b|\bI[IV]+\b", text))
+def _set_publisher(draft: Draft, fields: dict[str, str]) -> None:
+    if draft.is_thesis:
+        draft["school"] = _take(fields, "school", "institution", "organization")
+    issuer = _take(fields, "institution") if draft.kind is Kind.REPORT else ""
+    issuer = issuer or _take(fields, "publisher", "institution")
+    if draft.kind is Kind.MISC:  # @manual prints its organization, so the export must have that.
+        issuer = issuer or fields.get("organization", "")
+    draft["publisher"] = issuer or _take(fields, "organization", "school")

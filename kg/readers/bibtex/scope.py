@@ -1,30 +1,48 @@
-"""Looks up `@string` macros and crossref parents: in the entry's own file, then beside it."""
+"""Looks up macros, commands and parent entries: in the entry's own file, then beside it."""
 
 import calendar
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from kg.clean.text import Report
-from kg.readers.bibtex.syntax import Entry, Macro, Value, entries
+from kg.clean.latex import is_known_command
+from kg.clean.text import Report, ignore
+from kg.readers.bibtex import commands
+from kg.readers.bibtex.standard_macros import JOURNAL_COMMANDS, STYLE_STRINGS
+from kg.readers.bibtex.syntax import (
+    MAX_EXPANSION,
+    MAX_MACRO_DEPTH,
+    Entry,
+    ExpansionError,
+    Macro,
+    Value,
+    entries,
+)
 from kg.readers.source import Source
 
 MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr, "Sept")}
 REPEATABLE = {"keywords": "; ", "keyword": "; ", "url": " ", "ee": " ", "author": " and "}
-MAX_EXPANSION = 1_000_000
-MAX_MACRO_DEPTH = 20
-
-
-class ExpansionError(Exception):
-    """A macro that never ends, or that grows too large."""
+# A fault in any other field cannot reach the graph, so it is no problem; a repeated one is joined.
+MODELLED = frozenset((
+    "abstract", "address", "author", "authors", "booktitle", "chapter", "crossref", "date", "doi",
+    "edition", "editor", "editors", "eprint", "eventtitle", "howpublished", "institution", "isbn",
+    "issn", "issue", "journal", "journaltitle", "keyword", "keywords", "langid", "language",
+    "location", "month", "number", "organization", "pages", "pmid", "publisher", "school", "series",
+    "subtitle", "title", "type", "url", "volume", "xdata", "xref", "year", "archiveprefix",
+    "eprinttype", "entrysubtype", "accession", "unique-id", "shortjournal", "fjournal",
+))  # fmt: skip
+VERBATIM = ("url", "doi", "eprint")
+NO_YEAR = ("-1", "0", "0000")  # What Aigaion and other managers write for an unknown year.
 
 
 class Definitions(NamedTuple):
-    """The macros and the entries of one file."""
+    """The macros, entries and LaTeX commands of one file."""
 
     name: str
     macros: dict[str, list[tuple[int, Value]]]  # The position and value of each definition.
     entries: dict[str, Entry]
+    commands: dict[str, commands.Command]
 
     def macro(self, name: str, before: float) -> tuple[int, Value] | None:
         """A macro's last definition before a position, as in BibTeX, or else its first."""
@@ -33,14 +51,20 @@ class Definitions(NamedTuple):
 
 
 def _index(name: str, parsed: Iterable[Entry]) -> Definitions:
-    file = Definitions(name, {}, {})
+    file = Definitions(name, {}, {}, {})
     for entry in parsed:
         if entry.type == "string":
             for macro, value in entry.fields:
                 file.macros.setdefault(macro, []).append((entry.position, value))
+        elif entry.type == "preamble":
+            file.commands.update(commands.defined_in("".join(entry.fields[0][1])))
         elif not entry.error:
             file.entries.setdefault(entry.key.lower(), entry)
     return file
+
+
+def _differs(what: str, used: Definitions, other: Definitions) -> str:
+    return f"{what} differs in '{used.name}' and '{other.name}'; used the first, so make them agree"
 
 
 class Scope:
@@ -48,6 +72,7 @@ class Scope:
 
     def __init__(self, source: Source, own: list[Entry]) -> None:
         self.source = source
+        self._parsed = own
         self.own = _index("", own)
         self._expanded: dict[tuple[str, str, int], tuple[str, list[str]]] = {}
 
@@ -60,17 +85,33 @@ class Scope:
         """The fields of an entry of `file`, with macros expanded and repeated lists joined."""
         fields: dict[str, str] = {}
         for name, value in entry.fields:
-            text = self._expand(value, file, entry.position, report, 0)
+            text = self._expand(
+                value, file, entry.position, report if name in MODELLED else ignore, 0
+            )
+            if "\\" in text and name in MODELLED and name not in VERBATIM:
+                text = self._with_commands_expanded(name, text)
             if not fields.get(name):
                 fields[name] = text
-            elif name in REPEATABLE and text != fields[name]:
-                fields[name] += REPEATABLE[name] + text
-            elif text and text != fields[name]:
-                report(f"the field {name} is repeated; kept the first")
+            elif not text or text == fields[name]:
+                continue
+            elif name in REPEATABLE or name not in MODELLED:
+                fields[name] += REPEATABLE.get(name, "; ") + text
+            else:
+                report(f"the field '{name}' is repeated; kept the first, so remove the wrong one")
+        if fields.get("year") in NO_YEAR:
+            del fields["year"]
         return fields
 
-    def parent(self, key: str, report: Report) -> dict[str, str] | None:
-        """The fields of the entry that a crossref names, or None if no file has it."""
+    def name_lists(self) -> Iterator[str]:
+        """Gives the author and editor fields of all the file's entries."""
+        for entry in self._parsed:
+            for name, value in entry.fields:
+                if name in ("author", "editor"):
+                    with suppress(ExpansionError):  # It is reported when its entry is read.
+                        yield self._expand(value, self.own, entry.position, ignore, 0)
+
+    def parent(self, key: str, report: Report) -> tuple[str, dict[str, str]] | None:
+        """Gives the type and the fields of the entry with that key, or None if no file has it."""
         key = key.strip().lower()
         files = [self.own] if key in self.own.entries else self.neighbours
         candidates = [(file, file.entries[key]) for file in files if key in file.entries]
@@ -78,8 +119,25 @@ class Scope:
             return None
         file, entry = candidates[0]
         if others := [each for each, other in candidates if other.fields != entry.fields]:
-            report(f"crossref '{key}' differs in {file.name} and {others[0].name}; used the first")
-        return self.fields(entry, file, report)
+            report(_differs(f"crossref '{key}'", file, others[0]))
+        return entry.type, self.fields(entry, file, ignore)  # Its faults are reported at its line.
+
+    def _with_commands_expanded(self, field: str, text: str) -> str:
+        if field in ("journal", "journaltitle", "booktitle", "series"):
+            name = text.strip("{} \n").removeprefix("\\")
+            if name in JOURNAL_COMMANDS and name not in self.own.commands:
+                return JOURNAL_COMMANDS[name]
+        return commands.expand(text, self._command)
+
+    def _command(self, name: str) -> commands.Command | None:
+        own = self.own.commands.get(name)
+        if is_known_command(name):  # A preamble's \url is a stand-in for the real one.
+            return own if own and not own.argument_count else None
+        if own:
+            return own
+        return next(
+            (file.commands[name] for file in self.neighbours if name in file.commands), None
+        )
 
     def _expand(self, value: Value, file: Definitions, at: int, report: Report, depth: int) -> str:
         if len(value) == 1 and not isinstance(value[0], Macro):
@@ -103,15 +161,17 @@ class Scope:
         files = [file] if name in file.macros else [self.own, *self.neighbours]
         where = at if name in file.macros else float("inf")
         candidates = [(each, known) for each in files if (known := each.macro(name, where))]
+        if not candidates and name in STYLE_STRINGS:
+            return STYLE_STRINGS[name]
         if not candidates:
-            report(f"the macro '{word}' is not defined; kept its name")
+            advice = "correct it, or add the file with its @string"
+            report(f"the macro '{word}' is not defined; kept its name, so {advice}")
             return " and " if name == "and" else str(word)
         file, (position, value) = candidates[0]
         if (cache_key := (file.name, name, position)) not in self._expanded:
             repairs: list[str] = []
             if others := [each for each, (_, other) in candidates if other != value]:
-                repairs.append(f"the macro '{name}' differs in {file.name} and {others[0].name}; "
-                               "used the first")  # fmt: skip
+                repairs.append(_differs(f"the macro '{name}'", file, others[0]))
             text = self._expand(value, file, position, repairs.append, depth + 1)
             self._expanded[cache_key] = text, list(dict.fromkeys(repairs))
         text, repairs = self._expanded[cache_key]

@@ -26,6 +26,12 @@ UNESCAPED_DELIMITERS = re.compile(r'\\.|[{}"]')
 SWALLOWED_FIELD = re.compile(r",\s*+[\w-]++\s*+=\s*+[{\"\w]")
 DEPTH_CHANGE = {"{": 1, "}": -1}
 MAX_STARTS_IN_VALUES = 5
+MAX_EXPANSION = 1_000_000
+MAX_MACRO_DEPTH = 20
+
+
+class ExpansionError(Exception):
+    """A macro that never ends, or that grows too large."""
 
 
 class Macro(str):
@@ -47,7 +53,7 @@ class Entry:
 
 
 def entries(text: str) -> Iterator[Entry]:
-    """Every entry and `@string`. A broken one has an `error`, and the next is still read."""
+    """Gives every entry, `@string` and `@preamble`. A broken one has an `error`."""
     starts = [start for start in START.finditer(text) if not _is_commented(text, start.start())]
     limits = [start.start() for start in starts[1:]] + [len(text)]
     read_to = 0
@@ -57,6 +63,9 @@ def entries(text: str) -> Iterator[Entry]:
         near, far = limits[index], limits[min(index + MAX_STARTS_IN_VALUES, len(limits) - 1)]
         if start[1].lower() in ("comment", "preamble"):
             read_to = _value_end(text, start.end(), far, "}", DELIMITERS) or 0
+            if start[1].lower() == "preamble":
+                body = text[start.end() : read_to or near]
+                yield Entry("preamble", start.start(), fields=[("preamble", [body])])
             continue
         entry = _entry(text, start, near, DELIMITERS)
         # BibTeX counts "\{" as a brace, though people do not; and a value may quote an entry.
@@ -84,12 +93,13 @@ def _entry(text: str, start: re.Match[str], limit: int, marks: re.Pattern[str]) 
             label = FIELD.match(text, close.end(), limit) if close else None
             if not (label and label[1]):
                 break
-            entry.repairs.append(f"ignored a closing brace too many before {label[2].strip()}")
+            before = f"before '{label[2].strip()}'"
+            entry.repairs.append(f"ignored a closing brace too many {before}; balance the braces")
         name = label[2].strip().lower()
         if entry.fields and not label[1]:
-            entry.repairs.append(f"supplied the comma that is missing before {name}")
+            entry.repairs.append(f"supplied the comma that is missing before '{name}'; add it")
         if " " in name:
-            entry.repairs.append(f"the field name '{name}' has spaces")
+            entry.repairs.append(f"the field name '{name}' has spaces; remove them")
             name = "-".join(name.split())
         value, end = _value(text, label.end(), limit, marks)
         if end is None:
@@ -102,7 +112,7 @@ def _entry(text: str, start: re.Match[str], limit: int, marks: re.Pattern[str]) 
     elif entry.fields and SWALLOWED_FIELD.search("".join(entry.fields[-1][1])):
         entry.error = f"the {entry.fields[-1][0]}'s brace is never closed"
     elif entry.fields and not text[at:limit].strip(", \t\n"):
-        entry.repairs.append("supplied the entry's closing brace")
+        entry.repairs.append("supplied the entry's closing brace; add it")
     else:
         entry.error = f"cannot read on at '{' '.join(text[at : at + 40].split())}'"
     return entry

@@ -2,6 +2,7 @@
 
 from kg.model import Signature, Trust
 from kg.readers.bibtex import records as bibtex
+from kg.readers.bibtex.names import NameReader
 from kg.readers.draft import Draft
 from kg.readers.json.value import Json
 
@@ -19,7 +20,7 @@ def fill(item: Json, draft: Draft) -> None:
     for name in ("title", "year"):
         fields[name] = data.first(name) or item.first(name)
     draft.trust, draft.latex, draft.key = Trust.SCRAPED, True, data.first("key", "id")
-    bibtex.fill(draft, data.first("bibtype") or item.first("bibtype"), fields, {})
+    bibtex.fill(draft, data.first("bibtype") or item.first("bibtype"), fields, NameReader())
     authors = draft.authors or _people(data, "author", draft)
     draft.authors = authors or _people(item, "author", draft)
     draft.editors = draft.editors or _people(data, "editor", draft)

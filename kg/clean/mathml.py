@@ -1,0 +1,36 @@
+"""Turns the MathML in publishers' titles and abstracts into text."""
+
+import re
+
+PREFIX = r"(?:\w{1,9}:)?"
+FORMULA = re.compile(
+    rf"<{PREFIX}math(?:\s[^<>]*+)?>((?:[^<]++|<(?!/?{PREFIX}math\b))*+)</{PREFIX}math>"
+)
+# Both repeat the formula in TeX.
+ANNOTATION = re.compile(rf"<{PREFIX}annotation\b.*", re.DOTALL)
+TEX_ALTERNATIVE = re.compile(rf"<{PREFIX}tex-math\b[^<>]*+>[^<]*+</{PREFIX}tex-math>")
+TAG = re.compile(r"</?[a-zA-Z][^<>]*+>")
+LAYOUT = re.compile(r"(?<![^>])\s++(?![^<])")
+# A subscript or superscript whose base stands outside the formula, as in "CO₂".
+SCRIPT_ONLY = re.compile(
+    rf"(?:<{PREFIX}mrow>)?<{PREFIX}msu[bp]\w*>(?:<[^<>]*/>|<{PREFIX}m\w+></{PREFIX}m\w+>)"
+)
+
+
+def without_mathml(text: str) -> str:
+    """Gives the text with each formula as its characters, set off from the words beside it."""
+    if "math>" not in text or not FORMULA.search(text):
+        return text
+    return FORMULA.sub(_formula_text, TEX_ALTERNATIVE.sub("", text))
+
+
+def _formula_text(formula: re.Match[str]) -> str:
+    markup = LAYOUT.sub("", ANNOTATION.sub("", formula[1]))
+    text = TAG.sub("", markup)
+    if SCRIPT_ONLY.match(markup):
+        return text
+    # Crossref drops the spaces around a formula.
+    before = TAG.sub("", formula.string[max(0, formula.start() - 200) : formula.start()])[-1:]
+    after = TAG.sub("", formula.string[formula.end() : formula.end() + 200])[:1]
+    lead = " " if before.isalnum() or before in (",", ":", ";") else ""
+    return lead + text + (" " if after.isalnum() else "")

@@ -1,0 +1,71 @@
+"""Tells the names of organisations from those of people."""
+
+import re
+
+from kg.clean.text import words
+
+PARTICLES = frozenset(
+    words("van von der den de del della di da dos das do du la le ten ter zu bin ibn al el")
+)
+# The nouns that name a kind of organisation.
+ORGANISATION = re.compile(
+    r"\b(?:group|consortium|collaborat(?:ion|ive|ors)|committee|team|society|association|council"
+    r"|institute|university|organi[sz]ation|foundation|cent(?:er|re)|laborator(?:y|ies)|agency"
+    r"|department|ministry|commission|investigators|network|project|initiative|corporation|inc"
+    r"|ltd|gmbh|llc|contributors|developers|task force|office|bureau|academy)\b",
+    re.IGNORECASE,
+)
+# Those of them that are family names too. After one more word, the rare ones are mostly not.
+FAMILY_NAMES = ("bureau", "council")
+RARE_FAMILY_NAMES = ("center", "centre", "office")
+# Words that organisations have in their names, and people do not.
+IMPERSONAL = re.compile(
+    r"(?i:\b(?:census|research|science|sciences|health|arts|safety|security|weather|met|patent"
+    r"|federal|central|general|royal|world|global|state|states|city|county|town|public|energy"
+    r"|water|food|trade|travel|tourist|farm|labou?r|design|data|policy|advisory|audit|standards"
+    r"|refugee|population|reference|climate|nuclear|nursing|engineering|planning|building|sports"
+    r"|economic|scientific|social|cancer|heart|credit|business|industry|media|news|internet"
+    r"|european|american|african|australian|canadian|chinese|japanese|nordic|arctic|atlantic|dutch"
+    r"|school|college|survey|service|services|board|bank|library|museum|hospital|clinic|forum"
+    r"|labs?|software|company|co|corp|plc|associates|partners|dept|army|navy|government|staff"
+    r"|british|irish|scottish|danish|swedish|finnish|polish|spanish"
+    r"|\w*(?:tions?|tics|mics|nics|ional|ical|mental|tural|olog(?:y|ies)|systems))\b)"
+    r"|\bU\. ?[SKN]\.|\b(?:US|USA|UK|UN|EU|AG)\b|[\d&/@:]"
+)
+INITIALS = re.compile(r"(?:[A-Z]\.-?)+|[A-Z]")
+MAX_WORDS_IN_NAME = 6
+
+
+def is_organisation(text: str) -> bool:
+    """Tells whether a name says that it is an organisation's, unlike "Alexandre Bureau"."""
+    return ORGANISATION.search(text) is not None and not _has_noun_as_family_name(text)
+
+
+def sounds_personal(text: str) -> bool:
+    """Tells whether every word of a text could be part of one person's name."""
+    tokens = text.replace(",", " ").split()
+    return (
+        1 < len(tokens) <= MAX_WORDS_IN_NAME
+        and all(not token.islower() or token in PARTICLES for token in tokens)
+        and not (IMPERSONAL.search(text) or is_organisation(text))
+    )
+
+
+def _has_noun_as_family_name(text: str) -> bool:
+    family, comma, given = text.partition(",")
+    if not comma:
+        given, _, family = text.rpartition(" ")
+        if len(family) < 4 and family.isupper():  # "Bureau JF", as MEDLINE writes it.
+            given, family = " ".join(family.replace(".", "")), given
+    noun, tokens = re.split("[ -]", family.strip().lower())[-1], given.split()
+    if noun not in FAMILY_NAMES + RARE_FAMILY_NAMES or not 0 < len(tokens) <= 3:
+        return False
+    rest = re.sub(f"(?i){noun}", "", text, count=1)
+    if IMPERSONAL.search(rest) or ORGANISATION.search(rest):
+        return False
+    spelled_out = [token for token in tokens if not INITIALS.fullmatch(token)]
+    if not text.isupper() and any(token.islower() or token.isupper() for token in spelled_out):
+        return False
+    if noun in FAMILY_NAMES:
+        return len(spelled_out) <= 2
+    return len(spelled_out) <= 1 and bool(comma or INITIALS.fullmatch(tokens[-1]))
