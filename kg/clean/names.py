@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from kg.clean.organisations import PARTICLES, is_organisation
+from kg.clean.organisations import PARTICLES, is_organisation, sounds_personal
 from kg.clean.text import CJK, is_placeholder, words
 
 SUFFIX = re.compile(r"(?:[JS]n?r\.?|II|III|IV|[23][nr]d)")
@@ -24,6 +24,7 @@ ANONYMOUS = re.compile(r"\[?(?:anon(?:ymous|\.)?|no authors? (?:name available|l
 MARKS = re.compile(
     r"[*†‡§¶⋆∗★✉#^¹²³⁰⁴-⁹]+|(?<=[^\W\d_]{2})\d(?:,\d){0,9}$|\(\d{5,}\)|\([eE]ds?\.\)"
 )
+LEGAL_FORM = re.compile(r"(?:Inc|Ltd|LLC|GmbH)\.?")
 DBLP_NUMBER = re.compile(r" \d{4}$")
 # Family names that look like initials when they are written in capitals: "Jian LI".
 SHORT_FAMILIES = frozenset(
@@ -145,13 +146,35 @@ def split_names(text: str) -> list[str]:
     text, et_al_count = ET_AL.subn("", text.strip())
     if ";" in text or "|" in text:
         names = [re.sub(r"^\s*(?:and|&) ", "", name) for name in re.split(r"[;|]", text)]
-    elif "," not in text and _is_one_organisation(text):
+    elif is_marked_as_organisation(text) or ("," not in text and _is_one_organisation(text)):
         names = [text]
     else:
         pieces = re.split(r",? (?:and|AND|&) ", text)
         inverted = len(pieces) > 1 and all(piece.count(",") == 1 for piece in pieces)
         names = pieces if inverted else [name for piece in pieces for name in _split_commas(piece)]
     return [name.strip() for name in names if name.strip()] + ["others"] * et_al_count
+
+
+def is_marked_as_organisation(text: str) -> bool:
+    """Tells whether a final comma marks one organisation, as in EndNote, and is not a stray one."""
+    if not text.endswith(",") or ANONYMOUS.fullmatch(name := text[:-1].strip()):
+        return False
+    first, *others = re.split(r",|\s(?:and|&)\s", name)
+    if not others:
+        return not (
+            is_placeholder(name) or ET_AL.search(name) or ("." in name and sounds_personal(name))
+        )
+    if is_organisation(first) or LEGAL_FORM.fullmatch(others[-1].strip()):
+        return True
+    # An inverted name and a list of people both begin with something that could be a name.
+    if "," in name:
+        return is_organisation(name) and not _starts_with_person(name)
+    return not sounds_personal(first)
+
+
+def _starts_with_person(text: str) -> bool:
+    first, second, *_ = text.split(",")
+    return sounds_personal(first) or sounds_personal(f"{first},{second}")
 
 
 def _is_one_organisation(text: str) -> bool:

@@ -33,7 +33,8 @@ TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;]{0,40}[mK]|\(B)")
 WINDOWS_PUNCTUATION = {code: bytes([code]).decode("cp1252") for code in range(0x91, 0x98)}
 # Text that was converted wrongly several times over ends up with Devanagari inside Latin words.
 BEYOND_REPAIR = re.compile(
-    "[a-zA-Zƒ¤][\u0900-\u097f]|[\u0900-\u097f][a-zƒà]|[0-9][\u0904-\u0939][0-9]"
+    "[a-zA-Zƒ¤][\u0900-\u097f]|[\u0900-\u097f][a-zƒà€‰]|[0-9][\u0904-\u0939][0-9]"
+    "|[\u0966-\u096f][0-9]"
 )
 TYPOGRAPHY = (
     dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))

@@ -10,6 +10,7 @@ from kg.clean.latex import from_latex, without_latex
 from kg.clean.names import (
     ET_AL,
     from_parts,
+    is_marked_as_organisation,
     parse_name,
     split_names,
     with_capital_family,
@@ -162,9 +163,13 @@ class Draft:
         """The signatures in a list of names, or in one text that holds such a list."""
         names = split_names(self.text(names)) if isinstance(names, str) else list(names)
         given_first = with_capital_family(names)
-        return [
-            each for name in names for each in self.person(name, given_first=name in given_first)
-        ]
+        signatures = []
+        for name in names:
+            if is_marked_as_organisation(name):
+                signatures += self.group(name[:-1])
+            else:
+                signatures += self.person(name, given_first=name in given_first)
+        return signatures
 
     def person_in_parts(
         self, given: str, family: str, suffix: str = "", orcid: str = ""

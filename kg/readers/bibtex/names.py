@@ -80,7 +80,7 @@ class NameReader:
             return draft.person_in_parts(parts.get("given", ""), family, parts.get("suffix", ""))
         if _is_name_list(plain) or (_is_ambiguous(text, plain) and self._knows_as_two(plain)):
             draft.repairs.append(f"split {excerpt(plain)} into names; write 'and' between them")
-            return draft.people(text)
+            return draft.people(text.rstrip(","))  # In BibTeX, braces mark an organisation.
         return draft.person(text)
 
     def _report_ambiguous_comma(self, draft: Draft, raw: str) -> None:

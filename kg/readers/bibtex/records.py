@@ -45,6 +45,8 @@ def read(source: Source) -> Iterator[Item]:
     parsed = list(entries(source.text))
     scope = Scope(source, parsed)
     names = NameReader(scope.name_lists())
+    if scope.own.macros or scope.own.commands:
+        source.why_empty = "it has only macros; keep it for the files beside it that use them"
     for entry in parsed:
         line = source.line_at(entry.position)
         if entry.error:

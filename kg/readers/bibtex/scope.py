@@ -67,6 +67,11 @@ def _differs(what: str, used: Definitions, other: Definitions) -> str:
     return f"{what} differs in '{used.name}' and '{other.name}'; used the first, so make them agree"
 
 
+def _has_two_titles(entry: Entry) -> bool:
+    """Tells whether two works ran together in an entry, so that their authors must stay apart."""
+    return len({tuple(value) for name, value in entry.fields if name == "title"}) > 1
+
+
 class Scope:
     """The definitions that the entries of one file can use."""
 
@@ -84,6 +89,7 @@ class Scope:
     def fields(self, entry: Entry, file: Definitions, report: Report) -> dict[str, str]:
         """The fields of an entry of `file`, with macros expanded and repeated lists joined."""
         fields: dict[str, str] = {}
+        repeatable = {} if _has_two_titles(entry) else REPEATABLE
         for name, value in entry.fields:
             text = self._expand(
                 value, file, entry.position, report if name in MODELLED else ignore, 0
@@ -94,7 +100,7 @@ class Scope:
                 fields[name] = text
             elif not text or text == fields[name]:
                 continue
-            elif name in REPEATABLE or name not in MODELLED:
+            elif name in repeatable or name not in MODELLED:
                 fields[name] += REPEATABLE.get(name, "; ") + text
             else:
                 report(f"the field '{name}' is repeated; kept the first, so remove the wrong one")
