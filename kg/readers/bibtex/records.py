@@ -119,7 +119,10 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
 
 def _take(fields: dict[str, str], *names: str) -> str:
     """Removes the first of these fields that has a value, and gives the value."""
-    return next((fields.pop(name) for name in names if fields.get(name, "").strip()), "")
+    for name in names:
+        if name in fields and fields[name].strip():
+            return fields.pop(name)
+    return ""
 
 
 def _set_title(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
