@@ -161,10 +161,9 @@ def is_marked_as_organisation(text: str) -> bool:
         return False
     first, *others = re.split(r",|\s(?:and|&)\s", name)
     if not others:
-        return not (
-            is_placeholder(name) or ET_AL.search(name) or ("." in name and sounds_personal(name))
-        )
-    if is_organisation(first) or LEGAL_FORM.fullmatch(others[-1].strip()):
+        has_initial = "." in name and sounds_personal(name)
+        return not (has_initial or is_placeholder(name) or ET_AL.search(name))
+    if is_organisation(first) or LEGAL_FORM.fullmatch(",".join(others).strip()):
         return True
     # An inverted name and a list of people both begin with something that could be a name.
     if "," in name:
