@@ -134,6 +134,11 @@ def test_terminal_colour_codes_leave_a_title():
     assert (works(text)[0].title, repairs(text)) == ("Queue Lengths at Sea", [])
 
 
+def test_terminal_colour_codes_between_fields_lose_no_entry():
+    coloured = "".join(f"\x1b[32m{line}\x1b[0m\n" for line in entry("b").splitlines())
+    assert read(entry("a") + coloured) == read(entry("a") + entry("b"))
+
+
 @pytest.mark.parametrize("title", ["Rथऊseaux", "थ‰tude", "Tides ८03"])
 def test_text_that_stays_garbled_is_not_called_repaired(title):
     garbled = title.encode().decode("cp1252")

@@ -130,6 +130,8 @@ def _clear_names(lists: Iterable[str]) -> Iterator[Name]:
 
 
 def _split_at_and(text: str) -> list[str]:
+    if "and" not in text.lower():  # Most texts are one name, and this is faster than `AND`.
+        return [text.strip()]
     names, start, depth = [], 0, 0
     for mark in AND.finditer(text):
         depth += DEPTH_CHANGE.get(mark[0], 0)
