@@ -10,6 +10,7 @@ from kg.readers.detection import describe_unknown, split_by_format
 from kg.readers.formats import FORMATS
 from kg.readers.parts import Part
 from kg.readers.source import Item, Source
+from kg.readers.tables import workbook
 
 __all__ = ["Part", "read"]
 
@@ -23,6 +24,10 @@ class Reading(NamedTuple):
 
 def read(part: Part, neighbours: Sequence[tuple[str, Part]] = ()) -> Reading:
     """Gives the items in a part. `neighbours` are the BibTeX files beside it, with their names."""
+    if workbook.recognises(part.data):
+        return Reading(
+            list(workbook.read(part.data)), ["workbook"], False, "no row follows its header"
+        )
     text, problems = decode(part)
     beside = [(name, decode(whole)[0]) for name, whole in neighbours]
     sources = {

@@ -15,11 +15,13 @@ XML_RECORD = re.compile(RECORD_START.encode())
 BIBTEX_ENTRY = re.compile(rb"(?<=\n)@\w+\{[^\s,]+,\s*\n")
 BIBTEX_LINKS = (b"@string", b"@comment", b"xref", b"crossref")  # These tie entries together.
 RIS_RECORD = re.compile(rb"(?<=\n)TY  - ")
+ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+OTHER_ZIP = "a zip archive or an Office file; unpack it, or export BibTeX, RIS or CSV"
+# A zip that starts with one of these may be a workbook. Only the list at its end tells for sure.
+WORKBOOK_MEMBER = rb"xl/|\[Content_Types\]|_rels/|docProps/|opendocument\.spreadsheet"
 BINARY_FORMATS = [
     (rb"%PDF", "a PDF; export the references as BibTeX or RIS, or add the paper's doi:"),
-    (rb"PK\x03\x04(?s:.*?)xl/", "an Excel workbook (xlsx); save it as CSV"),
-    (rb"PK\x03\x04", "a zip archive or an Office file; unpack it, or export BibTeX, RIS or CSV"),
-    (rb"\xd0\xcf\x11\xe0", "an old Excel or Word file; save it as CSV"),
+    (ZIP + rb"(?!(?s:.{0,4096}?)(?:%b))" % WORKBOOK_MEMBER, OTHER_ZIP),
     (rb"SQLite format 3", "an SQLite database; export BibTeX or RIS "
                           "from the program that keeps it"),
     (rb"BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf", "compressed, but not with gzip; unpack it"),

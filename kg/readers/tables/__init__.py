@@ -1,1 +1,2 @@
-"""Tables: `columns` knows what the headers mean, whichever kind of file holds the rows."""
+"""Tables. `delimited` and `workbook` give cells, `rows` makes records of them, and `columns` and
+`wos` know what the headers mean."""

@@ -1,13 +1,15 @@
 """What the column headers of database exports and hand-made tables mean."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from kg.clean import identifiers as ids
 from kg.clean.names import split_glued_names
-from kg.clean.text import excerpt, first_text, text_key
+from kg.clean.numbers import clean_year, month_in
+from kg.clean.text import first_text, text_key
 from kg.model import Kind, Signature
 from kg.readers.draft import FREE_TEXT, Draft
+from kg.readers.tables import cells
 
 # Headers without case, spaces and punctuation. Where a table has several, the earlier one wins.
 HEADERS = {
@@ -17,11 +19,11 @@ HEADERS = {
     "authors": "authorfullnames authors author authornames authorname creators creator "
     "authorshipsauthordisplayname",
     "orcids": "authorshipsauthororcid",
-    "editors": "editors editor",
+    "editors": "editors editor bookeditors",
     "date": "year publicationyear publishedyear pubyear yearpublished date publicationdate "
     "datepublished dateofpublication published",
     "journal": "journal journaltitle journalname",
-    "booktitle": "booktitle",
+    "booktitle": "booktitle anthologytitle proceedingstitle",
     "venue": "venue sourcetitle publicationtitle publication journalbook secondarytitle "
     "primarylocationsourcedisplayname conferencename conference source",
     "alias": "abbreviatedsourcetitle journalabbreviation",
@@ -29,113 +31,174 @@ HEADERS = {
     "documentidentifier",
     "volume": "volume journalvolume vol bibliovolume",
     "issue": "issue journalissue issuenumber number biblioissue",
-    "pages": "pages page pagerange",
+    "pages": "pages page pagerange pagination",
     "first_page": "startpage pagestart firstpage bibliofirstpage artno articlenumber",
     "last_page": "endpage pageend lastpage bibliolastpage",
     "citation": "citation",
     "edition": "edition",
-    "month": "month",
+    "month": "month publishedmonth publicationmonth",
     "genre": "genre",
-    "series": "series bookseriestitle",
+    "series": "series bookseriestitle seriestitle",
     "address": "address place",
     "school": "school",
-    "language": "language languageoforiginaldocument",
-    "accession": "accession accessionnumber",
+    "language": "language languageoforiginaldocument articlelanguage",
+    "accession": "accession accessionnumber eid lensid publicationid centralid pui",
     "arxiv": "arxiv arxivid",
-    "publisher": "publisher bookpublisher",
-    "serial_numbers": "issn issns isbn isbns primarylocationsourceissn",
+    "publisher": "publisher bookpublisher primarylocationsourcehostorganizationname",
+    "serial_numbers": "issn issns eissn isbn isbns primarylocationsourceissn",
     "doi": "doi itemdoi doilink",
     "pmid": "pmid pubmedid medlinepmid idspmid",
-    "links": "url link externalurl fulltextlink pdflink articleurl",
+    "links": "url link externalurl fulltextlink pdflink articleurl sourcelinkout sourceurls "
+    "dimensionsurl",
     "abstract": "abstract abstractnote",
     "keywords": "keywords authorkeywords manualtags indexkeywords automatictags ieeeterms "
     "keywordsdisplayname",
+    "mesh": "meshterms",
     "references": "references referencedworks",
 }
-COLUMNS = {
-    header: (field, rank)
-    for field, headers in HEADERS.items()
-    for rank, header in enumerate(headers.split())
-}
+COLUMNS = {field: headers.split() for field, headers in HEADERS.items()}
+# Dimensions, Lens, Scopus, Zotero and Cochrane have these. They part names only by semicolons, so
+# "Ruiz Sol, Ana Luz" is one person there.
+SEMICOLON_TABLES = {"publicationid", "lensid", "authorfullnames", "abstractnote", "centralid"}
+KINDS = {"proceeding": "inproceedings"}  # Dimensions' word for a paper at a conference.
 # PubMed's table gives these only inside its citation: "2020 Feb;63(2):103640."
-CITATION = re.compile(r"\d{4}[^;.]{0,12};(\w+)(?:\(([^)]{1,30})\))?(?::([\w-]+))?")
-GUARDED_FORMULA = re.compile(
-    r"^'(?=\s*[=+\-@])"
-)  # The apostrophe keeps spreadsheets from running it.
-NUMBER = re.compile(r"(\d{1,2}[,.' \u00a0\u202f]\d{3}|\d+)(?:[.,]0)?")
-DATE_FOR_PAGES = re.compile(
-    r"(?i)(?:\d+-)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-?\d*"
-)
+CITATION = re.compile(r"\d{4}([^;.]{0,12});(\w+)(?:\(([^)]{1,30})\))?(?::([\w-]+))?")
+NO_ABSTRACT = "[No abstract available]"  # Scopus.
 
 
-def is_header(cells: Iterable[str]) -> bool:
-    fields = {COLUMNS[key][0] for cell in cells if (key := text_key(cell[:100])) in COLUMNS}
+class Row:
+    """The cells of one row, by field. It remembers which cells have been read."""
+
+    def __init__(self) -> None:
+        self.cells: dict[str, list[tuple[str, str]]] = {}  # A column's key: its header and cell.
+        self.used: set[str] = set()
+
+    def every(self, field: str) -> list[str]:
+        self.used.update(COLUMNS[field])
+        return [cell for key in COLUMNS[field] for _, cell in self.cells.get(key, ())]
+
+    def first(self, *fields: str) -> str:
+        """Gives the best cell for these fields. The others say the same, and count as read."""
+        return first_text([cell for field in fields for cell in self.every(field)])
+
+    def take(self, *fields: str) -> str:
+        """Gives the best cell for these fields. Those that say something else stay unread."""
+        keys = [key for field in fields for key in COLUMNS[field] if self.cells.get(key)]
+        best = first_text(self.cells[key][0][1] for key in keys)
+        self.used.update(key for key in keys if self.cells[key][0][1] == best)
+        return best
+
+    def unused(self) -> list[tuple[str, str]]:
+        return [pair for key, pairs in self.cells.items() if key not in self.used for pair in pairs]
+
+
+def is_header(keys: Set[str]) -> bool:
+    """Tells whether these headers, without case and punctuation, name a title and more."""
+    fields = {field for field, headers in COLUMNS.items() if not keys.isdisjoint(headers)}
     return "title" in fields and len(fields) > 1
 
 
-def fill(draft: Draft, cells: Iterable[tuple[str, str]]) -> None:
+def fill(draft: Draft, pairs: Iterable[tuple[str, str]]) -> None:
     """Fills a draft from one row, given as pairs of header and cell."""
-    by_field: dict[str, list[tuple[int, str]]] = {}
-    is_springer = False
-    for header, cell in cells:
-        key = text_key(header)
-        is_springer |= key == "itemtitle"
-        cell = GUARDED_FORMULA.sub("", cell.strip())
-        cell = draft.without_own_notes(cell).strip(" |") if key == "notes" else cell
-        if not cell or (key != "title" and cell.lower() in ("unknown", "na", "nan")):
-            continue
-        if key in COLUMNS:
-            by_field.setdefault(COLUMNS[key][0], []).append((COLUMNS[key][1], cell))
-        elif key:
-            draft.extra.append((f"table:{header.strip()}", cell))
-
-    def every(field: str) -> list[str]:
-        return [cell for _, cell in sorted(by_field.get(field, ()))]
-
-    def first(*fields: str) -> str:
-        return first_text(cell for field in fields for cell in every(field))
-
-    for name in ("title", "date", "month", "doi", *FREE_TEXT):
-        draft[name] = first(name)
-    draft.key = first("key", "pmid")
-    draft.other_titles = [(first("other_title"), "")]
-    draft.authors = _authors(draft, first("authors"), first("orcids"), is_springer)
-    draft.editors = draft.people(first("editors"))
-    draft.kind = Kind.ARTICLE if first("citation") and first("pmid") else None
-    draft.set_kind(first("kind").partition(";")[0], first("genre"))
-    in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION)
-    draft.venue = (in_book and first("booktitle")) or first("journal", "booktitle", "venue")
-    draft.venue_aliases = every("alias")
-    draft["volume"], draft["issue"] = _number(first("volume")), _number(first("issue"))
-    last_page = "" if first("pages") else first("last_page")
-    draft.set_pages(_number(first("pages", "first_page")), _number(last_page))
-    if not first("volume") and (citation := CITATION.search(first("citation"))):
-        draft["volume"], draft["issue"], draft.pages = citation.groups("")
-    if DATE_FOR_PAGES.fullmatch(draft.pages):
-        draft.repairs.append(f"a spreadsheet made the date {excerpt(draft.pages)} of the pages")
-        draft.pages = ""
-    draft.serial_numbers = " ".join(every("serial_numbers"))
-    draft.links = [link for cell in every("links") for link in re.findall(r"https?://\S+", cell)]
-    draft.add_id("pmid", "".join(re.findall(r"\d{3,}", first("pmid"))[:1]))
-    draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{first('arxiv')}"))
-    draft.add_id("openalex", "".join(re.findall(r"openalex\.org/(W\d+)", draft.key)))
-    for keywords in every("keywords"):
+    row = _row(draft, pairs)
+    for name in ("title", "doi", *FREE_TEXT):
+        draft[name] = row.first(name)
+    draft.other_titles = [(title, "") for title in row.every("other_title")]
+    draft.authors = _authors(row, draft)
+    draft.editors = _people(row, draft, row.first("editors"))
+    _read_kind(row, draft)
+    _read_date(row, draft)
+    _read_venue(row, draft)
+    _read_numbers(row, draft)
+    _read_identifiers(row, draft)
+    for keywords in row.every("keywords"):
         draft.add_keywords(keywords)
-    for doi in ids.DOI.findall(first("references")):
-        draft.cite_doi(doi)
-    cited = re.findall(r"openalex\.org/(W\d+)", first("references"))
-    draft.references += [f"openalex:{work}" for work in cited]
+    draft.keywords += [term.partition("/")[0] for term in row.first("mesh").split(";")]
+    _read_references(row, draft)
+    draft.extra += [(f"table:{header}", cell) for header, cell in row.unused()]
 
 
-def _number(cell: str) -> str:
-    """A number without what a spreadsheet or pandas adds to it, as in "1,084" and "12.0"."""
-    return re.sub(r"\D", "", match[1]) if (match := NUMBER.fullmatch(cell)) else cell
+def _row(draft: Draft, pairs: Iterable[tuple[str, str]]) -> Row:
+    row = Row()
+    for header, cell in pairs:
+        key, cell = text_key(header), cells.unguarded(cell)
+        if key == "notes":
+            cell = draft.without_own_notes(cell).strip(" |")
+        column = row.cells.setdefault(key, [])
+        is_missing = not cell if key == "title" else cells.is_missing(cell) or cell == NO_ABSTRACT
+        if key and not is_missing:
+            column.append((header.strip(), cell))
+    return row
 
 
-def _authors(draft: Draft, names: str, orcids: str, is_springer: bool) -> list[Signature]:
-    if is_springer and not re.search(r"[,;]", names):
+def _authors(row: Row, draft: Draft) -> list[Signature]:
+    names, orcids = row.first("authors"), row.first("orcids")
+    if "itemtitle" in row.cells and not re.search(r"[,;]", names):  # Springer's table.
         return draft.people(split_glued_names(names))
     if orcids and orcids.count("|") == names.count("|"):
         pairs = zip(names.split("|"), orcids.split("|"), strict=True)
         return [each for name, orcid in pairs for each in draft.person(name, orcid=orcid)]
+    return _people(row, draft, names)
+
+
+def _people(row: Row, draft: Draft, names: str) -> list[Signature]:
+    is_one_name = names.count(",") == 1 and not re.search(r"[;|]| and ", names)
+    if is_one_name and not SEMICOLON_TABLES.isdisjoint(row.cells):
+        return draft.person(names)
     return draft.people(names)
+
+
+def _read_kind(row: Row, draft: Draft) -> None:
+    draft.kind = Kind.ARTICLE if row.first("citation") and row.first("pmid") else None
+    label, *subtypes = row.every("kind") or [""]
+    label = label.partition(";")[0]
+    draft.set_kind(KINDS.get(text_key(label), label), row.first("genre") or first_text(subtypes))
+    if draft.is_thesis and "school" not in row.cells:
+        draft["school"] = draft.free_text.pop("publisher")
+
+
+def _read_date(row: Row, draft: Draft) -> None:
+    draft.date = row.first("date")
+    year = str(clean_year(draft.date))
+    whole_dates = (date for date in row.every("date") if year in date and month_in(date))
+    draft.month = cells.number(row.first("month")) or first_text(whole_dates)
+
+
+def _read_venue(row: Row, draft: Draft) -> None:
+    if "sourcetitle" in row.cells and (source := row.cells.pop("source", None)):
+        # Beside a source title, this is the database's name or a whole citation.
+        draft.extra += [(f"table:{header}", cell) for header, cell in source]
+    in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION)
+    draft.venue = (in_book and row.take("booktitle")) or row.take("journal", "booktitle", "venue")
+    if in_book and row.cells.get("anthologytitle"):  # Dimensions' source is then the book's series.
+        draft["series"] = series if (series := row.take("venue")) != draft.venue else ""
+    draft.venue_aliases = row.every("alias")
+    draft.serial_numbers = " ".join(map(cells.serial_number, row.every("serial_numbers")))
+
+
+def _read_numbers(row: Row, draft: Draft) -> None:
+    draft["volume"] = cells.number(row.first("volume"))
+    draft["issue"] = cells.number_or_range(draft, row.take("issue"), "issue")
+    first_page = cells.number_or_range(draft, row.take("pages", "first_page"), "pages")
+    draft.set_pages(first_page, "" if row.first("pages") else cells.number(row.first("last_page")))
+    if not row.first("volume") and (citation := CITATION.search(row.first("citation"))):
+        draft.month, draft["volume"], draft["issue"], draft.pages = citation.groups("")
+
+
+def _read_identifiers(row: Row, draft: Draft) -> None:
+    draft.key = row.first("key", "pmid")
+    links = re.findall(r"https?://\S+", " ".join(row.every("links")))
+    draft.links = [link.rstrip(";") for link in links]
+    draft.add_id("pmid", first_text(re.findall(r"\d{3,}", row.first("pmid"))))
+    draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{row.first('arxiv')}"))
+    draft.add_id("openalex", "".join(re.findall(r"openalex\.org/(W\d+)", draft.key)))
+
+
+def _read_references(row: Row, draft: Draft) -> None:
+    references = row.first("references")
+    for doi in ids.DOI.findall(references):
+        draft.cite_doi(doi)
+    cited = re.findall(r"openalex\.org/(W\d+)", references)
+    draft.references += [f"openalex:{work}" for work in cited]
+    if "lensid" in row.cells:  # Lens cites by its own ids, which nothing links by.
+        row.used.discard("references")

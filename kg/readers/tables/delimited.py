@@ -1,17 +1,16 @@
 """CSV and TSV, with any usual separator, and whatever stands above the header."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from kg.clean.text import text_key
-from kg.model import Problem
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
-from kg.readers.tables import columns
+from kg.readers.tables.rows import MAX_TITLE_ROWS, Table, is_header
 
 SEPARATORS = ",;\t|"
-MAX_TITLE_ROWS = 30
+QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 csv.field_size_limit(10_000_000)  # Scopus puts a whole reference list in one cell.
 
 
@@ -22,7 +21,7 @@ def find_header(text: str) -> tuple[int, str] | None:
             return None
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             with suppress(csv.Error):
-                if columns.is_header(_split(line, separator)):
+                if is_header(_split(line, separator)):
                     return index, separator
     return None
 
@@ -34,20 +33,29 @@ def _split(line: str, separator: str) -> list[str]:
 def read(source: Source) -> Iterator[Item]:
     start, separator = find_header(source.text) or (0, ",")
     lines = source.text.split("\n")
-    header = _split(lines[start], separator)
-    keys = [text_key(cell) for cell in header]
-    for index, cells in _rows(lines, start + 1, separator):
-        draft = Draft(source.first_line + index)
+    table = Table(_split(lines[start], separator))
+    width = len(table.header)
+    split_rows = _unquoted_rows if table.is_wos and separator == "\t" else _rows
+    for index, cells in split_rows(lines, start + 1, separator):
+        line = source.first_line + index
         if cells is None:
-            yield draft.skip("a quote in this row is never closed")
-        elif any(map(str.strip, cells[len(header) :])):
-            cause = f"the row has {len(cells)} cells and the header {len(header)}"
-            yield draft.skip(f"{cause}; quote the cells that hold {separator!r}")
-        elif len(cells) == 1 and cells[0].strip() and len(header) > 2:
-            yield Problem("left out a line that is not a row of the table", draft.line)
-        elif any(map(str.strip, cells)) and [text_key(c[:100]) for c in cells] != keys:
-            columns.fill(draft, zip(header, cells, strict=False))
-            yield draft.finish()
+            yield Draft(line).skip("a quote in this row is never closed")
+        elif any(map(str.strip, cells[width:])):
+            cause = f"the row has {len(cells)} cells and the header {width}"
+            yield Draft(line).skip(f"{cause}; quote the cells that hold {separator!r}")
+        else:
+            yield from table.read_row(line, cells)
+
+
+def _unquoted_rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line index and cells, where a quote is text, as Web of Science writes them."""
+    for index in range(at, len(lines)):
+        yield index, [_unquoted(cell) for cell in lines[index].split(separator)]
+
+
+def _unquoted(cell: str) -> str:
+    """The cell without the quotes that a spreadsheet adds when it saves such a file again."""
+    return match[1].replace('""', '"') if (match := QUOTED.fullmatch(cell)) else cell
 
 
 def _rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str] | None]]:

@@ -1,10 +1,12 @@
-"""The "TAG - value" lines that RIS and MEDLINE are made of."""
+"""The tagged lines that RIS, MEDLINE, EndNote and Web of Science are made of."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kg.clean.text import first_text
+from kg.model import Signature
+from kg.readers.draft import Draft
 from kg.readers.source import Source
 
 
@@ -15,6 +17,7 @@ class Block:
     line: int
     fields: list[tuple[str, list[str]]] = field(default_factory=list)  # Tag, and its lines.
     used: set[str] = field(default_factory=set)
+    is_closed: bool = False  # Whether the tag that ends a record was there.
 
     def every(self, *tags: str) -> list[str]:
         """The values of all these tags, in the file's order."""
@@ -44,6 +47,7 @@ def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "")
         tag = match[1].upper() if match else None
         if tag in (first, last):
             if block:
+                block.is_closed = tag == last
                 yield block
             block = Block(number) if tag == first else None
         if block and match and tag:
@@ -52,3 +56,21 @@ def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "")
             block.fields[-1][1].append(line.strip())
     if block:
         yield block
+
+
+def people(names: list[str], draft: Draft) -> list[Signature]:
+    """Gives the signatures on lines that should each hold one name."""
+    signatures = []
+    for name in names:
+        if name.endswith(",") and " " in name:  # EndNote's mark of an organisation.
+            is_person = name.count(",") > 1 and len(name.split()) < 4
+            signatures += draft.person(name) if is_person else draft.group(name[:-1])
+        else:
+            signatures += draft.people(name) if _is_list(draft.text(name)) else draft.person(name)
+    return signatures
+
+
+def _is_list(text: str) -> bool:
+    """Tells whether one line holds several names: between semicolons, or three whole ones."""
+    parts = text.split(",")
+    return ";" in text or (len(parts) > 2 and all(" " in part.strip() for part in parts))

@@ -14,7 +14,7 @@ from kg.readers.tagged.lines import Block, blocks
 START = r"(?i:PMID)- ?\d"
 FIELDS = {
     "title": "TI", "venue": "JT TA", "date": "DP", "volume": "VI", "issue": "IP", "pages": "PG",
-    "publisher": "PB", "abstract": "AB",
+    "publisher": "PB", "abstract": "AB", "address": "PL", "series": "CTI", "edition": "EN",
 }  # fmt: skip
 TAG = re.compile(r"(?=.{4}-)([A-Za-z]{2,4}) *- ?")
 
@@ -28,6 +28,7 @@ def _draft(block: Block) -> Draft:
     draft = Draft(block.line, block.first("PMID"), Trust.REGISTRY, kind=Kind.ARTICLE)
     draft.add_id("pmid", draft.key)
     draft.set_fields(FIELDS, block.first)
+    draft["language"] = "; ".join(block.every("LA"))
     if book := block.first("BTI"):
         draft.kind = Kind.INCOLLECTION if draft.title else Kind.BOOK
         draft.title, draft.venue = (draft.title, book) if draft.title else (book, "")

@@ -1,0 +1,41 @@
+"""Undoes what spreadsheets and data frames do to a cell."""
+
+import re
+
+from kg.clean.text import excerpt
+from kg.readers.draft import Draft
+
+# The apostrophe keeps spreadsheets from running it.
+GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
+NUMBER = re.compile(r"(\d{1,2}[,.' \u00a0\u202f]\d{3}|\d+)(?:[.,]0)?")
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+RANGE_AS_DATE = re.compile(rf"(?i)\d\d?-{MONTH}(?:-\d+)?|{MONTH}-\d+|\d{{4}}-\d\d-\d\d")
+
+
+def unguarded(cell: str) -> str:
+    return GUARDED_FORMULA.sub("", cell.strip())
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in ("", "unknown", "na", "nan")
+
+
+def number(cell: str) -> str:
+    """Gives a number without what was added to it, as in "1,084" and "12.0"."""
+    return re.sub(r"\D", "", match[1]) if (match := NUMBER.fullmatch(cell)) else cell
+
+
+def number_or_range(draft: Draft, cell: str, what: str) -> str:
+    """Gives the pages or the issue, unless a spreadsheet took a range like "3-12" for a date."""
+    if not RANGE_AS_DATE.fullmatch(cell):
+        return number(cell)
+    draft.repairs.append(
+        f"a spreadsheet made the date {excerpt(cell)} of the {what}; "
+        "format the column as text, and type the value again"
+    )
+    return ""
+
+
+def serial_number(cell: str) -> str:
+    """Gives an ISSN or ISBN. An ISSN that was taken for a number gets its leading zeros back."""
+    return cell.zfill(8) if cell.isdecimal() and len(cell) > 4 else cell
