@@ -1,19 +1,20 @@
 """What the column headers of database exports and hand-made tables mean."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 
 from kg.clean import identifiers as ids
 from kg.clean.names import split_glued_names
 from kg.clean.numbers import clean_year, month_in
 from kg.clean.text import first_text, text_key
-from kg.model import Kind, Signature
+from kg.model import Kind, Name, Signature
 from kg.readers.draft import FREE_TEXT, Draft
 from kg.readers.tables import cells
 
 # Headers without case, spaces and punctuation. Where a table has several, the earlier one wins.
 HEADERS = {
-    "key": "id key citationkey bibtexkey recordid eid lensid centralid internalid pui covidence",
+    "key": "id key citationkey bibtexkey recordid eid lensid publicationid centralid "
+    "internalid pui covidence",
     "title": "title documenttitle articletitle itemtitle papertitle primarytitle displayname",
     "other_title": "originaltitle translatedtitle",
     "authors": "authorfullnames authors author authornames authorname creators creator "
@@ -92,8 +93,9 @@ class Row:
         return [pair for key, pairs in self.cells.items() if key not in self.used for pair in pairs]
 
 
-def is_header(keys: Set[str]) -> bool:
-    """Tells whether these headers, without case and punctuation, name a title and more."""
+def is_header(names: Iterable[str]) -> bool:
+    """Tells whether these are the names of a title column and of another known one."""
+    keys = {text_key(name[:100]) for name in names}
     fields = {field for field, headers in COLUMNS.items() if not keys.isdisjoint(headers)}
     return "title" in fields and len(fields) > 1
 
@@ -142,10 +144,33 @@ def _authors(row: Row, draft: Draft) -> list[Signature]:
 
 
 def _people(row: Row, draft: Draft, names: str) -> list[Signature]:
+    listed = [name.strip() for name in draft.text(names).split(";")]
+    if any(_is_marked_group(name, is_alone=len(listed) == 1) for name in listed):
+        return [
+            each
+            for name in listed
+            for each in (draft.group(name[:-1]) if _is_marked_group(name) else draft.person(name))
+        ]
     is_one_name = names.count(",") == 1 and not re.search(r"[;|]| and ", names)
-    if is_one_name and not SEMICOLON_TABLES.isdisjoint(row.cells):
-        return draft.person(names)
-    return draft.people(names)
+    is_semicolon_table = not SEMICOLON_TABLES.isdisjoint(row.cells)
+    people = draft.person(names) if is_one_name and is_semicolon_table else draft.people(names)
+    return list(map(_uninverted, people)) if "publicationid" in row.cells else people
+
+
+def _is_marked_group(name: str, *, is_alone: bool = False) -> bool:
+    """Tells whether a final comma marks the name as an organisation's, as in our export.
+
+    In a cell without semicolons that has more commas, it is only the end of a list.
+    """
+    return name.endswith(",") and not (is_alone and name.count(",") > 1)
+
+
+def _uninverted(signature: Signature) -> Signature:
+    """Undoes Dimensions' inversion of an organisation's name: "Group, Harbour Study"."""
+    last, comma, rest = signature.name.family.partition(", ")
+    if signature.name.is_group and comma and " " not in last:
+        return Signature(Name("", f"{rest} {last}", is_group=True))
+    return signature
 
 
 def _read_kind(row: Row, draft: Draft) -> None:

@@ -12,8 +12,7 @@ MAX_TITLE_ROWS = 30
 
 
 def is_header(cells: Sequence[str]) -> bool:
-    keys = set(_keys(cells))
-    return wos.is_header(keys) or columns.is_header(keys)
+    return wos.is_header(set(_keys(cells))) or columns.is_header(cells)
 
 
 class Table:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from msgspec.structs import replace
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -65,12 +65,25 @@ def _check_archive(data: bytes) -> None:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_SIZE:
                 limit = f"{MAX_UNPACKED_SIZE >> 20} MiB"
                 raise UnreadableError(f"it unpacks to over {limit}; split it, or save it as CSV")
-            for name in names:
-                content = archive.read(name)  # This also checks the size that the member declares.
-                if name.startswith("xl/worksheets/"):
+            for member in archive.infolist():
+                content = _unpack(archive, member)
+                if member.filename.startswith("xl/worksheets/"):
                     _check_extent(content)
     except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise UnreadableError(DAMAGED) from None
+
+
+def _unpack(archive: ZipFile, member: ZipInfo) -> bytes:
+    """Gives a member's content, or raises as soon as it proves longer than the archive says."""
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Others unpack all at once.
+        raise BadZipFile
+    declared = member.file_size
+    member.file_size += 1  # zipfile stops at this size, but calamine would not.
+    with archive.open(member) as stream:
+        content = stream.read(member.file_size)
+    if len(content) != declared:
+        raise BadZipFile
+    return content
 
 
 def _check_extent(sheet: bytes) -> None:
