@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
@@ -13,32 +14,56 @@ from kg.vocabulary import PREFIXES
 
 PROPERTY = r"(?:dc|dcterms|foaf|swrc|rdfs?|owl):\w+"
 START = rf"Property\s{{0,9}}Value\s|{PROPERTY}[ \t]+(?:<[^>\n]*+>|[^\n]*\(xsd:\w+\))[ \t]*(?:\n|$)"
-ROW = re.compile(rf"^[ \t]*+(?:Property\s{{0,9}}Value|({PROPERTY})\s{{1,9}}+(\S[^\n]*+))", re.M)
+# A copied page ends with this class and no line break, so the next may follow on the same line.
+LAST_CLASS = "foaf:Document"
+ROW = re.compile(
+    rf"(?:^|(?<={LAST_CLASS}))[ \t]*+"
+    rf"(?:Property\s{{0,9}}Value|({PROPERTY})\s{{1,9}}+({LAST_CLASS}|\S[^\n]*+))",
+    re.MULTILINE,
+)
 DATATYPE = re.compile(r"\(xsd:\w+\)$")
 
 
+class Row(NamedTuple):
+    position: int
+    name: str
+    value: str
+
+
 def read(source: Source) -> Iterator[Item]:
-    for position, rows in _pages(source.text):
+    for rows in _pages(source.text):
         page = BlankNode()
-        graph = Triples.of(Triple(page, _node(name), _term(value)) for name, value in rows)
+        graph = Triples.of(Triple(page, _node(name), _term(value)) for _, name, value in rows)
         if graph.types(page).isdisjoint({"foaf:Agent", "foaf:Person", *swrc.NOT_DOCUMENTS}):
-            yield swrc.record(graph, page, source.line_at(position))
+            yield swrc.record(graph, page, source.line_at(rows[0].position))
 
 
-def _pages(text: str) -> Iterator[tuple[int, list[tuple[str, str]]]]:
-    """Each page's position and rows. A property that returns after others starts a new page."""
-    start, seen = 0, set[str]()
-    rows: list[tuple[str, str]] = []
-    for row in ROW.finditer(text):
-        if rows and (not row[1] or (row[1] in seen and row[1] != rows[-1][0])):
-            yield start, rows
-            rows, seen = [], set()
-        if row[1]:
-            start = start if rows else row.start()
-            rows.append((row[1], row[2].strip()))
-            seen.add(row[1])
+def _pages(text: str) -> Iterator[list[Row]]:
+    """Gives each page's rows. A page ends at a heading, or where an earlier property returns."""
+    rows: list[Row] = []
+    seen = set[str]()
+    for match in ROW.finditer(text):
+        name = match[1]
+        if rows and (not name or (name in seen and name != rows[-1].name)):
+            end = _end_of_page(rows, name) if name else len(rows)
+            yield rows[:end]
+            rows = rows[end:]
+            seen = {row.name for row in rows}
+        if name:
+            rows.append(Row(match.start(), name, match[2].strip()))
+            seen.add(name)
     if rows:
-        yield start, rows
+        yield rows
+
+
+def _end_of_page(rows: list[Row], returning: str) -> int:
+    """Gives the number of rows that belong to the page before the one with this property.
+
+    D2R sorts a page by the properties' local names, so the next begins where that order restarts.
+    """
+    names = [name.partition(":")[2].lower() for name in (*(row.name for row in rows), returning)]
+    restarts = [index for index in range(1, len(names)) if names[index] < names[index - 1]]
+    return restarts[0] if len(restarts) == 1 else len(rows)
 
 
 def _node(name: str) -> NamedNode:

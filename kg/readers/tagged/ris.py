@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from kg.clean import identifiers as ids
 from kg.clean.numbers import YEAR, clean_year, month_in
-from kg.model import PUBLISHED_IN, Kind, Signature
+from kg.model import PUBLISHED_IN, Kind
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
-from kg.readers.tagged.lines import Block, blocks
+from kg.readers.tagged.lines import Block, blocks, people
 
 START = r"(?i:TY)[ \t\u00a0]{1,3}[-–]"
 # Two spaces before the dash are the standard; with fewer, only capitals make a tag.
@@ -35,12 +35,12 @@ def _draft(block: Block) -> Draft:
     is_book = draft.kind in (Kind.BOOK, Kind.PROCEEDINGS)
     draft.title = block.first("TI", "T1", "CT") or (block.first("BT") if is_book else "")
     draft.other_titles = [(title, "") for title in block.every("TT")]
-    draft.authors = _people(block.lines("AU", "A1"), draft)
+    draft.authors = people(block.lines("AU", "A1"), draft)
     # In an article or a thesis, A2 and A3 hold supervisors, or even the authors cited.
     has_editors = is_book or draft.kind in (Kind.INCOLLECTION, Kind.INPROCEEDINGS)
-    draft.editors = _people(block.lines("ED", "A2") if has_editors else [], draft)
+    draft.editors = people(block.lines("ED", "A2") if has_editors else [], draft)
     if is_book and not draft.editors:
-        draft.editors = _people(block.lines("A3"), draft)
+        draft.editors = people(block.lines("A3"), draft)
     dates = [date for tag in ("PY", "DA", "Y1") for date in block.every(tag) if date.strip("/")]
     draft.date = next((date for date in dates if YEAR.search(date)), "".join(dates[:1]))
     year = str(clean_year(draft.date))
@@ -86,23 +86,6 @@ def _extras(block: Block, draft: Draft) -> Iterator[tuple[str, str]]:
             draft.venue = draft.venue or value.removeprefix(PUBLISHED_IN)
         elif rest := draft.without_own_notes(value):
             yield f"ris:{tag}", rest
-
-
-def _people(names: list[str], draft: Draft) -> list[Signature]:
-    people = []
-    for name in names:
-        if name.endswith(",") and " " in name:  # EndNote's mark of an organisation.
-            is_person = name.count(",") > 1 and len(name.split()) < 4
-            people += draft.person(name) if is_person else draft.group(name[:-1])
-        else:
-            people += draft.people(name) if _is_list(draft.text(name)) else draft.person(name)
-    return people
-
-
-def _is_list(text: str) -> bool:
-    """Tells whether one line holds several names: between semicolons, or three whole ones."""
-    parts = text.split(",")
-    return ";" in text or (len(parts) > 2 and all(" " in part.strip() for part in parts))
 
 
 def _add_orcids(block: Block, draft: Draft) -> None:
