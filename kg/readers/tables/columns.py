@@ -145,7 +145,8 @@ def _authors(row: Row, draft: Draft) -> list[Signature]:
 
 def _people(row: Row, draft: Draft, names: str) -> list[Signature]:
     listed = [name.strip() for name in draft.text(names).split(";")]
-    if any(_is_marked_group(name, is_alone=len(listed) == 1) for name in listed):
+    # A list without semicolons may end with a comma too.
+    if any(map(_is_marked_group, listed)) and (len(listed) > 1 or names.count(",") == 1):
         return [
             each
             for name in listed
@@ -157,12 +158,10 @@ def _people(row: Row, draft: Draft, names: str) -> list[Signature]:
     return list(map(_uninverted, people)) if "publicationid" in row.cells else people
 
 
-def _is_marked_group(name: str, *, is_alone: bool = False) -> bool:
-    """Tells whether a final comma marks the name as an organisation's, as in our export.
-
-    In a cell without semicolons that has more commas, it is only the end of a list.
-    """
-    return name.endswith(",") and not (is_alone and name.count(",") > 1)
+def _is_marked_group(name: str) -> bool:
+    """Tells whether a final comma marks the name as an organisation's, as in our export."""
+    is_inverted_person = name.count(",") > 1 and len(name.split()) < 4
+    return name.endswith(",") and not is_inverted_person
 
 
 def _uninverted(signature: Signature) -> Signature:
