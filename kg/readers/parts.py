@@ -18,7 +18,7 @@ RIS_RECORD = re.compile(rb"(?<=\n)TY  - ")
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 OTHER_ZIP = "a zip archive or an Office file; unpack it, or export BibTeX, RIS or CSV"
 # A zip that starts with one of these may be a workbook. Only the list at its end tells for sure.
-WORKBOOK_MEMBER = rb"xl/|\[Content_Types\]|_rels/|docProps/|opendocument\.spreadsheet"
+WORKBOOK_MEMBER = rb"xl/|\[Content_Types\]|_rels/|docProps/"
 BINARY_FORMATS = [
     (rb"%PDF", "a PDF; export the references as BibTeX or RIS, or add the paper's doi:"),
     (ZIP + rb"(?!(?s:.{0,4096}?)(?:%b))" % WORKBOOK_MEMBER, OTHER_ZIP),

@@ -48,10 +48,11 @@ def test_a_refusal_names_its_cause(cause):
         read(REFUSED[cause])
 
 
-def test_a_word_file_is_no_workbook():
+@pytest.mark.parametrize("member", ["word/document.xml", "content.xml", "xl/workbook.bin"])
+def test_other_office_files_are_refused(member):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         archive.writestr("[Content_Types].xml", "<Types/>")
-        archive.writestr("word/document.xml", "<document/>")
+        archive.writestr(member, "<document/>")
     with pytest.raises(UnreadableError, match="an Office file"):
         read(data.getvalue())

@@ -1,4 +1,4 @@
-"""Workbooks of Excel (xlsx, xls) and LibreOffice (ods). A record's line is its row's number."""
+"""Excel workbooks (xlsx and xls). A record's line is its row's number."""
 
 import io
 import re
@@ -59,8 +59,8 @@ def _check_archive(data: bytes) -> None:
     """Raises unless a zip archive is a sound workbook within the limits."""
     try:
         with ZipFile(io.BytesIO(data)) as archive:
-            names = archive.namelist()
-            if not any(name.startswith(("xl/", "content.xml")) for name in names):
+            # calamine also reads ods and xlsb, but their extent is not known before it does.
+            if "xl/workbook.xml" not in archive.namelist():
                 raise UnreadableError(f"it is {OTHER_ZIP}")
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_SIZE:
                 limit = f"{MAX_UNPACKED_SIZE >> 20} MiB"
