@@ -106,6 +106,24 @@ def test_pages_that_a_spreadsheet_made_a_date_are_a_problem():
     assert record.work.pages == "" and "made the date '3-Dec' of the pages" in record.repairs[0]
 
 
+@pytest.mark.parametrize(
+    "cell", ["30,922,926", "30 922 926", "30922926.0", "PMID: 30922926", "https://pubmed.ncbi.nlm.nih.gov/30922926/"]
+)  # fmt: skip
+def test_a_reformatted_pubmed_id_stays_whole(cell):
+    (work,) = works(as_csv(["title", "PMID"], ["Ebb", cell]))
+    assert work.other_ids == ("pmid:30922926",)
+
+
+def test_a_rounded_pubmed_id_is_a_problem():
+    (record,) = read(as_csv(["title", "PMID"], ["Ebb", "3.0923E+07"]))
+    assert not record.work.other_ids and "not a PubMed id" in record.repairs[0]
+
+
+def test_a_line_break_typed_into_a_web_of_science_table():
+    typed = samples.WOS_TAB.replace("Queues grow at low tide.", '"Queues grow\nat low\ntide."')
+    assert works(typed) == works(samples.WOS_TAB)
+
+
 def test_medline_gives_language_month_and_place():
     (work,) = works("PMID- 30922926\nDP  - 2020 Mar 15\nTI  - Ebb.\nLA  - eng\nPL  - Norway\n")
     assert (work.language, work.month, work.address) == ("eng", 3, "Norway")

@@ -7,7 +7,8 @@ from kg.readers.draft import Draft
 
 # The apostrophe keeps spreadsheets from running it.
 GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
-NUMBER = re.compile(r"(\d{1,2}[,.' \u00a0\u202f]\d{3}|\d+)(?:[.,]0)?")
+NUMBER = re.compile(r"(\d{1,2}(?:[,.' \u00a0\u202f]\d{3}){1,2}|\d+)(?:[.,]0)?")
+PMID = re.compile(r"(?i)(?:pmid:? ?|https?://\S+/)?([0-9]{1,9})/?")
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 RANGE_AS_DATE = re.compile(rf"(?i)\d\d?-{MONTH}(?:-\d+)?|{MONTH}-\d+|\d{{4}}-\d\d-\d\d")
 
@@ -23,6 +24,16 @@ def is_missing(cell: str) -> bool:
 def number(cell: str) -> str:
     """Gives a number without what was added to it, as in "1,084" and "12.0"."""
     return re.sub(r"\D", "", match[1]) if (match := NUMBER.fullmatch(cell)) else cell
+
+
+def add_pmid(draft: Draft, cell: str) -> None:
+    """Adds the PubMed id, unless a spreadsheet has rounded it, as to "3.09E+07"."""
+    if match := PMID.fullmatch(number(cell)):
+        draft.add_id("pmid", match[1])
+    elif draft.value(cell):
+        draft.repairs.append(
+            f"{excerpt(cell)} is not a PubMed id; format the column as text, and type it again"
+        )
 
 
 def number_or_range(draft: Draft, cell: str, what: str) -> str:

@@ -213,7 +213,7 @@ def _read_identifiers(row: Row, draft: Draft) -> None:
     draft.key = row.first("key", "pmid")
     links = re.findall(r"https?://\S+", " ".join(row.every("links")))
     draft.links = [link.rstrip(";") for link in links]
-    draft.add_id("pmid", first_text(re.findall(r"\d{3,}", row.first("pmid"))))
+    cells.add_pmid(draft, row.first("pmid"))
     draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{row.first('arxiv')}"))
     draft.add_id("openalex", "".join(re.findall(r"openalex\.org/(W\d+)", draft.key)))
 

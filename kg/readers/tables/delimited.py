@@ -49,8 +49,17 @@ def read(source: Source) -> Iterator[Item]:
 
 def _unquoted_rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's line index and cells, where a quote is text, as Web of Science writes them."""
-    for index in range(at, len(lines)):
-        yield index, [_unquoted(cell) for cell in lines[index].split(separator)]
+    while at < len(lines):
+        start, cells = at, lines[at].split(separator)
+        at += 1
+        # A line break that was typed in a spreadsheet leaves the last cell's quote open.
+        while cells[-1].startswith('"') and cells[-1].count('"') % 2 and at < len(lines):
+            end = at
+            while end + 1 < len(lines) and separator not in lines[end]:
+                end += 1
+            cells[-1:] = "\n".join([cells[-1], *lines[at : end + 1]]).split(separator)
+            at = end + 1
+        yield start, [_unquoted(cell) for cell in cells]
 
 
 def _unquoted(cell: str) -> str:

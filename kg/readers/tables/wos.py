@@ -71,7 +71,7 @@ def fill(draft: Draft, fields: Iterable[tuple[str, str]]) -> None:
     _read_people(block, draft)
     _read_dates(block, draft)
     _read_place_in_source(block, draft)
-    draft.add_id("pmid", cells.number(block.first("PM")) or _medline_id(draft.key))
+    cells.add_pmid(draft, block.first("PM") or _medline_id(draft.key))
     draft.keywords = _items(block, "DE") + _items(block, "ID")
     # A DOI may hold a semicolon, but no space. Of several in one reference, the first counts.
     for reference in block.first("CR").split("; "):
