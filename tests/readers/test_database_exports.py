@@ -107,7 +107,7 @@ def test_pages_that_a_spreadsheet_made_a_date_are_a_problem():
 
 
 @pytest.mark.parametrize(
-    "cell", ["30,922,926", "30 922 926", "30922926.0", "PMID: 30922926", "https://pubmed.ncbi.nlm.nih.gov/30922926/"]
+    "cell", ["30,922,926", "30 922 926", "30922926.0", "PMID: 30922926", "PUBMED 30922926", "https://pubmed.ncbi.nlm.nih.gov/30922926/"]
 )  # fmt: skip
 def test_a_reformatted_pubmed_id_stays_whole(cell):
     (work,) = works(as_csv(["title", "PMID"], ["Ebb", cell]))
