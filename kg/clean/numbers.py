@@ -14,6 +14,7 @@ PAGE_RANGE = re.compile(r"([a-zA-Z]{0,2})(\d{1,9})-\1?(\d{1,9})", re.ASCII)
 MONTHS = words("jan feb mar apr may jun jul aug sep oct nov dec")
 NAMED_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})", re.ASCII | re.IGNORECASE)
 NUMBERED_MONTH = re.compile(r"(?:\d{4}[-/]|(?=\d+$))(0?[1-9]|1[0-2])(?!\d)", re.ASCII)
+MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[0-2])[-/.]\d{4}$", re.ASCII)
 ORDINALS = words("first second third fourth fifth sixth seventh eighth ninth tenth")
 
 
@@ -32,7 +33,7 @@ def clean_year(text: str, report: Report = ignore) -> int | None:
 
 def month_in(text: str) -> int | None:
     """Gives the month of a date or a month field, unless it could also be a day, as in 3/5/2020."""
-    if number := NUMBERED_MONTH.match(text):
+    if number := NUMBERED_MONTH.match(text) or MONTH_AND_YEAR.match(text):
         return int(number[1])
     return MONTHS.index(name[1].lower()) + 1 if (name := NAMED_MONTH.search(text)) else None
 

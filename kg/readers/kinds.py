@@ -9,33 +9,37 @@ LABELS = {
     (Kind.ARTICLE, Genre.ORDINARY): "article jour jfull ejour mgzn news inpr journalarticle "
     "articlejournal articlemagazine articlenewspaper journalarticles magazinearticle magazine "
     "newspaper newspaperarticle review letter editorial erratum note articleinpress periodical "
-    "ieeejournals ieeemagazines ieeeearlyaccessarticles shortsurvey",
+    "ieeejournals ieeemagazines ieeeearlyaccessarticles shortsurvey bookreview datapaper "
+    "softwarepaper retraction",
     (Kind.INPROCEEDINGS, Genre.ORDINARY): "inproceedings conference conf cpaper conferencepaper "
     "paperconference proceedingsarticle conferenceproceedingsarticle conferenceandworkshoppapers "
     "conferenceabstract ieeeconferences proceedingspaper",
     (Kind.INCOLLECTION, Genre.ORDINARY): "incollection inbook chap echap chapter bookchapter "
     "booksection bookpart bookinbook suppbook suppcollection partsinbooksorcollections",
     (Kind.INCOLLECTION, Genre.REFERENCE): "inreference encyc dict entry entryencyclopedia "
-    "entrydictionary referenceentry referenceworks referenceworkentry encyclopediaarticle",
+    "entrydictionary referenceentry referenceworks referenceworkentry encyclopediaarticle "
+    "encyclopediaentry dictionaryentry",
     (Kind.BOOK, Genre.ORDINARY): "book ebook edbook mvbook collection mvcollection monograph "
     "editedbook referencebook reference booksandtheses",
     (Kind.PROCEEDINGS, Genre.ORDINARY): "proceedings mvproceedings conferenceproceedings "
-    "editorship",
-    (Kind.PHD_THESIS, Genre.ORDINARY): "phdthesis thesis thes dissertation",
+    "editorship conferenceproceeding",
+    (Kind.PHD_THESIS, Genre.ORDINARY): "phdthesis thesis thes dissertation doctoralthesis "
+    "dissertationthesis",
     (Kind.MASTERS_THESIS, Genre.ORDINARY): "mastersthesis masterthesis",
-    (Kind.REPORT, Genre.ORDINARY): "techreport report rprt",
+    (Kind.REPORT, Genre.ORDINARY): "techreport report rprt workingpaper",
     (Kind.MISC, Genre.PREPRINT): "preprint",
     (Kind.ARTICLE, Genre.INFORMAL): "informalpublications informalandotherpublications",
     (Kind.MISC, Genre.DATA): "data dataset dataandartifacts",
     (Kind.MISC, Genre.ORDINARY): "misc gen generic document online electronic www web webpage "
     "software comp manual unpublished unpb booklet patent post postweblog blog elec postedcontent "
-    "pat stand standard computerprogram blogpost manuscript",
+    "pat stand standard computerprogram blogpost manuscript blogposting onlineresource website "
+    "peerreview supplementarymaterials libguides conferenceposter lecturespeech",
 }
 # Works of no other kind, which RIS, CSL and biblatex have types for all the same.
 FORM_LABELS = {
     "software": "software comp computerprogram",
-    "webpage": "online electronic www web webpage elec",
-    "blog": "blog postweblog blogpost",
+    "webpage": "online electronic www web webpage elec onlineresource website",
+    "blog": "blog postweblog blogpost blogposting",
     "patent": "patent pat",
     "standard": "standard stand",
     "unpublished": "unpublished unpb manuscript",
@@ -44,6 +48,11 @@ FORMS = {label: form for form, labels in FORM_LABELS.items() for label in labels
 KINDS = {label: kind for kind, labels in LABELS.items() for label in labels.split()}
 MEETING = re.compile(r"\b(?:conference|workshops?|symposium|congress|colloquium|meeting)\b", re.I)
 PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|review)\b|\bJ\.", re.I)
+# A degree below the doctorate, for which BibTeX has only the master's thesis.
+LOWER_DEGREE = re.compile(
+    r"(?i)m[aá]ster|magist|mestr|maestr[ií]a|ma[iî]trise|bachelor|diplom(?:arbeit|a thesis)"
+    r"|^[mb]\.? ?(?:a|s|sc|a\.?sc|eng|phil|ed|res|f\.?a|b\.?a|p\.?h|arch|tech)\b"
+)
 
 
 def kind_named(label: str) -> tuple[Kind, Genre] | None:
@@ -52,6 +61,11 @@ def kind_named(label: str) -> tuple[Kind, Genre] | None:
 
 def form_named(label: str) -> str:
     return FORMS.get(text_key(label), "")
+
+
+def thesis_kind(degree: str) -> Kind:
+    """Gives the kind of a thesis for a degree such as "M.Sc." or "Doctor of Philosophy"."""
+    return Kind.MASTERS_THESIS if LOWER_DEGREE.search(degree) else Kind.PHD_THESIS
 
 
 def is_meeting(venue: str) -> bool:

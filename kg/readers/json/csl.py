@@ -3,9 +3,12 @@
 import json
 import re
 
+from kg.clean.text import first_text
 from kg.model import Genre, Kind, Signature, Trust
 from kg.readers.draft import Draft
+from kg.readers.json import datacite, extras
 from kg.readers.json.value import Json
+from kg.readers.kinds import kind_named, thesis_kind
 
 FIELDS = {
     "title": "title", "subtitle": "subtitle", "volume": "volume", "issue": "issue number",
@@ -14,34 +17,58 @@ FIELDS = {
     "accession": "archive_location",
 }  # fmt: skip
 EXTRAS = ("note", "genre", "annote")
+# Crossref's `select=` may leave any one of these.
+DATES = ("issued", "published", "published-print", "published-online", "posted", "approved")
+# CSL's types that have no kind of their own.
+OTHER_TYPES = (
+    "bill", "broadcast", "classic", "event", "figure", "graphic", "hearing", "interview",
+    "legal_case", "legislation", "map", "motion_picture", "musical_score", "pamphlet",
+    "performance", "personal_communication", "regulation", "review-book", "song", "speech", "treaty",
+)  # fmt: skip
 
 
 def recognises(item: Json) -> bool:
-    dated = item.has("issued") or item.has("container-title")
-    named = item.has("type", "title") and not (item.has("authors") or item.has("year"))
-    return dated or (named and any(map(item.has, ("id", "doi", "author", "editor"))))
+    if item.has("issued") or item.has("container-title"):
+        return True
+    if item.has("authors") or item.has("year"):  # Hand-made.
+        return False
+    label = item.first("type")
+    if item.has("title") and (kind_named(label) or label in OTHER_TYPES):
+        return any(map(item.has, ("id", "doi", "author", "editor")))
+    has_csl_values = (
+        any(person.has("family") for role in ("author", "editor") for person in item[role])
+        or any(item[name].has("date-parts") for name in DATES)
+        or (item.has("doi") and _is_crossrefs(item))
+    )
+    return has_csl_values and (item.has("title") or item.has("doi"))
 
 
 def fill(item: Json, draft: Draft) -> None:
-    is_crossref = item.has("deposited") or item.has("member")
-    draft.trust = Trust.REGISTRY if is_crossref else Trust.EXPORT
+    draft.trust = Trust.REGISTRY if _is_crossrefs(item) else Trust.EXPORT
     draft.set_fields(FIELDS, item.first)
     draft.key = item.first("citation-key", "id") or draft.doi
     label = item.first("type")
     draft.set_kind("misc" if label == "article" else label, item.first("genre"))
+    if draft.kind is Kind.PHD_THESIS:
+        draft.kind = thesis_kind(item.first("degree", "genre"))
     if item.first("subtype") == "preprint":
         draft.genre = Genre.PREPRINT
     draft.other_titles = [(t, "") for t in item["title"].texts[1:] + item["original-title"].texts]
-    draft.authors, draft.editors = (_people(item[r], draft) for r in ("author", "editor"))
-    for date in (item[name] for name in ("issued", "published", "published-print", "approved")):
-        draft.date = draft.date or _date(date)
+    draft.authors, draft.editors = (_people(item, r, draft) for r in ("author", "editor"))
+    draft.date = first_text(_date(item[name]) for name in DATES)
     # Crossref lists a chapter's series before its book.
-    venues = item["container-title"].texts or [item["event"].first("name") or item["event"].text]
+    venues = item["container-title"].texts or [item["event"].name]
     draft.venue = venues[0 if draft.kind is Kind.ARTICLE else -1] or item.first("event-title")
+    if len(venues) > 1 and draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
+        draft["series"] = venues[0]
     alias = item.first("short-container-title", "container-title-short", "journalabbreviation")
     draft.venue_aliases = [alias]
-    publisher = item.first("publisher") or item["publisher"].first("name")
-    draft["school" if draft.is_thesis else "publisher"] = publisher
+    if draft.is_thesis:
+        draft["school"] = first_text(
+            each.name for each in [*item["institution"], item["publisher"]]
+        )
+    else:
+        draft["publisher"] = item["publisher"].name
     draft.serial_numbers = " ".join(item["issn"].texts + item["isbn"].texts)
     draft["abstract"] = re.sub(r"^\s*<jats:title>\w+</jats:title>", "", item.first("abstract"))
     draft.links = [item.first("url"), item["custom"].first("dblp")]
@@ -50,25 +77,49 @@ def fill(item: Json, draft: Draft) -> None:
     draft.keywords += item["categories"].texts
     for reference in item["reference"]:
         draft.cite_doi(reference.first("doi"))
-    extras = {name: draft.without_own_notes(item.first(name)) for name in EXTRAS}
-    draft.extra = [(f"csl:{k}", v) for k, v in extras.items() if v]
+    notes = {name: draft.without_own_notes(item.first(name)) for name in EXTRAS}
+    draft.extra = [(f"csl:{k}", v) for k, v in notes.items() if v]
     if custom := {k: v for k, v in item["custom"].members.items() if k != "dblp"}:
         draft.extra.append(("csl:custom", json.dumps(custom)))
+    extras.keep(
+        draft,
+        affiliations=(each.name for author in item["author"] for each in author["affiliation"]),
+        funders=(each.name for each in item["funder"]),
+        citation_count=item.first("is-referenced-by-count"),
+    )
+
+
+def _is_crossrefs(item: Json) -> bool:
+    """Whether Crossref wrote an item. Its list of titles tells even where `select=` left little."""
+    has_title_list = item.has("doi") and isinstance(item["title"].value, list)
+    return has_title_list or item.has("deposited") or item.has("member")
 
 
 def _date(date: Json) -> str:
-    parts = next(iter(date["date-parts"]), date).texts if date.has("date-parts") else []
-    return "-".join(parts) or date.first("raw", "literal") or date.text
+    """Gives a date, or the start of a range, from any shape that CSL's writers have used."""
+    if isinstance(date.value, list):
+        first = next(iter(date), Json(None))
+        date = first if first.members else Json({"date-parts": date.value})
+    ends = [end for end in date["date-parts"] if isinstance(end.value, list)]
+    parts = (ends[0] if ends else date["date-parts"]).texts
+    if date.first("year"):
+        parts = parts or [date.first("year"), date.first("month")]
+    return "-".join(filter(None, parts)) or date.first("raw", "literal") or date.text
 
 
-def _people(people: Json, draft: Draft) -> list[Signature]:
+def _people(item: Json, role: str, draft: Draft) -> list[Signature]:
+    # A literal name is an organisation's. But DataCite, whose ids are the DOIs' addresses, also
+    # writes one for each person whose name was deposited in one piece.
+    is_datacites = item.first("id").startswith("https://doi.org/")
     signatures = []
-    for person in people:
+    for person in item[role]:
         particles = [person.first("dropping-particle"), person.first("non-dropping-particle")]
         family = " ".join([*particles, person.first("family")]).strip()
         if family or person.first("given"):
             orcid, suffix = person.first("orcid"), person.first("suffix")
             signatures += draft.person_in_parts(person.first("given"), family, suffix, orcid)
+        elif is_datacites and person.has("literal"):
+            signatures += datacite.person_or_group(person.first("literal"), draft)
         elif (whole := person.first("name", "literal")) and whole != "others":
             signatures += draft.group(whole)
         else:

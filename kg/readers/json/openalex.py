@@ -1,8 +1,20 @@
 """OpenAlex's works."""
 
-from kg.model import Genre, Kind, Trust
+import re
+
+from kg.clean.text import first_text
+from kg.model import Kind, Signature, Trust
 from kg.readers.draft import Draft
+from kg.readers.json import extras
 from kg.readers.json.value import Json
+from kg.readers.kinds import thesis_kind
+
+MAX_LISTED_AUTHORS = 100  # In a list of works, OpenAlex cuts the authors there.
+# Types that say less than the depositor's own type may. "article" once took in conference papers.
+VAGUE_TYPES = ("article", "review", "other", "paratext", "")
+# Repositories give addresses and codes, such as "instacron:ABC", for the name of the source.
+ADDRESS = re.compile(r"[a-z]+:\S|www\.")
+SCHOOL = re.compile(r"(?i)univ|college|school|schule|[eé]cole|pol[iy]te[ck]|institute of tech")
 
 
 def recognises(item: Json) -> bool:
@@ -10,24 +22,21 @@ def recognises(item: Json) -> bool:
 
 
 def fill(item: Json, draft: Draft) -> None:
-    location, biblio = item["primary_location"], item["biblio"]
-    draft.trust, draft.key = Trust.REGISTRY, item.first("id").rpartition("/")[2]
-    for label in (item.first("type"), item.first("type_crossref") or location.first("raw_type")):
-        if draft.genre is Genre.ORDINARY:
-            draft.set_kind(label)
-    draft.title = item.first("title", "display_name")
-    for authorship in item["authorships"]:
-        author = authorship["author"]
-        name = author.first("display_name") or authorship.first("raw_author_name")
-        draft.authors += draft.person(name, orcid=author.first("orcid"))
-    draft.truncated |= item["is_authors_truncated"].value is True
-    draft.date = item.first("publication_year", "publication_date")
+    location, biblio, authorships = item["primary_location"], item["biblio"], item["authorships"]
     source = location["source"] if location["source"].members else item["host_venue"]
-    draft.venue = source.first("display_name") or location.first("raw_source_name")
-    if draft.kind is not Kind.ARTICLE:  # Its source is the series or the platform.
-        draft.venue = location.first("raw_source_name") or draft.venue
-    draft["publisher"] = source.first("host_organization_name")
-    draft.serial_numbers = " ".join(source["issn"].texts)
+    draft.trust, draft.key = Trust.REGISTRY, item.first("id").rpartition("/")[2]
+    _read_kind(item, source, draft)
+    draft.title, draft["language"] = item.first("title", "display_name"), item.first("language")
+    draft.authors = [each for authorship in authorships for each in _person(authorship, draft)]
+    draft.truncated |= item["is_authors_truncated"].value is True
+    draft.truncated |= len(list(authorships)) == MAX_LISTED_AUTHORS
+    # Where OpenAlex knows only the year, it gives the first of January.
+    date = item.first("publication_date").removesuffix("-01-01")
+    draft.date = date if date.startswith(year := item.first("publication_year")) else year
+    if draft.is_thesis:
+        draft["school"] = _school(authorships, source)
+    else:
+        _read_venue(location, source, draft)
     draft["volume"], draft["issue"] = biblio.first("volume"), biblio.first("issue")
     draft.set_pages(biblio.first("first_page"), biblio.first("last_page"))
     draft.doi, draft.links = item.first("doi"), [location.first("landing_page_url")]
@@ -39,3 +48,58 @@ def fill(item: Json, draft: Draft) -> None:
     if isinstance(index := item["abstract_inverted_index"].value, dict):
         words = {at.value: w for w in index for at in Json(index[w]) if type(at.value) is int}
         draft["abstract"] = " ".join(words[at] for at in sorted(words))
+    funders = [*item["funders"], *item["grants"]]
+    extras.keep(
+        draft,
+        affiliations=(
+            name for each in authorships for name in each["raw_affiliation_strings"].texts
+        ),
+        funders=(each.first("display_name", "funder_display_name") for each in funders),
+        citation_count=item.first("cited_by_count"),
+    )
+
+
+def _read_kind(item: Json, source: Json, draft: Draft) -> None:
+    label = item.first("type")
+    deposited = item.first("type_crossref") or item["primary_location"].first("raw_type")
+    deposited = deposited.rpartition("/")[2]  # As in "info:eu-repo/semantics/masterThesis".
+    draft.set_kind(label, deposited)
+    if label in VAGUE_TYPES or draft.kind is None:
+        draft.set_kind(deposited)
+    if draft.is_thesis:
+        draft.kind = thesis_kind(deposited)
+    elif draft.kind is Kind.ARTICLE and source.first("type") == "conference":
+        draft.kind = Kind.INPROCEEDINGS
+
+
+def _person(authorship: Json, draft: Draft) -> list[Signature]:
+    """Gives the signature. The raw values came with the paper, the others from OpenAlex's match."""
+    author, raw_name = authorship["author"], authorship.first("raw_author_name")
+    orcid = authorship.first("raw_orcid") or author.first("orcid")
+    is_mismatched = author.first("orcid")[-19:] not in ("", orcid[-19:])
+    name = (is_mismatched and raw_name) or author.first("display_name") or raw_name
+    return draft.person(name, orcid=orcid)
+
+
+def _read_venue(location: Json, source: Json, draft: Draft) -> None:
+    # A platform, such as "IGI Global eBooks", is only the publisher under another name.
+    is_platform = source.first("type") == "ebook platform"
+    names = ["" if is_platform else source.first("display_name"), location.first("raw_source_name")]
+    if draft.kind is not Kind.ARTICLE:  # Its source is the series or the repository.
+        names.reverse()
+    draft.venue = first_text(name for name in names if not ADDRESS.match(name))
+    if source.first("type") == "book series" and names[0].lower() != names[1].lower():
+        draft["series"] = source.first("display_name")
+    draft["publisher"] = source.first("host_organization_name")
+    draft.serial_numbers = " ".join(source["issn"].texts)
+
+
+def _school(authorships: Json, source: Json) -> str:
+    """Gives a thesis's school: its author's institution, or else a school that holds it."""
+    names = [
+        each.first("display_name") for author in authorships for each in author["institutions"]
+    ]
+    # A repository is named like "Its Name (Its Owner)".
+    owner = source.first("display_name").removesuffix(")").rpartition("(")[2]
+    schools = filter(SCHOOL.search, [*names, source.first("host_organization_name"), owner])
+    return first_text([*schools, *names])

@@ -1,5 +1,6 @@
 """Reads JSON of unknown quality. Keys match in any case, and missing or odd values are empty."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -41,3 +42,18 @@ class Json:
 
     def first(self, *keys: str) -> str:
         return first_text(self[key].text for key in keys)
+
+    @property
+    def name(self) -> str:
+        """The text, or the name of an object that stands in its place."""
+        return self.text or self.first("name")
+
+    @property
+    def count(self) -> int | None:
+        """A whole number, also where it is written as a string."""
+        return int(self.text) if re.fullmatch(r"[0-9]{1,18}", self.text) else None
+
+    def language(self, key: str) -> str:
+        """A member that is a language tag, in a form that RDF allows, or else ""."""
+        tag = self.first(key).replace("_", "-").lower()
+        return tag if re.fullmatch(r"[a-z]{2,3}(?:-[a-z]{2})?", tag) else ""

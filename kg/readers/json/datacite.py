@@ -1,0 +1,122 @@
+"""DataCite's metadata, plain or as the attributes in a reply of its REST API."""
+
+from kg.clean import identifiers as ids
+from kg.clean.text import first_text
+from kg.model import Kind, Signature, Trust
+from kg.readers.draft import Draft
+from kg.readers.json import extras
+from kg.readers.json.value import Json
+from kg.readers.kinds import thesis_kind
+
+# General types that say less than the depositor's own word for the type may.
+VAGUE_TYPES = ("Text", "Other", "")
+CITES = ("References", "Cites")
+
+
+def recognises(item: Json) -> bool:
+    is_titled = any(title.has("title") for title in item["titles"])
+    return is_titled and any(map(item.has, ("creators", "doi", "publicationyear")))
+
+
+def fill(item: Json, draft: Draft) -> None:
+    draft.trust = Trust.REGISTRY
+    _read_identifiers(item, draft)
+    _read_titles(item["titles"], draft)
+    _read_kind(item["types"], draft)
+    editors = _where(item["contributors"], "contributortype", "Editor")
+    draft.authors = [each for creator in item["creators"] for each in _person(creator, draft)]
+    draft.editors = [each for editor in editors for each in _person(editor, draft)]
+    year = item.first("publicationyear")
+    issued = (date.first("date") for date in _where(item["dates"], "datetype", "Issued"))
+    draft.date = first_text(date for date in issued if date.startswith(year)) or year
+    _read_container(item, draft)
+    draft["school" if draft.is_thesis else "publisher"] = item["publisher"].name
+    draft["language"] = item.first("language")
+    abstracts = _where(item["descriptions"], "descriptiontype", "Abstract")
+    draft["abstract"] = first_text(each.first("description") for each in abstracts)
+    draft.keywords = [each.first("subject") or each.text for each in item["subjects"]]
+    for cited in _where(item["relatedidentifiers"], "relationtype", *CITES):
+        draft.cite_doi(cited.first("relatedidentifier"))
+    extras.keep(
+        draft,
+        affiliations=(each.name for person in item["creators"] for each in person["affiliation"]),
+        funders=(each.first("fundername") for each in item["fundingreferences"]),
+        citation_count=item.first("citationcount"),
+    )
+
+
+def person_or_group(name: str, draft: Draft, orcid: str = "") -> list[Signature]:
+    """Gives the signatures for a name in one piece, whose depositor left open what it names."""
+    if ";" in name:
+        return draft.people(name)
+    is_personal = orcid or "," in name or 2 <= len(name.split()) <= 4
+    return draft.person(name, orcid=orcid) if is_personal else draft.group(name)
+
+
+def _where(entries: Json, key: str, *values: str) -> list[Json]:
+    return [entry for entry in entries if entry.first(key) in values]
+
+
+def _read_identifiers(item: Json, draft: Draft) -> None:
+    values = {
+        each.first(f"{name}type").lower(): each.first(name)
+        for name in ("alternateidentifier", "identifier")
+        for each in item[f"{name}s"]
+    }
+    draft.doi = item.first("doi") or ids.clean_doi(item.first("id")) or values.get("doi", "")
+    draft.key, draft.links = draft.doi, [item.first("url")]
+    draft.serial_numbers = values.get("isbn", "")
+    draft.add_id("pmid", values.get("pmid", ""))
+    draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{values.get('arxiv')}"))
+
+
+def _read_titles(titles: Json, draft: Draft) -> None:
+    subtitles = _where(titles, "titletype", "Subtitle")
+    main, *others = sorted(titles, key=lambda title: bool(title.first("titletype")))
+    draft.title = main.first("title")
+    draft.subtitle = first_text(each.first("title") for each in subtitles)
+    others = [each for each in others if each.first("titletype") != "Subtitle"]
+    draft.other_titles = [(each.first("title"), each.language("lang")) for each in others]
+
+
+def _read_kind(types: Json, draft: Draft) -> None:
+    general, specific = types.first("resourcetypegeneral"), types.first("resourcetype")
+    if general not in VAGUE_TYPES:
+        draft.kind = Kind.MISC
+    draft.set_kind(specific if general in VAGUE_TYPES else general)
+    if draft.is_thesis:
+        draft.kind = thesis_kind(specific)
+
+
+def _read_container(item: Json, draft: Draft) -> None:
+    hosts = _where(item["relateditems"], "relationtype", "IsPublishedIn")
+    host = hosts[0] if hosts else item["container"]
+    # The container of a dataset is its repository, which is the publisher too.
+    if host.first("type") != "DataRepository":
+        draft.venue = first_text(each.first("title") for each in [*host["titles"], host])
+    draft["volume"], draft["issue"] = host.first("volume"), host.first("issue")
+    draft.set_pages(host.first("firstpage"), host.first("lastpage"))
+    for holder, name in (
+        (host, "identifier"),
+        (host["relateditemidentifier"], "relateditemidentifier"),
+    ):
+        if holder.first(f"{name}type") in ("ISSN", "EISSN", "ISBN"):
+            draft.serial_numbers += f" {holder.first(name)}"
+
+
+def _person(person: Json, draft: Draft) -> list[Signature]:
+    # An ISNI looks like an ORCID iD, so the scheme or the address must say which it is.
+    identifiers = [
+        f"{each.first('nameidentifierscheme')} {each.first('nameidentifier', 'id') or each.text}"
+        for each in [*person["nameidentifiers"], person]
+    ]
+    orcid = first_text(ids.clean_orcid(each) for each in identifiers if "orcid" in each.lower())
+    given, family = person.first("givenname"), person.first("familyname")
+    name, name_type = person.name or family or given, person.first("nametype", "type")
+    if name_type.startswith("Organization") and not orcid:
+        return draft.group(name)
+    if given and family:
+        return draft.person_in_parts(given, family, orcid=orcid)
+    if name_type.startswith("Person"):
+        return draft.person(name, orcid=orcid)
+    return person_or_group(name, draft, orcid)
