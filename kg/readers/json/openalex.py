@@ -4,7 +4,7 @@ import re
 
 from kg.clean.text import first_text
 from kg.model import Kind, Signature, Trust
-from kg.readers.draft import Draft
+from kg.readers.draft import PREPRINT_SERVER, Draft
 from kg.readers.json import extras
 from kg.readers.json.value import Json
 from kg.readers.kinds import thesis_kind
@@ -12,6 +12,7 @@ from kg.readers.kinds import thesis_kind
 MAX_LISTED_AUTHORS = 100  # In a list of works, OpenAlex cuts the authors there.
 # Types that say less than the depositor's own type may. "article" once took in conference papers.
 VAGUE_TYPES = ("article", "review", "other", "paratext", "")
+PAPERS = (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION)
 # Repositories give addresses and codes, such as "instacron:ABC", for the name of the source.
 ADDRESS = re.compile(r"[a-z]+:\S|www\.")
 SCHOOL = re.compile(r"(?i)univ|college|school|schule|[eé]cole|pol[iy]te[ck]|institute of tech")
@@ -82,15 +83,19 @@ def _person(authorship: Json, draft: Draft) -> list[Signature]:
 
 
 def _read_venue(location: Json, source: Json, draft: Draft) -> None:
-    # A platform, such as "IGI Global eBooks", is only the publisher under another name.
-    is_platform = source.first("type") == "ebook platform"
-    names = ["" if is_platform else source.first("display_name"), location.first("raw_source_name")]
+    name, publisher = source.first("display_name"), source.first("host_organization_name")
+    if source.first("type") == "ebook platform":  # "IGI Global eBooks" is only the publisher.
+        name, publisher = "", publisher or name.removesuffix(" eBooks")
+    elif source.first("type") == "repository" and draft.kind in PAPERS:
+        if not PREPRINT_SERVER.search(name):  # It holds a copy of what appeared elsewhere.
+            name = publisher = ""
+    names = [name, location.first("raw_source_name")]
     if draft.kind is not Kind.ARTICLE:  # Its source is the series or the repository.
         names.reverse()
-    draft.venue = first_text(name for name in names if not ADDRESS.match(name))
+    draft.venue = first_text(each for each in names if not ADDRESS.match(each))
     if source.first("type") == "book series" and names[0].lower() != names[1].lower():
-        draft["series"] = source.first("display_name")
-    draft["publisher"] = source.first("host_organization_name")
+        draft["series"] = name
+    draft["publisher"] = publisher
     draft.serial_numbers = " ".join(source["issn"].texts)
 
 

@@ -73,6 +73,8 @@ def _read_identifiers(identifiers: Json, draft: Draft) -> None:
                 draft.add_id("pmid", value)
             case "arxiv", "self":
                 draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{value}"))
+            case "handle" | "uri", "self":
+                draft.links.append(_unwrapped(identifier["external-id-url"]) or value)
 
 
 def _read_contributors(contributors: Json, draft: Draft) -> None:

@@ -168,6 +168,8 @@ def _read_venue(entry: Entry, draft: Draft) -> None:
     elif container_types & PERIODICALS:
         draft.kind = Kind.ARTICLE
     draft.set_kind(first_text(label for name, label in TYPES.items() if name in work.types))
+    if draft.kind is Kind.BOOK and draft.dblp.startswith("conf/"):
+        draft.kind = Kind.PROCEEDINGS  # schema.org has no type for them.
     if draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
         editors = [editor for container in containers for editor in container.values("editor")]
         draft.editors = draft.editors or _people(editors, draft)
