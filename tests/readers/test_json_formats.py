@@ -196,3 +196,19 @@ def test_the_json_ld_of_our_own_pages_is_read(examples, client):
         [work] = json_works(re.search(r'ld\+json">(.*?)</script>', page)[1])
         for field in (*fields, "kind") if entity.work.dblp else fields:
             assert getattr(work, field) == getattr(entity.work, field), entity.path
+
+
+def test_numbers_as_data_frames_write_them():
+    article = SCHEMA_ORG | {"pageStart": 11.0, "pageEnd": float("nan")}
+    assert [work.pages for work in json_works(json.dumps(article))] == ["11"]
+    assert work_in(DATACITE | {"publicationYear": 2020.0}) == ARTICLE
+
+
+@pytest.mark.parametrize(
+    "role",
+    ["AUTHOR", " author", "CO_INVENTOR", "http://credit.niso.org/contributor-roles/software/"],
+)
+def test_an_orcid_authors_role_in_any_spelling(role):
+    author = {"credit-name": "Ilka Varnholt", "contributor-attributes": {"contributor-role": role}}
+    work = work_in(orcid_work({"contributors": {"contributor": [author]}}))
+    assert work.authors == (person("Ilka", "Varnholt"),)

@@ -23,7 +23,8 @@ DATES = ("issued", "published", "published-print", "published-online", "posted",
 OTHER_TYPES = (
     "bill", "broadcast", "classic", "event", "figure", "graphic", "hearing", "interview",
     "legal_case", "legislation", "map", "motion_picture", "musical_score", "pamphlet",
-    "performance", "personal_communication", "regulation", "review-book", "song", "speech", "treaty",
+    "performance", "personal_communication", "regulation", "review-book", "song", "speech",
+    "treaty",
 )  # fmt: skip
 
 

@@ -84,11 +84,11 @@ def _person(authorship: Json, draft: Draft) -> list[Signature]:
 
 def _read_venue(location: Json, source: Json, draft: Draft) -> None:
     name, publisher = source.first("display_name"), source.first("host_organization_name")
+    holds_copy = source.first("type") == "repository" and draft.kind in PAPERS
     if source.first("type") == "ebook platform":  # "IGI Global eBooks" is only the publisher.
         name, publisher = "", publisher or name.removesuffix(" eBooks")
-    elif source.first("type") == "repository" and draft.kind in PAPERS:
-        if not PREPRINT_SERVER.search(name):  # It holds a copy of what appeared elsewhere.
-            name = publisher = ""
+    elif holds_copy and not PREPRINT_SERVER.search(name):  # The paper appeared elsewhere.
+        name = publisher = ""
     names = [name, location.first("raw_source_name")]
     if draft.kind is not Kind.ARTICLE:  # Its source is the series or the repository.
         names.reverse()

@@ -8,7 +8,7 @@ from kg.readers.draft import Draft
 from kg.readers.json.value import Json
 from kg.readers.source import Source
 
-AUTHOR_ROLES = ("", "author", "co-inventor")
+AUTHOR_ROLES = ("", "author", "coinventor")
 
 
 def recognises(item: Json) -> bool:
@@ -63,9 +63,9 @@ def _date(date: Json) -> str:
 
 def _read_identifiers(identifiers: Json, draft: Draft) -> None:
     for identifier in identifiers:
-        scheme, value = identifier.first("external-id-type"), identifier.first("external-id-value")
-        match scheme.lower(), identifier.first("external-id-relationship").lower() or "self":
-            case "issn" | "isbn", "self" | "part-of" | "part_of":
+        scheme, value = identifier.label("external-id-type"), identifier.first("external-id-value")
+        match scheme, identifier.label("external-id-relationship") or "self":
+            case "issn" | "isbn", "self" | "partof":
                 draft.serial_numbers += f" {value}"
             case "doi", "self":
                 draft.doi = draft.doi or value
@@ -81,11 +81,10 @@ def _read_contributors(contributors: Json, draft: Draft) -> None:
     for contributor in contributors:
         name = _unwrapped(contributor["credit-name"])
         orcid = contributor["contributor-orcid"].first("path", "uri")
-        role = contributor["contributor-attributes"].first("contributor-role")
-        role = role.lower().replace("_", "-")
+        role = contributor["contributor-attributes"].label("contributor-role")
         if role == "editor":
             draft.editors += draft.person(name, orcid=orcid)
-        elif role in AUTHOR_ROLES or "credit.niso.org" in role:
+        elif role in AUTHOR_ROLES or "creditnisoorg" in role:
             # A person is listed once for each of their CRediT roles.
             signatures = draft.person(name, orcid=orcid)
             if role in AUTHOR_ROLES or signatures != draft.authors[-1:]:

@@ -1,10 +1,11 @@
 """Reads JSON of unknown quality. Keys match in any case, and missing or odd values are empty."""
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from kg.clean.text import first_text
+from kg.clean.text import first_text, text_key
 
 
 class Json:
@@ -34,7 +35,9 @@ class Json:
         value = self.value
         while isinstance(value, list):
             value = value[0] if value else None
-        return str(value) if type(value) in (str, int, float) else ""
+        if isinstance(value, float):  # Data frames write 12 as 12.0, and a gap as NaN.
+            return str(value).removesuffix(".0") if math.isfinite(value) else ""
+        return str(value) if type(value) in (str, int) else ""
 
     @property
     def texts(self) -> list[str]:
@@ -42,6 +45,10 @@ class Json:
 
     def first(self, *keys: str) -> str:
         return first_text(self[key].text for key in keys)
+
+    def label(self, key: str) -> str:
+        """A member from a fixed list of words, in a form that is equal for PART_OF and part-of."""
+        return text_key(self.first(key))
 
     @property
     def name(self) -> str:

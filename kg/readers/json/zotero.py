@@ -46,7 +46,7 @@ def fill(item: Json, draft: Draft) -> None:
     if draft.is_thesis:
         draft.kind = thesis_kind(data.first("thesistype"))
     for creator in data["creators"]:
-        role = creator.first("creatortype") or "author"
+        role = creator.label("creatortype") or "author"
         if role == "editor" or role in AUTHOR_ROLES:
             people = draft.editors if role == "editor" else draft.authors
             given, family = creator.first("firstname"), creator.first("lastname")
