@@ -2,20 +2,42 @@
 
 import re
 
+from kg.errors import UnreadableError
 from kg.readers.formats import FORMATS
+from kg.readers.rdf.records import JSON_LD
 from kg.readers.tables.delimited import find_header
+from kg.readers.xml import dblp
+from kg.readers.xml.documents import Document, documents
 
 NAMES = [name for name in FORMATS if FORMATS[name].start]
 ANY_START = "|".join(f"(?P<f{index}>{FORMATS[name].start})" for index, name in enumerate(NAMES))
 STARTS = re.compile(rf"\n[ \t\ufeff]*+(?:{ANY_START})")
+ROOTS = {name: re.compile(each.root) for name, each in FORMATS.items() if each.root}
+VIA_ZOTERO = "import it into Zotero, and export RIS or CSL-JSON from there"
+UNKNOWN_XML = "XML in no known schema; export BibTeX, RIS or CSL-JSON instead"
+# By the pattern that matches from the name of the root element on.
+REFUSED_XML = {
+    r"mods(?:Collection)?[\s>]|(?s:.{0,2000}?)=.http://www\.loc\.gov/mods/": f"MODS; {VIA_ZOTERO}",
+    r"(?s:.{0,2000}?)(?:=.http://www\.loc\.gov/MARC21/|<leader>)": f"MARCXML; {VIA_ZOTERO}",
+    r"pmc-articleset\b|article\b(?s:.{0,2000}?)<front\b":
+        "JATS, an article's full text; add the article's doi:, or its record from PubMed",
+    r"(?:collection|volume)\s+id=(?s:.{0,5000}?)<(?:paper|meta|event)\b":
+        "ACL Anthology XML; add the Anthology's BibTeX instead",
+    r"eSearchResult\b":
+        "PubMed's esearch reply, which lists only ids; fetch their records with efetch",
+    r"eSummaryResult\b": "PubMed's esummary reply; fetch the whole records with efetch",
+}  # fmt: skip
+CFF = re.compile(r"(?:\s|#.*+|---)*+(?=[\w-]+:\s)(?s:.*?)^cff-version:", re.MULTILINE)
+SCHEMA_ORG = re.compile(
+    r'"@(?:vocab"\s*:|context"\s*:(?:\s*\[(?:[^\[\]]{0,2000}?,)?)?)'
+    r'\s*"https?:\\?/\\?/(?:www\.)?schema\.org\b'
+)
+JSON_LD_START = re.compile(rf"[ \t\ufeff]*(?:{JSON_LD})")
 ADVICE = [
     (r"(?i)<!doctype html|<html", "a web page (HTML); use the site's BibTeX or RIS export"),
-    (r"<xml>\s*<records>|<ref-type", "EndNote XML; export from EndNote as RIS instead"),
-    (r"<PubmedArticle", "PubMed XML; export in the PubMed (.nbib) format instead"),
-    (r"(?m)^%0 \w", "EndNote's tagged format (.enw); export as RIS instead"),
-    (r"(?m)^FN .*\nVR ", "Web of Science plain text; export as RIS or BibTeX instead"),
     (r"<!(?:ELEMENT|ENTITY) ", "a DTD, which is not needed: dblp's entities are built in"),
-    (r"^\s*<", "XML that is neither dblp's nor RDF; export BibTeX, RIS or CSL-JSON instead"),
+    (r"^\s*<", UNKNOWN_XML),
+    (r"(?m)^<(?:\?xml |[^<>]*xmlns)", "XML with other text before it; remove that text"),
     (r"^\s*[\[{]", "JSON that holds no publication in a known shape; export CSL-JSON instead"),
     (r"^\s*$", "empty"),
     (r"^.*[,;\t].*\n.*[,;\t]", "a table whose header lacks a 'title' column and another known one"),
@@ -28,12 +50,44 @@ def describe_unknown(text: str) -> str:
     return next(advice for pattern, advice in ADVICE if re.search(pattern, text[:4096]))
 
 
+def _xml_format(text: str, document: Document) -> str:
+    """Gives a document's format, or "" for markup whose lines must tell, such as a web page."""
+    for name, root in ROOTS.items():
+        if root.match(text, document.name):
+            # Part of a dump has no end, and what follows a cut-off capture is another capture.
+            return name if document.is_closed or not FORMATS[name].start else ""
+    head = text[document.name : document.name + 8000]
+    if head[:4].lower() == "html" or dblp.RECORD.search(text, document.root, document.end):
+        return ""
+    for pattern, advice in REFUSED_XML.items():
+        if re.match(pattern, head):
+            raise UnreadableError(f"it is {advice}")
+    opening = text[document.start : document.name] + head.partition(">")[0]
+    if "<?xml" in opening or "xmlns" in opening:
+        raise UnreadableError(f"it is {UNKNOWN_XML}")
+    return ""
+
+
+def _leading_documents(text: str) -> tuple[list[tuple[int, str]], int]:
+    """Gives the start and format of each XML document that opens a text, and where they end."""
+    changes, end = [], 0
+    for document in documents(text):
+        if not (name := _xml_format(text, document)):
+            break
+        changes.append((document.start, name))
+        end = document.end
+    return changes, end
+
+
 def _changes_of_format(text: str) -> list[tuple[int, str]]:
     """Each position at which another format begins, with that format's name."""
-    changes: list[tuple[int, str]] = []
+    changes, position = _leading_documents(text)
+    is_schema_org = SCHEMA_ORG.search(text, position) is not None
     triple_quotes = counted_to = 0
-    for start in STARTS.finditer("\n" + text):
+    for start in STARTS.finditer("\n" + text, position):
         name = NAMES[int(str(start.lastgroup)[1:])]
+        if name == "RDF" and is_schema_org and JSON_LD_START.match(text, start.start()):
+            name = "JSON"  # Its context is remote, so it is read by its keys.
         current = changes[-1][1] if changes else ""
         if current and name in (current, *FORMATS[current].may_contain):
             continue
@@ -47,6 +101,10 @@ def _changes_of_format(text: str) -> list[tuple[int, str]]:
 
 def split_by_format(text: str) -> dict[str, str]:
     """The text in each format, with blank lines for the rest so that line numbers hold."""
+    if CFF.match(text):
+        raise UnreadableError(
+            "it is a citation file (CFF); convert it with 'cffconvert -f bibtex', or add its doi:"
+        )
     changes = _changes_of_format(text)
     if find_header(text[: changes[0][0]] if changes else text):
         return {"table": text}

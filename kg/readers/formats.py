@@ -10,7 +10,8 @@ from kg.readers.scraped import d2r_page, stripped_triples
 from kg.readers.source import Item, Source
 from kg.readers.tables import delimited
 from kg.readers.tagged import endnote, medline, ris, wos
-from kg.readers.xml import dblp
+from kg.readers.xml import arxiv, datacite, dblp, oai_pmh, pubmed
+from kg.readers.xml import endnote as endnote_xml
 
 
 class Format(NamedTuple):
@@ -18,15 +19,20 @@ class Format(NamedTuple):
     read: Callable[[Source], Iterator[Item]]
     may_contain: tuple[str, ...] = ()  # Formats that its values may resemble without ending it.
     why_empty: str = ""  # Why it may have no records. Without this, a file with none is refused.
+    root: str = ""  # Of an XML document, the pattern that matches from its root's name on.
 
 
 IN_FIELDS = ("JSON", "D2R page")
 IN_MARKUP = (*IN_FIELDS, "stripped N-Triples")
+NO_RECORD = "it lists no publication"
 FORMATS = {
-    "dblp XML": Format(
-        dblp.START, dblp.read, (*IN_MARKUP, "RDF", "MEDLINE"), "it lists no publication"
-    ),
-    "RDF": Format(rdf.START, rdf.read, IN_MARKUP),
+    "dblp XML": Format(dblp.START, dblp.read, (*IN_MARKUP, "RDF", "MEDLINE"), NO_RECORD, dblp.ROOT),
+    "RDF": Format(rdf.START, rdf.read, IN_MARKUP, root=rdf.ROOT),
+    "EndNote XML": Format("", endnote_xml.read, (), NO_RECORD, endnote_xml.ROOT),
+    "PubMed XML": Format("", pubmed.read, (), NO_RECORD, pubmed.ROOT),
+    "DataCite XML": Format("", datacite.read, (), NO_RECORD, datacite.ROOT),
+    "arXiv Atom": Format("", arxiv.read, (), "arXiv answered that nothing matches", arxiv.ROOT),
+    "OAI-PMH": Format("", oai_pmh.read, (), f"{NO_RECORD}; {oai_pmh.ADVICE}", oai_pmh.ROOT),
     "RIS": Format(ris.START, ris.read, IN_FIELDS),
     "MEDLINE": Format(medline.START, medline.read, IN_FIELDS),
     "Web of Science": Format(wos.START, wos.read, IN_FIELDS),

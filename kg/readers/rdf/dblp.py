@@ -43,6 +43,7 @@ def read(graph: Triples) -> Iterator[Item]:
     subjects = [(subject, graph.types(subject)) for subject in graph.subjects]
     for subject, types in subjects:
         if types & {"dblp:Publication", *CLASSES} or graph.peek(subject, "dblp:title"):
+            graph.claimed.add(subject)
             yield _record(graph, subject, types)
         elif types & CREATORS and _pid(graph, subject) and _names(graph, subject):
             yield _profile(graph, subject, types)

@@ -1,4 +1,4 @@
-"""RDF in any syntax. What neither vocabulary reads is kept as statements."""
+"""RDF in any syntax. What no vocabulary reads is kept as statements."""
 
 import hashlib
 import re
@@ -8,15 +8,17 @@ from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, parse
 
 from kg.errors import UnreadableError
 from kg.model import Problem, Statement
-from kg.readers.rdf import dblp, swrc
+from kg.readers.rdf import bibo, dblp, swrc, zotero
 from kg.readers.rdf.triples import Triples
 from kg.readers.source import Item, Source
+from kg.readers.xml.documents import ROOT as XML_ROOT
 from kg.vocabulary import PREFIXES
 
 XML = (
     r"(?:<\?xml[^>]{0,200}>\s*)?(?:<!--(?:[^-]|-(?!->)){0,5000}+-->\s*)?"
     r"<(?:!DOCTYPE )?(?:\w+:)?RDF\b"
 )
+ROOT = r"RDF\b|[^<>]*\srdf:about\s*="  # A lone resource needs no rdf:RDF around it.
 JSON_LD = r"\[?\s{0,99}\{\s{0,99}\"@(?:context|graph|type|id(?=\":\s*\"[^\d]))\""
 TURTLE = (
     r"@?(?i:prefix)\s+[\w.-]*:\s*<|@?(?i:base)\s+<\w+:"
@@ -30,13 +32,17 @@ XML_TAG = re.compile(r"<(/?)[^<>!?]++(?<!/)>")
 MAX_NESTING = 200
 MAX_ERRORS = 1000
 BASE = "file:///"
+NO_PUBLICATION = (
+    "its RDF describes no publication in a known vocabulary "
+    "(dblp, swrc, Dublin Core, BIBO, FaBiO or Zotero's)"
+)
 
 
 def read(source: Source) -> Iterator[Item]:
     text = source.text.lstrip()
     first_line = source.line_at(len(source.text) - len(text))
-    if re.match(XML, text):
-        syntax, text = RdfFormat.RDF_XML, _safe_xml(text)
+    if re.match(XML, text) or XML_ROOT.match(text):
+        syntax, text = RdfFormat.RDF_XML, zotero.as_valid_rdf(_safe_xml(text))
     elif re.match(JSON_LD, text):
         syntax = RdfFormat.JSON_LD
     else:
@@ -56,8 +62,10 @@ def read(source: Source) -> Iterator[Item]:
     describes = PREFIXES["kg"] + "describes"
     source_graphs = {quad.graph_name for quad in quads if quad.predicate.value == describes}
     graph = Triples.of(quad.triple for quad in quads if quad.graph_name not in source_graphs)
-    yield from dblp.read(graph)
-    yield from swrc.read(graph)
+    if quads or (syntax == RdfFormat.RDF_XML and not errors):
+        source.why_empty = NO_PUBLICATION
+    for vocabulary in (dblp, zotero, bibo, swrc):  # From the most specific to the most general.
+        yield from vocabulary.read(graph)
     yield from _statements(graph, hashlib.sha256(text.encode()).hexdigest()[:12])
 
 

@@ -30,7 +30,7 @@ NOT_DOCUMENTS = {"swrc:Conference", "swrc:Journal", "dblp:Stream", "dblp:Publica
 
 def read(graph: Triples) -> Iterator[Item]:
     for subject in graph.subjects:
-        if _is_publication(graph, subject):
+        if subject not in graph.claimed and _is_publication(graph, subject):
             yield record(graph, subject, None)
 
 

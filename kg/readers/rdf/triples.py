@@ -1,33 +1,71 @@
 """Triples grouped by subject, from which readers take what they understand."""
 
+import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from kg.vocabulary import shorten
 
 Term = NamedNode | BlankNode | Literal
+# The namespaces that are read, beside those that the graph is written in.
+NAMESPACES = {
+    "bibo": "http://purl.org/ontology/bibo/",
+    "fabio": "http://purl.org/spar/fabio/",
+    "frbr": "http://purl.org/vocab/frbr/core#",
+    "pro": "http://purl.org/spar/pro/",
+    "oco": "https://w3id.org/oc/ontology/",
+    "literal": "http://www.essepuntato.it/2010/06/literalreification/",
+    "z": "http://www.zotero.org/namespaces/export#",
+    "bib": "http://purl.org/net/biblio#",
+    "vcard": "http://nwalsh.com/rdf/vCard#",
+    "res": "http://purl.org/vocab/resourcelist/schema#",
+    "ctag": "http://commontag.org/ns#",
+    "address": "http://schemas.talis.com/2005/address/schema#",
+}
+PRISM = re.compile(r"^http://prismstandard\.org/namespaces/(?:[\d.]+/basic|basic/[\d.]+)/")
+MEMBER = re.compile(r"rdf:_([0-9]{1,9})")
+
+
+@lru_cache(maxsize=1 << 12)
+def _prefixed(iri: str) -> str:
+    for prefix, namespace in NAMESPACES.items():
+        if iri.startswith(namespace):
+            return f"{prefix}:{iri.removeprefix(namespace)}"
+    return shorten(PRISM.sub("prism:", iri))  # PRISM has a namespace for each of its versions.
 
 
 class Triples:
     def __init__(self) -> None:
         self.subjects: dict[Term, dict[str, dict[Triple, None]]] = {}
+        self.claimed: set[Term] = set()  # What one vocabulary has read, so that no other does.
         self._taken: set[Triple] = set()
+        self._taken_whole: set[Term] = set()
+        self._inverses: dict[str, dict[Term, list[Term]]] = {}
 
     @classmethod
     def of(cls, triples: Iterable[Triple]) -> "Triples":
-        graph, prefixed = cls(), cache(shorten)
+        graph = cls()
         for triple in triples:
             if not isinstance(triple.subject, Triple):
                 properties = graph.subjects.setdefault(triple.subject, {})
-                properties.setdefault(prefixed(triple.predicate.value), {})[triple] = None
+                properties.setdefault(_prefixed(triple.predicate.value), {})[triple] = None
         return graph
 
     def peek(self, subject: Term, predicate: str) -> list[Term]:
         """The objects of a predicate. Unlike `take`, it does not mark their triples as read."""
         triples = self.subjects.get(subject, {}).get(predicate, ())
         return [triple.object for triple in triples if not isinstance(triple.object, Triple)]
+
+    def inverse(self, term: Term, *predicates: str) -> list[Term]:
+        """Gives the subjects that have a term as the object of one of the predicates."""
+        for predicate in set(predicates) - self._inverses.keys():
+            index = self._inverses[predicate] = {}
+            for subject in self.subjects:
+                for each in self.peek(subject, predicate):
+                    index.setdefault(each, []).append(subject)
+        return [each for name in predicates for each in self._inverses[name].get(term, ())]
 
     def take(self, subject: Term, *predicates: str) -> list[Term]:
         for predicate in predicates:
@@ -36,6 +74,38 @@ class Triples:
 
     def take_all(self, subject: Term) -> None:
         self.take(subject, *self.subjects.get(subject, ()))
+
+    def take_with_blank_nodes(self, subject: Term) -> None:
+        """Marks as read all about a subject, and about the blank nodes that describe it."""
+        pending = [subject]
+        while pending:
+            node = pending.pop()
+            if node not in self._taken_whole:
+                self._taken_whole.add(node)
+                objects = self.take(node, *self.subjects.get(node, ()))
+                pending += [each for each in objects if isinstance(each, BlankNode)]
+
+    def members(self, collection: Term) -> list[Term]:
+        """Takes the members of an `rdf:Seq` or an `rdf:List`, in their order."""
+        matches = filter(None, map(MEMBER.fullmatch, self.subjects.get(collection, ())))
+        positions = [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
+        members = self.take(collection, *positions, "rdf:first")
+        cells, rest = {collection}, self.take(collection, "rdf:rest")
+        while rest and rest[0] not in cells:
+            cells.add(rest[0])
+            members += self.take(rest[0], "rdf:first")
+            rest = self.take(rest[0], "rdf:rest")
+        if members:
+            self.take(collection, "rdf:type")
+        return members
+
+    def identifier(self, subject: Term, scheme: str) -> str:
+        """Gives a subject's identifier in a scheme of the DataCite ontology, such as "doi"."""
+        for node in self.peek(subject, "datacite:hasIdentifier"):
+            schemes = self.peek(node, "datacite:usesIdentifierScheme")
+            if any(each.value.endswith(f"/{scheme}") for each in schemes):
+                return self.text(node, "literal:hasLiteralValue", "litre:hasLiteralValue")
+        return ""
 
     def texts(self, subject: Term, *predicates: str) -> list[str]:
         return [t.value for t in self.take(subject, *predicates) if not isinstance(t, BlankNode)]
@@ -50,7 +120,7 @@ class Triples:
         return first
 
     def types(self, subject: Term) -> set[str]:
-        return {shorten(term.value) for term in self.peek(subject, "rdf:type")}
+        return {_prefixed(term.value) for term in self.peek(subject, "rdf:type")}
 
     def unread(self) -> Iterator[Triple]:
         for properties in self.subjects.values():

@@ -1,1 +1,1 @@
-"""XML other than RDF/XML: one module a schema."""
+"""XML other than RDF/XML: `paths` parses it, and one module a schema reads it."""

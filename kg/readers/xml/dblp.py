@@ -21,6 +21,7 @@ from kg.readers.source import Item, Source, spans
 TAGS = "article|inproceedings|proceedings|book|incollection|phdthesis|mastersthesis|data|www|person"
 RECORD_START = rf"<({TAGS})\s[^<>]{{0,300}}?\bkey\s*=\s*[\"']([^\"'<>]*)"
 START = rf"(?:<\?xml[^>]{{0,200}}>\s*)?(?:<!DOCTYPE dblp|<dblp(?:person)?[\s>]|{RECORD_START})"
+ROOT = r"dblp(?:person)?[\s>]"
 RECORD = re.compile(RECORD_START, re.IGNORECASE)
 CLOSERS = {tag: re.compile(rf"</{tag}\s*>", re.IGNORECASE) for tag in TAGS.split("|")}
 NAMESAKES = re.compile(r"<homonyms\b(?:(?!</homonyms>|<r>).)*+", re.DOTALL)
