@@ -82,7 +82,7 @@ def test_gzip_whatever_the_extension(make):
         (b"%PDF-1.7\n", "a PDF"),
         (b"PK\x03\x04....xl/workbook.xml", "xlsx.*CSV"),
         (b"<!DOCTYPE html><html><p>Papers", "HTML"),
-        (b"<xml><records><record><ref-type name='x'>", "EndNote XML.*RIS"),
+        (b"<modsCollection><mods><titleInfo>", "MODS.*RIS"),
         (b"", "empty"),
         (gzip.compress(entry().encode())[:-12], "cut short"),
         (b'{"title": ' + b"[" * 100_000, "nest|JSON"),

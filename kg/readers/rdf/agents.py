@@ -7,16 +7,18 @@ from kg.clean.text import first_text
 from kg.model import Signature
 from kg.readers.draft import Draft
 from kg.readers.rdf.triples import Term, Triples
+from kg.vocabulary import PREFIXES
 
 GIVEN_NAMES = ("foaf:givenName", "foaf:givenname", "foaf:firstName")
 FAMILY_NAMES = ("foaf:familyName", "foaf:family_name", "foaf:surname", "foaf:lastName")
-NAMES = ("foaf:name", "rdfs:label", "rdf:value")
+NAMES = ("foaf:name", "rdfs:label", "skos:prefLabel", "rdf:value")
 # For each role, the properties that lead to an ordered list, and those that lead to one person.
 LISTS = {
     "author": ("bibo:authorList", "bib:authors", "z:programmers", "z:inventors", "z:presenters"),
     "editor": ("bibo:editorList", "bib:editors"),
 }
 MEMBERS = {"author": ("dcterms:creator", "dc:creator", "foaf:maker"), "editor": ("bibo:editor",)}
+EMPTY_LIST = PREFIXES["rdf"] + "nil"
 
 
 def has_authors(graph: Triples, work: Term) -> bool:
@@ -26,7 +28,10 @@ def has_authors(graph: Triples, work: Term) -> bool:
 
 def signatures(graph: Triples, work: Term, role: str, draft: Draft) -> list[Signature]:
     """Gives the people in a role, and marks the draft if the graph leaves authors unordered."""
-    values = graph.take(work, *LISTS[role]) + graph.take(work, *MEMBERS[role])
+    listed = [each for each in graph.take(work, *LISTS[role]) if each.value != EMPTY_LIST]
+    values = listed + graph.take(work, *MEMBERS[role])
+    if len(listed) == 1 and isinstance(listed[0], Literal):  # The whole list is one text.
+        return draft.people(listed[0].value)
     lists = (graph.members(value) for value in values)
     if agents := next(filter(None, lists), None) or _role_holders(graph, work, role, draft):
         return [each for agent in agents for each in _signature(graph, agent, draft)]

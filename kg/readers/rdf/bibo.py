@@ -16,8 +16,8 @@ from kg.readers.source import Item
 CLASSES = {
     "preprint": "fabio:Preprint",
     "inproceedings": "fabio:ConferencePaper fabio:ProceedingsPaper fabio:WorkshopPaper "
-    "fabio:PosterPaper fabio:DemoPaper",
-    "incollection": "bibo:Chapter bibo:BookSection fabio:BookChapter",
+    "fabio:PosterPaper fabio:DemoPaper swrc:InProceedings",
+    "incollection": "bibo:Chapter bibo:BookSection fabio:BookChapter swrc:InCollection",
     "inreference": "fabio:ReferenceEntry",
     "mastersthesis": "fabio:MastersThesis fabio:BachelorsThesis",
     "thesis": "bibo:Thesis fabio:Thesis fabio:DoctoralThesis",
@@ -27,7 +27,7 @@ CLASSES = {
     "book": "bibo:Book bibo:EditedBook fabio:Book fabio:ReferenceBook",
     "article": "bibo:AcademicArticle bibo:Article fabio:JournalArticle fabio:Article "
     "fabio:ReviewArticle fabio:MagazineArticle fabio:NewspaperArticle fabio:JournalEditorial "
-    "fabio:Editorial fabio:Letter",
+    "fabio:Editorial fabio:Letter swrc:Article",
     "dataset": "fabio:Dataset fabio:DataFile",
     "software": "fabio:ComputerProgram",
     "patent": "bibo:Patent fabio:Patent",
@@ -72,7 +72,7 @@ def _is_document(graph: Triples, subject: Term) -> bool:
     types = graph.types(subject)
     if subject in graph.claimed or types & NEVER_PUBLICATIONS:
         return False
-    if graph.peek(subject, "bibo:authorList"):
+    if graph.peek(subject, "bibo:authorList"):  # Also beside swrc, whose own authors have no order.
         return True
     if any(name.startswith("swrc:") for name in types):  # That vocabulary has its own reader.
         return False
@@ -112,6 +112,8 @@ def _set_kind(graph: Triples, own: list[Term], containers: list[Term], draft: Dr
     # BIBO has no class for a conference paper: it is an article in proceedings.
     if label in ("article", ""):
         whole = _label(graph, containers)
+        if not containers and graph.peek(own[0], "bibo:presentedAt"):
+            whole = "proceedings"
         label = {"proceedings": "inproceedings", "book": "incollection"}.get(whole, label)
     draft.set_kind(label)
     degree = graph.text(own[0], "bibo:degree", "dcterms:type").lower() if draft.is_thesis else ""

@@ -13,26 +13,27 @@ from kg.readers.draft import Draft
 from kg.readers.rdf.agents import name_of, signatures
 from kg.readers.rdf.triples import Term, Triples
 
-TITLES = ("dcterms:title", "dc:title", "rdfs:label")
+TITLES = ("dcterms:title", "dc:title", "swrc:title", "rdfs:label", "skos:prefLabel")
 DATES = (
     "dcterms:issued", "prism:publicationDate", "prism:coverDate", "fabio:hasPublicationYear",
-    "dcterms:date", "dc:date",
+    "dcterms:date", "dc:date", "swrc:year",
 )  # fmt: skip
-PART_OF = ("dcterms:isPartOf", "frbr:partOf", "bibo:reproducedIn")
+PART_OF = ("dcterms:isPartOf", "frbr:partOf", "bibo:reproducedIn", "swrc:journal")
 CITES = ("bibo:cites", "cito:cites", "dcterms:references")
 SERIAL_NUMBERS = (
     "bibo:issn", "bibo:eissn", "bibo:isbn", "bibo:isbn13", "bibo:isbn10", "prism:issn",
-    "prism:eIssn", "prism:isbn", "fabio:hasIssnL",
+    "prism:eIssn", "prism:isbn", "swrc:isbn", "fabio:hasIssnL",
 )  # fmt: skip
 OWN_FIELDS = {
     "title": " ".join(TITLES), "subtitle": "fabio:hasSubtitle",
-    "abstract": "dcterms:abstract bibo:abstract", "venue": "prism:publicationName",
-    "pages": "bibo:pages bib:pages prism:pageRange",
+    "abstract": "dcterms:abstract bibo:abstract swrc:abstract",
+    "venue": "prism:publicationName swrc:booktitle",
+    "pages": "bibo:pages bib:pages prism:pageRange swrc:pages",
 }  # fmt: skip
 # The fields that may stand on the issue, the journal or the book instead.
 INHERITED_FIELDS = {
-    "volume": "bibo:volume prism:volume", "edition": "bibo:edition prism:edition",
-    "issue": "bibo:issue prism:number prism:issueIdentifier bibo:number",
+    "volume": "bibo:volume prism:volume swrc:volume", "edition": "bibo:edition prism:edition",
+    "issue": "bibo:issue prism:number prism:issueIdentifier bibo:number swrc:number",
 }  # fmt: skip
 SERIES = {"bib:Series", "bibo:Series", "fabio:BookSeries", "fabio:Series"}
 NUMBERED_PARTS = {"fabio:JournalIssue": "issue", "fabio:JournalVolume": "volume"}
@@ -114,7 +115,7 @@ def _read_identifiers(graph: Triples, work: Term, draft: Draft) -> None:
 
 def _read_serial_numbers(graph: Triples, node: Term, draft: Draft) -> None:
     numbers = graph.texts(node, *SERIAL_NUMBERS)
-    numbers += filter(SERIAL_LABEL.match, _identifiers(graph, node))
+    numbers += filter(SERIAL_LABEL.match, [*_identifiers(graph, node), node.value])
     numbers += [graph.identifier(node, scheme) for scheme in ("issn", "isbn")]
     draft.serial_numbers += " " + " ".join(numbers)
 

@@ -17,6 +17,7 @@ NAMESPACES = {
     "pro": "http://purl.org/spar/pro/",
     "oco": "https://w3id.org/oc/ontology/",
     "literal": "http://www.essepuntato.it/2010/06/literalreification/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
     "z": "http://www.zotero.org/namespaces/export#",
     "bib": "http://purl.org/net/biblio#",
     "vcard": "http://nwalsh.com/rdf/vCard#",

@@ -8,6 +8,7 @@ from kg.model import Kind, Signature
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
+from kg.readers.xml.pubmed import without_translation_mark
 
 ROOT = r"(?:xml>\s*<records\b|records>\s*<record>(?s:.{0,2000}?)<(?:ref-type|contributors)\b)"
 FIELDS = {
@@ -52,7 +53,7 @@ def _draft(record: Node) -> Draft:
     draft.set_fields(FIELDS, record.first)
     draft["school" if draft.is_thesis else "publisher"] = record.first("publisher")
     draft.other_titles = [(title, "") for title in record.every("titles/translated-title")]
-    draft.extra = record.extras(EXTRAS)
+    draft.extra = record.extras(EXTRAS, line_break="; ")  # EndNote lists one value a line.
     creators = draft.editors if label == "editedbook" else draft.authors
     creators += _people(record.every("contributors/authors/author"), draft)
     _read_container(record, draft)
@@ -66,6 +67,7 @@ def _draft(record: Node) -> Draft:
     is_pubmed = re.search("pubmed|medline|nlm", databases) and "embase" not in databases
     if is_pubmed and record.first("accession-num").isdecimal():
         draft.add_id("pmid", draft.free_text.pop("accession"))
+        draft.title = without_translation_mark(draft.title) or draft.title
     return draft
 
 

@@ -53,11 +53,11 @@ class Node:
     def first(self, *paths: str) -> str:
         return first_text(self.every(*paths))
 
-    def extras(self, table: dict[str, str]) -> list[tuple[str, str]]:
-        """Gives the fields of a table like {"Funding": "Grant/Agency"} as `Draft.extra` has them."""
+    def extras(self, table: dict[str, str], line_break: str = " ") -> list[tuple[str, str]]:
+        """Gives the fields of a table like {"Funding": "Grant/Agency"}, for `Draft.extra`."""
         values = {name: distinct(self.every(*paths.split())) for name, paths in table.items()}
         return [
-            (f"table:{name}", " ".join("; ".join(texts).replace("\n", "; ").split()))
+            (f"table:{name}", " ".join("; ".join(texts).replace("\n", line_break).split()))
             for name, texts in values.items()
             if texts
         ]

@@ -11,6 +11,8 @@ from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
 
 ROOT = r"(?:Pubmed(?:Book)?Article(?:Set)?|eFetchResult)\b"
+# The brackets must pair up: "[3H]Thymidine uptake in [rats]" is no translation.
+TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\.?")
 ARTICLE_FIELDS = {
     "title": "ArticleTitle", "venue": "Journal/Title Journal/ISOAbbreviation",
     "volume": "Journal/JournalIssue/Volume", "issue": "Journal/JournalIssue/Issue",
@@ -34,6 +36,13 @@ def read(source: Source) -> Iterator[Item]:
             raise UnreadableError(f"it is PubMed's error {excerpt(node.text, 200)}; ask again")
         else:
             yield _draft(node).finish()
+
+
+def without_translation_mark(title: str) -> str:
+    """Gives a title without the brackets that PubMed puts around its translations into English."""
+    if not (translated := TRANSLATED.fullmatch(title)):
+        return title
+    return "" if translated[1].lower() == "not available" else translated[1]
 
 
 def _draft(record: Node) -> Draft:
@@ -80,9 +89,7 @@ def _read_book(document: Node, draft: Draft) -> None:
 def _read_content(work: Node, draft: Draft) -> None:
     """Reads the fields that articles and books have in common."""
     original = work.first("VernacularTitle")
-    if translated := re.fullmatch(r"\[(.*)\]\.?", draft.title, re.DOTALL):
-        draft.title = "" if translated[1].lower() == "not available" else translated[1]
-    draft.title = draft.title or original
+    draft.title = without_translation_mark(draft.title) or original
     draft.other_titles = [(original, "")]
     start = work.first("Pagination/MedlinePgn", "Pagination/StartPage")
     draft.set_pages(start, work.first("Pagination/EndPage"))
