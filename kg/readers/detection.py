@@ -28,10 +28,12 @@ REFUSED_XML = {
     r"eSummaryResult\b": "PubMed's esummary reply; fetch the whole records with efetch",
 }  # fmt: skip
 CFF = re.compile(r"(?:\s|#.*+|---)*+(?=[\w-]+:\s)(?s:.*?)^cff-version:", re.MULTILINE)
-SCHEMA_ORG = re.compile(
-    r'"@(?:vocab"\s*:|context"\s*:(?:\s*\[(?:[^\[\]]{0,2000}?,)?)?)'
-    r'\s*"https?:\\?/\\?/(?:www\.)?schema\.org\b'
+SCHEMA_ORG = r"https?:\\?/\\?/(?:www\.)?schema\.org\b"
+SCHEMA_ORG_CONTEXT = re.compile(
+    rf'"@context"\s*:(?:\s*\[(?:[^\[\]]{{0,2000}}?,)?)?\s*"{SCHEMA_ORG}'
 )
+SCHEMA_ORG_TERMS = re.compile(rf'"@(?:vocab|type)"\s*:[\s\[]*+"(?:{SCHEMA_ORG}|schema:|sdo:)')
+RDF_VOCABULARY = re.compile(r"dblp\.org\\?/rdf|swrc\.ontoware\.org|ontology\\?/bibo|spar\\?/fabio")
 JSON_LD_START = re.compile(rf"[ \t\ufeff]*(?:{JSON_LD})")
 ADVICE = [
     (r"(?i)<!doctype html|<html", "a web page (HTML); use the site's BibTeX or RIS export"),
@@ -79,15 +81,22 @@ def _leading_documents(text: str) -> tuple[list[tuple[int, str]], int]:
     return changes, end
 
 
+def _is_schema_org(text: str) -> bool:
+    """Tells whether JSON-LD is read by its keys, which needs no remote context, and not as RDF."""
+    if SCHEMA_ORG_CONTEXT.search(text):
+        return True
+    return bool(SCHEMA_ORG_TERMS.search(text)) and not RDF_VOCABULARY.search(text)
+
+
 def _changes_of_format(text: str) -> list[tuple[int, str]]:
     """Each position at which another format begins, with that format's name."""
     changes, position = _leading_documents(text)
-    is_schema_org = SCHEMA_ORG.search(text, position) is not None
+    is_schema_org = _is_schema_org(text)
     triple_quotes = counted_to = 0
     for start in STARTS.finditer("\n" + text, position):
         name = NAMES[int(str(start.lastgroup)[1:])]
         if name == "RDF" and is_schema_org and JSON_LD_START.match(text, start.start()):
-            name = "JSON"  # Its context is remote, so it is read by its keys.
+            name = "JSON"
         current = changes[-1][1] if changes else ""
         if current and name in (current, *FORMATS[current].may_contain):
             continue

@@ -78,6 +78,7 @@ def test_a_cited_work_is_a_reference_and_no_record():
         (["http://schema.org/", {"a": "https://example.org/"}], "JSON"),
         ({"@vocab": "https://schema.org/"}, "JSON"),
         ({"schema": "https://schema.org/"}, "JSON"),
+        ({"@vocab": "https://schema.org/", "bibo": "http://purl.org/ontology/bibo/"}, "RDF"),
         ({"bibo": "http://purl.org/ontology/bibo/"}, "RDF"),
         ({"schema": "https://schema.org/", "bibo": "http://purl.org/ontology/bibo/"}, "RDF"),
     ],

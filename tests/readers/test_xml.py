@@ -55,6 +55,14 @@ def test_a_file_that_is_cut_off_keeps_its_whole_records():
     assert "cut off" in problems(text)[0]
 
 
+def test_a_broken_record_is_not_taken_for_a_whole_one():
+    text = ENDNOTE.replace(
+        "</records>", "<record><titles><title>Half a</titles></record></records>"
+    )
+    assert [fields(work) for work in works(text)] == [PAPER]
+    assert "the XML is broken here" in problems(text)[0]
+
+
 def test_what_xml_forbids_but_exports_hold():
     (work,) = works(ENDNOTE.replace("by the Quay", "& Bars&nbsp;by\x0bthe&#x1F;Quay"))
     assert work.title == "Cafés & Bars by the Quay"

@@ -88,7 +88,9 @@ def _parse(source: Source, document: Document, tags: list[str]) -> Iterator[Node
     )
     for position in [*range(0, len(text), CHUNK_SIZE), None]:
         error = _feed(parser, "" if position is None else text[position : position + CHUNK_SIZE])
-        for _, element in parser.read_events():
+        # At the end of a text that is cut off, lxml closes the half record as if it were whole.
+        events = () if error and position is None else parser.read_events()
+        for _, element in events:
             if next(element.iterancestors(*tags), None) is None:
                 _simplify(element)
                 yield Node(element, lines_before + (element.sourceline or 1))
