@@ -55,6 +55,11 @@ def test_a_file_that_is_cut_off_keeps_its_whole_records():
     assert "cut off" in problems(text)[0]
 
 
+def test_a_document_after_one_that_is_cut_off():
+    text = ENDNOTE.replace("</records></xml>", "<record><titles>") + ENDNOTE
+    assert [fields(work) for work in works(text)] == [PAPER, PAPER]
+
+
 def test_a_broken_record_is_not_taken_for_a_whole_one():
     text = ENDNOTE.replace(
         "</records>", "<record><titles><title>Half a</titles></record></records>"

@@ -65,12 +65,11 @@ def read(graph: Triples) -> Iterator[Item]:
                 draft.keywords += [graph.text(tag, "ctag:label") for tag in tags]
             yield draft.finish()
     graph.claimed.update(works, mentioned, merged)
-    graph.claimed.update(each for each in graph.subjects if graph.types(each) & NEVER_PUBLICATIONS)
+    graph.claimed.update(graph.instances(NEVER_PUBLICATIONS))
 
 
 def _is_document(graph: Triples, subject: Term) -> bool:
-    types = graph.types(subject)
-    if subject in graph.claimed or types & NEVER_PUBLICATIONS:
+    if subject in graph.claimed or (types := graph.types(subject)) & NEVER_PUBLICATIONS:
         return False
     if graph.peek(subject, "bibo:authorList"):  # Also beside swrc, whose own authors have no order.
         return True

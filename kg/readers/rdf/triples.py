@@ -43,6 +43,7 @@ class Triples:
         self.claimed: set[Term] = set()  # What one vocabulary has read, so that no other does.
         self._taken: set[Triple] = set()
         self._taken_whole: set[Term] = set()
+        self._types: dict[Term, set[str]] = {}
         self._inverses: dict[str, dict[Term, list[Term]]] = {}
 
     @classmethod
@@ -121,7 +122,13 @@ class Triples:
         return first
 
     def types(self, subject: Term) -> set[str]:
-        return {_prefixed(term.value) for term in self.peek(subject, "rdf:type")}
+        if (types := self._types.get(subject)) is None:  # Each vocabulary asks of every subject.
+            terms = self.peek(subject, "rdf:type")
+            types = self._types[subject] = {_prefixed(term.value) for term in terms}
+        return types
+
+    def instances(self, classes: set[str]) -> list[Term]:
+        return [subject for subject in self.subjects if self.types(subject) & classes]
 
     def unread(self) -> Iterator[Triple]:
         for properties in self.subjects.values():

@@ -40,7 +40,7 @@ def _iri(address: re.Match[str]) -> str:
 
 
 def read(graph: Triples) -> Iterator[Item]:
-    private = [each for each in graph.subjects if graph.types(each) & PRIVATE_CLASSES]
+    private = graph.instances(PRIVATE_CLASSES)
     graph.claimed.update(private)
     for subject in graph.subjects:
         if subject not in graph.claimed and graph.peek(subject, "z:itemType"):

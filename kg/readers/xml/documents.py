@@ -10,7 +10,6 @@ PROLOG = rf"(?:[\s\ufeff]++|(?><\?.*?\?>|<!--.*?-->|{DOCTYPE}))*+"
 ROOT = re.compile(
     rf"{PROLOG}(?P<tag><(?:[\w.-]++:(?=[\w.-]++\s))?(?P<name>[\w.-]++)(?:\s[^<>]*+|/)?>)", re.DOTALL
 )
-DECLARATION = r"<\?xml\s"
 
 
 class Document(NamedTuple):
@@ -25,12 +24,14 @@ def documents(text: str) -> Iterator[Document]:
     """Gives the documents with which a text begins: several where pages were joined in one file."""
     position = 0
     while root := ROOT.match(text, position):
+        prefix = re.escape(text[root.start("tag") + 1 : root.start("name")])
+        name = re.escape(root["name"])
         # A document that is cut off ends where the next one begins.
-        ending = re.compile(rf"(</(?:[\w.-]+:)?{re.escape(root['name'])}\s*>)|\n(?={DECLARATION})")
+        ending = re.compile(rf"<(?:(/{prefix}{name}\s*>)|\?xml\s(?<=\n<\?xml\s))")
         if root["tag"].endswith("/>"):
             end, is_closed = root.end(), True
         elif match := ending.search(text, root.end()):
-            end, is_closed = match.end(), match[1] is not None
+            end, is_closed = (match.end(), True) if match[1] else (match.start(), False)
         else:
             end, is_closed = len(text), False
         yield Document(position, root.start("tag"), root.start("name"), end, is_closed)

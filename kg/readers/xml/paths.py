@@ -6,6 +6,7 @@ Parsing begins at the root element. So no DTD is fetched, and no declared entity
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 from lxml import etree
 
@@ -91,9 +92,9 @@ def _parse(source: Source, document: Document, tags: list[str]) -> Iterator[Node
         # At the end of a text that is cut off, lxml closes the half record as if it were whole.
         events = () if error and position is None else parser.read_events()
         for _, element in events:
-            if next(element.iterancestors(*tags), None) is None:
+            if etree.iselement(element) and next(element.iterancestors(*tags), None) is None:
                 _simplify(element)
-                yield Node(element, lines_before + (element.sourceline or 1))
+                yield Node(element, lines_before + cast(int, element.sourceline))
                 element.clear()
         if error:
             yield _break(error, document, lines_before)
