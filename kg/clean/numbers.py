@@ -15,6 +15,7 @@ MONTHS = words("jan feb mar apr may jun jul aug sep oct nov dec")
 NAMED_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})", re.ASCII | re.IGNORECASE)
 NUMBERED_MONTH = re.compile(r"(?:\d{4}[-/]|(?=\d+$))(0?[1-9]|1[0-2])(?!\d)", re.ASCII)
 MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[0-2])[-/.]\d{4}$", re.ASCII)
+YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d{4}", re.ASCII)
 ORDINALS = words("first second third fourth fifth sixth seventh eighth ninth tenth")
 
 
@@ -27,7 +28,7 @@ def clean_year(text: str, report: Report = ignore) -> int | None:
     if SHORT_DATE.fullmatch(text.strip()):
         report(f"the date {excerpt(text)} does not say which year it means; write four digits")
     else:
-        report(f"found no year in {excerpt(text)}")
+        report(f"found no year in {excerpt(text)}; write four digits, or remove it")
     return None
 
 
@@ -35,6 +36,9 @@ def month_in(text: str) -> int | None:
     """Gives the month of a date or a month field, unless it could also be a day, as in 3/5/2020."""
     if number := NUMBERED_MONTH.match(text) or MONTH_AND_YEAR.match(text):
         return int(number[1])
+    if date := YEAR_LAST.match(text):
+        months = {number for number in map(int, date.groups()) if 1 <= number <= len(MONTHS)}
+        return months.pop() if len(months) == 1 else None
     return MONTHS.index(name[1].lower()) + 1 if (name := NAMED_MONTH.search(text)) else None
 
 

@@ -28,6 +28,7 @@ BLOCK_TAG = re.compile(
 ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 # XML cannot carry these, so one of them would spoil every XML result that holds it.
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\.?")
 TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;]{0,40}[mK]|\(B)")
 # Windows' quotes and dashes, as they come out of a program that took them for Latin-1.
 WINDOWS_PUNCTUATION = {code: bytes([code]).decode("cp1252") for code in range(0x91, 0x98)}
@@ -114,6 +115,13 @@ def without_final_stop(title: str) -> str:
     if title.endswith(".") and not ENDS_IN_ABBREVIATION.search(title[-6:]):
         return title[:-1].rstrip()
     return title
+
+
+def without_translation_mark(title: str) -> str:
+    """Gives a title without the brackets that PubMed puts around its translations into English."""
+    if not (translated := TRANSLATED.fullmatch(title)):
+        return title
+    return "" if translated[1].lower() == "not available" else translated[1]
 
 
 def is_placeholder(text: str) -> bool:

@@ -11,7 +11,9 @@ from msgspec import Struct
 LAYOUT = 3  # Raise it when the index's tables or the model's classes change.
 OLDEST_READABLE_LAYOUT = 1
 RESULTS = 2  # Raise it when the same sources and decisions give another graph, or other problems.
-LIBRARIES = ("charset-normalizer", "ftfy", "lxml", "pylatexenc", "pyoxigraph", "rapidfuzz")
+LIBRARIES = (
+    "charset-normalizer", "ftfy", "lxml", "pylatexenc", "pyoxigraph", "python-calamine", "rapidfuzz"
+)  # fmt: skip
 
 
 class Version(Struct, frozen=True):

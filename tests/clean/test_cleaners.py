@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 from kg.clean.identifiers import clean_doi, clean_url, doi_url
 from kg.clean.latex import from_latex, to_latex
 from kg.clean.names import parse_name, split_names
-from kg.clean.numbers import clean_pages, clean_year
+from kg.clean.numbers import clean_pages, clean_year, month_in
 from kg.clean.text import CONTROL, clean_text, without_final_stop
 
 
@@ -103,3 +103,10 @@ def test_a_url_is_a_valid_http_iri_or_nothing(start, rest):
 )
 def test_a_final_stop_goes_unless_it_ends_an_abbreviation(written, title):
     assert without_final_stop(written) == title
+
+
+@pytest.mark.parametrize(
+    ("date", "month"), [("15/03/2020", 3), ("3.15.2020", 3), ("4/4/2020", 4), ("9/3/2020", None)]
+)
+def test_a_date_gives_its_month_unless_that_could_be_the_day(date, month):
+    assert month_in(date) == month

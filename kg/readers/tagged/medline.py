@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kg.clean.identifiers import clean_orcid
+from kg.clean.text import without_translation_mark
 from kg.model import Genre, Kind, Signature, Trust
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
@@ -34,8 +35,7 @@ def _draft(block: Block) -> Draft:
         draft.title, draft.venue = (draft.title, book) if draft.title else (book, "")
     if "Preprint" in block.every("PT"):
         draft.genre = Genre.PREPRINT
-    if translated := re.fullmatch(r"\[(.*)\]\.?", draft.title):
-        draft.title = translated[1]
+    draft.title = without_translation_mark(draft.title) or block.first("TT")
     draft.other_titles = [(title, "") for title in block.every("TT")]
     draft.authors = _authors(block, draft)
     draft.editors = draft.people(block.every("FED") or block.every("ED"))

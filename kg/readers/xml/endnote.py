@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from kg.clean.text import first_text, text_key
+from kg.clean.text import first_text, text_key, without_translation_mark
 from kg.model import Kind, Signature
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
-from kg.readers.xml.pubmed import without_translation_mark
 
 ROOT = r"(?:xml>\s*<records\b|records>\s*<record>(?s:.{0,2000}?)<(?:ref-type|contributors)\b)"
 FIELDS = {

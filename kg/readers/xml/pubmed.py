@@ -1,9 +1,8 @@
 """PubMed's XML, as efetch and the baseline files give it: https://dtd.nlm.nih.gov/ncbi/pubmed/"""
 
-import re
 from collections.abc import Iterator
 
-from kg.clean.text import excerpt
+from kg.clean.text import excerpt, without_translation_mark
 from kg.errors import UnreadableError
 from kg.model import Genre, Kind, Problem, Signature, Trust
 from kg.readers.draft import Draft
@@ -12,7 +11,6 @@ from kg.readers.xml.paths import Node, stream
 
 ROOT = r"(?:Pubmed(?:Book)?Article(?:Set)?|eFetchResult)\b"
 # The brackets must pair up: "[3H]Thymidine uptake in [rats]" is no translation.
-TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\.?")
 ARTICLE_FIELDS = {
     "title": "ArticleTitle", "venue": "Journal/Title Journal/ISOAbbreviation",
     "volume": "Journal/JournalIssue/Volume", "issue": "Journal/JournalIssue/Issue",
@@ -36,13 +34,6 @@ def read(source: Source) -> Iterator[Item]:
             raise UnreadableError(f"it is PubMed's error {excerpt(node.text, 200)}; ask again")
         else:
             yield _draft(node).finish()
-
-
-def without_translation_mark(title: str) -> str:
-    """Gives a title without the brackets that PubMed puts around its translations into English."""
-    if not (translated := TRANSLATED.fullmatch(title)):
-        return title
-    return "" if translated[1].lower() == "not available" else translated[1]
 
 
 def _draft(record: Node) -> Draft:

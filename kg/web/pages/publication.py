@@ -96,7 +96,8 @@ def _schema(entity: Publication, iris: Iris) -> dict[str, object]:
         {"@type": agent_type(each.name), "@id": iris.of(path), "name": str(each.name)}
         for each, path in zip(work.authors, entity.authors, strict=True)
     ]
-    venue = {"@type": "Periodical", "@id": iris.of(entity.venue), "name": work.venue}
+    series = "Periodical" if work.kind is Kind.ARTICLE else "CreativeWorkSeries"
+    venue = {"@type": series, "@id": iris.of(entity.venue), "name": work.venue}
     return schema_org(
         SCHEMA_TYPES.get(work.kind, "ScholarlyArticle"),
         iris.of(entity.path),
