@@ -10,6 +10,7 @@ from kg.lift import dblp, dcterms, own, swrc
 from kg.model import Mention, Publication, Record
 from kg.model.fields import LABELLED
 from kg.resolve import publications, volumes
+from kg.resolve.paper_names import paper_checksums
 from kg.resolve.people import mentions as people
 from kg.resolve.venues import mentions as venues
 
@@ -51,7 +52,12 @@ class Publications(ResolvedKind[Publication]):
         work = entity.work
         yield from volumes.mentions(entity)
         yield from filter(None, [venues.mention_in(work)])
-        yield from people.mentions(entity.path, work.title, work.venue, work.authors, work.editors)
+        paper = paper_checksums(
+            (work.title, *entity.record_titles), (*entity.records, *work.identifiers)
+        )
+        yield from people.mentions(
+            entity.path, work.title, work.venue, work.authors, work.editors, paper
+        )
 
     def linked(
         self, entity: Publication, targets: Mapping[str, list[str]], cited: Mapping[str, str]

@@ -8,6 +8,7 @@ from kg.kinds.description import ResolvedKind
 from kg.lift import dcterms, own, swrc
 from kg.model import Mention, Volume, VolumeMention
 from kg.resolve import volumes
+from kg.resolve.paper_names import paper_checksums
 from kg.resolve.people import mentions as people
 
 
@@ -23,7 +24,8 @@ class Volumes(ResolvedKind[Volume]):
 
     def mentions(self, entity: Volume) -> Iterable[Mention]:
         title = entity.container.title
-        return people.mentions(entity.path, title, title, (), entity.container.editors)
+        editors = entity.container.editors
+        return people.mentions(entity.path, title, title, (), editors, paper_checksums([title]))
 
     def linked(
         self, entity: Volume, targets: Mapping[str, list[str]], cited: Mapping[str, str]

@@ -11,6 +11,7 @@ from kg.kinds import DECIDABLE, PEOPLE, kind_of
 from kg.library.lookup import by_doi, identify, records_named
 from kg.library.view import View
 from kg.model import Decision, Entity, Name, Person, PersonMention, Publication, Volume
+from kg.resolve.paper_names import parse_described, record_term
 from kg.store import decisions
 from kg.vocabulary import DBLP
 
@@ -44,8 +45,7 @@ def decision(
 
 def _term(view: View, entity: Entity) -> str:
     if isinstance(entity, Publication):
-        paths = view.index.identified_by(identifiers := entity.work.identifiers)
-        return next((each for each in identifiers if len(paths[each]) == 1), entity.records[0])
+        return _publication_term(view, entity)
     if isinstance(entity, Person):
         return _person_term(view, entity)
     if known := dblp_iri(entity.path):
@@ -87,7 +87,20 @@ def _signature_term(view: View, name: Name, path: str) -> str:
     signed = view.index.entity(path)
     if isinstance(signed, Volume):
         return f"{name} @ {signed.container.title}"
-    return f"{name} @ {signed.work.title if isinstance(signed, Publication) else ''}"
+    assert isinstance(signed, Publication)
+    # Unlike an identifier or a key, a key that we made does not outlive an edit of the title.
+    term = _publication_term(view, signed)
+    return (
+        f"{name} @ {term if parse_described(term) is None else view.records(signed)[0].work.title}"
+    )
+
+
+def _publication_term(view: View, publication: Publication) -> str:
+    paths = view.index.identified_by(identifiers := publication.work.identifiers)
+    if own := [each for each in identifiers if len(paths[each]) == 1]:
+        return own[0]
+    records = view.records(publication)
+    return record_term(next((record for record in records if record.key), records[0]))
 
 
 def _without_papers(view: View, person: Person, papers: list[Publication]) -> list[str]:
@@ -109,8 +122,8 @@ def _parts(view: View, entity: Entity, given: Sequence[str]) -> list[str]:
     if isinstance(entity, Publication):
         if len(entity.records) == 1:
             raise Error(f"there is nothing to split: {entity.path} has one record")
-        named = [record.id for text in given for record, _ in records_named(view, text)]
-        rest = [record for record in entity.records if record not in named]
+        named = [record_term(record) for text in given for record, _ in records_named(view, text)]
+        rest = [term for term in map(record_term, view.records(entity)) if term not in named]
         return [*rest[:1], *named] if named else rest
     names = kind_of(entity).names(entity)
     spelled = {text_key(name): name for name in names}

@@ -61,14 +61,13 @@ def explain(view: View, entity: Entity) -> Explanation:
 
 
 def doubts(view: View) -> Iterator[Doubt]:
-    """Gives each doubt once: those about publications, then venues, then people."""
-    seen = set()
-    for paths in batched(sorted(view.index.in_doubt(), key=lambda p: p.startswith("pid/")), 1000):
-        entities = view.index.entities(paths)
-        reasons = [reason for entity in entities for reason in kind_of(entity).doubts(entity)]
-        others = view.index.entities({reason.right for reason in reasons})
-        hits = {entity.path: hit(view, entity) for entity in (*entities, *others)}
-        for reason in reasons:
-            if (pair := frozenset((reason.left, reason.right))) not in seen:
-                seen.add(pair)
-                yield Doubt(hits[reason.left], hits[reason.right], reason.rule)
+    """Gives each doubt once, the likeliest first."""
+    reasons: dict[frozenset[str], Reason] = {}
+    for paths in batched(view.index.in_doubt(), 1000):
+        for entity in view.index.entities(paths):
+            for reason in kind_of(entity).doubts(entity):
+                reasons.setdefault(frozenset((reason.left, reason.right)), reason)
+    for batch in batched(sorted(reasons.values(), key=lambda reason: -reason.likelihood), 1000):
+        entities = view.index.entities({path for r in batch for path in (r.left, r.right)})
+        hits = {entity.path: hit(view, entity) for entity in entities}
+        yield from (Doubt(hits[each.left], hits[each.right], each.rule) for each in batch)

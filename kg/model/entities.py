@@ -10,6 +10,7 @@ class Reason(Frozen, frozen=True):
     left: str
     right: str
     rule: str
+    likelihood: float = 1.0  # That the two are one. It orders the doubts of all kinds of entity.
 
 
 class Publication(Frozen, frozen=True, tag=True):
@@ -25,6 +26,7 @@ class Publication(Frozen, frozen=True, tag=True):
     venue: str = ""
     part_of: str = ""
     cites: tuple[str, ...] = ()  # Paths, and "doi:…" for works outside the graph.
+    record_titles: tuple[str, ...] = ()  # Those that differ from its own. Decisions may use them.
 
 
 class Volume(Frozen, frozen=True, tag=True):

@@ -24,6 +24,7 @@ class PersonMention(Frozen, frozen=True, tag="Appearance"):  # The tag that rele
     title_checksum: int
     venue_checksum: int
     coauthors: tuple[str, ...]
+    paper_checksums: tuple[int, ...] = ()  # Of the other ways for a decision to name the paper.
 
 
 class VenueMention(Frozen, frozen=True, tag=True):

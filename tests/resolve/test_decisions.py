@@ -99,3 +99,44 @@ def test_review_asks_on_a_terminal(make, answer, count):
     os.close(ours), os.close(theirs)
     assert "1-9" in shown and "20-29" in shown
     assert (library.status().publications, library.doubts()) == (count, [])
+
+
+def ris(title, author="Varnholt, Ilka", year=2020):
+    return f"TY  - JOUR\nTI  - {title}\nAU  - {author}\nPY  - {year}\nER  - \n"
+
+
+def edit(library, name, old, new):
+    path = library.inbox / name
+    path.write_text(path.read_text().replace(old, new))
+    return library.refresh()
+
+
+@pytest.mark.parametrize("text", [entry(), ris("Queue Lengths in Ferry Terminals")])
+def test_a_split_of_a_person_outlives_a_fix_and_an_edit_of_the_title(make, text):
+    library = make(text, entry("b", title="Counting Gulls by Radar"))
+    assert library.split("Ilka Varnholt", "Queue Lengths in Ferry Terminals").people == 2
+    assert library.fix("Queue Lengths in Ferry Terminals", title="Waiting for Boats").people == 2
+    report = edit(library, "0", "Terminals", "Terminal Buildings")
+    assert (report.people, report.problems) == (2, [])
+    assert library.explain("Waiting for Boats").fields["year"] == "2020"
+
+
+def test_an_old_decision_by_title_outlives_a_fix_and_an_edit(make):
+    library = make(entry(), entry("b", title="Counting Gulls by Radar"))
+    terms = [
+        "Ilka Varnholt @ Counting Gulls by Radar",
+        "Ilka Varnholt @ Queue Lengths in Ferry Terminals",
+    ]
+    (library.folder / "decisions.toml").write_text(f"[[split]]\npeople = {terms}\n")
+    assert library.refresh().people == 2
+    assert library.fix("1#b", title="Birds").people == 2
+    assert edit(library, "0", "Queue", "On Queue").people == 2
+
+
+def test_a_fix_does_not_pass_to_another_record_when_its_own_is_deleted(make):
+    first, second = ris("Queues of Ferries", year=2018), ris("Queues of Ferries Revisited")
+    library = make(first + second)
+    library.fix("Queues of Ferries", volume="7")
+    (problem,) = edit(library, "0", first, "").problems
+    assert "no longer applies" in problem.message
+    assert [each.work.volume for each in publications(library)] == [""]

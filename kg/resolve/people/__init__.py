@@ -5,16 +5,14 @@ from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
 from kg.resolve.people.cluster import Matcher
 from kg.resolve.people.fuse import Fused, choose_paths
-from kg.resolve.people.mentions import AnyMention, is_named, sort_key
+from kg.resolve.people.mentions import AnyMention, named_by, sort_key
 
 
 def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: bool) -> Resolution:
     mentions = sorted((each for each in group if not isinstance(each, Decision)), key=sort_key)
     matcher = Matcher(mentions, identifiers_only)
     clustering = Clustering(matcher.cluster())
-    stale = clustering.apply(
-        group, lambda term: [at for at, each in enumerate(mentions) if is_named(each, term)]
-    )
+    stale = clustering.apply(group, lambda term: named_by(term, mentions))
     people = [
         Fused(
             [mentions[at] for at in sorted(cluster.members)],

@@ -1,6 +1,5 @@
 """The mentions of people that a publication makes, and the keys of the blocks that they are in."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -12,30 +11,32 @@ from kg.clean.spellings import blocks, given_words, spelling
 from kg.clean.text import text_key
 from kg.clean.venues import venue_key
 from kg.model import Decision, Name, PersonMention, Profile, Signature
+from kg.resolve.paper_names import checksum, signed_on
 
 AnyMention = PersonMention | Profile
 NEIGHBOURS = 12  # On either side in the list; a paper by thousands says little about each pair.
 
 
 def mentions(
-    path: str, title: str, venue: str, authors: Sequence[Signature], editors: Sequence[Signature]
+    path: str,
+    title: str,
+    venue: str,
+    authors: Sequence[Signature],
+    editors: Sequence[Signature],
+    paper: tuple[int, ...],
 ) -> Iterator[PersonMention]:
-    """Gives a mention for each author, then for each editor."""
+    """Gives a mention for each author, then for each editor. `paper` has its checksums."""
     everyone = [*authors, *editors]
     names = [_as_coauthor(signature.name) for signature in everyone]
-    checksums = _checksum(text_key(title)), _checksum(venue_key(venue))
+    checksums = checksum(text_key(title)), checksum(venue_key(venue))
     for at, signature in enumerate(everyone):
         around = (*names[max(0, at - NEIGHBOURS) : at], *names[at + 1 : at + 1 + NEIGHBOURS])
-        yield PersonMention(signature, path, at, at < len(authors), *checksums, around)
+        yield PersonMention(signature, path, at, at < len(authors), *checksums, around, paper)
 
 
 @lru_cache(maxsize=1 << 17)
 def _as_coauthor(name: Name) -> str:
     return f"{name_words(name)[-1]} {''.join(given_words(name)[:1])}"
-
-
-def _checksum(key: str) -> int:
-    return zlib.crc32(key.encode())
 
 
 def signatures(mention: AnyMention) -> Sequence[Signature]:
@@ -64,23 +65,25 @@ def _identifiers(signature: Signature) -> list[str]:
 
 
 def _parse_term(term: str) -> tuple[Name | None, str, str]:
-    """Splits a decision's term into the name, its numbered form in dblp, and a title."""
+    """Splits a decision's term into the name, its numbered form in dblp, and a paper."""
     if term.startswith(("pid:", "orcid:")):
         return None, "", ""
-    text, _, title = term.partition(" @ ")
+    text, _, paper = term.partition(" @ ")
     name = parse_name(without_dblp_number(text), given_first=True)
-    return name, text if text != without_dblp_number(text) else "", title
+    return name, text if text != without_dblp_number(text) else "", paper
 
 
-def is_named(mention: AnyMention, term: str) -> bool:
-    """Tells whether a decision's term means the mention. "Jun Chen @ A title" means just one."""
-    name, numbered, title = _parse_term(term)
+def named_by(term: str, mentions: Sequence[AnyMention]) -> list[int]:
+    """Gives the positions of the mentions that a term means. "Jun Chen @ A paper" means one."""
+    name, numbered, paper = _parse_term(term)
     if name is None:
-        return any(term in _identifiers(signature) for signature in signatures(mention))
-    if isinstance(mention, Profile):
-        return False
-    if title and mention.title_checksum != _checksum(text_key(title)):
-        return False
-    signature = mention.signature
-    spellings = map(spelling, (signature.name, *signature.variants))
-    return signature.dblp_name == numbered if numbered else spelling(name) in spellings
+        identified = (any(term in _identifiers(s) for s in signatures(each)) for each in mentions)
+        return [at for at, is_meant in enumerate(identified) if is_meant]
+
+    def is_spelled_so(signature: Signature) -> bool:
+        spellings = map(spelling, (signature.name, *signature.variants))
+        return signature.dblp_name == numbered if numbered else spelling(name) in spellings
+
+    on_papers = {at: each for at, each in enumerate(mentions) if isinstance(each, PersonMention)}
+    named = {at: each for at, each in on_papers.items() if is_spelled_so(each.signature)}
+    return signed_on(paper, named) if paper else list(named)

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from kg.clean.identifiers import clean_doi
 from kg.clean.names import name_words
-from kg.clean.text import text_key
+from kg.clean.text import distinct, text_key
 from kg.model import Decision, Publication, Reason, Record, Work
 from kg.resolve import paths
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
+from kg.resolve.paper_names import parse_described, records_meant
 from kg.resolve.publications.cluster import Matcher
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.fuse import by_trust, corrected, fuse
@@ -21,7 +24,10 @@ def keys(mention: Record | Decision) -> list[str]:
     if isinstance(mention, Record):
         return [mention.id, *MatchFeatures(mention).block_keys()]
     doi = clean_doi(dict(mention.fields).get("doi", ""))
-    return [*mention.terms, f"doi:{doi}"] if doi else list(mention.terms)
+    described = [
+        key for old in filter(None, map(parse_described, mention.terms)) for key in keys(old)
+    ]
+    return [*mention.terms, *described, *([f"doi:{doi}"] if doi else [])]
 
 
 def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: bool) -> Resolution:
@@ -32,10 +38,7 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
         return Resolution([Resolved(path, records, Publication(path, work, (records[0].id,)))])
     matcher = Matcher(records, identifiers_only)
     clustering = Clustering(matcher.cluster())
-    stale = clustering.apply(
-        mentions,
-        lambda term: [at for at, r in enumerate(records) if term in (r.id, *r.work.identifiers)],
-    )
+    stale = clustering.apply(mentions, lambda term: records_meant(term, records))
     clusters = clustering.clusters()
     members = [by_trust([records[at] for at in cluster.members]) for cluster in clusters]
     works = [corrected(fuse(its), c.fixes) for its, c in zip(members, clusters, strict=True)]
@@ -57,7 +60,8 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
         merges = tuple(m for m in cluster.merges if split_off.isdisjoint((m.left, m.right)))
         near = tuple(Reason(path, other, why) for other, why in sorted(doubts[at].items()))
         publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
-        resolved.append(Resolved(path, members[at], publication))
+        titles = distinct(r.work.title for r in members[at] if r.work.title != works[at].title)
+        resolved.append(Resolved(path, members[at], replace(publication, record_titles=titles)))
     return Resolution(resolved, stale)
 
 
