@@ -1,81 +1,56 @@
 """Keys and comparisons for the many ways to write a venue's name."""
 
-import re
+from collections.abc import Sequence
 from functools import lru_cache
 
-from kg.clean.text import words
+from rapidfuzz.distance import DamerauLevenshtein
 
-FILLERS = words(
-    "the of on in and for a an to de la le des du der die und fur et di "
-    "proceedings proc annual acm ieee"
-)
-ORDINAL = re.compile(
-    r"\d+(?:st|nd|rd|th)?|first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th"
-    r"|\w+teenth|(?:twent|thirt|fort|fift|sixt)(?:y|ieth)"
-)
-MEETING_WORDS = frozenset({"conference", "conf", "international", "int", "intl", "symposium"})
-# Publishers, societies and places, which look like a meeting's acronym but are none.
-NO_ACRONYM = re.compile(r"ACM|IEEE|IFIP|SIAM|CVF|RSJ|USENIX|USA|UK|[IVX]+|LNCS|PMLR|[A-Z]{2}")
-ACRONYM = r"[A-Za-z][a-z]{0,4}[A-Z][\w+&-]{0,12}"
-MARKED_ACRONYM = re.compile(
-    rf"\(({ACRONYM})(?:[ '’-]{{1,2}}\d\d(?:\d\d)?)?\)"
-    rf"|(?:^|[,:@-] ?)({ACRONYM}?)(?:[ -]?['’]\d\d|[ -](?:19|20)\d\d)\b(?! [A-Za-z])"
-    rf"|@ ?({ACRONYM})$"
-)
-LEADING_ACRONYM = re.compile(rf"^{ACRONYM} ?['’]?\d+ ?: ")
-MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-DATED = re.compile(rf"\b{MONTH}\.? \d|\d {MONTH}|, (?:{ACRONYM} ?)?['’]?\d\d")
-SERIES = re.compile(
-    r"(?i)lecture notes|proceedings? series|ceur|communications in computer and information"
-    r"|advances in intelligent systems|procedia|sigplan not|machine learning research\W*\d"
-)
+from kg.clean import venue_terms as terms
+from kg.clean.text import distinct, words
+from kg.clean.venue_names import acronym_key, parse_venue, spells
 
 
 @lru_cache(maxsize=1 << 15)
 def venue_words(name: str) -> tuple[str, ...]:
-    """The words that identify a venue, without year, ordinal, place, date, bracket or subtitle."""
-    text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", name)
-    separator = r",| [-–—] | : " if DATED.search(text) else r" [—:] |\. ?Conference: "
-    pieces = [LEADING_ACRONYM.sub("", piece) for piece in re.split(separator, text)]
-    for piece in pieces:
-        if kept := tuple(w for w in words(piece) if w not in FILLERS and not ORDINAL.fullmatch(w)):
-            return kept
-    return words(name)
+    """Gives the words that say what a venue is about, be it a journal, a meeting or a book."""
+    topic = parse_venue(name).topic
+    return tuple(w for w in topic if w not in terms.OPTIONAL and w != "journal") or topic
 
 
-@lru_cache(maxsize=1 << 15)
 def venue_key(name: str) -> str:
-    kept = venue_words(name)
-    if len(kept) == 2 and kept[1] in ("conference", "conf") and name.split()[0].isupper():
-        return kept[0]  # dblp's "SIGMOD Conference".
-    return " ".join(kept)
-
-
-@lru_cache(maxsize=1 << 15)
-def venue_acronym(name: str) -> str:
-    """The acronym that a name marks, as in "…, PPoPP 2023", "(PPoPP '23)" or "PPoPP '23: …"."""
-    marked = (next(filter(None, match.groups())) for match in MARKED_ACRONYM.finditer(name))
-    acronyms = (re.sub(r"-\d+$", "", text) for text in marked)
-    return next((text for text in acronyms if not NO_ACRONYM.fullmatch(text)), "")
+    return " ".join(venue_words(name))
 
 
 @lru_cache(maxsize=1 << 15)
 def is_series(name: str) -> bool:
-    """Whether a name is that of a publisher's series, in which many venues appear."""
-    return SERIES.search(name) is not None
+    """Tells whether a name is that of a publisher's series, in which many venues appear."""
+    return terms.SERIES.search(name) is not None and not parse_venue(name).acronym
 
 
-def venue_initials(name: str) -> str:
-    return "".join(word[0] for word in venue_words(name))
+def initials(topic: Sequence[str]) -> str:
+    return "".join(word[0] for word in topic)
 
 
-def abbreviates(short: str, full: str) -> bool:
-    """Whether `short` abbreviates each of the several words of `full`, like "Natl Acad Sci"."""
-    shorts, fulls = venue_words(short), venue_words(full)
-    return len(shorts) == len(fulls) > 1 and all(map(_is_short_for, shorts, fulls))
+@lru_cache(maxsize=1 << 15)
+def possible_acronyms(name: str) -> tuple[str, ...]:
+    """Gives the keys of the acronyms that are usually made of such a name, the likeliest first."""
+    parsed = parse_venue(name)
+    if not parsed.title:
+        return ()
+    title = [w for w in words(parsed.title) if w not in terms.FILLERS or w == "proceedings"]
+    plain = [w for w in title if w not in terms.SOCIETIES and w != "proceedings"]
+    topic, form = initials(venue_words(name)), parsed.form[:1]
+    usual = [f"i{form}{topic}", f"{form}{topic}", f"{topic}{form}"] if form != "j" else []
+    options = initials(plain), initials(title), initials(parsed.topic), topic, *usual
+    return distinct(option for option in options if len(option) > 2)
 
 
-def _is_short_for(short: str, full: str) -> bool:
+def abbreviates(short: Sequence[str], full: Sequence[str]) -> bool:
+    """Tells whether `short` abbreviates each of several words, like "Natl Acad Sci"."""
+    return len(short) == len(full) > 1 and all(map(is_short_for, short, full))
+
+
+def is_short_for(short: str, full: str) -> bool:
     if full.startswith(short):
         return True
     letters = iter(full)
@@ -83,17 +58,31 @@ def _is_short_for(short: str, full: str) -> bool:
     return is_contraction and all(letter in letters for letter in short)
 
 
+def is_variant(one: str, other: str) -> bool:
+    """Tells whether two words differ by a typo, a plural or an abbreviation."""
+    short, long = sorted((one, other), key=len)
+    if len(short) > 4 and DamerauLevenshtein.distance(one, other, score_cutoff=1) <= 1:
+        return True
+    return is_short_for(short, long)
+
+
 @lru_cache(maxsize=1 << 16)
 def venues_agree(one: str, other: str) -> bool:
-    """Whether two names could mean one venue. This is too loose a test to merge venues by."""
-    for short, full in ((one, other), (other, one)):
-        shorts = [word for word in venue_words(short) if word not in MEETING_WORDS]
-        fulls = [word for word in venue_words(full) if word not in MEETING_WORDS]
-        initials = (venue_initials(full), "".join(word[0] for word in fulls))
-        keys = (venue_key(full), venue_acronym(full).lower(), *initials)
-        if venue_key(short) in keys or abbreviates(short, full):
-            return True
-        starts = range(len(fulls) - len(shorts) + 1)[:3]
-        if len(shorts) > 1 and any(all(map(_is_short_for, shorts, fulls[at:])) for at in starts):
-            return True
-    return venue_acronym(one).lower() == venue_acronym(other).lower() != ""
+    """Tells whether two names could mean one venue. This is too loose a test to merge venues by."""
+    return _could_stand_for(one, other) or _could_stand_for(other, one)
+
+
+def _could_stand_for(short: str, full: str) -> bool:
+    a, b = parse_venue(short), parse_venue(full)
+    shorts, fulls = venue_words(short), venue_words(full)
+    own = [acronym_key(each) for each in (a.acronym, a.sponsor) if each]
+    own += shorts if len(shorts) == 1 else ()
+    others = (acronym_key(b.acronym), acronym_key(b.sponsor), *possible_acronyms(full))
+    if shorts == fulls or any(acronym in others for acronym in own):
+        return True
+    if len(shorts) == 1:
+        is_spelled = 2 < len(shorts[0]) < 9 and spells(shorts[0], b.title)
+        is_word = (len(fulls) == 1 and is_variant(*shorts, *fulls)) or shorts[0] in words(full)
+        return (is_spelled and not a.title) or (is_word and (len(fulls) < 3 or not a.title))
+    starts = range(len(fulls) - len(shorts) + 1)[:3]
+    return any(all(map(is_variant, shorts, fulls[at:])) for at in starts)

@@ -41,7 +41,8 @@ class People(ResolvedKind[Person]):
         return {"names": "; ".join(entity.names), "pid": entity.pid, "orcid": entity.orcid}
 
     def doubts(self, entity: Person) -> list[Reason]:
-        meant = (Reason(entity.path, path, "an ambiguous name") for path in entity.candidates)
+        chance = 0.8 / max(len(entity.candidates), 2)  # It may be none of them.
+        meant = (Reason(entity.path, to, "an ambiguous name", chance) for to in entity.candidates)
         return [*entity.doubts, *meant]
 
     def listing(self, entity: Person) -> Listing:

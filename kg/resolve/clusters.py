@@ -17,6 +17,14 @@ class Cluster:
     is_decided: bool = False
 
 
+class Doubts(dict[tuple[int, int], tuple[float, str]]):
+    """Pairs of members that may be one entity, each with its likelihood and a sentence."""
+
+    def add(self, one: int, other: int, sentence: str, likelihood: float) -> None:
+        pair, doubt = (min(one, other), max(one, other)), (round(likelihood, 3), sentence)
+        self[pair] = max(doubt, self.get(pair, doubt))
+
+
 class Resolved(NamedTuple):
     path: str
     members: Sequence[Mention]

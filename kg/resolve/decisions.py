@@ -1,11 +1,10 @@
 """Lays the user's decisions over the clusters that the rules made."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
 from kg.model import Decision, Mention, Reason
-from kg.resolve.clusters import Cluster
+from kg.resolve.clusters import Cluster, Doubts
 from kg.resolve.rules import Rule, Strength
 
 YOUR_DECISION = Rule("decision", Strength.CERTAIN, "your decision")
@@ -56,13 +55,15 @@ class Clustering:
         places = {pair: (place[pair[0]], place[pair[1]]) for pair in pairs}
         return {pair: (a, b) for pair, (a, b) in places.items() if a != b and {a, b} not in apart}
 
-    def neighbours(self, doubts: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
-        """Gives, by each cluster's position, those of the clusters that it may be one with."""
-        near: dict[int, set[int]] = defaultdict(set)
-        for one, other in self.open_pairs(doubts).values():
-            near[one].add(other)
-            near[other].add(one)
-        return near
+    def reasons(self, doubts: Doubts, paths: Sequence[str]) -> list[list[Reason]]:
+        """Gives each cluster's open doubts, the likeliest first. `paths` are the clusters'."""
+        near: list[dict[int, Reason]] = [{} for _ in paths]
+        ranked = sorted(doubts, key=lambda pair: (-doubts[pair][0], doubts[pair][1], pair))
+        for pair, ends in self.open_pairs(ranked).items() if doubts else ():
+            likelihood, sentence = doubts[pair]
+            for one, other in (ends, ends[::-1]):
+                near[one].setdefault(other, Reason(paths[one], paths[other], sentence, likelihood))
+        return [list(reasons.values()) for reasons in near]
 
     def _split(self, named: list[list[int]]) -> None:
         for kept, moved in combinations(named, 2):

@@ -1,6 +1,7 @@
 """What a matching rule is. Each kind of entity keeps its own rules in its package."""
 
 from enum import IntEnum
+from math import exp
 from typing import NamedTuple
 
 
@@ -17,3 +18,8 @@ class Rule(NamedTuple):
     id: str
     strength: Strength
     sentence: str  # For people only, so that rewording it changes no merge.
+
+
+def likelihood(weight: float) -> float:
+    """Turns a weight of evidence, which is the logarithm of odds, into a probability."""
+    return 1 / (1 + exp(-weight))

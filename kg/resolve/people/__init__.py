@@ -5,26 +5,35 @@ from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
 from kg.resolve.people.cluster import Matcher
 from kg.resolve.people.fuse import Fused, choose_paths
+from kg.resolve.people.identifiers import without_misplaced_orcids
 from kg.resolve.people.mentions import AnyMention, named_by, sort_key
+from kg.resolve.people.rules import FITTING
 
 
 def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: bool) -> Resolution:
     mentions = sorted((each for each in group if not isinstance(each, Decision)), key=sort_key)
-    matcher = Matcher(mentions, identifiers_only)
+    cleaned = without_misplaced_orcids(mentions)
+    matcher = Matcher(cleaned, identifiers_only)
     clustering = Clustering(matcher.cluster())
-    stale = clustering.apply(group, lambda term: named_by(term, mentions))
+    stale = clustering.apply(group, lambda term: named_by(term, cleaned))
+    clusters = clustering.clusters()
     people = [
         Fused(
-            [mentions[at] for at in sorted(cluster.members)],
+            [cleaned[at] for at in sorted(cluster.members)],
             cluster,
-            is_vague=min(cluster.members) in matcher.ambiguous and not cluster.is_decided,
+            is_vague=min(cluster.members) in matcher.candidates and not cluster.is_decided,
         )
-        for cluster in clustering.clusters()
+        for cluster in clusters
     ]
     paths = choose_paths(people)
-    near = clustering.neighbours(matcher.doubts) if matcher.doubts else {}
+    for person in (each for each in people if each.is_vague):
+        first = min(person.cluster.members)
+        for candidate in matcher.candidates[first]:
+            matcher.doubts.add(first, candidate, FITTING.sentence, 0)
+    vague = {path for path, person in zip(paths, people, strict=True) if person.is_vague}
     resolved = []
-    for at, (path, person) in enumerate(zip(paths, people, strict=True)):
-        others = sorted(paths[other] for other in near.get(at, ()) if not people[other].is_vague)
-        resolved.append(Resolved(path, person.mentions, person.entity(path, others)))
+    near = clustering.reasons(matcher.doubts, paths)
+    for path, person, doubts in zip(paths, people, near, strict=True):
+        entity = person.entity(path, [each for each in doubts if each.right not in vague])
+        resolved.append(Resolved(path, [mentions[at] for at in person.cluster.members], entity))
     return Resolution(resolved, stale)

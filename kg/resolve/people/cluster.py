@@ -12,38 +12,49 @@ from kg.clean.spellings import (
     is_abbreviated,
     spelling,
 )
-from kg.model import Name, PersonMention, Reason
-from kg.resolve.clusters import Cluster, connected
+from kg.model import Name, PersonMention
+from kg.resolve.clusters import Cluster, Doubts, connected
 from kg.resolve.people import rules
 from kg.resolve.people.compare import COMMON_COAUTHOR, RARE_COAUTHOR, VENUE, PersonCluster, clues_in
+from kg.resolve.people.identifiers import Identified
 from kg.resolve.people.mentions import AnyMention, signatures
+from kg.resolve.people.weighing import join_likely
 
-# With this many given names beside one initial and family name, even full names have namesakes.
-CROWDED = 20
-MAX_DOUBTS = 10
+# With this many given names beside one initial and a common family name, a given name of one
+# syllable has namesakes too.
+CROWDED, ONE_SYLLABLE = 5, 4
+MAX_DOUBTS, SLIGHT_DOUBT = 10, 0.15
 People = list[PersonCluster]
 
 
 class Matcher:
-    """`cluster` also notes the `ambiguous` members, and `doubts` between members."""
+    """`cluster` also notes `doubts` between members, and the `candidates` of ambiguous ones."""
 
     def __init__(self, mentions: Sequence[AnyMention], identifiers_only: bool) -> None:
-        self.ambiguous: set[int] = set()
-        self.doubts: list[tuple[int, int]] = []
-        self._clusters: list[Cluster] = []
+        self.doubts = Doubts()
+        self.candidates: dict[int, list[int]] = {}
+        self._people: People = []
+        self._ambiguous: dict[PersonCluster, People] = {}
         self._mentions, self._identifiers_only = mentions, identifiers_only
 
     def cluster(self) -> list[Cluster]:
         if len(self._mentions) == 1:
             return [Cluster([0])]
+        self._by_blocks()
+        if not self._identifiers_only and not all(each.is_identified for each in self._people):
+            self._by_weight()
+        for name, people in self._ambiguous.items():
+            self.candidates |= {at: [each.members[0] for each in people] for at in name.members}
+        return [each.cluster for each in (*self._people, *self._ambiguous) if each.current is each]
+
+    def _by_blocks(self) -> None:
         known: dict[str, People] = defaultdict(list)
         unknown: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        identified = self._by_identifier()
-        settled = {at for person in identified for at in person.members}
+        self._people = self._join_across_schemes(Identified(self._mentions))
+        settled = {at for person in self._people for at in person.members}
         for at in (at for at in range(len(self._mentions)) if at not in settled):
             unknown[name_block(name := self._name(at))][spelling(name)].append(at)
-        for person in identified:
-            self._clusters.append(person.cluster)
+        for person in self._people:
             for block in {block for name in person.names.values() for block in blocks(name)}:
                 known[block].append(person)
         for block in sorted(unknown, key=lambda block: (-len(block), block)):
@@ -52,46 +63,25 @@ class Matcher:
             for person in known[block][before:]:
                 for shorter in blocks(person.name)[1:]:
                     known[shorter].append(person)
-        return self._clusters
 
-    def _by_identifier(self) -> People:
-        firsts = (signatures(mention)[0] for mention in self._mentions)
-        clusters = [Cluster([at]) for at, s in enumerate(firsts) if s.pid or s.orcid or s.dblp_name]
-        for field in rules.BY_IDENTIFIER:
-            sharing = connected([self._values(cluster, field) for cluster in clusters])
-            clusters = [c for its in sharing for c in self._join([clusters[p] for p in its], field)]
-        return self._join_across_schemes(clusters)
+    def _by_weight(self) -> None:
+        join_likely(self._people, self.doubts)
+        # A name is no longer ambiguous once the people whom it could mean have become one.
+        clear = [n for n, its in self._ambiguous.items() if len({p.current for p in its}) == 1]
+        if clear:
+            self._ambiguous = {n: its for n, its in self._ambiguous.items() if n not in clear}
+            self._people = [each for each in self._people if each.current is each] + clear
+            join_likely(self._people, self.doubts)
 
-    def _join(self, clusters: list[Cluster], field: str) -> list[Cluster]:
-        """Joins clusters that share an identifier, unless a stronger one tells them apart."""
-        stronger = list(rules.BY_IDENTIFIER)[: list(rules.BY_IDENTIFIER).index(field)]
-        having = [[c for c in clusters if self._values(c, each)] for each in stronger]
-        if len(clusters) == 1 or all(len(each) < 2 for each in having):
-            return [self._union(clusters, field)]
-        kept = [c for c in clusters if any(self._values(c, each) for each in stronger)]
-        free = [cluster for cluster in clusters if not self._values(cluster, "pid")]
-        return [*kept, self._union(free, field)] if field == "orcid" and free else kept
-
-    def _values(self, cluster: Cluster, field: str) -> set[str]:
-        signed = (s for at in cluster.members for s in signatures(self._mentions[at]))
-        return {getattr(signature, field) for signature in signed} - {""}
-
-    def _union(self, clusters: list[Cluster], field: str) -> Cluster:
-        names = [str(self._name(cluster.members[0])) for cluster in clusters]
-        merges = [merge for cluster in clusters for merge in cluster.merges]
-        why = rules.BY_IDENTIFIER[field].sentence
-        merges += [Reason(names[0], name, why) for name in dict.fromkeys(names[1:])]
-        return Cluster([at for cluster in clusters for at in cluster.members], merges)
-
-    def _join_across_schemes(self, clusters: list[Cluster]) -> People:
+    def _join_across_schemes(self, identified: Identified) -> People:
         """Joins a person known to dblp alone with one known by ORCID alone, given evidence."""
         kept, by_orcid = [], []
         without_orcid: dict[str, People] = defaultdict(list)
-        for cluster in clusters:
+        for cluster in identified.clusters:
             person = PersonCluster(cluster, self._mentions)
-            if self._values(cluster, "pid") or self._values(cluster, "dblp_name"):
+            if identified.values(cluster, "pid") or identified.values(cluster, "dblp_name"):
                 kept.append(person)
-                for name in () if self._values(cluster, "orcid") else person.names:
+                for name in () if identified.values(cluster, "orcid") else person.names:
                     without_orcid[name].append(person)
             else:
                 by_orcid.append(person)
@@ -129,7 +119,8 @@ class Matcher:
             p for p in known if p.first_word.startswith(first) or first.startswith(p.first_word)
         ]
         fitting = equal + [p for p in near if spelled not in p.names and p.fits(name)]
-        has_namesakes = is_common and (is_crowded or is_short)
+        is_plain = is_crowded and len("".join(given_words(name))) <= ONE_SYLLABLE
+        has_namesakes = is_common and (is_short or is_plain)
         if self._identifiers_only:
             fitting, has_namesakes = equal, False
         if not fitting and not has_namesakes:
@@ -141,7 +132,7 @@ class Matcher:
         for enough in (RARE_COAUTHOR, COMMON_COAUTHOR + VENUE if is_common else VENUE):
             for part in left.copy():
                 if best := part.best_match(fitting, enough):
-                    best.absorb(part, rules.FITTING_NAME)
+                    best.absorb(part, rules.FITTING_WITH_CLUES)
                     chosen += [best] if best not in chosen else []
                     left.remove(part)
         # What holds for some signatures of a rare name holds for the rest.
@@ -152,9 +143,7 @@ class Matcher:
                 left.remove(part)
         rest = sorted(at for part in left for at in part.members)
         if rest and len(fitting if is_short else equal) > 1:
-            self._clusters.append(Cluster(rest))
-            self.ambiguous.update(rest)
-            self.doubts += [(rest[0], person.members[0]) for person in fitting]
+            self._ambiguous[PersonCluster(Cluster(rest), self._mentions)] = fitting
         elif rest:
             people = _joined_on_any_clue(left) if has_namesakes else self._as_one_person(rest)
             self._add_people(people, known, fitting)
@@ -183,12 +172,15 @@ class Matcher:
     def _add_people(self, people: People, known: People, similar: People) -> None:
         largest = sorted(people, key=lambda person: -len(person.members))
         for at, person in enumerate(largest):
-            self._clusters.append(person.cluster)
+            self._people.append(person)
             self._doubt(person, [*largest[: min(at, 1)], *similar])
         known += people
 
     def _doubt(self, person: PersonCluster, others: People) -> None:
-        self.doubts += [(person.members[0], other.members[0]) for other in others[:MAX_DOUBTS]]
+        """Notes fitting names as slight doubts. Weighing them later may find them likelier."""
+        for other in others[:MAX_DOUBTS]:
+            chance = SLIGHT_DOUBT / len(others)
+            self.doubts.add(person.members[0], other.members[0], rules.FITTING.sentence, chance)
 
 
 def _joined_on_any_clue(parts: People) -> People:

@@ -6,9 +6,10 @@ from functools import lru_cache
 from math import fsum
 
 from kg.clean.names import name_words
-from kg.clean.spellings import COMMON_FAMILIES, could_be_same, fullness, spelling
+from kg.clean.spellings import COMMON_FAMILIES, blocks, could_be_same, fullness, spelling
 from kg.model import Name, PersonMention, Reason
 from kg.resolve.clusters import Cluster
+from kg.resolve.people.likeness import circle_keys, name_keys
 from kg.resolve.people.mentions import AnyMention, signatures
 from kg.resolve.rules import Rule
 
@@ -47,6 +48,29 @@ class PersonCluster:
         self._mentions = [m for at in self.members if isinstance(m := mentions[at], PersonMention)]
         self._papers = {(each.publication_path, each.is_author) for each in self._mentions}
         self._clues: Counter[Clue] | None = None
+        self._absorbed_by: PersonCluster | None = None
+
+    @property
+    def current(self) -> "PersonCluster":
+        """The cluster that has these signatures now."""
+        return self._absorbed_by.current if self._absorbed_by else self
+
+    @property
+    def papers(self) -> int:
+        return len(self._papers)
+
+    def fullest_names(self) -> list[Name]:
+        """Gives the spellings that are not merely short for a fuller one."""
+        fullest: list[Name] = []
+        for name in sorted(self.names.values(), key=lambda n: (fullness(n), str(n)), reverse=True):
+            if not any(could_be_same(name, fuller) for fuller in fullest):
+                fullest.append(name)
+        return fullest
+
+    def keys(self) -> set[str]:
+        """Gives the keys by which it meets people with like names."""
+        own = {key for name in self.names.values() for key in (*blocks(name), *name_keys(name))}
+        return own.union(*(circle_keys(m.signature.name, m.coauthors) for m in self._mentions))
 
     @property
     def clues(self) -> Counter[Clue]:
@@ -79,6 +103,8 @@ class PersonCluster:
 
     def absorb(self, other: "PersonCluster", rule: Rule) -> None:
         self.members += other.members
+        self.cluster.merges += other.cluster.merges
+        other._absorbed_by = self
         if other.names.keys() - self.names.keys() or self.is_identified:
             self.cluster.merges.append(Reason(str(self.name), str(other.name), rule.sentence))
         self.names = other.names | self.names

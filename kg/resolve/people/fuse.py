@@ -10,7 +10,6 @@ from kg.model import Person, PersonMention, Profile, Reason, Signature
 from kg.resolve import paths
 from kg.resolve.clusters import Cluster
 from kg.resolve.people.mentions import AnyMention, signatures, sort_key
-from kg.resolve.people.rules import SIMILAR_NAME
 
 
 class Fused:
@@ -38,14 +37,14 @@ class Fused:
             options.append("pid/name/" + paths.slug(str(name), spelling(name), number, *identity))
         return options
 
-    def entity(self, path: str, others: list[str]) -> Person:
+    def entity(self, path: str, doubts: list[Reason]) -> Person:
+        """For a vague name, the doubts lead to the people whom it could mean."""
         fixes, profiles, signed = self.cluster.fixes, self.profiles, set(self.signatures)
         name = parse_name(fixes.get("name", ""), given_first=True) if fixes else None
         spellings = {str(n) for s in signed for n in (s.dblp_name or s.name, *s.variants)}
         primary = str(name or self.primary.dblp_name or self.primary.name)
         affiliations = [text for profile in profiles for text in profile.affiliations]
         homepages = [clean_url(fixes["homepage"])] if "homepage" in fixes else []
-        doubts = [] if self.is_vague else others
         return Person(
             path=path,
             is_renamed=name is not None,
@@ -58,9 +57,9 @@ class Fused:
             affiliations=distinct([fixes.get("affiliation", ""), *affiliations]),
             homepages=distinct(homepages + [url for each in profiles for url in each.homepages]),
             wikidata=next((profile.wikidata for profile in profiles if profile.wikidata), ""),
-            candidates=tuple(others) if self.is_vague else (),
+            candidates=tuple(sorted(each.right for each in doubts)) if self.is_vague else (),
             merges=distinct(self.cluster.merges),
-            doubts=tuple(Reason(path, other, SIMILAR_NAME.sentence) for other in doubts),
+            doubts=() if self.is_vague else tuple(doubts),
         )
 
 
@@ -72,7 +71,13 @@ def _primary(signed: list[Signature]) -> Signature:
 
     def merit(s: Signature) -> tuple[object, ...]:
         is_spelled_out = any(len(word) > 1 for word in given_words(s.name))
-        return bool(s.dblp_name), is_spelled_out, uses[str(s.name)], fullness(s.name)
+        return (
+            bool(s.dblp_name),
+            not s.name.is_group,
+            is_spelled_out,
+            uses[str(s.name)],
+            fullness(s.name),
+        )
 
     return max(forms.values(), key=merit)
 

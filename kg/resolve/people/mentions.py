@@ -12,6 +12,7 @@ from kg.clean.text import text_key
 from kg.clean.venues import venue_key
 from kg.model import Decision, Name, PersonMention, Profile, Signature
 from kg.resolve.paper_names import checksum, signed_on
+from kg.resolve.people.likeness import circle_keys, name_keys
 
 AnyMention = PersonMention | Profile
 NEIGHBOURS = 12  # On either side in the list; a paper by thousands says little about each pair.
@@ -27,7 +28,7 @@ def mentions(
 ) -> Iterator[PersonMention]:
     """Gives a mention for each author, then for each editor. `paper` has its checksums."""
     everyone = [*authors, *editors]
-    names = [_as_coauthor(signature.name) for signature in everyone]
+    names = [as_coauthor(signature.name) for signature in everyone]
     checksums = checksum(text_key(title)), checksum(venue_key(venue))
     for at, signature in enumerate(everyone):
         around = (*names[max(0, at - NEIGHBOURS) : at], *names[at + 1 : at + 1 + NEIGHBOURS])
@@ -35,7 +36,7 @@ def mentions(
 
 
 @lru_cache(maxsize=1 << 17)
-def _as_coauthor(name: Name) -> str:
+def as_coauthor(name: Name) -> str:
     return f"{name_words(name)[-1]} {''.join(given_words(name)[:1])}"
 
 
@@ -56,7 +57,11 @@ def keys(mention: AnyMention | Decision) -> list[str]:
         names = [_parse_term(term)[0] for term in mention.terms]
         orcids = [f"orcid:{clean_orcid(v)}" for field, v in mention.fields if field == "orcid"]
         return [*mention.terms, *[name_block(name) for name in names if name], *orcids]
-    return [key for s in signatures(mention) for key in (*blocks(s.name), *_identifiers(s))]
+    signed = signatures(mention)
+    found = [key for s in signed for key in (*blocks(s.name), *name_keys(s.name), *_identifiers(s))]
+    if isinstance(mention, PersonMention) and not signed[0].dblp_name:
+        found += circle_keys(mention.signature.name, mention.coauthors)
+    return found
 
 
 def _identifiers(signature: Signature) -> list[str]:

@@ -9,6 +9,14 @@ BY_IDENTIFIER = {
     "dblp_name": Rule("dblp-name", Strength.STRONG, "same dblp name"),
 }
 NAME_AND_COAUTHORS = Rule("name-coauthors", Strength.GOOD, "same name and co-authors")
-FITTING_NAME = Rule("fitting", Strength.GOOD, "a fitting name with shared co-authors or venues")
+FITTING_WITH_CLUES = Rule("clues", Strength.GOOD, "a fitting name with shared co-authors or venues")
 SAME_NAME = Rule("name", Strength.WEAK, "same name")
-SIMILAR_NAME = Rule("similar", Strength.WEAK, "a similar name")  # Only ever a doubt.
+
+# How two names are alike. `weighing.py` joins their bearers, or doubts, by the weight of it all.
+FITTING = Rule("fitting", Strength.WEAK, "a fitting name")
+OTHER_MIDDLE = Rule("middle", Strength.WEAK, "the same name but for a middle name")
+NICKNAME = Rule("nickname", Strength.WEAK, "a nickname")
+SLIP = Rule("slip", Strength.WEAK, "a typo or another transliteration")
+SWAPPED = Rule("swapped", Strength.WEAK, "given and family name swapped")
+DIVIDED = Rule("divided", Strength.WEAK, "a family name in one word and in two")
+PART_LEFT_OUT = Rule("part", Strength.WEAK, "a part of the name left out")

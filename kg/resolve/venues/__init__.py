@@ -5,7 +5,7 @@ from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
 from kg.resolve.paths import first_uncontested
 from kg.resolve.venues.cluster import cluster
-from kg.resolve.venues.fuse import possible_paths, venue
+from kg.resolve.venues.fuse import choose_labels, possible_paths, venue
 from kg.resolve.venues.mentions import is_named
 
 
@@ -20,11 +20,12 @@ def resolve(
     stale = clustering.apply(
         uses, lambda term: [at for at, each in enumerate(mentions) if is_named(each, term)]
     )
-    clusters, near = clustering.clusters(), clustering.neighbours(doubts)
+    clusters = clustering.clusters()
     members = [{mentions[at]: uses[mentions[at]] for at in sorted(c.members)} for c in clusters]
     paths = first_uncontested([possible_paths(its) for its in members])
-    resolved = []
-    for at, (path, its) in enumerate(zip(paths, members, strict=True)):
-        others = sorted(paths[other] for other in near[at])
-        resolved.append(Resolved(path, list(its), venue(path, its, clusters[at], others)))
-    return Resolution(resolved, stale)
+    near = clustering.reasons(doubts, paths)
+    venues = map(venue, paths, choose_labels(members), members, clusters, near)
+    return Resolution(
+        [Resolved(each.path, list(its), each) for each, its in zip(venues, members, strict=True)],
+        stale,
+    )

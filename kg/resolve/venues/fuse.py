@@ -2,70 +2,100 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
-from kg.clean.text import distinct
-from kg.clean.venues import is_series, venue_acronym
+from kg.clean.text import distinct, text_key
+from kg.clean.venue_names import parse_venue
+from kg.clean.venues import is_series, venue_key
 from kg.model import Kind, Reason, Venue, VenueMention
 from kg.resolve import paths
 from kg.resolve.clusters import Cluster
-from kg.resolve.venues.mentions import identity_keys
+from kg.resolve.venues.mentions import identity_keys, own_names
 
 USUAL_SHARE = 0.15
+NOUNS = {Kind.ARTICLE: "journal", Kind.INPROCEEDINGS: "conference", Kind.PROCEEDINGS: "conference"}
 Uses = dict[VenueMention, int]  # How many publications make each mention.
 
 
-def venue(path: str, members: Uses, cluster: Cluster, near: list[str]) -> Venue:
+def venue(path: str, label: str, members: Uses, cluster: Cluster, doubts: list[Reason]) -> Venue:
+    return Venue(
+        path=path,
+        label=cluster.fixes.get("name") or label,
+        is_renamed="name" in cluster.fixes,
+        titles=distinct(
+            [cluster.fixes.get("name") or label, *sorted({n for m in members for n in m.names})]
+        ),
+        kind=_kind(members),
+        publication_count=sum(members.values()),
+        issns=tuple(sorted({issn for each in members for issn in each.issns})),
+        merges=tuple(cluster.merges),
+        doubts=tuple(doubts),
+    )
+
+
+def _kind(members: Uses) -> Kind:
     kinds: Counter[Kind] = Counter()
     for mention, count in members.items():
         kinds[mention.kind] += count
-    label = cluster.fixes.get("name") or _label(members)
-    return Venue(
-        path=path,
-        label=label,
-        is_renamed="name" in cluster.fixes,
-        titles=distinct([label, *sorted({name for each in members for name in each.names})]),
-        kind=max(sorted(kinds), key=lambda kind: (kind is not Kind.MISC, kinds[kind])),
-        publication_count=kinds.total(),
-        issns=tuple(sorted({issn for each in members for issn in each.issns})),
-        merges=tuple(cluster.merges),
-        doubts=tuple(Reason(path, other, "a name that fits several venues") for other in near),
-    )
+    return max(sorted(kinds), key=lambda kind: (kind is not Kind.MISC, kinds[kind]))
 
 
 def possible_paths(members: Uses) -> list[str]:
     keys = sorted({identity_keys(mention)[0] for mention in members})
     streams = [paths.from_dblp("streams", key[5:]) for key in keys if key.startswith("dblp:")]
     issns = [f"streams/issn/{key[5:]}" for key in keys if key.startswith("issn:")]
-    main = identity_keys(max(members, key=members.__getitem__))[-1]
-    slugs = [paths.slug(main[5:], identity) for identity in (main, next(iter(members)))]
-    return [*streams, *issns, *(f"streams/name/{slug}" for slug in slugs)]
+    main = max(members, key=members.__getitem__)
+    topic = venue_key(own_names(main)[-1]) if main.names else main.stream
+    identities = f"name:{topic}", identity_keys(main)[-1], next(iter(members))
+    return [*streams, *issns, *(f"streams/name/{paths.slug(topic, each)}" for each in identities)]
 
 
-def _label(members: Uses) -> str:
-    """Picks a meeting's acronym without its year, else the name that is most used."""
+def choose_labels(venues: Sequence[Uses]) -> list[str]:
+    """Gives each venue the first of its possible labels that no larger venue has taken."""
+    labels, taken = [""] * len(venues), set[str]()
+    for at in sorted(range(len(venues)), key=lambda at: -sum(venues[at].values())):
+        options = _possible_labels(venues[at])
+        noun = NOUNS.get(_kind(venues[at]), "book")
+        options += [f"{options[-1]} ({noun})", f"{options[-1]} ({noun} {at + 1})"]
+        labels[at] = next(label for label in options if text_key(label) not in taken)
+        taken.add(text_key(labels[at]) or labels[at])
+    return labels
+
+
+def _possible_labels(members: Uses) -> list[str]:
+    """Gives a meeting's acronym, then the most used of its titles. Neither names an edition."""
     uses: Counter[str] = Counter()
     for mention in members:
         uses.update(dict.fromkeys(mention.names, members[mention]))
-    names = sorted(uses, key=lambda name: (bool(is_series(name)), -uses[name], -len(name), name))
     # One workshop or book must not give its name to a whole stream.
     usual = USUAL_SHARE * sum(members[mention] for mention in members if mention.names)
+    titles, acronyms = Counter[str](), Counter[str]()
+    for name in [name for name in sorted(uses) if not is_series(name)] or sorted(uses):
+        parsed = parse_venue(name)
+        title = parsed.title
+        if title and parsed.host and parsed.host not in title:
+            title += f" at {parsed.host}"
+        for counts, text in ((titles, title), (acronyms, parsed.acronym)):
+            counts[text and f"{text} {parsed.track}".strip()] += uses[name]
     stream = next((mention.stream for mention in members if mention.stream), "")
-    if stream.startswith("conf/"):
-        tokens = (token for name in names for token in re.findall(r"[^\W\d]+", name))
-        key = stream.removeprefix("conf/")
-        if spelled := next((token for token in tokens if token.lower() == key), ""):
-            return spelled
-    meets = any(mention.kind in (Kind.INPROCEEDINGS, Kind.PROCEEDINGS) for mention in members)
-    if meets and not stream.startswith("journals/"):
-        short: Counter[str] = Counter()
-        for name in names:
-            short[_short_name(name)] += uses[name]
-        if acronym := next((s for s, n in short.most_common() if s and n >= usual), ""):
-            return acronym
-    is_typical = names and (uses[names[0]] >= usual or not stream)
-    return names[0] if is_typical else stream.partition("/")[2]
+    key = stream.partition("/")[2]
+    tokens = (token for name, _ in uses.most_common() for token in re.findall(r"[^\W\d]+", name))
+    spelled = (
+        next((t for t in tokens if t.lower() == key), "") if stream.startswith("conf/") else ""
+    )
+    title, acronym = _most_used(titles), _most_used(acronyms)
+    title = title if titles[title] >= usual or not stream else ""
+    is_usual = bool(acronym) and acronyms[acronym] >= usual
+    meets = _kind(members) is not Kind.ARTICLE and not stream.startswith("journals/")
+    options = [spelled, acronym if is_usual and (meets or not title) else "", title]
+    return list(distinct(options)) or [key or acronym]
 
 
-def _short_name(name: str) -> str:
-    short = venue_acronym(name) or (name if len(name) < 20 else "")
-    return re.sub(r" ?(?:['’]\d\d|(?:19|20)\d\d|\(\d+\))$", "", short) or short
+def _most_used(counts: Counter[str]) -> str:
+    """Picks a text in mixed case and without abbreviations, unless another is far more used."""
+
+    def merit(text: str) -> tuple[float, int]:
+        is_plain = text.islower() or (text.isupper() and " " in text)
+        return counts[text] / (4 if is_plain else 1) / (2 if "." in text else 1), len(text)
+
+    return max(filter(None, counts), key=merit, default="")

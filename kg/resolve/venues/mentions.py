@@ -1,8 +1,48 @@
 """The mention of a venue that a publication makes, and the keys of the blocks that it is in."""
 
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
 from kg.clean.text import distinct, text_key
-from kg.clean.venues import is_series, venue_acronym, venue_initials, venue_key
+from kg.clean.venue_names import acronym_key, parse_venue
+from kg.clean.venues import initials, is_series, possible_acronyms, venue_key, venue_words
 from kg.model import Decision, Kind, VenueMention, Work
+
+STEM = 4  # So many letters of a word outlast most abbreviations, plurals and typos.
+
+
+class Form(StrEnum):
+    """What a name says that its venue is. If it says nothing, the paper's kind suggests it."""
+
+    JOURNAL = "journal"
+    CONFERENCE = "conference"
+    WORKSHOP = "workshop"
+    ACRONYM = "acronym"
+    PERIODICAL = "periodical"  # "Machine Learning", on an article.
+    PROCEEDINGS = "proceedings"  # "Machine Learning", on a conference paper.
+    BOOK = "book"
+
+
+FORMS_BY_KIND = {
+    Kind.ARTICLE: Form.PERIODICAL,
+    Kind.INPROCEEDINGS: Form.PROCEEDINGS,
+    Kind.PROCEEDINGS: Form.PROCEEDINGS,
+}
+
+
+class Series(NamedTuple):
+    """The parts of a name that stay from one edition to the next."""
+
+    topic: tuple[str, ...]
+    form: Form
+    track: str = ""
+    host: str = ""
+
+    @property
+    def key(self) -> str:
+        parts = filter(None, (self.form, self.track.lower(), self.host and f"at {self.host}"))
+        return f"name:{' '.join(self.topic)} ({', '.join(parts)})"
 
 
 def mention_in(work: Work) -> VenueMention | None:
@@ -16,33 +56,66 @@ def mention_in(work: Work) -> VenueMention | None:
     return VenueMention(names, work.stream, issns, work.kind)
 
 
+@lru_cache(maxsize=1 << 15)
+def series_of(name: str, kind: Kind) -> Series:
+    parsed = parse_venue(name)
+    if not parsed.title:
+        form = Form.ACRONYM
+    elif parsed.form:
+        form = Form("conference" if parsed.form == "symposium" else parsed.form)
+    else:
+        is_meeting = parsed.is_edition or parsed.track
+        form = Form.PROCEEDINGS if is_meeting else FORMS_BY_KIND.get(kind, Form.BOOK)
+    # "Advances in" and "International" tell journals apart, but not meetings.
+    topic = parsed.topic if form in (Form.JOURNAL, Form.PERIODICAL) else venue_words(name)
+    return Series(topic, form, parsed.track, acronym_key(parsed.host))
+
+
+def own_names(mention: VenueMention) -> list[str]:
+    """Gives the names without those of publishers' series, unless there is no other."""
+    return [name for name in mention.names if not is_series(name)] or list(mention.names[:1])
+
+
 def identity_keys(mention: VenueMention) -> list[str]:
     """Gives the dblp stream, ISSNs and names by which a mention knows its venue, in that order."""
-    names = [name for name in mention.names if not is_series(name)] or list(mention.names[:1])
     stream = [f"dblp:{mention.stream}"] if mention.stream else []
-    return [*stream, *(f"issn:{issn}" for issn in mention.issns), *distinct(map(name_key, names))]
+    names = distinct(series_of(name, mention.kind).key for name in own_names(mention))
+    return [*stream, *(f"issn:{issn}" for issn in mention.issns), *names]
 
 
-def name_key(name: str) -> str:
-    return f"name:{venue_key(name) or name}"
-
-
-def acronym_keys(mention: VenueMention) -> list[str]:
-    """Gives the keys that its acronyms would have as names."""
-    short = [venue_acronym(name) for name in mention.names] + [mention.stream.partition("/")[2]]
-    return [name_key(name) for name in distinct(short)]
+def near_keys(topic: tuple[str, ...], host: str) -> list[str]:
+    """Gives keys that two names share if one has a word more, or another word, or another order."""
+    stems = sorted({word[:STEM] for word in topic})
+    shorter = [stems[:at] + stems[at + 1 :] for at in range(len(stems))] if len(stems) > 2 else []
+    hosted = [[host, topic[0][:3]]] if host else []
+    return [" ".join(each) for each in (stems, *shorter, *hosted)]
 
 
 def keys(mention: VenueMention | Decision) -> list[str]:
     if isinstance(mention, Decision):
-        return [t if t.startswith(("dblp:", "issn:")) else name_key(t) for t in mention.terms]
-    initials = [f"initials:{i}" for name in mention.names if len(i := venue_initials(name)) > 1]
-    return [
-        *identity_keys(mention),
-        *acronym_keys(mention),
-        *map(name_key, mention.names),
-        *initials,
-    ]
+        return [t if t.startswith(("dblp:", "issn:")) else venue_key(t) for t in mention.terms]
+    stream = distinct([mention.stream.partition("/")[2]])
+    names = [key for name in mention.names for key in _name_keys(name, bool(stream))]
+    return [*identity_keys(mention), *stream, *names]
+
+
+def _name_keys(name: str, has_stream: bool) -> tuple[str, ...]:
+    parsed, topic = parse_venue(name), venue_words(name)
+    blocks = [f"initials:{initials(its)}" for its in (topic, parsed.topic) if len(its) > 1]
+    near = (
+        [] if has_stream else [f"near:{key}" for key in near_keys(topic, acronym_key(parsed.host))]
+    )
+    acronyms = map(
+        acronym_key, (parsed.acronym, parsed.sponsor, parsed.host, capitals(parsed.acronym))
+    )
+    label = text_key(parsed.title)  # Venues that could get one label must know of each other.
+    return distinct([venue_key(name), label, *acronyms, *possible_acronyms(name), *blocks, *near])
+
+
+def capitals(acronym: str) -> str:
+    """Gives "NIPS" for "NeurIPS", and nothing if too little would be left."""
+    letters = "".join(filter(str.isupper, acronym))
+    return letters if len(letters) > 3 and acronym.isalpha() else ""
 
 
 def is_named(mention: VenueMention, term: str) -> bool:

@@ -1,0 +1,155 @@
+"""How much two names say for being one person's, and the keys by which such names meet.
+
+Weights are natural logarithms of odds. They add up with those of the evidence in `weighing.py`.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from kg.clean.name_forms import (
+    FORMAL_NAMES,
+    FREQUENT_FAMILIES,
+    MIN_LETTERS,
+    as_personal,
+    consonants,
+    is_nickname,
+    is_slip,
+)
+from kg.clean.names import name_words
+from kg.clean.organisations import PARTICLES
+from kg.clean.spellings import COMMON_FAMILIES, could_be_same
+from kg.model import Name
+from kg.resolve.people import rules
+from kg.resolve.rules import Rule
+
+SAME_GIVEN, SHORTENED, NICKNAME, SAME_INITIAL, SLIP_IN_GIVEN = 3.0, 2.2, 1.5, 0.8, -0.5
+SAME_MIDDLE, OTHER_MIDDLE = 1.7, -3.5
+SLIP_IN_FAMILY, SLIP_IN_LONG_FAMILY, LONG = -3.5, -2.5, 8
+SWAPPED, JOINED, PART_LEFT_OUT = -1.5, -0.3, -2.2
+COMMON, FREQUENT = -4.0, -1.5
+
+
+class Likeness(NamedTuple):
+    weight: float
+    rule: Rule
+
+
+class Reading(NamedTuple):
+    """One way to divide a name into given names and a family name."""
+
+    given: tuple[str, ...]
+    family: str
+    weight: float = 0.0
+    rule: Rule | None = None  # None for the name as it stands.
+
+
+@lru_cache(maxsize=1 << 16)
+def readings(name: Name) -> tuple[Reading, ...]:
+    """Gives the name as it stands first. An organisation and a single name have no reading."""
+    name = as_personal(name)
+    *before, last = name_words(name)
+    given = tuple(word for word in before if word not in PARTICLES) or tuple(before)
+    if name.is_group or not given:
+        return ()
+    found = [Reading(given, last)]
+    if len(given[0]) > 1:
+        found.append(Reading((last, *given[1:]), given[0], SWAPPED, rules.SWAPPED))
+    if len(before) > 1 and len(before[-1]) > 1:
+        rest = tuple(before[:-1])
+        found.append(Reading(rest, before[-1] + last, JOINED, rules.DIVIDED))
+        found.append(Reading((last,), before[-1], SWAPPED, rules.SWAPPED))
+        if before[-1] not in PARTICLES:
+            found.append(Reading(rest, before[-1], PART_LEFT_OUT, rules.PART_LEFT_OUT))
+            found.append(Reading((before[-1],), last, PART_LEFT_OUT, rules.PART_LEFT_OUT))
+    return tuple(found)
+
+
+@lru_cache(maxsize=1 << 17)
+def name_keys(name: Name) -> tuple[str, ...]:
+    """Keys for names in other blocks. They are narrow, lest they chain all blocks into one."""
+    return tuple(dict.fromkeys(_name_keys(name)))
+
+
+def _name_keys(name: Name) -> Iterator[str]:
+    for (first, *_), family, _, rule in readings(name):
+        is_common = family in COMMON_FAMILIES
+        if len(first) > 1 and not (is_common and first in COMMON_FAMILIES):
+            yield " ".join(sorted((first, family)))
+        if rule is rules.DIVIDED or (name.is_group and rule is None):
+            yield f"{family}_{first[0]}"
+        elif rule is rules.SWAPPED and len(first) == 1:
+            yield f"{family}_{first}"
+        elif rule is None and not is_common:
+            formal = (each for each in FORMAL_NAMES.get(first, ()) if each[0] != first[0])
+            yield from (f"{family}_{each[0]}" for each in formal)
+            if len(family) >= MIN_LETTERS:
+                yield f"{first[0]}~{consonants(family)}"
+
+
+def circle_keys(name: Name, coauthors: tuple[str, ...]) -> list[str]:
+    """Keys for the slips that `name_keys` misses: the same initials, beside the same co-author."""
+    if not (coauthors and (its := readings(name))):
+        return []
+    (first, *_), family, *_ = its[0]
+    if family in COMMON_FAMILIES and first not in COMMON_FAMILIES:
+        return []
+    own = "".join(sorted((first, family))) if family in COMMON_FAMILIES else first[0] + family[0]
+    ends = dict.fromkeys(each.partition(" ")[0] for each in (coauthors[0], coauthors[-1]))
+    return [
+        f"{own}+{each}" for each in ends if family in COMMON_FAMILIES or each not in COMMON_FAMILIES
+    ]
+
+
+@lru_cache(maxsize=1 << 17)
+def likeness(one: Name, other: Name) -> Likeness | None:
+    """Gives the most that any reading says for the two names, or None if they are unlike."""
+    ones, others = readings(one), readings(other)
+    if not (ones and others) or (
+        one.suffix and other.suffix and one.suffix[:2] != other.suffix[:2]
+    ):
+        return None
+    pairs = [(each, others[0]) for each in ones] + [(ones[0], each) for each in others[1:]]
+    fits = could_be_same(as_personal(one), as_personal(other))
+    return max(filter(None, (_compare(*pair, fits) for pair in pairs)), default=None)
+
+
+def _compare(one: Reading, other: Reading, fits: bool) -> Likeness | None:
+    families = {one.family, other.family}
+    is_common = not families.isdisjoint(COMMON_FAMILIES)
+    if not (given := _compare_given(one.given[0], other.given[0], is_common)):
+        return None
+    weight = given.weight + one.weight + other.weight
+    rule = one.rule or other.rule or given.rule
+    if len(families) == 2:
+        if is_common or rule is not rules.FITTING or not is_slip(*families):
+            return None
+        weight += SLIP_IN_LONG_FAMILY if min(map(len, families)) >= LONG else SLIP_IN_FAMILY
+        rule = rules.SLIP
+    elif rule is rules.FITTING and not fits:
+        weight, rule = weight + OTHER_MIDDLE, rules.OTHER_MIDDLE
+    if rule is not rules.OTHER_MIDDLE and one.given[1:] and other.given[1:]:
+        weight += SAME_MIDDLE if one.given[1][0] == other.given[1][0] else OTHER_MIDDLE
+    is_frequent = not families.isdisjoint(FREQUENT_FAMILIES)
+    # Beside "Andrew" a common family name says more than it does beside "Wei" or "W.".
+    is_telling = rule is rules.SWAPPED and min(len(one.given[0]), len(other.given[0])) > 5
+    rarity = COMMON if is_common and not is_telling else FREQUENT if is_frequent else 0
+    return Likeness(weight + rarity, rule)
+
+
+def _compare_given(one: str, other: str, is_common: bool) -> Likeness | None:
+    short, long = sorted((one, other), key=len)
+    if len(short) == 1:
+        return Likeness(SAME_INITIAL, rules.FITTING) if long[0] == short else None
+    if short == long:
+        return Likeness(SAME_GIVEN, rules.FITTING)
+    if is_nickname(short, long):
+        return Likeness(NICKNAME, rules.NICKNAME)
+    if is_common:
+        return None
+    # Daniel and Daniela, and Mario and Maria, are two people.
+    if short[:-1] == long[: len(short) - 1] and len(long) - len(short) < 2 and long[-1] in "aeo":
+        return None
+    if long.startswith(short):
+        return Likeness(SHORTENED, rules.FITTING) if len(short) > 2 else None
+    return Likeness(SLIP_IN_GIVEN, rules.SLIP) if is_slip(short, long) else None

@@ -1,0 +1,110 @@
+"""Weighs the people whom names alone left apart: joins the sure pairs, and doubts the likely."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from math import log
+from typing import NamedTuple
+
+from kg.resolve.clusters import Doubts
+from kg.resolve.people import rules
+from kg.resolve.people.compare import COMMON_COAUTHOR, RARE_COAUTHOR, PersonCluster
+from kg.resolve.people.likeness import Likeness, likeness
+from kg.resolve.rules import Rule, likelihood
+
+JOIN, DOUBT = 2.2, -2.0
+LEAD = 1.5  # Of the best candidate over one who cannot be the same person.
+PER_CLUE, MOST_FOR_CLUES = 0.6, 5.0
+PER_LOG_PAPERS, MOST_FOR_PAPERS = 0.7, 1.6  # A stray signature is likelier a prolific person's.
+PER_LOG_STRANGERS = -0.7  # The more papers both have, the more a lack of shared clues says.
+PER_LOG_SLIPS = -1.0  # People seldom repeat a slip.
+MISTAKES = (rules.SLIP, rules.OTHER_MIDDLE, rules.SWAPPED)
+ON_ONE_PAPER = -5.0
+ALL_PAIRS_UP_TO = 30  # Among more people with one key, only those with a co-author in common meet.
+
+
+class Weighed(NamedTuple):
+    weight: float
+    rule: Rule
+    larger: PersonCluster
+    smaller: PersonCluster
+
+
+def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
+    smaller, larger = sorted((one, other), key=lambda p: (p.is_identified, p.papers, -p.members[0]))
+    if not (names := _likeness(larger, smaller)):
+        return None
+    clues = smaller.evidence(larger)
+    few, many = sorted((log(max(one.papers, 1)), log(max(other.papers, 1))))
+    weight = names.weight + min(PER_CLUE * clues, MOST_FOR_CLUES)
+    weight += min(PER_LOG_PAPERS * many, MOST_FOR_PAPERS)
+    weight += 0 if clues >= COMMON_COAUTHOR else PER_LOG_STRANGERS * few
+    weight += PER_LOG_SLIPS * few if names.rule in MISTAKES else 0
+    weight += 0 if one.shares_no_paper_with(other) else ON_ONE_PAPER
+    return Weighed(weight, names.rule, larger, smaller)
+
+
+def _likeness(one: PersonCluster, other: PersonCluster) -> Likeness | None:
+    """Compares the fullest names, since the initials of any two namesakes agree."""
+    alike = (likeness(a, b) for a in one.fullest_names() for b in other.fullest_names())
+    return max(filter(None, alike), default=None)
+
+
+def join_likely(people: list[PersonCluster], doubts: Doubts) -> None:
+    """Joins people, the surest pair first, and notes the pairs that stay in doubt."""
+    candidates: dict[PersonCluster, list[PersonCluster]] = defaultdict(list)
+    pairs = [pair for each in _pairs(people) if (pair := weigh(*each))]
+    pairs.sort(key=lambda pair: (-pair.weight, pair.larger.members[0], pair.smaller.members[0]))
+    for pair in pairs:
+        candidates[pair.smaller].append(pair.larger)
+        candidates[pair.larger].append(pair.smaller)
+    # The second round sees what the first has joined.
+    for earlier in (pair for _ in range(2) for pair in pairs if pair.weight >= DOUBT):
+        now = _weigh_again(earlier)
+        if now and now.weight >= JOIN and _is_unrivalled(now, candidates[earlier.smaller]):
+            now.larger.absorb(now.smaller, now.rule)
+    for now in filter(None, map(_weigh_again, pairs)):
+        if now.weight >= DOUBT:
+            rivals = len({each.current for each in candidates[now.smaller]} - {now.smaller})
+            chance = likelihood(min(now.weight, JOIN) - log(max(rivals, 1)))
+            doubts.add(now.larger.members[0], now.smaller.members[0], now.rule.sentence, chance)
+
+
+def _weigh_again(pair: Weighed) -> Weighed | None:
+    one, other = pair.larger.current, pair.smaller.current
+    is_settled = one is other or (one.is_identified and other.is_identified)
+    return None if is_settled else weigh(one, other)
+
+
+def _is_unrivalled(pair: Weighed, candidates: list[PersonCluster]) -> bool:
+    if not pair.larger.shares_no_paper_with(pair.smaller):
+        return False
+    for other in {each.current for each in candidates} - {pair.larger, pair.smaller}:
+        rival, between = weigh(other, pair.smaller), weigh(other, pair.larger)
+        is_another = (other.is_identified and pair.larger.is_identified) or not (
+            between and between.weight >= 0
+        )
+        if is_another and rival and rival.weight > pair.weight - LEAD:
+            return False
+    return True
+
+
+def _pairs(people: list[PersonCluster]) -> Iterator[tuple[PersonCluster, PersonCluster]]:
+    by_key: dict[str, list[int]] = defaultdict(list)
+    for at, person in enumerate(people):
+        for key in person.keys():  # noqa: SIM118
+            by_key[key].append(at)
+    found: set[tuple[int, int]] = set()
+    for sharing in {tuple(each) for each in by_key.values() if len(each) > 1}:
+        circles: dict[object, list[int]] = defaultdict(list)
+        if len(sharing) <= ALL_PAIRS_UP_TO:
+            circles[None] = list(sharing)
+        else:
+            for at in sharing:
+                for clue in (each for each in people[at].clues if each[1] == RARE_COAUTHOR):
+                    circles[clue].append(at)
+        for circle in circles.values():
+            found.update(combinations(circle[:ALL_PAIRS_UP_TO], 2))
+    for one, other in ((people[a], people[b]) for a, b in found):
+        if not (one.is_identified and other.is_identified):
+            yield one, other

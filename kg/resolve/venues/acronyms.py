@@ -1,0 +1,94 @@
+"""Joins the names of a venue by its acronym, whether they mark it or only spell it."""
+
+from collections import defaultdict
+from itertools import combinations
+
+from kg.clean.venue_names import acronym_key, parse_venue
+from kg.clean.venues import is_variant, possible_acronyms
+from kg.resolve.venues import rules
+from kg.resolve.venues.key_sets import KeySets
+from kg.resolve.venues.mentions import Form, Series, capitals
+
+DISTINCTIVE = 5  # An acronym of so many letters is rarely that of two venues in one library.
+MAX_COMPARED = 50
+ByAcronym = dict[tuple[str, str], list[Series]]  # By its key, and the track.
+
+
+def _marking(sets: KeySets) -> ByAcronym:
+    marking: ByAcronym = defaultdict(list)
+    for series in sets.series.values():
+        for acronym in sorted(sets.acronyms[series.key]) if series.form is not Form.ACRONYM else ():
+            marking[acronym, series.track].append(series)
+    return marking
+
+
+def join_long_names(sets: KeySets) -> None:
+    """Joins the names that mark one acronym, unless their words show that it has two meanings."""
+    for (acronym, _), marking in _marking(sets).items():
+        for one, other in combinations(marking[:MAX_COMPARED], 2):
+            few, many = sorted((one.topic, other.topic), key=len)
+            shared = sum(any(is_variant(word, each) for each in many) for word in few)
+            forms = {one.form, other.form}
+            if len(forms) > 1 and Form.JOURNAL in forms:
+                continue
+            if Form.WORKSHOP in forms and len(forms) > 1:
+                is_one = 2 * shared > len(few)
+            else:
+                is_one = shared > 0 or len(acronym) >= DISTINCTIVE
+            if is_one:
+                sets.join(one.key, other.key, rules.ACRONYM)
+            else:
+                sets.doubt(one.key, other.key, rules.ACRONYM, 0.4)
+
+
+def join_short_names(sets: KeySets) -> None:
+    """Joins each bare acronym to the name that marks it, else to one whose initials it is."""
+    marking, spelling = _marking(sets), _spelling(sets)
+    streams, hosted = defaultdict(list), defaultdict(list)
+    for series in sets.series.values():
+        hosted[series.host].append(series)
+    for key in (key for key in sets.keys if key.startswith("dblp:")):
+        streams[key.partition("/")[2]].append(key)
+    for (acronym, _), its in marking.items():  # A stream's key outranks the other names.
+        for series in its if len(streams[acronym]) == 1 else ():
+            sets.join(streams[acronym][0], series.key, rules.ACRONYM)
+    for short in (series for series in sets.series.values() if series.form is Form.ACRONYM):
+        (acronym, *_), written = short.topic, parse_venue(min(sets.names[short.key])).acronym
+        marked = marking[acronym, short.track] or marking[capitals(written).lower(), short.track]
+        if short.track == "Workshops" and not marked:  # "SPIN Workshop" is the workshop SPIN.
+            marked = [series for series in marking[acronym, ""] if series.form is Form.WORKSHOP]
+            for series in () if marked else hosted[acronym]:
+                sets.doubt(short.key, series.key, rules.ACRONYM, 0.6 / len(hosted[acronym]))
+        if options := streams[acronym] or [series.key for series in marked]:
+            sets.join_if_clear(short.key, options, rules.ACRONYM)
+        _join_by_initials(sets, short, spelling[acronym, short.track], is_explained=bool(options))
+    for (acronym, track), its in marking.items():
+        for series in spelling[acronym, track] if its else ():
+            if not sets.acronyms[series.key]:
+                sets.doubt(its[0].key, series.key, rules.INITIALS, 0.1 * min(len(acronym), 6))
+
+
+def _join_by_initials(
+    sets: KeySets, short: Series, fitting: list[Series], is_explained: bool
+) -> None:
+    acronym = short.topic[0]
+    free = [series.key for series in fitting if sets.acronyms[series.key] <= {acronym}]
+    if is_explained or sets.has_stream(short.key):
+        for key in free:
+            sets.doubt(short.key, key, rules.INITIALS, 0.1 * min(len(acronym), 6))
+    else:
+        sets.join_if_clear(short.key, free, rules.INITIALS)
+
+
+def _spelling(sets: KeySets) -> ByAcronym:
+    spelling: ByAcronym = defaultdict(list)
+    for series in sets.series.values():
+        names = sets.names[series.key]
+        options = {acronym for name in names for acronym in possible_acronyms(name)}
+        if series.form is not Form.WORKSHOP:
+            options |= {acronym_key(parse_venue(name).sponsor) for name in names}
+        if series.form is Form.PROCEEDINGS and len(series.topic) == 1:  # "Interspeech".
+            options.add(series.topic[0])
+        for acronym in options - {""}:
+            spelling[acronym, series.track].append(series)
+    return spelling

@@ -1,0 +1,71 @@
+"""The keys by which mentions know their venues, in sets that each name one venue."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+
+from kg.clean.venue_names import acronym_key, parse_venue
+from kg.model import Reason, VenueMention
+from kg.resolve.clusters import DisjointSets
+from kg.resolve.rules import Rule
+from kg.resolve.venues.mentions import Series, identity_keys, own_names, series_of
+
+DOMINANT = 0.8  # A name that fits several venues means the one with this share of their papers.
+
+
+class KeySets:
+    """Two dblp streams never meet in one set."""
+
+    def __init__(self, uses: Mapping[VenueMention, int]) -> None:
+        self.keys = sorted({key for mention in uses for key in identity_keys(mention)})
+        self.merges: list[Reason] = []
+        self.doubts: list[Reason] = []
+        self.series: dict[str, Series] = {}
+        self.names: dict[str, set[str]] = defaultdict(set)  # As they were written.
+        self.acronyms: dict[str, set[str]] = defaultdict(set)  # Those that the names marked.
+        self._number = {key: at for at, key in enumerate(self.keys)}
+        self._sets = DisjointSets(len(self.keys))
+        self._papers: Counter[int] = Counter()
+        for mention, count in uses.items():
+            self._papers[self._number[identity_keys(mention)[0]]] += count
+            for name in own_names(mention):
+                series = series_of(name, mention.kind)
+                self.series[series.key] = series
+                self.names[series.key].add(name)
+                self.acronyms[series.key] |= {acronym_key(parse_venue(name).acronym)} - {""}
+        self.series = dict(sorted(self.series.items()))
+
+    def find(self, key: str) -> int:
+        return self._sets.find(self._number[key])
+
+    def papers(self, key: str) -> int:
+        return self._papers[self.find(key)]
+
+    # "dblp:" sorts first and "issn:" next, so a set that has such a key is named by it.
+    def has_stream(self, key: str) -> bool:
+        return self.keys[self.find(key)].startswith("dblp:")
+
+    def is_identified(self, key: str) -> bool:
+        return not self.keys[self.find(key)].startswith("name:")
+
+    def join(self, one: str, other: str, rule: Rule) -> None:
+        roots = self.find(one), self.find(other)
+        if roots[0] != roots[1] and not (self.has_stream(one) and self.has_stream(other)):
+            self._papers[self._sets.join(*roots)] = sum(self._papers[root] for root in roots)
+            self.merges.append(Reason(one, other, rule.sentence))
+
+    def doubt(self, one: str, other: str, rule: Rule, likelihood: float) -> None:
+        if not (self.has_stream(one) and self.has_stream(other)):
+            self.doubts.append(Reason(one, other, rule.sentence, likelihood))
+
+    def join_if_clear(self, key: str, options: Collection[str], rule: Rule) -> None:
+        """Joins a key to its options if those are one venue, or nearly so. Else it is a doubt."""
+        venues = {self.find(option): option for option in sorted(options, reverse=True)}
+        if self.find(key) in venues:
+            return
+        total = sum(map(self.papers, venues.values())) or 1
+        shares = {option: self.papers(option) / total for option in sorted(venues.values())}
+        meant = [o for o, share in shares.items() if share >= DOMINANT or len(shares) == 1]
+        if meant:
+            self.join(key, meant[0], rule)
+        for option, share in () if meant else shares.items():
+            self.doubt(key, option, rule, 0.3 + 0.6 * share)

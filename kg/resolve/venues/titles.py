@@ -1,0 +1,115 @@
+"""Joins the long names of a venue: abbreviated, misspelled, or without the word "Conference"."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import combinations
+
+from kg.clean.venues import abbreviates, initials, is_variant, venue_words
+from kg.resolve.venues import rules
+from kg.resolve.venues.key_sets import KeySets
+from kg.resolve.venues.mentions import Form, Series, near_keys
+
+MAX_BLOCK = 200
+TELLING = 3  # A title of so many words is rarely that of two venues.
+PERIODICALS = {Form.JOURNAL, Form.PERIODICAL}
+MEETINGS = {Form.CONFERENCE, Form.WORKSHOP, Form.PROCEEDINGS}
+
+
+def _blocks(sets: KeySets, keys: Callable[[Series], Iterable[Hashable]]) -> Iterator[list[Series]]:
+    blocks: dict[Hashable, list[Series]] = defaultdict(list)
+    for series in sets.series.values():
+        for key in keys(series) if series.form is not Form.ACRONYM else ():
+            blocks[key].append(series)
+    return (block for block in blocks.values() if 1 < len(block) <= MAX_BLOCK)
+
+
+def _subject(sets: KeySets, series: Series) -> tuple[str, ...]:
+    return venue_words(min(sets.names[series.key]))
+
+
+def _length(series: Series) -> int:
+    return sum(map(len, series.topic))
+
+
+def join_spellings(sets: KeySets) -> None:
+    """Joins names that differ by abbreviations, and those of meetings that differ by a typo."""
+    fuller: dict[Series, set[str]] = defaultdict(set)
+    for block in _blocks(
+        sets, lambda s: [(initials(s.topic), s.form in PERIODICALS or s.form, s.track, s.host)]
+    ):
+        for short, full in combinations(sorted(block, key=_length), 2):
+            if abbreviates(short.topic, full.topic):
+                fuller[short].add(full.key)
+            elif all(map(is_variant, short.topic, full.topic)):
+                is_long = len(short.topic) >= TELLING + (short.form in PERIODICALS)
+                if is_long and not (sets.is_identified(short.key) and sets.is_identified(full.key)):
+                    sets.join(short.key, full.key, rules.SPELLING)
+                else:
+                    sets.doubt(short.key, full.key, rules.SPELLING, 0.7)
+    for short in sorted(fuller, key=_length, reverse=True):
+        sets.join_if_clear(short.key, fuller[short], rules.ABBREVIATION)
+
+
+def join_forms(sets: KeySets) -> None:
+    """Joins a name that does not say what it is to the one of the same words that does."""
+    for block in _blocks(sets, lambda series: [(_subject(sets, series), series.track)]):
+        for series in sorted(block, key=lambda series: list(Form).index(series.form)):
+            if options := _could_mean(sets, series, block):
+                sets.join_if_clear(series.key, options, rules.SAME_TOPIC)
+        for one, other in combinations(block, 2):
+            forms = {one.form, other.form}
+            are_alike = forms <= PERIODICALS or forms <= MEETINGS
+            likelihood = (0.3 if are_alike else 0.05) * min(len(one.topic), TELLING)
+            if not (Form.JOURNAL in forms and forms & {Form.CONFERENCE, Form.WORKSHOP}):
+                sets.doubt(one.key, other.key, rules.SAME_TOPIC, likelihood * 0.7)
+
+
+def _could_mean(sets: KeySets, series: Series, block: list[Series]) -> list[str]:
+    def of(*forms: Form) -> list[str]:
+        return [each.key for each in block if each.form in forms and each != series]
+
+    is_telling = len(series.topic) >= TELLING
+    meetings = of(Form.CONFERENCE) or of(Form.WORKSHOP)
+    if series.form is Form.WORKSHOP and not series.host:
+        return of(Form.WORKSHOP) or (meetings if len(series.topic) > TELLING else [])
+    if series.form is Form.PROCEEDINGS:
+        return meetings or (of(Form.PERIODICAL) if is_telling else [])
+    if series.form is Form.PERIODICAL and not sets.is_identified(series.key):
+        journals = [s.key for s in block if s.form is Form.JOURNAL and _is_journal_of(s, series)]
+        return (journals if is_telling else []) or (meetings if len(series.topic) > TELLING else [])
+    if series.form is Form.JOURNAL and is_telling and not sets.is_identified(series.key):
+        return [s.key for s in block if s != series and sorted(s.topic) == sorted(series.topic)]
+    if series.form is Form.BOOK and is_telling:
+        return meetings or of(Form.PROCEEDINGS) or of(Form.PERIODICAL)
+    return []
+
+
+def _is_journal_of(journal: Series, subject: Series) -> bool:
+    return tuple(word for word in journal.topic if word != "journal") == subject.topic
+
+
+def doubt_near_names(sets: KeySets) -> None:
+    """Offers for review the names that differ by one word, or by the order of their words."""
+    for block in _blocks(sets, lambda s: near_keys(_subject(sets, s), s.host)):
+        for one, other in combinations([s for s in block if not sets.has_stream(s.key)], 2):
+            if likelihood := _likelihood(sets, one, other):
+                sets.doubt(one.key, other.key, rules.SIMILAR_NAME, likelihood)
+
+
+def _likelihood(sets: KeySets, one: Series, other: Series) -> float:
+    forms, acronyms = {one.form, other.form}, (sets.acronyms[one.key], sets.acronyms[other.key])
+    is_mixed = Form.JOURNAL in forms and not forms <= PERIODICALS
+    are_known = sets.is_identified(one.key) and sets.is_identified(other.key)
+    if is_mixed or are_known or (all(acronyms) and not set.intersection(*acronyms)):
+        return 0
+    few, many = sorted((_subject(sets, one), _subject(sets, other)), key=len)
+    shared = sum(any(is_variant(word, each) for each in many) for word in few)
+    if shared == len(many):
+        likelihood = 0.75 if shared > 1 else 0.2
+    else:
+        likelihood = min(0.7, (0.17 if shared == len(few) else 0.09) * (shared - 1))
+    if one.host and one.host == other.host and shared == len(few):
+        likelihood = max(likelihood, 0.6)
+    is_like = one.track == other.track and (len(forms) == 1 or Form.WORKSHOP not in forms)
+    likelihood *= (1 if is_like else 0.4) * (0.6 if forms <= PERIODICALS else 1)
+    return likelihood if likelihood >= 0.1 else 0
