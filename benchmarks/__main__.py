@@ -12,7 +12,7 @@ import psutil
 from benchmarks.measuring import Bench
 
 USUAL = ["matching", "hand_kept", "building", "serving", "planning", "federation"]
-RARE = ["scaling", "faults", "tenfold"]
+RARE = ["scaling", "faults", "tenfold", "fitting"]
 
 
 def main(parts):

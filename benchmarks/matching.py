@@ -3,6 +3,7 @@
 import io
 from contextlib import redirect_stdout
 
+from benchmarks.damaging import write_citations
 from benchmarks.measuring import report, timed
 from benchmarks.scoring import b_cubed, build, pair_score, table
 from kg.resolve import publications
@@ -52,6 +53,12 @@ def run(bench):
         report(f"{name}, false pairs", f"{false}, bib-dedupe {their_false}")
         speed = f"{seconds:.2f} s, bib-dedupe {their_seconds:.1f} s: {their_seconds / seconds:.0f}×"
         report(f"{name}, time", speed, "≥ 5×", their_seconds >= 5 * seconds)
+    for set_aside in (False, True):
+        truth = write_citations(bench.corpus, path := bench.folder / "citations.csv", set_aside)
+        ours, precision, _ = pair_score(build(bench, path).groups(), truth)
+        what = f"damaged citations, {'set aside' if set_aside else 'tuned on'}"
+        is_met = ours >= 0.9 and precision >= 0.97
+        report(what, f"F1 {ours:.3f}, precision {precision:.3f}", "≥ 0.9 at 0.97", is_met)
     for name, target in (("full", 0.988), ("mixed", 0.975)):
         ours = score_people(bench, name)
         report(f"people, {name} names", f"B-cubed F1 {ours:.4f}", f"≥ {target}", ours >= target)

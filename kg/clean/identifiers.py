@@ -20,8 +20,13 @@ DBLP_RECORD = re.compile(
 DBLP_PERSON = re.compile(DBLP_HOST + r"pid/(\w+/[\w-]+)(?:\.\w+)?", re.ASCII)
 ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])", re.ASCII)
 ARXIV = re.compile(
-    r"(?:arxiv\.org/(?:abs|pdf)/|arxiv[:.] ?|^abs/)(\d{4}\.\d{4,5}|[a-z-]{2,10}/\d{7})",
+    r"(?:arxiv\.org/(?:abs|pdf)/|arxiv[:.] ?|^abs/)"
+    r"(\d\d(?:0[1-9]|1[0-2])\.(?!0{4,5}\b)\d{4,5}|[a-z-]{2,10}/\d{7})",
     re.IGNORECASE,
+)
+# What the templates of ACM and IEEE print until a DOI is filled in.
+TEMPLATE_DOI = re.compile(
+    r"10\.0+/.*|[^/]+/(?:[nx0.]{4,}|.*\.(?:doi|x{4,}|0{6,}))|10\.1145/1122445\.1122456|10\.475/123_4"
 )
 ISSN = re.compile(r"(?<![\d-])(\d{4})-?(\d{3}[\dX])(?![\d-])", re.ASCII)
 ISBN = re.compile(r"(?<![\d-])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\d-])", re.ASCII)

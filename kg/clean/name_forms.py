@@ -48,7 +48,7 @@ FREQUENT_FAMILIES = frozenset(words(
 ))  # fmt: skip
 SOUNDS = {
     "tsch": "c", "tch": "c", "sch": "s", "ch": "c", "sh": "s", "cz": "c", "ck": "k", "kh": "h",
-    "ks": "x", "ph": "f", "ff": "v", "th": "t", "w": "v", "j": "i", "y": "i", "z": "s",
+    "dt": "t", "ks": "x", "ph": "f", "ff": "v", "th": "t", "w": "v", "j": "i", "y": "i", "z": "s",
 }  # fmt: skip
 SOUND = re.compile("|".join(SOUNDS))
 DOUBLED = re.compile(r"(.)\1+")

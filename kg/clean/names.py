@@ -18,6 +18,7 @@ ROLE = re.compile(r",? \(?(?:[eE]ditors?|eds?\.)\)?$")
 # The stop that ends a list, as in "S. Bengio.", and not an abbreviation such as "Chr.".
 FINAL_STOP = re.compile(r"(?<=[^\W\d_]{5})\.$")
 CAPITAL_FAMILY = re.compile(r"[^,{]*[a-z][^,{]* ([^\W\d_a-z]{2,})")
+SMALL_INITIAL = re.compile(r"\b[^\W\d_]\.")
 LEADING_INITIALS = re.compile(r"((?:[A-Z]\. )+)(\w{2}.*)")
 ANONYMOUS = re.compile(r"\[?(?:anon(?:ymous|\.)?|no authors? (?:name available|listed))\]?", re.I)
 # Equal contribution, corresponding author and affiliation marks.
@@ -144,6 +145,8 @@ def without_dblp_number(text: str) -> str:
 def split_names(text: str) -> list[str]:
     """The names in a cell that holds a whole list, with whichever separator it uses."""
     text, et_al_count = ET_AL.subn("", text.strip())
+    if text.islower():
+        text = SMALL_INITIAL.sub(lambda initial: initial[0].upper(), text)
     if ";" in text or "|" in text:
         names = [re.sub(r"^\s*(?:and|&) ", "", name) for name in re.split(r"[;|]", text)]
     elif is_marked_as_organisation(text) or ("," not in text and _is_one_organisation(text)):

@@ -13,6 +13,7 @@ COMMON_FAMILIES = frozenset(words(
     "ye cheng wei su lu ding ren shen yao cui tan fan jin shi fu yan gu chang chan wong ng "
     "kim lee park choi jung kang cho nguyen tran le kumar singh sharma gupta khan ali smith"
 ))  # fmt: skip
+FEMININE_ENDINGS = ("a", "e", "ia", "ina", "ine", "la", "le", "na", "ne")  # Daniel, Daniela.
 
 
 @lru_cache(maxsize=1 << 17)
@@ -82,4 +83,5 @@ def _words_agree(one: str, other: str, family: str) -> bool:
     """Whether one given name may be short for the other: "Chris", but not "Jian" Wang."""
     short, long = sorted((one, other), key=len)
     may_shorten = len(short) == 1 or (len(short) > 2 and family not in COMMON_FAMILIES)
-    return short == long or (may_shorten and long.startswith(short))
+    is_feminine = len(short) > 3 and long[len(short) :] in FEMININE_ENDINGS
+    return short == long or (may_shorten and long.startswith(short) and not is_feminine)

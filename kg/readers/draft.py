@@ -282,6 +282,9 @@ class Draft:
 
     def _dois(self) -> tuple[str, ...]:
         doi = ids.clean_doi(self.doi, self.repairs.append) if self.doi else ""
+        if ids.TEMPLATE_DOI.fullmatch(doi):
+            self.repairs.append(f"left out the DOI {doi}, which is a template's placeholder")
+            return ()
         if not doi and "arxiv" in self.doi.lower() and (arxiv := ids.arxiv_id(self.doi)):
             self.add_id("arxiv", arxiv)
         elif not doi and not is_placeholder(self.doi):
@@ -292,7 +295,8 @@ class Draft:
         return distinct([doi, *(ids.doi_in_link(url, self.repairs.append) for url in self.links)])
 
     def _other_ids(self, venue: str, volume: str, dois: tuple[str, ...]) -> tuple[str, ...]:
-        for text in (*self.links, *dois, venue, volume):
+        in_report = (self.free_text.get(name, "") for name in ("publisher", "issue"))
+        for text in (*self.links, *dois, venue, volume, *in_report):
             if "rxiv" in text.lower() or text.startswith("abs/"):
                 self.add_id("arxiv", ids.arxiv_id(text))
             elif "ncbi.nlm" in text and (pmid := PUBMED_LINK.search(text)):

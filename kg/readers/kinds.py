@@ -46,7 +46,9 @@ FORM_LABELS = {
 }
 FORMS = {label: form for form, labels in FORM_LABELS.items() for label in labels.split()}
 KINDS = {label: kind for kind, labels in LABELS.items() for label in labels.split()}
-MEETING = re.compile(r"\b(?:conference|workshops?|symposium|congress|colloquium|meeting)\b", re.I)
+MEETING = re.compile(
+    r"(?i)\b(?:conf(?:erence)?|workshops?|symp(?:osium)?|congress|colloquium|meeting)\b"
+)
 PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|review)\b|\bJ\.", re.I)
 # A degree below the doctorate, for which BibTeX has only the master's thesis.
 LOWER_DEGREE = re.compile(

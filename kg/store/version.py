@@ -10,7 +10,7 @@ from msgspec import Struct
 
 LAYOUT = 3  # Raise it when the index's tables or the model's classes change.
 OLDEST_READABLE_LAYOUT = 1
-RESULTS = 2  # Raise it when the same sources and decisions give another graph, or other problems.
+RESULTS = 3  # Raise it when the same sources and decisions give another graph, or other problems.
 LIBRARIES = (
     "charset-normalizer", "ftfy", "lxml", "pylatexenc", "pyoxigraph", "python-calamine", "rapidfuzz"
 )  # fmt: skip

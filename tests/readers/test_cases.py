@@ -7,13 +7,6 @@ import pytest
 from tests.helpers import CASES, names, publications
 
 EXPECTED = json.loads((CASES / "expected.json").read_text())
-AWAITING_BETTER_MATCHING = (
-    "dup_one_telling",
-    "dup_pasted",
-    "dup_re_",
-    "json_one_orcid",
-    "json_orcid_on",
-)
 
 
 def fits(work, wanted):
@@ -40,8 +33,6 @@ def fits(work, wanted):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_case_gives_its_expected_result(name, make):
-    if name.startswith(AWAITING_BETTER_MATCHING):
-        pytest.xfail("matching does not get this right yet")
     expected, library = EXPECTED[name], make()
     report = library.add(CASES / name, encoding=expected.get("encoding"))
     left = [each.work for each in publications(library)]

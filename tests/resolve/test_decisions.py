@@ -81,7 +81,8 @@ def test_an_iri_that_a_better_source_retires_redirects(make):
 
 def test_review_lists_doubts_as_csv(make):
     lines = kg("review", "-w", make(*ALIKE).folder).stdout.splitlines()
-    assert len(lines) == 2 and lines[1].startswith('"publication","different pages"')
+    assert len(lines) == 2 and lines[1].startswith('"publication","same title')
+    assert "but different pages" in lines[1]
 
 
 @pytest.mark.parametrize(("answer", "count"), [(b"m\n", 1), (b"a\n", 2)])

@@ -18,13 +18,17 @@ def paper(number, author, **fields):
         (
             {},
             {"title": "QUEUE LENGTHS IN FERRY TERMINALS.", "author": "Varnholt, I."},
-            "same title and authors",
+            "same title, author and year",
         ),
-        ({}, {"title": "Queue Lenghts in Ferry Terminals"}, "similar title, same authors and year"),
+        (
+            {},
+            {"title": "Queue Lenghts in Ferry Terminals"},
+            "same title but for a typo, same author and year",
+        ),
         (
             PLACE | {"title": "Editorial"},
             PLACE | {"title": "Editorial"},
-            "same title, volume and pages",
+            "same author, year, venue, volume and pages, but a generic title",
         ),
     ],
 )

@@ -23,7 +23,7 @@ from kg.model import Name
 from kg.resolve.people import rules
 from kg.resolve.rules import Rule
 
-SAME_GIVEN, SHORTENED, NICKNAME, SAME_INITIAL, SLIP_IN_GIVEN = 3.0, 2.2, 1.5, 0.8, -0.5
+SAME_GIVEN, SHORTENED, NICKNAME, SAME_INITIAL, SLIP_IN_GIVEN = 3.0, 2.2, 1.5, 1.0, -0.5
 SAME_MIDDLE, OTHER_MIDDLE = 1.7, -3.5
 SLIP_IN_FAMILY, SLIP_IN_LONG_FAMILY, LONG = -3.5, -2.5, 8
 SWAPPED, JOINED, PART_LEFT_OUT = -1.5, -0.3, -2.2

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from kg.clean.identifiers import clean_doi
 from kg.clean.names import name_words
 from kg.clean.text import distinct, text_key
-from kg.model import Decision, Publication, Reason, Record, Work
+from kg.model import Decision, Publication, Record, Work
 from kg.resolve import paths
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
@@ -46,10 +46,7 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
     path_of = paths.first_uncontested(
         [list(_possible_paths(work, its[0].id, bool(c.fixes))) for work, its, c in options]
     )
-    doubts: dict[int, dict[str, str]] = defaultdict(dict)
-    for pair, (one, other) in clustering.open_pairs(sorted(matcher.doubts)).items():
-        doubts[one].setdefault(path_of[other], matcher.doubts[pair].sentence)
-        doubts[other].setdefault(path_of[one], matcher.doubts[pair].sentence)
+    doubts = clustering.reasons(matcher.doubts, path_of)
     versions: dict[int, set[str]] = defaultdict(set)
     for preprint, published in clustering.open_pairs(matcher.versions).values():
         versions[preprint].add(path_of[published])
@@ -58,7 +55,7 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
         ids = tuple(record.id for record in members[at])
         split_off = {r.id for r in records} - set(ids) if len(mentions) > len(records) else set()
         merges = tuple(m for m in cluster.merges if split_off.isdisjoint((m.left, m.right)))
-        near = tuple(Reason(path, other, why) for other, why in sorted(doubts[at].items()))
+        near = tuple(doubts[at])
         publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
         titles = distinct(r.work.title for r in members[at] if r.work.title != works[at].title)
         resolved.append(Resolved(path, members[at], replace(publication, record_titles=titles)))

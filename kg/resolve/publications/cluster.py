@@ -1,117 +1,165 @@
-"""Clusters records into publications: the best matches first, and none over a conflict."""
+"""Clusters records into publications: by rule first, then by weight, and none over a conflict."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations, product
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import product
+from math import fsum, log
 
-from kg.clean.venues import venue_key
 from kg.model import Reason, Record
-from kg.resolve.clusters import Cluster, DisjointSets
+from kg.resolve.clusters import Cluster, DisjointSets, Doubts
 from kg.resolve.publications import rules
-from kg.resolve.publications.compare import ALIKE, RELATED, SIMILAR, Pair
+from kg.resolve.publications.candidates import candidates, mark_recurring
+from kg.resolve.publications.compare import Pair, differ
 from kg.resolve.publications.features import MatchFeatures
-from kg.resolve.rules import Rule, Strength
+from kg.resolve.publications.findings import PRIOR, in_words
+from kg.resolve.publications.findings import Finding as F
+from kg.resolve.rules import Rule, Strength, likelihood
 
-MAX_BLOCK = 40  # In a larger one, each record meets only its neighbours in two sort orders.
-WINDOW = 4
-MAX_COMPARED = 12  # How many records of a cluster are checked for conflicts.
-RANKS = {rule: rank for rank, rule in enumerate(rules.MATCHES)}
-
-
-class Match(NamedTuple):
-    rank: int
-    distance: float
-    one: int
-    other: int
-    rule: Rule
+MERGE, DOUBT = 1.6, -2.5
+LEAD = 1.0  # Of the best cluster for a record, over one that is another publication.
+PER_LOG_COPIES = 0.5  # A lone record is likelier a damaged copy of what is cited often.
+OBJECTED = 3.0  # What a weak conflict takes off. It leaves a doubt at most.
+MAX_COMPARED = 8  # How many records of a cluster stand for it.
+MAX_RIVALS = 12
+VERSION_TITLES = (F.SAME_TITLE, F.SAME_SHORT_TITLE, F.NOTE_MORE, F.TYPO_IN_TITLE, F.CUT_TITLE,
+                  F.WORD_MORE, F.RECURRING_TITLE)  # fmt: skip
+VERSION_AUTHORS = (F.SAME_AUTHORS, F.SAME_AUTHOR, F.CUT_AUTHORS, F.AUTHOR_MORE, F.MOST_AUTHORS)
+Ends = tuple[int, int]
 
 
 class Matcher:
     """`cluster` also notes the `doubts` and `versions` between records of different clusters."""
 
     def __init__(self, records: Sequence[Record], identifiers_only: bool) -> None:
-        self.doubts: dict[tuple[int, int], Rule] = {}
-        self.versions: list[tuple[int, int]] = []  # The preprint first.
+        self.doubts = Doubts()
+        self.versions: list[Ends] = []  # The preprint first.
         self._features = [MatchFeatures(record) for record in records]
         self._identifiers_only = identifiers_only
-        self._conflicts: dict[tuple[int, int], Rule | None] = {}
+        self._pairs: dict[Ends, Pair] = {}
+        self._conflicts: dict[Ends, Rule | None] = {}
+        self._alike: dict[int, list[int]] = defaultdict(list)
         self._sets = DisjointSets(len(records))
         self._clusters = {at: Cluster([at]) for at in range(len(records))}
 
     def cluster(self) -> list[Cluster]:
-        recurring, pairs = _recurring_titles(self._features), set(_candidates(self._features))
-        matches = sorted(filter(None, (self._judge(*pair, recurring) for pair in pairs)))
-        ties: dict[tuple[int, float, int], list[int]] = defaultdict(list)
-        for rank, distance, one, other, _ in matches:
-            ties[rank, distance, one].append(other)
-            ties[rank, distance, other].append(one)
-        for match in matches:
-            self._merge(match, ties)
+        mark_recurring(self._features)
+        by_rule, by_weight = self._judge(sorted(set(candidates(self._features))))
+        for ends, rule in by_rule:
+            one, other = map(self._sets.find, ends)
+            is_certain = rule.strength is Strength.CERTAIN
+            if one != other and (is_certain or not self._conflict(one, other, rule.strength)):
+                self._merge(ends, rule.sentence)
+        # The second round sees the clusters that the first has made.
+        for is_last in (False, True):
+            by_weight = self._weigh_clusters(by_weight, is_last)
         return list(self._clusters.values())
 
-    def _judge(self, one: int, other: int, recurring: set[str]) -> Match | None:
-        a, b = self._features[one], self._features[other]
-        pair = Pair(a, b)
-        if not (pair.shared or pair.title >= RELATED or pair.same_place):
-            return None
-        recurs = any(each.is_generic or each.title in recurring for each in (a, b))
-        weakest = Strength.GOOD if recurs else Strength.WEAK
-        rule = rules.first(rules.MATCHES, pair, rules.STRONG if self._identifiers_only else weakest)
-        looks_alike = pair.same_authors and (pair.title >= ALIKE or pair.same_place)
-        if not (rule or looks_alike):
-            return None
-        conflict = self._conflicts[one, other] = rules.conflict(pair)
-        if rule and not conflict:
-            return Match(RANKS[rule], -round(pair.closeness, 3), one, other, rule)
-        if conflict and a.is_preprint != b.is_preprint:
-            if "arxiv" in pair.shared or (pair.title >= SIMILAR and looks_alike):
-                self.versions.append((one, other) if a.is_preprint else (other, one))
-        elif conflict and pair.shared and conflict is not rules.OTHER_DBLP_KEY:
-            self.doubts[one, other] = conflict
-        elif not _is_hard(conflict) and pair.years_apart <= (0 if recurs else 1):
-            self.doubts[one, other] = conflict or (rules.RECURRING if recurs else rules.NO_RULE)
-        return None
+    def _judge(self, pairs: list[Ends]) -> tuple[list[tuple[Ends, Rule]], list[Ends]]:
+        """Gives the pairs that a rule merges and those that are alike, each the surest first."""
+        by_rule, weights = [], {}
+        weakest = Strength.STRONG if self._identifiers_only else Strength.WEAK
+        for ends in pairs:
+            a, b = (self._features[at] for at in ends)
+            if a.is_preprint == b.is_preprint and differ(a.work.dblp, b.work.dblp):
+                continue
+            pair = self._pair(*ends)
+            if pair.title is F.OTHER_TITLE and not pair.shared and pair.pages is not F.SAME_PAGES:
+                continue
+            if (conflict := self._conflict_between(*ends)) and conflict.strength > Strength.WEAK:
+                self._note(ends, conflict)
+            elif rule := rules.first(rules.MATCHES, pair, weakest):
+                by_rule.append((ends, rule))
+            elif (weight := self._weight([pair])) >= DOUBT:
+                weights[ends] = weight
+        by_weight = sorted(weights, key=lambda ends: -weights[ends])
+        for one, other in by_weight:
+            self._alike[one].append(other)
+            self._alike[other].append(one)
+        return sorted(by_rule, key=lambda match: -match[1].strength), by_weight
 
-    def _merge(self, match: Match, ties: dict[tuple[int, float, int], list[int]]) -> None:
-        one, other = self._sets.find(match.one), self._sets.find(match.other)
-        if one == other:
-            return
-        strength = match.rule.strength
-        conflict = None if strength is Strength.CERTAIN else self._conflict(one, other, strength)
-        for sparse, chosen in ((match.one, other), (match.other, one)):
-            rivals = ties[match.rank, match.distance, sparse][:MAX_COMPARED]
-            if (
-                not conflict
-                and strength < Strength.STRONG
-                and self._is_torn(sparse, chosen, rivals)
-            ):
-                conflict = rules.TORN
-        if conflict:
-            if not _is_hard(conflict):
-                self.doubts[match.one, match.other] = conflict
-            return
-        a, b = self._clusters.pop(one), self._clusters.pop(other)
-        left, right = (self._features[at].record.id for at in (match.one, match.other))
+    def _note(self, ends: Ends, conflict: Rule) -> None:
+        """Notes what a conflict leaves of a pair: two versions of a work, or a doubt."""
+        pair = self._pair(*ends)
+        if pair.a.is_preprint != pair.b.is_preprint:
+            is_alike = pair.title in VERSION_TITLES and pair.authors in VERSION_AUTHORS
+            if is_alike or ("arxiv" in pair.shared and pair.authors is not F.OTHER_AUTHORS):
+                self.versions.append(ends if pair.a.is_preprint else (ends[1], ends[0]))
+        elif pair.shared:
+            self.doubts.add(*ends, conflict.sentence, 0.1 + likelihood(self._weight([pair])) / 2)
+
+    def _weigh_clusters(self, alike: list[Ends], is_last: bool) -> list[Ends]:
+        """Merges the clusters of the pairs where they weigh enough, and gives the open pairs."""
+        left, weighed = [], set()
+        for ends in alike:
+            one, other = sorted(map(self._sets.find, ends))
+            if one == other:
+                continue
+            left.append(ends)
+            state = one, other, *(len(self._clusters[each].members) for each in (one, other))
+            if state in weighed:
+                continue
+            weighed.add(state)
+            weight, sentence = self._weigh(one, other), in_words(self._pair(*ends).findings)
+            if weight >= MERGE and not self._identifiers_only:
+                if not (self._is_torn(ends, weight) or self._is_torn(ends[::-1], weight)):
+                    self._merge(ends, sentence)
+                    continue
+                weight, sentence = -0.2, rules.TORN.sentence
+            if is_last and weight >= DOUBT:
+                self.doubts.add(*ends, sentence, likelihood(weight))
+        return left
+
+    def _weigh(self, one: int, other: int) -> float:
+        if self._conflict(one, other, Strength.GOOD):
+            return float("-inf")
+        few, many = sorted(len(self._clusters[each].members) for each in (one, other))
+        compared = list(product(self._sample(one), self._sample(other)))
+        weight = self._weight([self._pair(*ends) for ends in compared])
+        conflicts = [each for ends in compared if (each := self._conflict_between(*ends))]
+        if few == 1 and many > 1:
+            weight += PER_LOG_COPIES * log(many)
+            conflicts = [each for each in conflicts if each is not rules.OTHER_PAGES]
+        is_objected = 2 * len(conflicts) > len(compared)
+        return min(weight, max(weight - OBJECTED, DOUBT), -0.5) if is_objected else weight
+
+    @staticmethod
+    def _weight(pairs: list[Pair]) -> float:
+        """Adds up the mean weight of each field, so that one noisy copy is outvoted."""
+        fields = zip(*(pair.findings for pair in pairs), strict=True)
+        weights = ([finding.weight for finding in field if finding] for field in fields)
+        return round(PRIOR + fsum(fsum(each) / len(each) for each in weights if each), 3)
+
+    def _is_torn(self, ends: Sequence[int], weight: float) -> bool:
+        """Tells whether the first record fits another publication as well as the second's."""
+        own, chosen = map(self._sets.find, ends)
+        rivals = set(map(self._sets.find, self._alike[ends[0]][:MAX_RIVALS])) - {own, chosen}
+        return any(
+            self._weigh(own, rival) > weight - LEAD and self._weigh(chosen, rival) <= 0
+            for rival in rivals
+        )
+
+    def _merge(self, ends: Ends, sentence: str) -> None:
+        a, b = (self._clusters.pop(self._sets.find(at)) for at in ends)
+        left, right = (self._features[at].record.id for at in ends)
         a.members += b.members
-        a.merges += [*b.merges, Reason(left, right, match.rule.sentence)]
-        self._clusters[self._sets.join(one, other)] = a
+        a.merges += [*b.merges, Reason(left, right, sentence)]
+        self._clusters[self._sets.join(*ends)] = a
 
-    def _is_torn(self, record: int, chosen: int, rivals: list[int]) -> bool:
-        """Tells whether the record fits a cluster that conflicts with the chosen one as well."""
-        own = self._sets.find(record)
-        others = set(map(self._sets.find, rivals)) - {own, chosen}
-        return any(self._conflict(chosen, o) and not self._conflict(own, o) for o in others)
+    def _conflict(self, one: int, other: int, weakest: Strength) -> bool:
+        """Looks for a conflict between any records of two clusters, so none chains two works."""
+        pairs = product(self._sample(one), self._sample(other))
+        conflicts = (self._conflict_between(*ends) for ends in pairs)
+        return any(conflict and conflict.strength >= weakest for conflict in conflicts)
 
-    def _conflict(self, one: int, other: int, weakest: Strength = Strength.WEAK) -> Rule | None:
-        """Finds a conflict between any records of two clusters, so that none chains two works."""
-        for pair in product(self._sample(one), self._sample(other)):
-            key = (min(pair), max(pair))
-            if key not in self._conflicts:
-                self._conflicts[key] = rules.conflict(Pair(*(self._features[at] for at in key)))
-            if (conflict := self._conflicts[key]) and conflict.strength >= weakest:
-                return conflict
-        return None
+    def _conflict_between(self, one: int, other: int) -> Rule | None:
+        if (ends := (min(one, other), max(one, other))) not in self._conflicts:
+            self._conflicts[ends] = rules.conflict(self._pair(*ends))
+        return self._conflicts[ends]
+
+    def _pair(self, one: int, other: int) -> Pair:
+        if (ends := (min(one, other), max(one, other))) not in self._pairs:
+            self._pairs[ends] = Pair(self._features[ends[0]], self._features[ends[1]])
+        return self._pairs[ends]
 
     def _sample(self, cluster: int) -> list[int]:
         members = self._clusters[cluster].members
@@ -121,41 +169,6 @@ class Matcher:
         return [at for _, at in sorted(unlike.items(), reverse=True)[:MAX_COMPARED]]
 
 
-def _is_hard(conflict: Rule | None) -> bool:
-    return conflict is not None and conflict.strength >= Strength.STRONG
-
-
 def _distinctions(record: MatchFeatures) -> tuple[object, ...]:
     work = record.work
     return work.dblp, work.dois, record.volume, record.first_page, work.year or 0, work.venue
-
-
-def _candidates(records: list[MatchFeatures]) -> Iterator[tuple[int, int]]:
-    blocks: dict[str, list[int]] = defaultdict(list)
-    for at, record in enumerate(records):
-        for key in set(record.block_keys()):
-            blocks[key].append(at)
-    for block in blocks.values():
-        if len(block) <= MAX_BLOCK:
-            yield from combinations(block, 2)
-            continue
-        by_place = sorted(block, key=lambda at: (records[at].volume, records[at].first_page))
-        by_title = sorted(block, key=lambda at: (records[at].title, records[at].families[:1]))
-        for order, step in product((by_place, by_title), range(1, WINDOW + 1)):
-            yield from ((min(pair), max(pair)) for pair in zip(order, order[step:], strict=False))
-
-
-def _recurring_titles(records: list[MatchFeatures]) -> set[str]:
-    """Gives the titles that one venue uses for publications that are known to be different."""
-    uses: dict[tuple[str, str], list[MatchFeatures]] = defaultdict(list)
-    for record in records:
-        if record.work.venue and not record.is_preprint:
-            uses[record.title, venue_key(record.work.venue)].append(record)
-    return {title for (title, _), its_uses in uses.items() if _are_several(its_uses)}
-
-
-def _are_several(uses: list[MatchFeatures]) -> bool:
-    places = {(use.volume, use.issue) for use in uses if use.volume and use.issue}
-    years = {use.work.year for use in uses if use.work.year}
-    keys = {use.work.dblp for use in uses if use.work.dblp}
-    return len(keys) > 1 or len(years) > 2 or len(places) > 2

@@ -1,40 +1,38 @@
-"""Compares two records, field by field."""
+"""Compares two records, field by field. Each comparison ends in a finding, or in none."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
 from kg.clean.text import text_key
+from kg.clean.venue_names import VenueName, parse_venue
 from kg.clean.venues import venues_agree
+from kg.model import Kind
+from kg.resolve.publications import titles
 from kg.resolve.publications.features import MatchFeatures
+from kg.resolve.publications.findings import Finding as F
 
-SIMILAR = 0.9
-ALIKE = 0.8
-RELATED = 0.6
-MOST = 0.5
+ALIKE, RELATED = 0.8, 0.6
+DISTINCTIVE = 25  # Letters of a title.
+PAPERS = {Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION}
+LONG_FORMS = {Kind.BOOK, Kind.PROCEEDINGS, Kind.PHD_THESIS, Kind.MASTERS_THESIS, Kind.REPORT}
+Findings = tuple[F | None, ...]
 
 
 def differ(one: object, other: object) -> bool:
     return bool(one and other) and one != other
 
 
-def _share_among(few: MatchFeatures, many: MatchFeatures) -> float:
-    families = few.families[:20]
-    shared = [f for f in families if f in many.name_parts or has_near_match(f, many.families)]
-    return len(shared) / len(families)
-
-
-def has_near_match(word: str, others: Sequence[str]) -> bool:
-    """Tells whether one of `others` is `word`, allowing a typo."""
-    return process.extractOne(word, others, scorer=fuzz.ratio, score_cutoff=80) is not None
-
-
 class Pair:
-    """Two records, with each comparison made when a rule first asks for it."""
+    """Two records, with each comparison made when it is first asked for."""
 
     def __init__(self, a: MatchFeatures, b: MatchFeatures) -> None:
         self.a, self.b = a, b
+
+    @cached_property
+    def findings(self) -> Findings:
+        place = self.volume, self.issue, self.pages
+        return self.title, self.authors, self.year, self.venue, self.kind, *place
 
     @cached_property
     def shared(self) -> set[str]:
@@ -43,66 +41,143 @@ class Pair:
         return {identifier.partition(":")[0] for identifier in common}
 
     @cached_property
-    def title(self) -> float:
-        """Rates the titles from 0 to 1. One that only lacks the other's subtitle is similar."""
-        short, long = sorted((self.a.title, self.b.title), key=len)
-        if not short or short == long:
-            return 1.0 if short else 0.0
-        for one, other in ((self.a, self.b), (self.b, self.a)):
-            if any(text_key(title) == other.title for title, _ in one.work.other_titles):
-                return 1.0
-        likeness = fuzz.ratio(short, long) / 100
-        is_cut = len(short) >= 12 and (long.startswith(short) or long.endswith(short))
-        is_cut = is_cut or (len(short) >= 25 and fuzz.partial_ratio(short, long) >= 95)
-        return max(likeness, SIMILAR) if is_cut else likeness
+    def title(self) -> F | None:
+        one, other = self.a.title, self.b.title
+        if not (one.key and other.key):
+            return None
+        if not (one.key == other.key or self._is_translated()):
+            return self._other_title(one, other)
+        if self.recurs:
+            return F.GENERIC_TITLE if one.is_generic else F.RECURRING_TITLE
+        if one.whole != other.whole and one.key == other.key:
+            has_other_note = titles.extra_words(one, other)[0]
+            return F.OTHER_NOTE if has_other_note else F.NOTE_MORE
+        return F.SAME_TITLE if len(one.key) >= DISTINCTIVE else F.SAME_SHORT_TITLE
+
+    def _is_translated(self) -> bool:
+        both = (self.a, self.b), (self.b, self.a)
+        return any(text_key(t) == y.title.key for x, y in both for t, _ in x.work.other_titles)
+
+    def _other_title(self, one: titles.Title, other: titles.Title) -> F:
+        likeness, is_cut = titles.likeness(one, other), titles.is_cut_from(one, other)
+        if likeness < RELATED and not is_cut:
+            return F.OTHER_TITLE
+        match titles.extra_words(one, other):
+            case (0, _) if self.recurs:
+                return F.GENERIC_TITLE
+            case (0, 0):
+                return F.TYPO_IN_TITLE
+            case (0, _) if is_cut:
+                return F.CUT_TITLE
+            case (0, 1):
+                return F.WORD_MORE
+            case (0, _):
+                return F.WORDS_MORE
+        return F.TELLING_WORD if likeness >= ALIKE else F.RELATED_TITLE
+
+    @property
+    def recurs(self) -> bool:
+        return any(each.recurs or each.title.is_generic for each in (self.a, self.b))
 
     @cached_property
-    def authors(self) -> float | None:
-        """Gives the larger share of one list of authors that is in the other, if both have one."""
+    def authors(self) -> F | None:
         if not (self.a.families and self.b.families):
             return None
-        return max(_share_among(self.a, self.b), _share_among(self.b, self.a))
+        least, most = sorted((_share_among(self.a, self.b), _share_among(self.b, self.a)))
+        if least == 1:
+            return F.SAME_AUTHORS if len(self.a.people) > 1 else F.SAME_AUTHOR
+        if most == 1:
+            shorter = min(self.a, self.b, key=lambda each: len(each.people))
+            return F.CUT_AUTHORS if shorter.work.truncated else F.AUTHOR_MORE
+        return F.MOST_AUTHORS if most >= 0.5 else F.FEW_AUTHORS if most else F.OTHER_AUTHORS
 
     @cached_property
-    def venue(self) -> bool | None:
+    def year(self) -> F | None:
+        one, other = self.a.work.year, self.b.work.year
+        if not (one and other):
+            return None
+        if abs(one - other) != 1:
+            return F.SAME_YEAR if one == other else F.OTHER_YEAR
+        # A paper is online a year before print, and proceedings appear a year after the meeting.
+        has_place = self.is_placed or self.venue is F.SAME_VENUE or self.volume is F.SAME_VOLUME
+        return F.NEXT_YEAR if has_place else F.NEXT_YEAR_ELSEWHERE
+
+    @cached_property
+    def venue(self) -> F | None:
         one, other = self.a.work, self.b.work
         if one.stream == other.stream != "" or set(one.issns) & set(other.issns):
-            return True
+            return F.SAME_VENUE
         if not (one.venue and other.venue):
             return None
         names = (other.venue, *other.venue_aliases)
-        return any(venues_agree(x, y) for x in (one.venue, *one.venue_aliases) for y in names)
+        a, b = parse_venue(one.venue), parse_venue(other.venue)
+        is_one_a_workshop = _is_workshop(a) != _is_workshop(b)
+        if any(venues_agree(x, y) for x in (one.venue, *one.venue_aliases) for y in names):
+            is_side_track = is_one_a_workshop and a.form and b.form
+            return F.OTHER_VENUE if is_side_track else F.SAME_VENUE
+        is_bare = any(not x.title and not y.acronym for x, y in ((a, b), (b, a)))
+        return F.UNMATCHED_VENUE if is_bare and not is_one_a_workshop else F.OTHER_VENUE
+
+    @cached_property
+    def kind(self) -> F | None:
+        """People and databases choose kinds loosely, so a kind counts only if the venue differs."""
+        kinds = {self.a.work.kind, self.b.work.kind}
+        if self.venue is F.SAME_VENUE or self.pages is F.SAME_PAGES:
+            return None
+        if kinds == {Kind.ARTICLE, Kind.INPROCEEDINGS}:
+            return F.JOURNAL_AND_CONFERENCE
+        return F.OTHER_KIND if kinds & LONG_FORMS and len(kinds - {Kind.MISC}) == 2 else None
 
     @property
-    def years_apart(self) -> int:
-        one, other = self.a.work.year, self.b.work.year
-        return abs(one - other) if one and other else 0
+    def volume(self) -> F | None:
+        return _equality(self.a.volume, self.b.volume, F.SAME_VOLUME, F.OTHER_VOLUME)
 
     @property
-    def same_year(self) -> bool:
-        return self.a.work.year == self.b.work.year is not None
+    def issue(self) -> F | None:
+        if self._is_shifted:
+            return None
+        return _equality(self.a.issue, self.b.issue, F.SAME_ISSUE, F.OTHER_ISSUE)
+
+    @cached_property
+    def _is_shifted(self) -> bool:
+        """Tells whether an export has put the volume under issue, and the issue under pages."""
+        return any(
+            x.issue and not x.volume and (x.issue, x.first_page) == (y.volume, y.issue)
+            for x, y in ((self.a, self.b), (self.b, self.a))
+        )
 
     @property
-    def same_volume(self) -> bool:
-        return self.a.volume == self.b.volume != ""
+    def is_placed(self) -> bool:
+        return self.pages in (F.SAME_PAGES, F.ONE_PAGE_AGREES)
 
-    @property
-    def same_page(self) -> bool:
-        return self.a.first_page == self.b.first_page != ""
-
-    @property
-    def same_place(self) -> bool:
-        return self.same_volume and self.same_page and not differ(self.a.issue, self.b.issue)
-
-    @property
-    def same_authors(self) -> bool:
-        return (self.authors or 0) > MOST
-
-    @property
-    def closeness(self) -> float:
-        """Scores the pair, to order those that one rule accepts."""
-        venue = {True: 2, None: 0, False: -1}[self.venue]
-        fields = [self.same_year, self.same_volume, self.same_page].count(True)
+    @cached_property
+    def pages(self) -> F | None:
         a, b = self.a, self.b
-        details = [len(a.people) == len(b.people), a.whole_title == b.whole_title].count(True)
-        return venue + fields + 5 * self.title + (self.authors or 0) + details / 4
+        if not (a.first_page and b.first_page) or self._is_shifted:
+            return None
+        if a.first_page == b.first_page:
+            is_whole = a.last_page == b.last_page != ""
+            return F.SAME_PAGES if is_whole else F.ONE_PAGE_AGREES
+        if a.last_page == b.last_page != "":
+            return F.ONE_PAGE_AGREES
+        # Pages from 1, and an article number beside real pages, are another way to count.
+        odd = (x.first_page == "1" or (len(x.first_page) > 4 and not x.last_page) for x in (a, b))
+        return F.COUNTED_OTHERWISE if self.volume is F.SAME_VOLUME and any(odd) else F.OTHER_PAGES
+
+
+def _is_workshop(name: VenueName) -> bool:
+    return name.form == "workshop" or bool(name.track)
+
+
+def _equality(one: str, other: str, same: F, different: F) -> F | None:
+    return None if not (one and other) else same if one == other else different
+
+
+def _share_among(few: MatchFeatures, many: MatchFeatures) -> float:
+    families = few.families[:20]
+    shared = sum(
+        family in many.name_parts
+        or bool(process.extractOne(family, many.families, scorer=fuzz.ratio, score_cutoff=75))
+        for family in families
+    )
+    return shared / len(families)

@@ -5,54 +5,31 @@ from functools import cached_property
 
 from kg.clean.names import name_block, name_words
 from kg.clean.numbers import edition_number
-from kg.clean.text import text_key, words
+from kg.clean.text import text_key
 from kg.model import Genre, Record
+from kg.resolve.publications.titles import Title
 
-# Databases append these to titles: "[Chinese]", "[Review] [45 refs]", "(Extended Abstract)".
-NOTE = re.compile(
-    r"(?<=.{8})(?:(?:(?:\[[^\[\]]*+\]?|\([^()]{1,40}\))[\s.]*+){1,4}$|\([^()]{1,40}\)(?=:)"
-    r"|\[(?i:erratum|retraction|published erratum|corrected|republished).*)"
-)
-# Web of Science and Embase mark an erratum only by citing the paper after its title.
-CITES_ITS_PAPER = re.compile(r"\(vol \d+, pg \w+, \d{4}\)|\(\d{4}\) \d+[^()]{0,9} \([\w-]+\)\)")
-NUMBER = re.compile(r"\d+|[ivx]{1,4}")
-NUMBER_WORDS = {
-    word: str(value)
-    for spelling in ("i ii iii iv v vi vii viii ix x", "one two three four five")
-    for value, word in enumerate(spelling.split(), 1)
-}
-PART = re.compile(r"\b(?:part|pt|vol|volume|chapter|teil|study) (\d+|[ivx]+|[a-d]|one|two|three)\b")
-FOLLOW_UP = re.compile(
-    r"\b(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retraction|rejoinder|reply)\b"
-    r"|^(?:author |publisher )?correction\b|^(?:a )?(?:comments?|commentary|response) (?:on|to)\b"
-    r"|^re\b(?= \w{3,} \w+ \w+)(?! (?:rank|think|visit|exam|eval|ident|engin|us|learn|assess))"
-)
-GENERIC = re.compile(
-    r"(?:guest |invited )?(?:editor(?:ial|s| s)?(?: (?:notes?|comments?|introduction|board))?"
-    r"|preface|foreword|introduction|conclusions?|index|(?:author|subject) index|front ?matter"
-    r"|(?:table of )?contents|book reviews?|errat(?:um|a)|corrections?|corrigendum|reply|news"
-    r"|reports|articles|letters?(?: (?:to|from) the editors?)?|abstracts?|obituary"
-    r"|in this issue|discussion"
-    r"|keynote(?: address| talk)?|acknowledge?ments?|announcements?|untitled|comment(?:ary)?"
-    r"|(?:chair s|chairs?) message|message from the .{0,30})"
-)
 PAGE_COUNT = re.compile(r"\d+ ?(?:pp?\.?|pages)")
+PAGE_RANGE = re.compile(r"\W*(?:pp?\b\W*|pages\W*)\d.*|\D*(\d+)\D{0,2}-\D{0,2}(\d+)\W*")
 AFFIX = 20
 
 
 class MatchFeatures:
     def __init__(self, record: Record) -> None:
         work = self.work = record.work
-        self.record = record
-        has_note = "[" in work.title or "(" in work.title
-        self.title_words = words(NOTE.sub("", work.title[:1000]) if has_note else work.title)
-        self.title = "".join(self.title_words)
+        self.record, self.title = record, Title(work.title)
         self.people = work.authors or work.editors
         self.is_preprint = work.genre is Genre.PREPRINT
-        self.volume, self.issue = _first_number(work.volume), _first_number(work.issue)
+        self.recurs = False  # Whether its venue uses the title again and again.
+        volume, issue, pages = work.volume, work.issue, work.pages
+        if not pages and _is_page_range(volume):
+            volume, pages = "", volume
+        elif not pages and _is_page_range(issue):
+            issue, pages = "", issue
+        self.volume, self.issue = _first_number(volume), _first_number(issue)
         if self.volume == str(work.year):  # What databases fill in when they know none.
             self.volume = ""
-        first, _, last = ("" if PAGE_COUNT.fullmatch(work.pages) else work.pages).partition("-")
+        first, _, last = ("" if PAGE_COUNT.fullmatch(pages) else pages).partition("-")
         self.first_page, self.last_page = _page(first), _page(last)
 
     @cached_property
@@ -67,45 +44,23 @@ class MatchFeatures:
         return parts | {text_key(person.name.family) for person in self.people}
 
     @cached_property
-    def whole_title(self) -> str:
-        return " ".join(words(self.work.title))
-
-    @cached_property
-    def numbers(self) -> set[str]:
-        return {NUMBER_WORDS.get(w, w) for w in self.title_words if NUMBER.fullmatch(w)}
-
-    @cached_property
-    def part(self) -> str:
-        match = PART.search(self.whole_title)
-        return NUMBER_WORDS.get(match[1], match[1]) if match else ""
-
-    @cached_property
     def edition(self) -> str:
-        in_title = re.search(r"(\w+) (?:edition|ed|edn)$", self.whole_title)
+        in_title = re.search(r"(\w+) (?:edition|ed|edn)$", self.title.whole)
         return edition_number(self.work.edition or (in_title[1] if in_title else ""))
-
-    @cached_property
-    def is_follow_up(self) -> bool:
-        marked = FOLLOW_UP.search(" ".join(self.title_words))
-        return bool(marked or CITES_ITS_PAPER.search(self.work.title))
-
-    @cached_property
-    def is_generic(self) -> bool:
-        return GENERIC.fullmatch(" ".join(self.title_words)) is not None
 
     def block_keys(self) -> list[str]:
         """Gives several tight keys: blocks stay small, and one damaged field hides no match."""
-        keys = self.work.identifiers
+        keys, title = self.work.identifiers, self.title.key
         families = [name_words(person.name)[-1] for person in self.people]
         lead, year = families[:2], self.work.year
-        if self.title:
-            keys.append(f"title {self.title}")
-        keys += [f"title {text_key(title)}" for title, _ in self.work.other_titles]
-        if len(self.title) > AFFIX:
-            keys.append(f"start {self.title[: AFFIX * 2]}")
-        if self.title and lead:
-            keys.append(f"begin {self.title[: AFFIX // 2]} {min(families)}")
-            keys.append(f"end {self.title[-AFFIX:]} {lead[0]}")
+        if title:
+            keys.append(f"title {title}")
+        keys += [f"title {text_key(other)}" for other, _ in self.work.other_titles]
+        if len(title) > AFFIX:
+            keys += f"start {title[: AFFIX * 3 // 2]}", f"finish {title[-AFFIX * 2 :]}"
+        if title and lead:
+            keys += (f"begin {title[: AFFIX // 2]} {each}" for each in (min(families), lead[0]))
+            keys.append(f"end {title[-AFFIX * 3 // 4 :]} {lead[0]}")
         if self.volume and self.first_page:
             keys.append(f"place {self.volume} {self.first_page} {self.last_page} {year}")
         if self.first_page and lead:
@@ -115,6 +70,12 @@ class MatchFeatures:
         elif lead:
             keys.append(f"alone {name_block(self.people[0].name)} {year}")
         return keys
+
+
+def _is_page_range(text: str) -> bool:
+    """Tells pages in the wrong field from a double issue, such as "3-4"."""
+    match = PAGE_RANGE.fullmatch(text[:40]) if text and not text.isdigit() else None
+    return bool(match and (not match[1] or int(match[2]) - int(match[1]) > 3))
 
 
 def _first_number(text: str) -> str:

@@ -1,0 +1,55 @@
+"""Picks the pairs of records that are worth comparing, and the titles that prove nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import combinations, product
+
+from kg.clean.venues import venue_key
+from kg.model import Kind
+from kg.resolve.publications.features import MatchFeatures
+
+MAX_BLOCK = 40  # In a larger one, each record meets only its neighbours in two sort orders.
+WINDOW = 4
+
+
+def candidates(records: list[MatchFeatures]) -> Iterator[tuple[int, int]]:
+    blocks: dict[str, list[int]] = defaultdict(list)
+    for at, record in enumerate(records):
+        for key in set(record.block_keys()):
+            blocks[key].append(at)
+    for block in blocks.values():
+        if len(block) <= MAX_BLOCK:
+            yield from combinations(block, 2)
+            continue
+        by_place = sorted(block, key=lambda at: (records[at].volume, records[at].first_page))
+        by_title = sorted(block, key=lambda at: (records[at].title.key, records[at].families[:1]))
+        for order, step in product((by_place, by_title), range(1, WINDOW + 1)):
+            yield from ((min(pair), max(pair)) for pair in zip(order, order[step:], strict=False))
+
+
+def mark_recurring(records: list[MatchFeatures]) -> None:
+    """Marks the titles that one venue uses for publications that are known to be different."""
+    by_title: dict[str, list[MatchFeatures]] = defaultdict(list)
+    for record in records:
+        by_title[record.title.key].append(record)
+    for alike in (each for each in by_title.values() if len(each) > 1):
+        uses: dict[tuple[str, Kind], list[MatchFeatures]] = defaultdict(list)
+        for record in (each for each in alike if each.work.venue and not each.is_preprint):
+            uses[venue_key(record.work.venue), record.work.kind].append(record)
+        recurs = any(map(_are_several, uses.values()))
+        for record in alike:
+            record.recurs = recurs
+
+
+def _are_several(uses: list[MatchFeatures]) -> bool:
+    places: list[Hashable] = [(use.volume, use.issue) for use in uses if use.volume and use.issue]
+    years: list[Hashable] = [use.work.year for use in uses if use.work.year]
+    keys = {use.work.dblp for use in uses if use.work.dblp}
+    pages = {(use.first_page, use.last_page) for use in uses if use.last_page}
+    return len(keys) > 1 or _is_scattered(places) or (_is_scattered(years) and len(pages) != 1)
+
+
+def _is_scattered(values: list[Hashable]) -> bool:
+    """Citations of one paper disagree too, but most of them agree."""
+    counts = Counter(values)
+    return len(counts) > 2 and 2 * max(counts.values()) <= len(values)

@@ -1,0 +1,140 @@
+"""What a title says of its publication, and how two titles differ."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import DamerauLevenshtein
+
+from kg.clean.text import fold, words
+
+# Databases append these to titles: "[Chinese]", "[Review] [45 refs]", "(Extended Abstract)".
+NOTE = re.compile(
+    r"(?<=.{8})(?:(?:(?:\[[^\[\]]*+\]?|\([^()]{1,40}\))[\s.]*+){1,4}$|\([^()]{1,40}\)(?=:)"
+    r"|\[(?i:erratum|retraction|published erratum|corrected|republished).*)"
+)
+# Web of Science and Embase mark an erratum only by citing the paper after its title.
+CITES_ITS_PAPER = re.compile(r"\(vol \d+, pg \w+, \d{4}\)|\(\d{4}\) \d+[^()]{0,9} \([\w-]+\)\)")
+NUMBER = re.compile(r"\b\d+(?:\.\d+)*(?=(?:st|nd|rd|th)?\b)|(?<=[a-z])\d+\b")
+VERSION = re.compile(r"\bversion (\d+(?:\.\d+)*)")
+SYMBOL = re.compile(r"\b[a-z](?:\+\+|#|\*|--)(?!\w)")
+ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+NUMBER_WORDS = {
+    word: str(value)
+    for spelling in ("i ii iii iv v vi vii viii ix x", "one two three four five", ORDINALS)
+    for value, word in enumerate(spelling.split(), 1)
+}
+PART = re.compile(r"\b(?:part|pt|vol|volume|chapter|teil|study) (\d+|[ivx]+|[a-d]|one|two|three)\b")
+FOLLOW_UP = re.compile(
+    r"\b(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retraction|rejoinder|reply)\b"
+    r"|^(?:author |publisher )?correction\b|^(?:a )?(?:comments?|commentary|response) (?:on|to)\b"
+)
+REPLY = re.compile(r"\W*re ?[:.] ?\W*\w", re.IGNORECASE)
+GENERIC = re.compile(
+    r"(?:guest |invited )?(?:editor(?:ial|s| s)?(?: (?:notes?|comments?|introduction|board))?"
+    r"|preface|foreword|introduction|conclusions?|index|(?:author|subject) index|front ?matter"
+    r"|(?:table of )?contents|book reviews?|errat(?:um|a)|corrections?|corrigendum|reply|news"
+    r"|reports|articles|letters?(?: (?:to|from) the editors?)?|abstracts?|obituary"
+    r"|in this issue|discussion"
+    r"|keynote(?: address| talk)?|acknowledge?ments?|announcements?|untitled|comment(?:ary)?"
+    r"|(?:chair s|chairs?) message|message from the .{0,30})"
+)
+# A note of these words says what form a contribution took, and not what it is about.
+NOTE_WORDS = frozenset(words(
+    "abstract extended only panel session tutorial demo demonstration poster invited keynote talk "
+    "paper short summary review title discussion"
+))  # fmt: skip
+SMALL_WORDS = frozenset(words("a an the of in on for to and with by from at as is are its via"))
+
+
+class Title:
+    def __init__(self, text: str) -> None:
+        self.text = text[:1000]
+        has_note = "[" in text or "(" in text
+        self.bare = NOTE.sub("", self.text) if has_note else self.text
+        self.words = words(self.bare)
+        self.key = "".join(self.words)
+
+    @cached_property
+    def whole(self) -> str:
+        """The words with those of the note."""
+        return " ".join(words(self.text))
+
+    @cached_property
+    def has_telling_note(self) -> bool:
+        return not NOTE_WORDS.issuperset(set(self.whole.split()).difference(self.words))
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        spelled = {NUMBER_WORDS[word] for word in self.words if word in NUMBER_WORDS}
+        version = VERSION.findall(fold(self.text))
+        return spelled.union(NUMBER.findall(fold(self.bare)), version)
+
+    @cached_property
+    def symbols(self) -> set[str]:
+        return set(SYMBOL.findall(fold(self.text)))
+
+    @cached_property
+    def part(self) -> str:
+        match = PART.search(self.whole)
+        return NUMBER_WORDS.get(match[1], match[1]) if match else ""
+
+    @cached_property
+    def is_follow_up(self) -> bool:
+        marked = FOLLOW_UP.search(" ".join(self.words)) or REPLY.match(self.text)
+        return bool(marked or CITES_ITS_PAPER.search(self.text))
+
+    @cached_property
+    def is_generic(self) -> bool:
+        return GENERIC.fullmatch(" ".join(self.words)) is not None
+
+
+def likeness(one: Title, other: Title) -> float:
+    """Rates two titles from 0 to 1."""
+    return fuzz.ratio(one.key, other.key) / 100 if one.key and other.key else 0
+
+
+def is_cut_from(one: Title, other: Title) -> bool:
+    """Tells whether one title is the other without its subtitle, or without its first part."""
+    short, long = sorted((one.key, other.key), key=len)
+    if len(short) < 12:
+        return False
+    ends = long[: len(short)], long[-len(short) :]
+    return any(fuzz.ratio(short, end) >= 90 for end in ends)
+
+
+def extra_words(one: Title, other: Title) -> tuple[int, int]:
+    """Counts the words of each title that the other lacks even as a typo, the fewer first.
+
+    Notes count if both titles have one: "(adults)" tells a title from one with "(children)".
+    """
+    with_notes = one.has_telling_note and other.has_telling_note
+    a, b = (tuple(t.whole.split()) if with_notes else t.words for t in (one, other))
+    few, many = sorted((_lacking(a, b), _lacking(b, a)))
+    return few, many
+
+
+@lru_cache(maxsize=1 << 12)
+def _lacking(own: tuple[str, ...], others: tuple[str, ...]) -> int:
+    joined, spare = "".join(others), [word for word in others if word not in own]
+    unmatched = [word for word in own if word not in others and word not in SMALL_WORDS]
+    return sum(not (word in joined or _has_typo_of(word, spare)) for word in unmatched)
+
+
+def _has_typo_of(word: str, others: Sequence[str]) -> bool:
+    """Two words may have run together, so runs of two are tried as well."""
+    allowed = 1 if len(word) < 9 else 2
+    options = [*others, *map(str.__add__, others, others[1:])]
+    scorer = DamerauLevenshtein.distance
+    if process.extractOne(word, options, scorer=scorer, score_cutoff=allowed):
+        return True
+    stems = {other[:-1] for other in others if len(other) > 5}
+    if len(word) > 5 and any(word.startswith(stem) or stem.startswith(word[:-1]) for stem in stems):
+        return True  # "Models" and "modeling".
+    return len(word) > 3 and any(
+        len(other) > len(word) + 2 and fuzz.partial_ratio(word, other) > 85 for other in others
+    )
