@@ -53,8 +53,8 @@ def _papers(corpus, set_aside):
     papers = {}
     for source in (lists, (_works(path)[:60] for path in files)):
         enough = len(papers) + PAPERS
-        while len(papers) < enough:
-            papers |= {work.dblp: work for work in next(source)}
+        while len(papers) < enough and (works := next(source, None)) is not None:
+            papers |= {work.dblp: work for work in works}
     return list(papers.values())
 
 

@@ -95,10 +95,11 @@ class Client:
         assert reply.status == 200, (target, body[:300])
         return (time.perf_counter() - start) * 1000, body
 
+    def target(self, query):
+        return f"{self._path}?{urlencode({'query': PROLOGUE + query, **self._fixed})}"
+
     def ask(self, query, cached=False):
-        took, body = self.get(
-            f"{self._path}?{urlencode({'query': PROLOGUE + query, **self._fixed})}", cached=cached
-        )
+        took, body = self.get(self.target(query), cached=cached)
         return took, rows_in(body)
 
 

@@ -122,4 +122,4 @@ def pages(ours):
             repeated(9, ours.get, f"{urlsplit(iri).path}.html", "text/html")[0] for iri, _ in sizes
         )
         found = f"{sizes[0][1]} papers {largest:.0f} ms, the median's {sizes[1][1]} {typical:.0f} ms: {largest / typical:.1f}×"
-        report(f"the largest {what} page", found, "≤ 10×", largest <= 10 * typical)
+        report(f"the largest {what} page", found, "≤ 3×", largest <= 3 * typical)

@@ -49,6 +49,7 @@ class Settings(Section, frozen=True):
     keep_dblp_iris: bool = False
     identifiers_only: bool = False
     plan_queries: bool = True
+    column_engine: bool = True
     endpoint: Url = ""
     endpoint_graph: Iri = ""
     behind_proxy: bool = False
@@ -68,6 +69,7 @@ ABOUT = {
     "base_iri": "Where the graph is published; every IRI starts with it",
     "keep_dblp_iris": "Give what dblp knows dblp's own IRIs",
     "identifiers_only": "Merge publications on identifiers alone",
+    "column_engine": "Answer queries that touch much of the graph from its columns",
     "plan_queries": "Reorder a query's patterns by how much they match",
     "endpoint": "Query this SPARQL store, and build no embedded one",
     "endpoint_graph": "The name of the merged view there, if it is not the default graph",

@@ -20,12 +20,17 @@ def query(
     format: Annotated[Format, typer.Option("--format", "-f")] = Format.table,
     timeout: options.Timeout = None,
     allow_service: options.Services = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say which engine ran, and why.")
+    ] = False,
     workspace: options.Folder = None,
 ) -> None:
     """Run SPARQL or a canned query."""
     values, wanted = options.assignments(parameters), None if format is Format.table else format
     with opened(workspace, timeout=timeout, allow_services=allow_service or ()) as library:
         result = library.query(options.query_named(query), values, format=wanted)
+    if explain:
+        say(f"engine: {result.engine}")
     if wanted or result.media_type != SOLUTIONS["json"]:
         sys.stdout.buffer.write(result.body and result.body.removesuffix(b"\n") + b"\n")
     elif result.boolean is not None:

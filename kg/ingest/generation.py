@@ -3,6 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 from kg.ingest import lifting
@@ -11,7 +12,7 @@ from kg.ingest.reading import Reading
 from kg.ingest.rows import RowsByStage, as_rows
 from kg.ingest.update import MAX_PATCHED, Changes, Update
 from kg.model import Decision
-from kg.store import graph
+from kg.store import columns, graph
 from kg.store.generations import Generation, Recipe
 from kg.store.index import DECISIONS, Index, source_origin
 from kg.store.redirects import successors
@@ -47,9 +48,8 @@ def build(
         records = sum(known[name].records for name in dropped)
         records += sum(reading.stats.records for reading in readings.values())
         size = len(changes.gone) + len(changes.new) + records // 5
-        if previous and size <= min(
-            MAX_PATCHED, MAX_PATCHED_SHARE * sum(index.totals().values()) + 500
-        ):
+        most = min(MAX_PATCHED, MAX_PATCHED_SHARE * sum(index.totals().values()) + 500)
+        if previous and size <= most and not _has_outgrown(previous, recipe, index):
             _patch(generation, previous, recipe, index, changes, readings.keys(), dropped)
         else:
             del changes
@@ -58,17 +58,34 @@ def build(
     return redirects
 
 
+def _has_outgrown(previous: Generation, recipe: Recipe, index: IndexWriter) -> bool:
+    """Whether a graph that was too small for columns needs them now."""
+    return _needs_columns(recipe, index) and not previous.columns.exists()
+
+
+def _needs_columns(recipe: Recipe, index: IndexWriter) -> bool:
+    return recipe.has_graph and sum(index.totals().values()) >= columns.MIN_ENTITIES
+
+
 def _load(generation: Generation, recipe: Recipe, index: IndexWriter, pool: Pool) -> None:
     counts: Counter[str] = Counter()
+    loader = columns.Loader(generation.columns) if _needs_columns(recipe, index) else None
 
     def texts() -> Iterator[bytes]:
         for chunk in lifting.chunks(index, recipe.iris, pool, sources=recipe.has_graph):
             counts.update(chunk.counts)
+            if loader:
+                loader.add(chunk.text, is_named=chunk.source is not None)
             yield chunk.text
         pool.progress("optimising", 0, 0)
 
     if recipe.has_graph:
-        graph.load(generation.graph, texts())
+        store = graph.load(generation.graph, texts())
+        with ThreadPoolExecutor(1) as beside:  # Optimising keeps only one core busy.
+            optimising = beside.submit(store.optimize)  # Makes queries up to nine times faster.
+            if loader:
+                loader.load()
+            optimising.result()
     else:
         for _ in texts():
             pass
@@ -86,10 +103,11 @@ def _patch(
 ) -> None:
     gone, new, counts = lifting.difference(index, recipe.iris, changes, rewritten)
     index.add_counts(counts, afresh=False)
+    graphs = [recipe.iris.of_source(name) for name in dropped]
     if recipe.has_graph:
-        graph.patch(
-            previous.graph, generation.graph, map(recipe.iris.of_source, dropped), gone, new
-        )
+        graph.patch(previous.graph, generation.graph, graphs, gone, new)
+    if previous.columns.exists():
+        columns.patch(previous.columns, generation.columns, graphs, gone, new)
 
 
 def retired_since(previous: Generation, generation: Generation) -> dict[str, str]:

@@ -72,13 +72,16 @@ class View:
     ) -> Result:
         """Answers a query in the first format that suits it; if `fresh`, never from the cache."""
         settings, published = self.settings, self.published
-        target = Target(str(published.generation.graph), version=published.stamp.inputs)
+        generation, stamp = published.generation, published.stamp
+        columns = str(generation.columns) if stamp.has_columns else ""
+        target = Target(str(generation.graph), columns=columns, version=stamp.inputs)
         if settings.endpoint:
             target = Target("", settings.endpoint, settings.endpoint_graph, self.source_graphs)
-        options = settings.limits, settings.federation.allow, settings.plan_queries
+        switches = settings.plan_queries, settings.column_engine
+        options = settings.limits, settings.federation.allow, *switches
         request = Request(text, target, tuple(formats), dataset, self.iris.base, *options)
         answer = self._workers.run(request, fresh=fresh)
-        return Result(answer.body, answer.media_type)
+        return Result(answer.body, answer.media_type, answer.engine)
 
     def publications_in(self, query: str) -> list[Publication]:
         """Gives the publications in any column of a SELECT's result, in its order."""

@@ -1,4 +1,4 @@
-"""Query files in grlc's convention: YAML in `#+` lines, and variables that are parameters."""
+"""Scanned files in grlc's convention: YAML in `#+` lines, and variables that are parameters."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kg.errors import QueryError
 from kg.sparql.parameters import Parameter, parameter_in
-from kg.sparql.scanner import FORMS, Node, Query, edited, scan_query, walk
+from kg.sparql.scanner import FORMS, Node, Scanned, edited, scan_query, walk
 
 RESERVED = ("format", "output", "results", "page", "pageSize")
 
@@ -106,7 +106,7 @@ def parse(name: str, text: str) -> Canned:
     )
 
 
-def _parameters(query: Query, defaults: Mapping[str, object]) -> Iterator[Parameter]:
+def _parameters(query: Scanned, defaults: Mapping[str, object]) -> Iterator[Parameter]:
     by_name: dict[str, Parameter] = {}
     for parameter in filter(None, map(parameter_in, walk(query.body))):
         if by_name.setdefault(parameter.name, parameter) != parameter:

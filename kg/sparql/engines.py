@@ -23,7 +23,7 @@ from kg.errors import QueryError
 from kg.sparql import syntax
 from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.sparql.messages import Dataset, Request, Target
-from kg.sparql.scanner import Query, edited, has_word, scan_query
+from kg.sparql.scanner import Scanned, edited, has_word, scan_query
 from kg.vocabulary import PREFIXES
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def open_store(target: Target) -> Store:
 
 
 class Embedded:
-    def __init__(self, request: Request) -> None:
-        self._store, self._request = open_store(request.target), request
+    def __init__(self, request: Request, store: Store) -> None:
+        self._store, self._request = store, request
 
     def query(self, text: str) -> Results:
         dataset, base = self._request.dataset, self._request.base
@@ -73,6 +73,8 @@ def _graph_names(iris: Iterable[str]) -> list[NamedNode]:
 
 
 class Remote:
+    verdict = "the remote store that kg.toml names"
+
     def __init__(self, request: Request, deadline: float) -> None:
         self._request, self._deadline = request, deadline
 
@@ -94,7 +96,7 @@ class Remote:
         return call(target.endpoint, query.form, fields, request, self._deadline, StoreAuth())
 
 
-def _without_from(query: Query) -> tuple[str, Dataset | None]:
+def _without_from(query: Scanned) -> tuple[str, Dataset | None]:
     default, named, edits = list[str](), list[str](), []
     for at, node in enumerate(query.body):
         if node.is_word("FROM"):

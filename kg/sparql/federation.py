@@ -5,112 +5,123 @@ https://www.w3.org/TR/sparql11-federated-query/
 """
 
 import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product, takewhile
+from itertools import product
+from typing import TypeVar, cast
 
+from msgspec.structs import astuple, replace
 from pyoxigraph import BlankNode, NamedNode, QuerySolutions
 
 from kg.errors import QueryError
 from kg.sparql import syntax
 from kg.sparql.engines import Engine, call, is_allowed
 from kg.sparql.messages import Request
-from kg.sparql.scanner import (
-    CHANGING,
-    Edit,
+from kg.sparql.scanner import CHANGING
+from kg.sparql.tree import (
+    Bind,
+    Call,
     Element,
-    Node,
+    Exists,
+    Filter,
+    Graph,
+    Group,
+    Nested,
+    Part,
     Query,
-    edited,
-    elements,
-    has_word,
-    variables,
+    Select,
+    Service,
+    Union,
+    Values,
+    certain,
+    has,
+    in_scope,
+    is_variable,
+    mentioned,
+    walk,
 )
+from kg.sparql.writer import written
 from kg.vocabulary import PREFIXES
 
 BATCH = 200
-Row = dict[str, str]  # Terms as SPARQL writes them.
+Row = dict[str, str]  # Terms by variable, both as SPARQL writes them.
 Key = tuple[str, ...]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Context:
     """A local pattern that every solution of what follows must agree with."""
 
-    pattern: str = ""
-    variables: frozenset[str] = frozenset()
+    pattern: Group = ()
     is_usable: bool = True  # Not under GRAPH, EXISTS or LATERAL, where it cannot run alone.
+    outside: frozenset[str] = frozenset()  # The variables that EXISTS or LATERAL may pass in.
 
 
 class Federation:
     def __init__(self, query: Query, engine: Engine, request: Request, deadline: float) -> None:
         self._query, self._engine, self._request, self._deadline = query, engine, request, deadline
-        self._edits: list[Edit] = []
-        self._prologue = query.prologue(query.body)
 
-    def rewritten(self) -> str:
-        syntax.check_federated(self._query)  # Before anything is sent.
-        self._inside(self._query.body, Context())
-        return edited(self._query.text, self._edits)
+    def answered(self) -> Query:
+        """Gives the query with each service's answer in its place."""
+        return replace(self._query, select=self._select_clause(self._query.select, Context()))
 
-    def _inside(self, nodes: Sequence[Node], context: Context) -> None:
-        for before, node in zip([None, *nodes], nodes, strict=False):
-            if node.kind == "{":
-                is_test = before is not None and before.is_word("EXISTS")
-                self._group(node, Context(is_usable=False) if is_test else context)
-            elif node.children:
-                self._inside(node.children, Context(is_usable=False))
+    def _select_clause(self, select: Select, context: Context) -> Select:
+        around = Context(is_usable=False, outside=frozenset(in_scope(select.where)))
+        clauses = self._in_tests(replace(select, where=()), around)
+        return replace(clauses, where=self._group(select.where, context))
 
-    def _group(self, group: Node, outer: Context) -> None:
-        members = elements(group)
-        for at, element in enumerate(members):
-            if not has_word(element.nodes, ["SERVICE"]):
+    def _in_tests(self, tree: T, context: Context) -> T:
+        """Answers the services under each EXISTS of an expression or a clause."""
+        if not has(tree, Service):
+            return tree
+        if isinstance(tree, Exists):
+            return cast(T, Exists(self._group(tree.group, context)))
+        fields = astuple(tree) if isinstance(tree, Part) else cast(tuple[object, ...], tree)
+        parts = [self._in_tests(each, context) for each in fields]
+        return cast(T, type(tree)(*parts) if isinstance(tree, Part) else tuple(parts))
+
+    def _group(self, group: Group, outer: Context) -> Group:
+        done: list[Element] = []
+        for at, element in enumerate(group):
+            if not has(element, Service):
+                done.append(element)
                 continue
-            context = self._context(members, at, bool(outer.pattern)) if outer.is_usable else outer
+            context = _context(tuple(done), group[at:], outer) if outer.is_usable else outer
             # What an OPTIONAL or a MINUS finds changes its group's rows, wanted outside or not.
-            if not context.pattern and element.kind not in ("OPTIONAL", "MINUS"):
+            if not context.pattern and not isinstance(element, Nested):
                 context = outer
-            if element.kind == "SERVICE":
-                self._edits.append((*element.span, self._answer(element, context)))
-            elif element.kind in ("GRAPH", "LATERAL"):
-                self._inside(element.nodes, Context(is_usable=False))
-            else:
-                fresh = Context(is_usable=outer.is_usable)
-                self._inside(element.nodes, fresh if element.kind == "SELECT" else context)
+            apart = Context(is_usable=False, outside=outer.outside | in_scope(group))
+            done += self._element(element, context, apart)
+        return tuple(done)
 
-    def _context(self, members: list[Element], at: int, is_nested: bool) -> Context:
-        before = [element for element in members[:at] if element.kind != "FILTER"]
-        if not before or has_word((n for each in before for n in each.nodes), CHANGING):
-            return Context()
-        certain = _variables([element for element in before if element.kind == "triples"])
-        later = _variables([element for element in members[at:] if element.kind != "FILTER"])
-        # A filter judges the whole group, and in an OPTIONAL what is around it too. So it counts
-        # only if nothing there can bind one of its variables.
-        settled = certain if is_nested else certain | (_variables(before) - later)
-        filters = [
-            element
-            for element in members
-            if element.kind == "FILTER"
-            and variables(element.nodes) <= settled
-            and not has_word(element.nodes, [*CHANGING, "SERVICE"])
-        ]
-        texts = [edited(self._query.text, self._edits, *each.span) for each in before + filters]
-        return Context("\n".join(texts), frozenset(_variables(before)))
+    def _element(self, element: Element, context: Context, apart: Context) -> Group:
+        match element:
+            case Service():
+                remote, local = _without_outside_filters(element, context.outside)
+                return self._answer(remote, context), *local
+            case Nested(keyword, inner):
+                known = apart if keyword == "LATERAL" else context
+                return (Nested(keyword, self._group(inner, known)),)
+            case Graph(name, inner):
+                return (Graph(name, self._group(inner, Context((), False, context.outside))),)
+            case Union(groups):
+                return (Union(tuple(self._group(each, context) for each in groups)),)
+            case Select():
+                return (self._select_clause(element, Context(is_usable=context.is_usable)),)
+        return (self._in_tests(element, apart),)
 
-    def _answer(self, service: Element, context: Context) -> str:
-        *_, address, pattern = service.nodes
-        is_silent = service.nodes[1].is_word("SILENT")
-        names = sorted(variables([pattern]))
-        shared = sorted(_always_bound(elements(pattern)) & context.variables)
-        if address.kind != "var":
-            endpoint = self._allowed(self._query.iri(address) or "")
+    def _answer(self, service: Service, context: Context) -> Element:
+        name, pattern, is_silent = service.name, service.group, service.is_silent
+        names = in_scope(pattern)
+        shared = sorted(certain(pattern) & in_scope(context.pattern))
+        if not is_variable(name):
+            endpoint = self._allowed(name[1:-1])
             local = self._local(context, shared) if shared else [{}]
-            return self._values(names, self._rows(endpoint, pattern, local, is_silent))
-        name, rows = address.text[1:], []
+            return self._values(sorted(names), self._rows(endpoint, pattern, local, is_silent))
+        rows = []
         local = self._local(context, [name, *set(shared) - {name}]) if context.pattern else [{}]
         if any(not row.get(name, "").startswith("<") for row in local):
-            message = f"SERVICE ?{name} needs a pattern before it that binds ?{name} to IRIs"
-            raise QueryError(message)
+            raise QueryError(f"SERVICE {name} needs a pattern before it that binds {name} to IRIs")
         for endpoint in [self._allowed(iri[1:-1]) for iri in sorted({row[name] for row in local})]:
             own = {name: f"<{endpoint}>"}
             for_endpoint = (row for row in local if row[name] == own[name])
@@ -126,15 +137,11 @@ class Federation:
         return endpoint
 
     def _local(self, context: Context, names: list[str]) -> list[Row]:
-        body = self._query.body
-        start = next((at for at, node in enumerate(body) if node.is_word("FROM")), len(body))
-        dataset = list(takewhile(lambda n: n.kind != "{" and not n.is_word("WHERE"), body[start:]))
-        clauses = self._query.source(dataset) if dataset else ""
-        columns = " ".join(f"?{name}" for name in names)
-        text = f"{self._prologue}SELECT DISTINCT {columns} {clauses} {{\n{context.pattern}\n}}"
-        return _as_rows(self._engine.query(text), "the graph")
+        select = Select(context.pattern, _columns(names), "DISTINCT")
+        query = Query("SELECT", select, dataset=self._query.dataset, base=self._query.base)
+        return _as_rows(self._engine.query(written(query)), "the graph")
 
-    def _rows(self, endpoint: str, pattern: Node, local: list[Row], is_silent: bool) -> list[Row]:
+    def _rows(self, endpoint: str, pattern: Group, local: list[Row], is_silent: bool) -> list[Row]:
         # A variable that some row leaves open would make the other side answer some rows twice.
         names = sorted(set.intersection(*map(set, local))) if local else []
         # No blank node of ours is in their data.
@@ -164,48 +171,71 @@ class Federation:
             return keys
         return [each for key in keys for each in product(*map(_spellings, key))]
 
-    def _ask(self, endpoint: str, pattern: Node, names: list[str], keys: list[Key]) -> list[Row]:
-        text = self._query.text[pattern.start + 1 : pattern.end - 1]
+    def _ask(self, endpoint: str, pattern: Group, names: list[str], keys: list[Key]) -> list[Row]:
         if names:
-            values = _table(names, keys)
-            is_leading = set(names) <= _always_bound(elements(pattern)[:1])
-            text = f"{values}\n{text}" if is_leading else f"{text}\n{values}"
-        prologue = self._query.prologue([pattern])
-        return self._select(endpoint, f"{prologue}SELECT * WHERE {{ {text}\n}}")
+            values = Values(tuple(names), tuple(keys))
+            is_leading = set(names) <= certain(pattern[:1])
+            pattern = (values, *pattern) if is_leading else (*pattern, values)
+        return self._select(endpoint, written(Query("SELECT", Select(pattern))))
 
     def _select(self, endpoint: str, text: str) -> list[Row]:
         reply = call(endpoint, "SELECT", {"query": [text]}, self._request, self._deadline)
         return _as_rows(reply, endpoint)
 
-    def _values(self, mentioned: list[str], rows: list[Row]) -> str:
-        names = sorted({name for row in rows for name in row}) or mentioned
+    def _values(self, names: list[str], rows: list[Row]) -> Element:
         if not names:
-            return " UNION ".join(["{}"] * len(rows)) or "{ FILTER(false) }"
-        keys = [tuple(row.get(name, "UNDEF") for name in names) for row in rows]
+            return Union(((),) * len(rows) or ((Filter("false"),),))
+        keys = tuple(tuple(row.get(name, "UNDEF") for name in names) for row in rows)
+        columns, listed = _columns(names), tuple(names)
+        if not self._request.target.endpoint and _has_blanks(rows):
+            listed = tuple(f"{name}_0_" for name in names)
+            calls = (Call(f"<{syntax.BLANK}>", (each,)) for each in listed)
+            columns = tuple(map(Bind, calls, names))
         # As a subquery it is joined by hashing; bare, it is scanned once for each local row.
-        if self._request.target.endpoint or not _has_blanks(rows):
-            columns = " ".join(f"?{name}" for name in names)
-            return f"{{ SELECT {columns} {{ {_table(names, keys)} }} }}"
-        columns = " ".join(f"(<{syntax.BLANK}>(?{name}_0_) AS ?{name})" for name in names)
-        return f"{{ SELECT {columns} {{ {_table([f'{name}_0_' for name in names], keys)} }} }}"
+        return Union(((Select((Values(listed, keys),), columns),),))
 
 
-def _variables(members: list[Element]) -> set[str]:
-    return variables(node for element in members for node in element.nodes)
+def _context(before: Group, later: Group, outer: Context) -> Context:
+    """Gives the context of the first of the `later` elements of a group."""
+    patterns = tuple(each for each in before if not isinstance(each, Filter))
+    if not patterns or _is_changing(patterns):
+        return Context()
+    # A filter judges the whole group, and in an OPTIONAL what is around it too. So it counts
+    # only if nothing there can bind one of its variables.
+    settled = certain(patterns)
+    if not outer.pattern:
+        settled |= in_scope(patterns) - in_scope(later)
+    filters = (
+        each
+        for each in (*before, *later)
+        if isinstance(each, Filter) and mentioned(each) <= settled
+        if not (_is_changing(each) or has(each, Service))
+    )
+    return Context((*patterns, *filters))
 
 
-def _always_bound(members: list[Element]) -> set[str]:
-    """Gives the variables that every solution binds."""
-    return _variables([element for element in members if element.kind == "triples"])
+def _without_outside_filters(service: Service, outside: frozenset[str]) -> tuple[Service, Group]:
+    """Takes out the filters on variables that EXISTS passes in, which only we can evaluate."""
+    unknown = outside - in_scope(service.group)
+    local = tuple(e for e in service.group if isinstance(e, Filter) and mentioned(e) & unknown)
+    remote = tuple(each for each in service.group if each not in local)
+    filters = (each for each in walk(remote) if isinstance(each, Filter))
+    if has(local, Exists) or any(mentioned(each) & unknown for each in filters):
+        cause = "a FILTER deep in a SERVICE uses a variable from outside its EXISTS"
+        raise QueryError(f"{cause}; move the FILTER after the SERVICE")
+    return replace(service, group=remote), local
+
+
+def _is_changing(tree: object) -> bool:
+    return any(isinstance(each, Call) and each.name in CHANGING for each in walk(tree))
+
+
+def _columns(names: list[str]) -> tuple[Bind, ...]:
+    return tuple(Bind(name, name) for name in names)
 
 
 def _spellings(term: str) -> list[str]:
     return [term, f"{term}^^<{PREFIXES['xsd']}string>"] if term.endswith('"') else [term]
-
-
-def _table(names: list[str], keys: list[Key]) -> str:
-    rows = "\n".join(f"({' '.join(key)})" for key in keys)
-    return f"VALUES ({' '.join(f'?{name}' for name in names)}) {{\n{rows}\n}}"
 
 
 def _has_blanks(rows: list[Row]) -> bool:
@@ -217,11 +247,11 @@ def _as_rows(results: object, origin: str) -> list[Row]:
         raise QueryError(f"{origin} answered a SELECT with no table", 502)
     salt, labels = secrets.token_hex(6), dict[BlankNode, int]()
 
-    def written(term: object) -> str:
+    def in_sparql(term: object) -> str:
         if isinstance(term, BlankNode):
             return str(NamedNode(f"{syntax.BLANK}b{salt}n{labels.setdefault(term, len(labels))}"))
         return str(term)
 
-    names = [variable.value for variable in results.variables]
+    names = [str(variable) for variable in results.variables]
     rows = (zip(names, solution, strict=True) for solution in results)
-    return [{name: written(term) for name, term in row if term is not None} for row in rows]
+    return [{name: in_sparql(term) for name, term in row if term is not None} for row in rows]

@@ -16,6 +16,7 @@ class Target(Struct, frozen=True):
     endpoint: str = ""
     merged: str = ""
     graphs: tuple[str, ...] = ()
+    columns: str = ""  # The folder of the columns, if the generation has any.
     version: str = ""  # Changes whenever the folder's data does.
 
 
@@ -34,6 +35,7 @@ class Request(Struct, frozen=True):
     limits: Limits = Limits()
     allowed: tuple[str, ...] = ()
     plan: bool = True
+    use_columns: bool = True
 
 
 class Answer(Struct, frozen=True):
@@ -41,6 +43,12 @@ class Answer(Struct, frozen=True):
     media_type: str = ""
     status: int = 200
     is_repeatable: bool = False
+    engine: str = ""  # Which one answered, and why, in words.
+
+
+def too_large(limits: Limits) -> str:
+    cause = f"the result is over the size limit of {limits.result_mb:g} MB"
+    return f"{cause}; add a LIMIT, or raise [limits] result_mb in kg.toml"
 
 
 def send(pipe: IO[bytes], data: bytes) -> None:

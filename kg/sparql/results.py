@@ -26,8 +26,9 @@ class Iri(str):
 class Result:
     """A query's answer, serialised in `body`. One in JSON also gives its rows, as dicts."""
 
-    def __init__(self, body: bytes, media_type: str) -> None:
+    def __init__(self, body: bytes, media_type: str, engine: str = "") -> None:
         self.body, self.media_type = body, media_type
+        self.engine = engine  # Which one answered, and why, in words.
 
     @cached_property
     def _data(self) -> dict[str, Any]:

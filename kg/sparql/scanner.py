@@ -5,19 +5,19 @@ https://www.w3.org/TR/sparql11-query/#grammar
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from kg.vocabulary import PREFIXES
 
-LOCAL = r"(?:[\w:%\u00b7-]|\\[^\w\s]|\\_|\.++(?=[\w:%\\-]))*+"
+LOCAL = r"(?:[\w:%\u00b7-\U000effff-]|\\[^\w\s]|\\_|\.++(?=[\w:%\\-]))*+"
 TOKEN = re.compile(
     rf"""(?:\s++|\#[^\r\n]*+)*+(?:
       (?P<iri><(?:[^<>"{{}}|^`\\\x00-\x20]|\\[uU])*+>)
     | (?P<string>\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\"|\Z)
         |'''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|\Z)
         |"(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?)
-    | (?P<var>[?$][\w\u00b7]++)
+    | (?P<var>[?$][\w\u00b7-\U000effff]++)
     | (?P<blank>_:{LOCAL})
     | (?P<name>(?:[^\W\d_][\w.-]{{0,200}}+(?<!\.))?:{LOCAL})
     | (?P<number>[+-]?(?:\d++(?:\.\d++|\.(?=[eE][+-]?\d))?|\.\d++)(?:[eE][+-]?\d++)?)
@@ -27,8 +27,8 @@ TOKEN = re.compile(
     | \Z)""",
     re.VERBOSE | re.DOTALL,
 )
+ABSOLUTE = re.compile(r"<[a-zA-Z][\w+.-]*:")
 CLOSERS = {"{": "}", "(": ")", "[": "]"}
-WITH_GROUP = ("OPTIONAL", "MINUS", "LATERAL", "GRAPH", "SERVICE", "VALUES")
 FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
 CHANGING = frozenset({"NOW", "RAND", "UUID", "STRUUID", "BNODE"})
 
@@ -46,34 +46,38 @@ class Node(NamedTuple):
         return self.kind == "word" and self.text in words
 
 
-class Element(NamedTuple):
-    """One member of a group. Its kind is its keyword, "{" for groups and unions, or "triples"."""
-
-    kind: str
-    nodes: Sequence[Node]
-
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.nodes[0].start, self.nodes[-1].end
-
-
 Edit = tuple[int, int, str]  # Replaces the text from a start to an end.
 
 
 def scan(text: str) -> list[Node]:
-    stack: list[tuple[str, int, list[Node]]] = [("", 0, [])]
-    for match in TOKEN.finditer(text):
-        if (kind := match.lastgroup) is None:
-            break
+    # For each open bracket: the bracket, its position, its nodes, and whether it is an expression.
+    stack: list[tuple[str, int, list[Node], bool]] = [("", 0, [], False)]
+    end = 0
+    while (match := TOKEN.match(text, end)) and (kind := match.lastgroup):
         token, start, end = match[kind], match.start(kind), match.end()
+        opener, opened, nodes, is_expression = stack[-1]
         if token in CLOSERS:
-            stack.append((token, start, []))
-        elif token == CLOSERS.get(stack[-1][0]):
-            opener, start, children = stack.pop()
-            stack[-1][2].append(Node(opener, "", start, end, children))
+            is_inner = token == "(" and (is_expression or not opener or _takes_expression(nodes))
+            stack.append((token, start, [], is_inner))
+        elif token == CLOSERS.get(opener):
+            stack.pop()
+            stack[-1][2].append(Node(opener, "", opened, end, nodes))
+        elif kind == "iri" and is_expression and nodes and _is_operand(nodes[-1]):
+            token = "<=" if token[1] == "=" else "<"  # As in "?y<2020&&?z>2".
+            nodes.append(Node("mark", token, start, end := start + len(token)))
         else:
-            stack[-1][2].append(Node(kind, token.upper() if kind == "word" else token, start, end))
-    return [node for _, _, nodes in stack for node in nodes]
+            nodes.append(Node(kind, token.upper() if kind == "word" else token, start, end))
+    return [node for _, _, nodes, _ in stack for node in nodes]
+
+
+def _takes_expression(before: list[Node]) -> bool:
+    """Tells whether a bracket after these nodes is no list, path or row of VALUES."""
+    is_call = any(node.is_word("FILTER", "BIND") for node in before[-2:])
+    return (is_call and before[-1].kind != "(") or bool(before and before[0].is_word("SELECT"))
+
+
+def _is_operand(node: Node) -> bool:
+    return node.kind not in ("mark", "word") or node.is_word("TRUE", "FALSE")
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
@@ -88,42 +92,8 @@ def walk(nodes: Iterable[Node]) -> Iterator[Node]:
                 stack.append(iter(node.children))
 
 
-def variables(nodes: Iterable[Node]) -> set[str]:
-    return {node.text[1:] for node in walk(nodes) if node.kind == "var"}
-
-
 def has_word(nodes: Iterable[Node], words: Iterable[str]) -> bool:
     return not {node.text for node in walk(nodes) if node.kind == "word"}.isdisjoint(words)
-
-
-def elements(group: Node) -> list[Element]:
-    nodes, at, members = group.children, 0, []
-    if nodes and nodes[0].is_word("SELECT"):
-        return [Element("SELECT", nodes)]
-    while at < len(nodes):
-        node, end = nodes[at], at + 1
-        if node.is_word(*WITH_GROUP, "BIND", "FILTER"):
-            kind, last = node.text, "{" if node.text in WITH_GROUP else "{("
-            while end < len(nodes) and nodes[end - 1].kind not in last:
-                end += 1
-        elif node.kind == "{":
-            kind = "{"
-            while end < len(nodes) and nodes[end].is_word("UNION"):
-                end += 2
-        elif node.text == ".":
-            at = end
-            continue
-        else:
-            kind = "triples"
-            while end < len(nodes) and not _begins_element(nodes[end]):
-                end += 1
-        members.append(Element(kind, nodes[at:end]))
-        at = end
-    return members
-
-
-def _begins_element(node: Node) -> bool:
-    return node.kind == "{" or node.is_word(*WITH_GROUP, "BIND", "FILTER")
 
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
@@ -136,7 +106,7 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
     return "".join([*pieces, text[start:end]])
 
 
-class Query(NamedTuple):
+class Scanned(NamedTuple):
     text: str
     base: str
     declared: dict[str, str]  # The namespace of each prefix.
@@ -148,8 +118,8 @@ class Query(NamedTuple):
 
     def iri(self, node: Node) -> str | None:
         if node.kind == "iri":
-            is_absolute = re.match(r"<[a-zA-Z][\w+.-]*:|<//\[", node.text)
-            return node.text[1:-1] if is_absolute else urljoin(self.base, node.text[1:-1])
+            is_plain = ABSOLUTE.match(node.text) and "\\" not in node.text
+            return node.text[1:-1] if is_plain else _resolved(node.text, self.base)
         prefix, _, local = node.text.partition(":")
         namespace = self.declared.get(prefix, PREFIXES.get(prefix)) if node.kind == "name" else None
         return None if namespace is None else namespace + local.replace("\\", "")
@@ -166,8 +136,8 @@ class Query(NamedTuple):
         return self.text[nodes[0].start : nodes[-1].end]
 
 
-def scan_query(text: str, base: str = "") -> Query:
-    query, nodes, at = Query(text, base, {}), scan(text), 0
+def scan_query(text: str, base: str = "") -> Scanned:
+    query, nodes, at = Scanned(text, base, {}), scan(text), 0
     while at + 2 < len(nodes) and nodes[at].is_word("PREFIX", "BASE", "VERSION"):
         if nodes[at].text == "PREFIX":
             query.declared[nodes[at + 1].text[:-1]] = query.iri(nodes[at + 2]) or ""
@@ -178,8 +148,13 @@ def scan_query(text: str, base: str = "") -> Query:
     return query._replace(body=nodes[at:])
 
 
-def where_clause(nodes: Sequence[Node]) -> Node | None:
-    """Gives the WHERE group of a query's body or of a subquery."""
-    groups = [node for node in nodes if node.kind == "{"]
-    has_template = len(nodes) > 1 and nodes[0].is_word("CONSTRUCT") and nodes[1].kind == "{"
-    return next(iter(groups[1:] if has_template else groups), None)
+@lru_cache(maxsize=1024)
+def _resolved(reference: str, base: str) -> str | None:
+    """Gives an IRI in full and without escapes, as Oxigraph reads it."""
+    from pyoxigraph import RdfFormat, parse
+
+    try:
+        (triple,) = parse(f"<a:s> <a:p> {reference} .", RdfFormat.TURTLE, base_iri=base or None)
+    except (SyntaxError, ValueError):
+        return None
+    return str(triple.object)[1:-1]

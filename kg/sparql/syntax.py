@@ -11,7 +11,7 @@ from pyoxigraph import BlankNode, NamedNode, Store
 from kg.clean.text import excerpt
 from kg.errors import QueryError
 from kg.sparql.messages import READ_ONLY
-from kg.sparql.scanner import Query, edited, scan_query, walk
+from kg.sparql.scanner import Scanned, edited, scan_query, walk
 from kg.vocabulary import PREFIXES
 
 SERVICE = re.compile("service", re.IGNORECASE)
@@ -53,7 +53,7 @@ def _syntax_error(text: str, base: str) -> str:
     return ""
 
 
-def check_federated(query: Query) -> None:
+def check_federated(query: Scanned) -> None:
     """Checks a query that may have SERVICE, by parsing it as GRAPH, which has the same grammar."""
     edits = []
     for node, following in pairwise(walk(query.body)):

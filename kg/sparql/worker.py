@@ -8,19 +8,22 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from functools import lru_cache, partial
 from typing import IO, TYPE_CHECKING, cast
 
 from msgspec import msgpack
 from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, RdfFormat, serialize
 
 from kg.errors import QueryError
+from kg.settings import Limits
 from kg.sparql import syntax
-from kg.sparql.engines import Embedded, Engine, Remote, Results, open_store
+from kg.sparql.engines import Engine, Remote, Results
 from kg.sparql.formats import GRAPHS, SOLUTIONS
-from kg.sparql.messages import Answer, Request, Target, receive, send
-from kg.sparql.planner import Planner
-from kg.sparql.scanner import CHANGING, Query, scan_query, walk
+from kg.sparql.local import Local
+from kg.sparql.messages import Answer, Request, Target, receive, send, too_large
+from kg.sparql.parser import parse
+from kg.sparql.scanner import CHANGING, Scanned, scan_query, walk
+from kg.sparql.tree import UnsupportedError
+from kg.sparql.writer import written
 from kg.vocabulary import PREFIXES
 
 if TYPE_CHECKING:
@@ -32,21 +35,14 @@ GRACE = 0.3  # Seconds before the time limit at which a slow service is named as
 class LimitedBuffer(io.BytesIO):
     """A buffer that fails at a size limit, which is the one way to stop Oxigraph's serialiser."""
 
-    def __init__(self, limit_mb: float) -> None:
-        self._limit_mb = limit_mb
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
 
     def write(self, data: "ReadableBuffer") -> int:
         size = super().write(data)
-        if self.tell() > self._limit_mb * 1e6:
-            cause = f"the result is over the size limit of {self._limit_mb:g} MB"
-            raise QueryError(f"{cause}; add a LIMIT, or raise [limits] result_mb in kg.toml", 507)
+        if self.tell() > self._limits.result_mb * 1e6:
+            raise QueryError(too_large(self._limits), 507)
         return size
-
-
-@lru_cache(maxsize=4096)
-def _count(target: Target, pattern: str, cap: int) -> int:
-    text = f"SELECT (COUNT(*) AS ?n) {{ SELECT ?v0 {{ {pattern} }} LIMIT {cap} }}"
-    return int(next(cast(QuerySolutions, open_store(target).query(text)))[0].value)
 
 
 def answer(request: Request) -> Answer:
@@ -57,32 +53,22 @@ def answer(request: Request) -> Answer:
     words = {node.text for node in walk(query.body) if node.kind == "word"}
     seconds = request.limits.timeout
     deadline = time.monotonic() + max(seconds - GRACE, seconds / 2)
-    engine: Engine = Remote(request, deadline) if target.endpoint else Embedded(request)
-    if request.plan and not target.endpoint:
-        engine = Planned(engine, request, query)
-    text = request.text
-    if "SERVICE" in words:
-        from kg.sparql.federation import Federation
-
-        text = Federation(query, engine, request, deadline).rewritten()
+    engine = Remote(request, deadline) if target.endpoint else Local(request, query)
+    text = _federated(query, engine, request, deadline) if "SERVICE" in words else request.text
     body, media_type = _serialised(engine.query(text), request)
     is_repeatable = not (request.target.endpoint or words & {"SERVICE", *CHANGING})
-    return Answer(body, media_type, is_repeatable=is_repeatable)
+    return Answer(body, media_type, is_repeatable=is_repeatable, engine=engine.verdict)
 
 
-class Planned:
-    """An engine that tries a better order first. Errors are those of the query as written."""
+def _federated(query: Scanned, engine: Engine, request: Request, deadline: float) -> str:
+    from kg.sparql.federation import Federation
 
-    def __init__(self, engine: Engine, request: Request, scanned: Query) -> None:
-        self._engine, self._request, self._scanned = engine, request, scanned
-
-    def query(self, text: str) -> Results:
-        scanned, base = self._scanned, self._request.base
-        query = scanned if text == scanned.text else scan_query(text, base)
-        with suppress(QueryError, SyntaxError, RecursionError):
-            planned = Planner(query, partial(_count, self._request.target)).planned()
-            return self._engine.query(planned)
-        return self._engine.query(text)
+    syntax.check_federated(query)  # Before anything is sent.
+    try:
+        parsed = parse(query)
+    except UnsupportedError as error:
+        raise QueryError(f"a query with SERVICE must be SPARQL 1.1, and {error} is not") from None
+    return written(Federation(parsed, engine, request, deadline).answered())
 
 
 def _serialised(results: Results, request: Request) -> tuple[bytes, str]:
@@ -91,7 +77,7 @@ def _serialised(results: Results, request: Request) -> tuple[bytes, str]:
     media_type = next((each for each in wanted if each in table.values()), None)
     if media_type is None:
         raise QueryError(f"the formats of this query's result are {', '.join(table)}", 406)
-    out = LimitedBuffer(request.limits.result_mb)
+    out = LimitedBuffer(request.limits)
     if isinstance(results, QuerySolutions | QueryBoolean):
         results.serialize(out, QueryResultsFormat.from_media_type(media_type))
     else:

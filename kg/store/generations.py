@@ -1,4 +1,4 @@
-"""`cache/N/`: an index and a graph that never change once they are stamped."""
+"""`cache/N/`: an index, a graph and its columns, which never change once they are stamped."""
 
 import fcntl
 import os
@@ -31,6 +31,10 @@ class Stamp(Struct, frozen=True):
     inputs: str  # A digest of the sources and the decisions.
     files: dict[str, int] = {}
 
+    @property
+    def has_columns(self) -> bool:
+        return "columns/terms" in self.files
+
 
 class Generation:
     def __init__(self, workspace: Path, number: int) -> None:
@@ -38,6 +42,7 @@ class Generation:
         self.folder = workspace / "cache" / str(number)
         self.index = self.folder / "index.sqlite"
         self.graph = self.folder / "graph"
+        self.columns = self.folder / "columns"
         self._stamp = self.folder / "stamp.json"
 
     def stamp(self) -> Stamp | None:

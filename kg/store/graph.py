@@ -33,7 +33,7 @@ class ChunkReader(io.RawIOBase):
         return size
 
 
-def load(folder: Path, chunks: Iterator[bytes]) -> None:
+def load(folder: Path, chunks: Iterator[bytes]) -> Store:
     store, reader = Store(str(folder)), ChunkReader(chunks)
     try:
         # Lenient only to spare checking again the IRIs that we made or checked ourselves.
@@ -41,7 +41,7 @@ def load(folder: Path, chunks: Iterator[bytes]) -> None:
     finally:
         if reader.failure:  # Oxigraph wraps it in an OSError.
             raise reader.failure
-    store.optimize()  # Makes queries up to nine times faster.
+    return store
 
 
 def patch(previous: Path, folder: Path, dropped: Iterable[str], gone: str, new: str) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec import Struct
 
-LAYOUT = 3  # Raise it when the index's tables or the model's classes change.
+LAYOUT = 4  # Raise it when the index's tables, the columns or the model's classes change.
 OLDEST_READABLE_LAYOUT = 1
 RESULTS = 3  # Raise it when the same sources and decisions give another graph, or other problems.
 LIBRARIES = (

@@ -168,7 +168,7 @@ def test_a_nested_service_is_the_remotes_business(allowing):
         allowing(server.url).query(
             f"PREFIX wikibase: <urn:w:> ASK {{ SERVICE <{server.url}> {{ SERVICE wikibase:label {{}} }} }}"
         )
-    assert b"SERVICE+wikibase%3Alabel" in server.seen[0].body
+    assert b"SERVICE+%3Curn%3Aw%3Alabel%3E" in server.seen[0].body
 
 
 # What each service documents of its data, about the examples' invented publications.
@@ -260,3 +260,23 @@ def test_w3c_suite(number, corpus, tmp_path):
         for b in (answer.body, body)
     )
     assert bag(found) == bag(wanted)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [
+        ("VALUES ?y { 2015 2021 } FILTER(?y<2020&&?z>2) SERVICE <X> { ?w r:year ?y ; r:cited ?z }", 2),
+        ("VALUES ?y { 2014 2021 } FILTER EXISTS { SERVICE <X> { ?w r:year ?z FILTER(?z > ?y) } }", 1),
+        ("VALUES ?y { 2014 2021 } FILTER EXISTS { SERVICE <X> { ?w r:year ?z } FILTER(?z > ?y) }", 1),
+    ],
+)  # fmt: skip
+def test_filters_see_the_variables_on_both_sides(allowing, remote, pattern, count):
+    query = f"PREFIX r: <urn:r:> SELECT * {{ {pattern.replace('<X>', f'<{remote}>')} }}"
+    assert len(allowing(remote).query(query)) == count
+
+
+@pytest.mark.parametrize("first", ["r:year", "r:none"])
+def test_the_columns_of_a_service_are_its_variables_in_scope(allowing, remote, first):
+    pattern = f"?w {first} ?y OPTIONAL {{ ?w r:none ?never }} MINUS {{ ?w r:none ?hidden }}"
+    query = f"PREFIX r: <urn:r:> SELECT * {{ SERVICE <{remote}> {{ {pattern} }} }}"
+    assert allowing(remote).query(query).columns == ["never", "w", "y"]

@@ -5,6 +5,8 @@ import random
 import pytest
 
 from kg import Error, Library
+from kg.sparql.parser import parse
+from kg.sparql.writer import written
 from kg.sparql.planner import Planner
 from kg.sparql.scanner import scan_query
 from tests.helpers import EXAMPLES, VARNHOLT, bag
@@ -71,16 +73,37 @@ def test_queries_written_for_dblp(corpus, examples, unplanned):
 
 
 def planned(text):
-    return Planner(scan_query(text), lambda pattern, cap: 1 if "rare" in pattern else cap).planned()
+    planner = Planner(lambda pattern, cap: 1 if "rare" in pattern.predicate else cap)
+    return " ".join(written(planner.planned(parse(scan_query(text)))).split())
 
 
 def test_the_rarest_pattern_goes_first_and_a_filter_binds_early():
-    assert planned("ASK { ?s <a:b> 1 ; <a:rare> 2 }") == "ASK { ?s <a:rare> 2 . ?s <a:b> 1 . }"
-    assert "VALUES ?o { <a:c> } ?s <a:b> ?o" in planned("ASK { ?s <a:b> ?o FILTER(?o = <a:c>) }")
+    assert "{ ?s <a:rare> 2 . ?s <a:b> 1 . }" in planned("ASK { ?s <a:b> 1 ; <a:rare> 2 }")
+    assert "VALUES (?o) { (<a:c>) } ?s <a:b> ?o" in planned(
+        "ASK { ?s <a:b> ?o FILTER(?o = <a:c>) }"
+    )
 
 
-def test_what_it_does_not_understand_is_untouched():
-    text = "ASK { ?s <a:b>/<a:c> [] ; <a:rare> 2 }"
-    assert planned(text) == text
-    wrong = "ASK { ?s <a:b> 1 . . ?s <a:rare> 2 }"
-    assert planned(wrong) == wrong
+def test_a_path_is_left_in_its_place():
+    assert "{ ?s <a:b>/<a:c> ?o . ?s <a:rare> 2 . }" in planned(
+        "ASK { ?s <a:b>/<a:c> ?o ; <a:rare> 2 }"
+    )
+
+
+@pytest.mark.parametrize("wrong", ["?s <a:b> 1 . . ?s <a:c> 2", "?s ?p ?o ?s <a:b> 1 ; <a:c> 2"])
+def test_planning_mends_no_syntax_error(examples, wrong):
+    with pytest.raises(Error, match="syntax error"):
+        examples.query(f"ASK {{ {wrong} }}")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "BASE <https://dblp.org/rdf/> PREFIX d: <schema#> SELECT * { ?p d:authoredBy ?a; kg:year ?y }",
+        "SELECT * { ?p kg:year ?y; dblp:numberOfCreators ?z FILTER(?y<2021&&?z>1) }",
+        f"SELECT * {{ ?p dblp:authoredBy ?a FILTER(?a IN (<{VARNHOLT}>, <\\u0068{VARNHOLT[1:]}>)) }}",
+    ],
+)
+def test_any_spelling_of_a_query_is_planned_alike(examples, unplanned, query):
+    assert bag(examples.query(query)) == bag(unplanned.query(query))
+    assert len(examples.query(query)) > 0

@@ -1,0 +1,99 @@
+"""Compiles aggregates. As in Oxigraph, one error in a group spoils them, SAMPLE excepted."""
+
+from dataclasses import replace
+
+from kg.sparql.columns import operators
+from kg.sparql.columns.relations import Relation, term_of
+from kg.sparql.columns.terms import Kind
+from kg.sparql.columns.values import STRINGS, UNBOUND, Value, computed, own_facets
+from kg.sparql.tree import Call, Expression, UnsupportedError
+
+
+def identity(value: Value) -> Value:
+    """Gives the value with only the columns that tell it from others."""
+    if value.only is Kind.DOUBLE:
+        raise UnsupportedError("the identity of a computed fraction")
+    names = ("id",) if value.id else own_facets(value.kinds)
+    if "constant" in value.columns:
+        return value
+    return replace(value, columns={name: value.columns[name] for name in names})
+
+
+def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool) -> Value:
+    """Gives an aggregate of the value, or of whole rows. Without `is_grouped` there may be none."""
+    distinct = "DISTINCT " * call.is_distinct
+    if value is None:
+        if call.is_distinct:
+            raise UnsupportedError("COUNT(DISTINCT *)")
+        return computed(Kind.INTEGER, "count(*)", is_optional=False)
+    if call.name == "COUNT":
+        count = _count(value, call.is_distinct)
+        if value.is_optional and not _only_picks(call.arguments[0]):
+            return computed(Kind.INTEGER, _unless_spoiled(value.witness, count))
+        return computed(Kind.INTEGER, count, is_optional=False)
+    if call.name in ("MIN", "MAX", "SAMPLE"):
+        return _pick(rows, call.name, value, is_grouped)
+    if call.name == "GROUP_CONCAT":
+        if Kind.TAGGED in value.kinds:
+            raise UnsupportedError("GROUP_CONCAT of strings with a language")
+        text = operators.restricted(rows, value, STRINGS, "text")
+        separator = rows.names.parameter(term_of(call.separator or '" "').text or "")
+        joined = f"coalesce(string_agg({distinct}{text}, {separator}), '')"
+        return computed(Kind.STRING, _unless_spoiled(text, joined))
+    number = operators.numeric(rows, value)
+    sql, kind = number.columns["number"], number.only or Kind.INTEGER
+    if kind is Kind.DOUBLE:
+        raise UnsupportedError("a sum of doubles, which depends on their order")
+    total = f"sum({distinct}{sql})" + ("::BIGINT" if kind is Kind.INTEGER else "")
+    if call.name == "AVG":
+        scaled = operators.as_kind(computed(kind, total), Kind.DECIMAL)
+        total, kind = f"({scaled} // count({distinct}{sql}))", Kind.DECIMAL
+    if not is_grouped:  # Of no rows it is the integer 0.
+        empty = "0" if kind is Kind.INTEGER else "error('no rows')"
+        total = f"CASE WHEN count(*) = 0 THEN {empty} ELSE {total} END"
+    if not number.is_optional:
+        return computed(kind, total, is_optional=False)
+    return computed(kind, _unless_spoiled(sql, total))
+
+
+def _only_picks(expression: Expression) -> bool:
+    """Oxigraph's COUNT passes over an unbound term, but not over a computation that fails."""
+    if not isinstance(expression, Call):
+        return True
+    options = expression.arguments[expression.name == "IF" :]
+    return expression.name in ("IF", "COALESCE") and all(map(_only_picks, options))
+
+
+def _unless_spoiled(witness: str, result: str) -> str:
+    return f"CASE WHEN count({witness}) = count(*) THEN {result} END"
+
+
+def _count(value: Value, is_distinct: bool) -> str:
+    if not (is_distinct and value.kinds):
+        return f"count({value.witness})" if value.is_optional else "count(*)"
+    columns = [value.id] if value.id else list(identity(value).columns.values())
+    if len(columns) == 1:
+        return f"count(DISTINCT {columns[0]})"
+    return f"count(DISTINCT ({', '.join(columns)})) FILTER ({value.is_bound})"
+
+
+def _pick(rows: Relation, name: str, value: Value, is_grouped: bool) -> Value:
+    """Gives one of a group's values."""
+    if not value.kinds:
+        return UNBOUND
+    own = identity(value)
+    keys = [value.witness] if name == "SAMPLE" else operators.sort_keys(rows, value)
+    if name != "SAMPLE" and value.only and len(keys) == 1:
+        own = computed(value.only, keys[0])
+    function = "max" if name == "MAX" else "min"
+    if list(own.columns.values()) == keys:
+        columns = dict.fromkeys(own.columns, f"{function}({keys[0]})")
+    else:
+        key = f"({', '.join((*keys, *own.columns.values()))})"
+        columns = {
+            facet: f"arg_{function}_null({sql}, {key}) FILTER ({value.is_bound})"
+            for facet, sql in own.columns.items()
+        }
+    if name != "SAMPLE" and value.is_optional:
+        columns = {facet: _unless_spoiled(value.witness, sql) for facet, sql in columns.items()}
+    return Value(value.kinds, columns, value.is_optional or not is_grouped)

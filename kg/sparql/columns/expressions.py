@@ -1,0 +1,245 @@
+"""Compiles expressions and their functions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+
+from kg.sparql.columns import operators, regexes
+from kg.sparql.columns.operators import OPAQUE, is_among, restricted
+from kg.sparql.columns.relations import Relation, term_of
+from kg.sparql.columns.terms import DATATYPES, XSD, Kind
+from kg.sparql.columns.values import NODES, NUMERIC, ONE, STRINGS, UNBOUND, Value, boolean, computed
+from kg.sparql.tree import Call, Exists, Expression, UnsupportedError
+
+MAX_SQL = 100_000  # Characters. Nested functions repeat their arguments.
+LITERALS = frozenset(Kind) - NODES
+KIND_TESTS = {"ISIRI": frozenset({Kind.IRI}), "ISURI": frozenset({Kind.IRI}),
+              "ISBLANK": frozenset({Kind.BLANK}), "ISLITERAL": LITERALS}  # fmt: skip
+STRING_TESTS = {"CONTAINS": "contains", "STRSTARTS": "starts_with", "STRENDS": "ends_with"}
+CASTS = {f"<{XSD}{name}>": name for name in ("integer", "decimal", "double")}
+# DuckDB changes case letter by letter. For each function: its name there, a letter that becomes
+# two, those two, and the texts that it would still get wrong.
+CASES = {
+    "LCASE": ("lower", "İ", "i\u0307", "[^ (-]Σ"),
+    "UCASE": ("upper", "ß", "SS", "[ŉǰΐΰևẖ-ẚὐ-ῼﬀ-ﬗ]"),
+}
+
+
+class Expressions:
+    """Compiles over one relation. `exists` compiles a pattern into a test on it."""
+
+    def __init__(self, rows: Relation, exists: Callable[[Relation, Exists], str]) -> None:
+        self._rows, self._exists = rows, exists
+        self.known: dict[Expression, Value] = {}  # The aggregates, once rows are grouped.
+
+    def test(self, expression: Expression) -> str:
+        return operators.truth(self._rows, self.value(expression))
+
+    def value(self, expression: Expression) -> Value:
+        if isinstance(expression, Exists):
+            return boolean(self._exists(self._rows, expression))
+        if isinstance(expression, str):
+            return self._rows[expression] if expression[0] == "?" else self._constant(expression)
+        value = self.known.get(expression) or self._call(expression)
+        if sum(map(len, value.columns.values())) > MAX_SQL:
+            raise UnsupportedError("an expression so large")
+        return value
+
+    def _constant(self, written: str) -> Value:
+        term = term_of(written)
+        if term.tag == DATATYPES[Kind.DECIMAL] and written[0] not in "\"'" and len(written) < 19:
+            number = int(Decimal(written).scaleb(18))
+            return computed(
+                Kind.DECIMAL, f"({number})::HUGEINT", is_optional=False, is_whole=not number % ONE
+            )
+        return self._rows.names.constant(written)
+
+    def _call(self, call: Call) -> Value:
+        name, rows = call.name, self._rows
+        if name in ("&&", "||", "!"):
+            tests = [self.test(each) for each in call.arguments]
+            return boolean(
+                f"NOT {tests[0]}"
+                if name == "!"
+                else (" AND " if name == "&&" else " OR ").join(tests)
+            )
+        if name == "IF":
+            test, (one, other) = self.test(call.arguments[0]), map(self.value, call.arguments[1:])
+            return rows.chosen([(test, one), (f"NOT {test}", other)], True)
+        values = [self.value(each) for each in call.arguments]
+        if name not in ("BOUND", "SAMETERM") and any(Kind.BEYOND in each.kinds for each in values):
+            raise UnsupportedError("terms of RDF 1.2 in an expression")
+        if (sql := self._test(name, values, call)) is not None:
+            return boolean(sql)
+        result = self._number(name, values) or self._string(name, values, call)
+        if result is None:
+            raise UnsupportedError(f"the function {name}")
+        return result
+
+    def _test(self, name: str, values: list[Value], call: Call) -> str | None:
+        rows = self._rows
+        match name, values:
+            case "=" | "!=", [one, other]:
+                return ("NOT " if name == "!=" else "") + operators.equal(rows, one, other)
+            case "<" | ">" | "<=" | ">=", [one, other]:
+                return operators.compared(rows, name, one, other)
+            case "IN", [value, *options] if options:
+                return " OR ".join(operators.equal(rows, value, each) for each in options)
+            case "SAMETERM", [one, other]:
+                return rows.same(one, other)
+            case "BOUND", [value]:
+                return value.is_bound
+            case "ISNUMERIC", [value] if Kind.OTHER not in value.kinds:
+                return is_among(rows, value, NUMERIC)
+            case _, [value] if name in KIND_TESTS:
+                return is_among(rows, value, KIND_TESTS[name])
+            case _, [value, part] if name in STRING_TESTS:
+                return f"{STRING_TESTS[name]}({self._text(value)}, {self._plain(part)})"
+            case "REGEX", [value, *_]:
+                pattern = regexes.translated(*_texts(call.arguments[1:], 2), is_test=True)
+                return f"regexp_matches({self._text(value)}, {rows.names.parameter(pattern)})"
+            case "LANGMATCHES", [value, _] if (
+                wanted := _texts(call.arguments[1:], 1)[0]
+            ).isascii():
+                tag = f"lower({self._plain(value)})"
+                start = rows.names.parameter(f"{wanted.lower()}-")
+                return f"{tag} != ''" if wanted == "*" else f"starts_with({tag} || '-', {start})"
+        return None
+
+    def _number(self, name: str, values: list[Value]) -> Value | None:
+        rows = self._rows
+        match name, values:
+            case "+" | "-" | "*" | "/", [one, other]:
+                return operators.arithmetic(rows, name, one, other)
+            case "+" | "-" | "ABS" | "CEIL" | "FLOOR" | "ROUND", [value]:
+                return _unary(name, operators.numeric(rows, value))
+            case "STRLEN", [value]:
+                return computed(Kind.INTEGER, f"length({self._text(value)})")
+            case "YEAR" | "MONTH" | "DAY", [value] if Kind.OTHER not in value.kinds:
+                year = restricted(rows, value, frozenset({Kind.YEAR}), "number")
+                is_optional = value.is_optional or value.only is not Kind.YEAR
+                return (
+                    computed(Kind.INTEGER, year, is_optional=is_optional)
+                    if name == "YEAR"
+                    else UNBOUND
+                )
+            case _, [value] if name in CASTS and not value.kinds & OPAQUE:
+                return self._cast(CASTS[name], value)
+        return None
+
+    def _cast(self, datatype: str, value: Value) -> Value | None:
+        rows = self._rows
+        if datatype != "integer":
+            if not value.kinds <= NUMERIC or (value.only is Kind.DOUBLE and datatype == "decimal"):
+                return None
+            number, kind = operators.numeric(rows, value), Kind[datatype.upper()]
+            is_whole = number.only is Kind.INTEGER or number.is_whole
+            return computed(kind, operators.as_kind(number, kind), is_whole=is_whole)
+        if value.only in operators.FRACTIONS:
+            whole = f"({value.columns['number']} // {ONE})::BIGINT"
+            return computed(Kind.INTEGER, whole) if value.only is Kind.DECIMAL else None
+        number_sql = restricted(rows, value, frozenset({Kind.INTEGER, Kind.BOOLEAN}), "number")
+        if Kind.STRING in value.kinds:
+            text = restricted(rows, value, frozenset({Kind.STRING}), "text")
+            parsed = f"CASE WHEN regexp_full_match({text}, '[+-]?[0-9]+') THEN try_cast({text} AS BIGINT) END"
+            number_sql = f"coalesce({number_sql}, {parsed})"
+        return computed(Kind.INTEGER, number_sql)
+
+    def _string(self, name: str, values: list[Value], call: Call) -> Value | None:
+        rows = self._rows
+        match name, values:
+            case "COALESCE", [_, *_]:
+                is_optional = all(each.is_optional for each in values)
+                return rows.chosen([(each.is_bound, each) for each in values], is_optional)
+            case "STR", [value]:
+                is_optional = value.is_optional or Kind.BLANK in value.kinds
+                return computed(Kind.STRING, rows.facet(value, "text"), is_optional=is_optional)
+            case "LANG", [value]:
+                tag = restricted(rows, value, frozenset({Kind.TAGGED}), "tag")
+                return computed(
+                    Kind.STRING,
+                    f"CASE WHEN {is_among(rows, value, LITERALS)} THEN coalesce({tag}, '') END",
+                )
+            case "DATATYPE", [value] if value.kinds <= NODES:
+                return UNBOUND
+            case "DATATYPE", [value]:
+                iris = {
+                    k: f"'{DATATYPES[k]}'" if k in DATATYPES else rows.facet(value, "tag")
+                    for k in value.kinds - NODES
+                }
+                cases = " ".join(f"WHEN {kind} THEN {iri}" for kind, iri in iris.items())
+                return computed(Kind.IRI, f"CASE {rows.facet(value, 'kind')} {cases} END")
+            case "CONCAT", [_, *_] if not all(Kind.TAGGED in each.kinds for each in values):
+                return computed(Kind.STRING, f"({' || '.join(map(self._text, values))})")
+            case "LCASE" | "UCASE", [value]:
+                return self._like(value, _in_case(self._text(value), *CASES[name]))
+            case "SUBSTR", [value, *_] if all(
+                str(n).isdecimal() and 0 < int(str(n)) < 1 << 30 for n in call.arguments[1:]
+            ):
+                numbers = ", ".join(str(int(str(each))) for each in call.arguments[1:])
+                return self._like(value, f"substring({self._text(value)}, {numbers})")
+            case "STRBEFORE" | "STRAFTER", [value, part]:
+                text, sought = self._text(value), self._plain(part)
+                at = f"instr({text}, {sought})"
+                cut = (
+                    f"{text}[:{at} - 1]"
+                    if name == "STRBEFORE"
+                    else f"{text}[{at} + length({sought}):]"
+                )
+                return self._like(
+                    value, f"CASE WHEN {at} = 0 THEN '' WHEN {at} > 0 THEN {cut} END", f"{at} > 0"
+                )
+            case "REPLACE", [value, *_]:
+                pattern, new, flags = _texts(call.arguments[1:], 3)
+                parts = (
+                    regexes.translated(pattern, flags, is_test=False),
+                    regexes.replacement(pattern, new),
+                )
+                listed = ", ".join(map(rows.names.parameter, parts))
+                return self._like(value, f"regexp_replace({self._text(value)}, {listed}, 'g')")
+        return None
+
+    def _text(self, value: Value) -> str:
+        return f"({restricted(self._rows, value, STRINGS, 'text')})"
+
+    def _plain(self, value: Value) -> str:
+        if Kind.TAGGED in value.kinds:
+            raise UnsupportedError("a second argument with a language")
+        return self._text(value)
+
+    def _like(self, value: Value, text: str, keeps_language: str = "true") -> Value:
+        """Gives a string with the language of the value, if it has one."""
+        if Kind.TAGGED not in value.kinds:
+            return computed(Kind.STRING, text)
+        tag = f"CASE WHEN {keeps_language} THEN {self._rows.facet(value, 'tag')} ELSE '' END"
+        is_bound = f"{text} IS NOT NULL"
+        kind = f"CASE WHEN {is_bound} THEN CASE WHEN {tag} = '' THEN {Kind.STRING} ELSE {Kind.TAGGED} END END"
+        return Value(
+            STRINGS, {"text": text, "kind": kind, "tag": f"CASE WHEN {is_bound} THEN {tag} END"}
+        )
+
+
+def _texts(arguments: tuple[Expression, ...], count: int) -> list[str]:
+    """Gives the texts of arguments that must be plain strings, with "" for those left out."""
+    terms = [term_of(each) for each in arguments if isinstance(each, str) and each[0] != "?"]
+    if len(terms) < len(arguments) or any(each.kind is not Kind.STRING for each in terms):
+        raise UnsupportedError("a pattern that is not a plain string")
+    return [each.text or "" for each in terms] + [""] * (count - len(terms))
+
+
+def _in_case(text: str, function: str, letter: str, letters: str, wrong: str) -> str:
+    return f"""CASE WHEN strlen({text}) = length({text}) THEN {function}({text})
+        WHEN regexp_matches({text}, '{wrong}') THEN error('special case')
+        ELSE {function}(replace({text}, '{letter}', '{letters}')) END"""
+
+
+def _unary(name: str, value: Value) -> Value | None:
+    number = value.columns["number"]
+    if name in ("+", "-", "ABS"):
+        return replace(value, columns={"number": f"({name}({number}))"})
+    if value.only is not Kind.DECIMAL:
+        return value if value.only is Kind.INTEGER else None
+    shifted = f"({number} + {({'FLOOR': 0, 'CEIL': ONE - 1, 'ROUND': ONE // 2})[name]})"
+    # Oxigraph rounds negative numbers in a way of its own.
+    rounded = f"CASE WHEN {number} < 0 THEN error('negative') ELSE {shifted} // {ONE} * {ONE} END"
+    return replace(value, columns={"number": rounded}, is_whole=True)

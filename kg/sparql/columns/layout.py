@@ -1,0 +1,48 @@
+"""What a generation's `columns/` holds. `kg/store/columns.py` writes it.
+
+The database has `terms(id, kind, text, number, tag)`, the default graph as `triples(s, p, o)`, and
+the named graphs as `quads(s, p, o, g)`. Each large property also has a table `p<id>(s, o)`, whose
+size tells DuckDB the best order of joins. If it has literals, their facets stand beside `o`.
+"""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from kg.sparql.columns.terms import Kind
+
+DATABASE, STATISTICS = "columns.duckdb", "statistics.json"
+FACETS = ("kind", "text", "number", "tag")
+# DuckDB may neither fetch nor load an extension.
+CLOSED = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
+
+
+class Property(Struct):
+    """The triples of one property. After a change `kinds` may hold too many, and never too few."""
+
+    triples: int = 0
+    subjects: int = 1
+    values: int = 1
+    subject_kinds: frozenset[Kind] = frozenset()
+    kinds: frozenset[Kind] = frozenset()
+    table: str = ""
+    has_facets: bool = False
+
+
+class Statistics(Struct):
+    """By the property's IRI in angle brackets, with "" for all properties together."""
+
+    default: dict[str, Property]
+    named: dict[str, Property]
+
+    @staticmethod
+    def read(folder: Path) -> "Statistics":
+        return msgspec.json.decode((folder / STATISTICS).read_bytes(), type=Statistics)
+
+    def write(self, folder: Path) -> None:
+        (folder / STATISTICS).write_bytes(msgspec.json.encode(self))
+
+    def of(self, predicate: str, is_named: bool) -> Property:
+        properties = self.named if is_named else self.default
+        return properties.get(predicate if predicate[0] == "<" else "") or Property()

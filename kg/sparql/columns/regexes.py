@@ -1,0 +1,56 @@
+"""Translates the regular expressions that mean the same to Oxigraph's engine and to DuckDB's."""
+
+import re
+
+from kg.sparql.tree import UnsupportedError
+
+# These are ASCII in DuckDB, and Unicode in Oxigraph.
+WORD = r"\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200c}\x{200d}\x{24b6}-\x{24e9}"
+CLASSES = {"d": r"\p{Nd}", "s": r"\t-\r\x{85}\pZ", "w": WORD}
+LITERAL = r"\\[.\\+*?()|\[\]{}^$/-]"
+ITEM = rf"(?:[^\\\[\]&~^-]|{LITERAL})"
+ATOM = rf"[^\\\[\](){{}}*+?|^$]|{LITERAL}|\\[dswDSW]|\[\^?(?:{ITEM}(?:-{ITEM})?|\\[dsw])++-?\]|\)"
+SAFE = re.compile(rf"(?:(?:{ATOM})(?:(?:[*+?]|\{{\d\d?(?:,\d?\d?)?\}})\??)?|\((?:\?:)?|[|^$])*+")
+BRACKETS_OR_ESCAPE = re.compile(r"\[(?:\\.|[^\]])*\]|\\.")
+WHOLE_WORDS = re.compile(
+    r"(\\b)?(\w(?:[\w -]*\w)?|\((?:\w(?:[\w -]*\w)?\|?)+(?<!\|)\))(\\b)?", re.ASCII
+)
+
+
+def translated(pattern: str, flags: str, *, is_test: bool) -> str:
+    """`is_test` says that it matters only whether it matches, and not where."""
+    if set(flags) - set("is") or len(pattern) > 300:
+        raise UnsupportedError("these flags of a regular expression, or one so long")
+    head = f"(?{''.join(set(flags))})" if flags else ""
+    if (
+        is_test
+        and "\\b" in pattern
+        and len(pattern) < 60
+        and (match := WHOLE_WORDS.fullmatch(pattern))
+    ):
+        before, after = f"(?:^|[^{WORD}])" * bool(match[1]), f"(?:$|[^{WORD}])" * bool(match[3])
+        return head + before + match[2] + after
+    if not SAFE.fullmatch(pattern):
+        raise UnsupportedError("a regular expression that the two engines may read differently")
+    return head + BRACKETS_OR_ESCAPE.sub(_with_unicode_classes, pattern)
+
+
+def _with_unicode_classes(match: re.Match[str]) -> str:
+    if match[0][0] == "[":
+        return re.sub(r"\\(.)", lambda escape: CLASSES.get(escape[1], escape[0]), match[0])
+    letter = match[0][1]
+    members = CLASSES.get(letter.lower())
+    return f"[{'^' * letter.isupper()}{members}]" if members else match[0]
+
+
+def replacement(pattern: str, text: str) -> str:
+    """The engines differ on empty matches, and on what may follow a group's number."""
+    try:
+        compiled = re.compile(pattern)
+    except re.error:
+        raise UnsupportedError("a wrong regular expression") from None
+    groups = re.findall(r"\$([0-9])(?!\w)", text)
+    is_plain = "\\" not in text and len(groups) == text.count("$")
+    if compiled.search("") or not is_plain or any(int(each) > compiled.groups for each in groups):
+        raise UnsupportedError("a replacement that the two engines may make differently")
+    return text.replace("$", "\\")

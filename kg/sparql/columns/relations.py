@@ -1,0 +1,220 @@
+"""A table of solutions while its SQL is being put together, and the ways to join two."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+
+from kg.sparql.columns.layout import FACETS
+from kg.sparql.columns.terms import Dictionary, Kind, Term, described
+from kg.sparql.columns.values import BY_NUMBER, NULLS, UNBOUND, Value, own_facets
+from kg.sparql.tree import UnsupportedError
+
+NO_TEXT = frozenset({Kind.DECIMAL, Kind.DOUBLE})  # DuckDB would not write them as Oxigraph does.
+
+
+@lru_cache(maxsize=4096)
+def term_of(written: str) -> Term:
+    return next(described([written]))
+
+
+class Names:
+    """Makes the names in one statement. A query's text gets into it only through these."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self.parameters: dict[str, str] = {}
+        self.unknown: dict[str, int] = {}  # The query's terms that the graph lacks, and their ids.
+        self._dictionary, self._numbers = dictionary, count()
+
+    def fresh(self, prefix: str) -> str:
+        return f"{prefix}{next(self._numbers)}"
+
+    def parameter(self, text: str) -> str:
+        self.parameters[name := self.fresh("x")] = text
+        return f"${name}::VARCHAR"
+
+    def id_of(self, written: str) -> int:
+        written = term_of(written).written
+        if (id := self._dictionary.id_of(written)) is None:
+            return self.unknown.setdefault(written, -1 - len(self.unknown))
+        return id
+
+    def constant(self, written: str) -> Value:
+        term = term_of(written)
+        columns = {
+            "id": f"({self.id_of(written)})",
+            "constant": "0",  # A mark that it may be missing from `terms`.
+            "kind": str(term.kind),
+            "text": self.parameter(term.text or ""),
+            "number": NULLS["number"] if term.number is None else f"({term.number})::BIGINT",
+            "tag": self.parameter(term.tag) if term.tag else "''",
+        }
+        return Value(frozenset({term.kind}), columns, is_optional=False)
+
+
+class Relation:
+    """FROM and WHERE, and the values of the variables in terms of them."""
+
+    def __init__(
+        self, names: Names, tables: str = "", values: dict[str, Value] | None = None
+    ) -> None:
+        self.names, self.tables, self.values = names, tables, values or {}
+        self.conditions: list[str] = []
+        self.has_joins = False
+        self._looked_up: dict[str, str] = {}
+
+    def __getitem__(self, variable: str) -> Value:
+        return self.values.get(variable, UNBOUND)
+
+    @property
+    def source(self) -> str:
+        self.tables = self.tables or f"(SELECT 1) {self.names.fresh('t')}"
+        where = f" WHERE {' AND '.join(self.conditions)}" if self.conditions else ""
+        return f"FROM {self.tables}{where}"
+
+    def attach(self, join: str) -> None:
+        self.tables = f"{self.tables or '(SELECT 1) ' + self.names.fresh('t')} {join}"
+        self.has_joins = True
+
+    def facet(self, value: Value, name: str) -> str:
+        """Gives SQL for a facet of a value, which is looked up in `terms` if need be."""
+        only = value.only
+        if name == "kind" and only is not None:
+            return f"CASE WHEN {value.is_bound} THEN {only} END" if value.is_optional else str(only)
+        if name in value.columns:
+            return value.columns[name]
+        if not value.kinds or (name == "number" and not value.kinds & BY_NUMBER):
+            return NULLS[name]
+        if name == "tag" and not value.kinds & {Kind.TAGGED, Kind.OTHER}:
+            return "''"
+        if value.id:
+            if value.id not in self._looked_up:
+                alias = self._looked_up[value.id] = self.names.fresh("t")
+                join = "LEFT JOIN" if value.is_optional else "JOIN"
+                self.attach(f"{join} terms {alias} ON {alias}.id = {value.id}")
+            return f"{self._looked_up[value.id]}.{name}"
+        if only in NO_TEXT:
+            raise UnsupportedError("the text of a computed fraction")
+        number = value.columns["number"]
+        return f"({number} = 1)::VARCHAR" if only is Kind.BOOLEAN else f"({number})::VARCHAR"
+
+    def load(self, variables: Iterable[str]) -> None:
+        """Looks facets up now, for a condition of a join, which can look up nothing itself."""
+        for variable in sorted(self.values.keys() & variables):
+            if (value := self[variable]).id:
+                columns = {name: self.facet(value, name) for name in FACETS}
+                self.values[variable] = replace(value, columns={**value.columns, **columns})
+
+    @staticmethod
+    def common(values: Sequence[Value]) -> tuple[frozenset[Kind], tuple[str, ...]]:
+        """Gives the kinds and the columns of a value that may be any of these."""
+        bound = [each for each in values if each.kinds]
+        kinds = frozenset[Kind]().union(*(each.kinds for each in bound))
+        if bound and all(each.id for each in bound):
+            if any("constant" in each.columns for each in bound):
+                return kinds, ("id", "constant", *FACETS)
+            has_all = all("text" in each.columns for each in bound)
+            return kinds, ("id", *FACETS) if has_all else ("id",)
+        if len(kinds) > 1 and kinds & (NO_TEXT | {Kind.BLANK, Kind.BEYOND}):
+            raise UnsupportedError("a computed value of mixed kinds")
+        return kinds, own_facets(kinds)
+
+    def column(self, value: Value, name: str) -> str:
+        if name == "constant":
+            return "0"
+        return self.facet(value, name) if value.kinds else NULLS[name]
+
+    def chosen(self, options: Sequence[tuple[str, Value]], is_optional: bool) -> Value:
+        """Gives the value of the first option whose test holds."""
+        kinds, names = self.common([value for _, value in options])
+        columns = {
+            name: f"CASE {' '.join(f'WHEN {t} THEN {self.column(v, name)}' for t, v in options)} END"
+            for name in names
+        }
+        return Value(kinds, columns, is_optional)
+
+    def same(self, one: Value, other: Value) -> str:
+        """Gives SQL for their being the same term, which is NULL if one is unbound."""
+        if not (one.kinds and other.kinds):
+            return "NULL::BOOLEAN"
+        if one.id and other.id:
+            return f"({one.id} = {other.id})"
+        if Kind.DOUBLE in one.kinds | other.kinds or (one.kinds | other.kinds) >= {
+            Kind.DECIMAL,
+            Kind.OTHER,
+        }:
+            raise UnsupportedError("the identity of a computed fraction")
+        if not one.kinds & other.kinds:
+            return f"CASE WHEN {one.is_bound} AND {other.is_bound} THEN false END"
+        names = [name for name in self.common([one, other])[1] if name != "number"] or ["number"]
+        test = " AND ".join(
+            f"{self.facet(one, name)} = {self.facet(other, name)}" for name in names
+        )
+        if len(names) == 1 or not (one.is_optional or other.is_optional):
+            return f"({test})"
+        return f"CASE WHEN {one.is_bound} AND {other.is_bound} THEN {test} END"
+
+    def closed(
+        self, variables: Iterable[str] | None = None, *, head: str = "", tail: str = ""
+    ) -> "Relation":
+        """Makes a subquery of it. DuckDB drops the columns that nothing uses."""
+        alias, listed, values = self.names.fresh("t"), [], {}
+        for variable in self.values if variables is None else variables:
+            columns = {}
+            for name, sql in (value := self[variable]).columns.items():
+                listed.append(f"{sql} AS {(column := self.names.fresh('c'))}")
+                columns[name] = f"{alias}.{column}"
+            values[variable] = replace(value, columns=columns)
+        select = f"SELECT {head} {', '.join(listed) or '1'} {self.source} {tail}"
+        return Relation(self.names, f"({select}) {alias}", values)
+
+    def shared(self, other: "Relation") -> list[str]:
+        return [name for name, value in other.values.items() if value.kinds and self[name].kinds]
+
+    def prepare(self, other: "Relation") -> None:
+        """Looks up on both sides what comparing their shared variables will need."""
+        mixed = [name for name in self.shared(other) if self._needs_facets(self[name], other[name])]
+        self.load(mixed)
+        other.load(mixed)
+
+    def _needs_facets(self, one: Value, other: Value) -> bool:
+        return not (one.id and other.id) or (
+            one.is_optional and self.common([one, other])[1] != ("id",)
+        )
+
+    def compatible(self, other: "Relation") -> list[str]:
+        tests, has_key = [], False
+        for name in self.shared(other):
+            one, another = self[name], other[name]
+            is_key = not (one.is_optional or another.is_optional)
+            tests.append(
+                self.same(one, another) if is_key else f"coalesce({self.same(one, another)}, true)"
+            )
+            has_key = has_key or is_key
+        if tests and not has_key:  # DuckDB would compare every row with every other.
+            raise UnsupportedError("a join on only variables that may be unbound")
+        return tests
+
+    def merged(self, other: "Relation", *, is_optional: bool = False) -> dict[str, Value]:
+        """Gives the values after a join, in which the other side may have no match."""
+        values = dict(self.values)
+        for name, value in other.values.items():
+            own, value = self[name], replace(value, is_optional=value.is_optional or is_optional)
+            if not own.kinds or (own.is_optional and not value.is_optional):
+                values[name] = value
+            elif own.is_optional and value.kinds:
+                values[name] = self.chosen([(own.is_bound, own), (value.is_bound, value)], True)
+            elif not (own.is_optional or value.is_optional) and own.id and value.id:
+                richer = max(own, value, key=lambda each: len(each.columns))
+                values[name] = replace(richer, kinds=own.kinds & value.kinds or richer.kinds)
+        return values
+
+    def join(self, other: "Relation") -> None:
+        self.prepare(other)
+        if other.tables:
+            # In brackets, the joins of the other side keep their meaning.
+            tables = f"({other.tables})" if other.has_joins else other.tables
+            self.has_joins = other.has_joins or bool(self.tables)
+            self.tables = f"{self.tables} CROSS JOIN {tables}" if self.tables else other.tables
+        self.conditions += [*other.conditions, *self.compatible(other)]
+        self.values = self.merged(other)

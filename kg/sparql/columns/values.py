@@ -1,0 +1,68 @@
+"""A variable's or an expression's value in SQL. NULL stands for both "unbound" and an error."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kg.sparql.columns.terms import Kind
+
+ONE = 10**18  # A decimal's `number` counts in these fractions of 1, as Oxigraph's does.
+NUMERIC = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.DOUBLE})
+STRINGS = frozenset({Kind.STRING, Kind.TAGGED})
+NODES = frozenset({Kind.BLANK, Kind.IRI})
+BY_NUMBER = NUMERIC | {Kind.YEAR, Kind.BOOLEAN}
+NULLS = {"id": "NULL::INT", "kind": "NULL::UTINYINT", "text": "NULL::VARCHAR",
+         "number": "NULL::BIGINT", "tag": "NULL::VARCHAR"}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Value:
+    """`kinds` has every kind of term that it can be, so most tests on kinds need no SQL.
+
+    A term of the graph or the query has an "id" among its `columns`, and other facets can be looked
+    up. A computed one has those facets that its kinds do not imply: see `own_facets`.
+    """
+
+    kinds: frozenset[Kind]
+    columns: Mapping[str, str] = field(default_factory=dict)
+    is_optional: bool = True
+    is_whole: bool = False  # A decimal that is known to have no fraction.
+
+    @property
+    def id(self) -> str:
+        return self.columns.get("id", "")
+
+    @property
+    def only(self) -> Kind | None:
+        return next(iter(self.kinds)) if len(self.kinds) == 1 else None
+
+    @property
+    def witness(self) -> str:
+        """SQL that is NULL exactly if there is no value."""
+        if not self.kinds:
+            return "NULL"
+        return self.id or self.columns[own_facets(self.kinds)[0]]
+
+    @property
+    def is_bound(self) -> str:
+        return f"({self.witness} IS NOT NULL)" if self.is_optional else "true"
+
+
+UNBOUND = Value(frozenset())
+
+
+def own_facets(kinds: frozenset[Kind]) -> tuple[str, ...]:
+    """Gives the facets that identify a computed value of these kinds."""
+    if not kinds or (len(kinds) == 1 and kinds <= BY_NUMBER):
+        return ("number",) if kinds else ()
+    tag = ("tag",) if kinds & {Kind.TAGGED, Kind.OTHER} else ()
+    number = ("number",) if kinds & BY_NUMBER else ()
+    return ("text", *(("kind",) if len(kinds) > 1 else ()), *tag, *number)
+
+
+def computed(kind: Kind, sql: str, *, is_optional: bool = True, is_whole: bool = False) -> Value:
+    kinds = frozenset({kind})
+    return Value(kinds, {own_facets(kinds)[0]: sql}, is_optional, is_whole)
+
+
+def boolean(test: str) -> Value:
+    return Value(frozenset({Kind.BOOLEAN}), {"number": f"({test})::BIGINT", "test": f"({test})"})

@@ -1,0 +1,179 @@
+"""The parsed form of a query, on which planning, federation and the column engine work.
+
+A term is a string as SPARQL writes it, with IRIs in full: `?x`, `<iri>`, `_:b`, `"a"@en` or `12`.
+"""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from kg.vocabulary import PREFIXES
+
+RDF_TYPE = f"<{PREFIXES['rdf']}type>"
+AGGREGATES = frozenset({"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"})
+
+
+class UnsupportedError(Exception):
+    """The query has something that this step leaves to Oxigraph. The message names it."""
+
+
+class Part(Struct, frozen=True):
+    pass
+
+
+class Call(Part, frozen=True):
+    """An operator, a function or an aggregate; or an operator of a property path."""
+
+    name: str  # Such as "&&", "STRLEN" or "<iri>".
+    arguments: "tuple[Expression, ...]"
+    is_distinct: bool = False
+    separator: str = ""
+
+
+class Exists(Part, frozen=True):
+    group: "Group"
+
+
+class Triple(Part, frozen=True):
+    subject: str
+    predicate: str | Call
+    value: str
+
+
+class Triples(Part, frozen=True):
+    triples: tuple[Triple, ...]
+
+
+class Nested(Part, frozen=True):
+    keyword: str  # OPTIONAL, MINUS or LATERAL.
+    group: "Group"
+
+
+class Union(Part, frozen=True):
+    """With one group, it is just that group in braces."""
+
+    groups: "tuple[Group, ...]"
+
+
+class Graph(Part, frozen=True):
+    name: str
+    group: "Group"
+
+
+class Service(Part, frozen=True):
+    name: str
+    group: "Group"
+    is_silent: bool
+
+
+class Filter(Part, frozen=True):
+    test: "Expression"
+
+
+class Bind(Part, frozen=True):
+    """Also a column of SELECT and a key of GROUP BY. A plain variable is bound to itself."""
+
+    value: "Expression"
+    variable: str
+
+
+class Values(Part, frozen=True):
+    variables: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]  # With "UNDEF" for no value.
+
+
+class Order(Part, frozen=True):
+    key: "Expression"
+    is_descending: bool
+
+
+class Select(Part, frozen=True):
+    where: "Group"
+    columns: tuple[Bind, ...] = ()  # Empty for "*".
+    modifier: str = ""  # DISTINCT or REDUCED.
+    keys: tuple[Bind, ...] = ()
+    having: "tuple[Expression, ...]" = ()
+    order: tuple[Order, ...] = ()
+    limit: int | None = None
+    offset: int = 0
+    values: Values | None = None
+
+    @property
+    def aggregates(self) -> list[Call]:
+        parts = walk((self.columns, self.having, self.order), into_patterns=False)
+        return [each for each in parts if isinstance(each, Call) and each.name in AGGREGATES]
+
+
+class Query(Part, frozen=True):
+    form: str
+    select: Select
+    template: tuple[Triple, ...] = ()
+    described: tuple[str, ...] = ()
+    dataset: tuple[str, ...] = ()  # Whole FROM clauses.
+    base: str = ""  # If the query declares one.
+
+
+Expression = str | Call | Exists
+Element = Triples | Nested | Union | Graph | Service | Filter | Bind | Values | Select
+Group = tuple[Element, ...]
+
+
+def is_variable(term: object) -> bool:
+    return isinstance(term, str) and term[:1] == "?"
+
+
+def walk(tree: object, *, into_patterns: bool = True) -> Iterator[object]:
+    """Yields the parts and terms in a tree, except the rows of VALUES."""
+    stack = [tree]
+    while stack:
+        if isinstance(node := stack.pop(), tuple):
+            stack += node[::-1]
+            continue
+        yield node
+        if isinstance(node, Values):
+            stack.append(node.variables)
+        elif isinstance(node, Call):
+            stack.append(node.arguments)
+        elif isinstance(node, Part) and (into_patterns or not isinstance(node, Exists)):
+            stack.append(astuple(node))
+
+
+def mentioned(tree: object) -> set[str]:
+    return {each for each in walk(tree) if isinstance(each, str) and each[:1] == "?"}
+
+
+def has(tree: object, kind: type[Part]) -> bool:
+    return any(isinstance(each, kind) for each in walk(tree))
+
+
+def in_scope(group: Group) -> set[str]:
+    """Gives the variables that a solution may bind."""
+    found: set[str] = set()
+    for element in group:
+        match element:
+            case Triples() | Values():
+                found |= mentioned(element)
+            case Nested("OPTIONAL" | "LATERAL", inner) | Service(_, inner):
+                found |= in_scope(inner)
+            case Graph(name, inner):
+                found |= in_scope(inner) | mentioned(name)
+            case Union(groups):
+                found = found.union(*map(in_scope, groups))
+            case Bind(_, variable):
+                found.add(variable)
+            case Select(where, columns):
+                whole = (*where, element.values) if element.values else where
+                found |= {each.variable for each in columns} or in_scope(whole)
+    return found
+
+
+def certain(group: Group) -> set[str]:
+    """Gives the variables that the group's own triples bind in every solution."""
+    return mentioned(tuple(each for each in group if isinstance(each, Triples)))
+
+
+def conjuncts(test: Expression) -> list[Expression]:
+    if isinstance(test, Call) and test.name == "&&":
+        return [each for part in test.arguments for each in conjuncts(part)]
+    return [test]
