@@ -72,7 +72,7 @@ def _load(generation: Generation, recipe: Recipe, index: IndexWriter, pool: Pool
     loader = columns.Loader(generation.columns) if _needs_columns(recipe, index) else None
 
     def texts() -> Iterator[bytes]:
-        for chunk in lifting.chunks(index, recipe.iris, pool, sources=recipe.has_graph):
+        for chunk in lifting.chunks(index, recipe.iris, pool, sources=recipe.has_graph, gap="\t"):
             counts.update(chunk.counts)
             if loader:
                 loader.add(chunk.text, is_named=chunk.source is not None)

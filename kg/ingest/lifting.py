@@ -25,6 +25,7 @@ class Job(NamedTuple):
     entities: list[bytes]
     records: list[tuple[bytes, str]]
     statements: list[str] | None = None
+    gap: str = " "  # Between the terms of a line.
 
 
 class Chunk(NamedTuple):
@@ -39,16 +40,17 @@ def lift_batch(job: Job) -> Chunk:
     counts: Counter[str] = Counter()
     for payloads in batched(job.entities, IN_CACHE):
         quads = lift(map(decode_entity, payloads), job.iris)
-        pieces.append("".join(quads.lines()).encode())
+        pieces.append("".join(quads.lines(job.gap)).encode())
         counts.update(quads.counts())
     if job.source is None:
         return Chunk(None, b"".join(pieces), counts, len(job.entities))
     for batch in batched(job.records, IN_CACHE):
         records = [(decode_record(payload), path) for payload, path in batch]
         quads = lift_records(job.source, records, job.iris, named=job.named)
-        pieces.append("".join(quads.lines()).encode())
+        pieces.append("".join(quads.lines(job.gap)).encode())
     if job.statements is not None:
-        pieces.append(lift_source(job.source, job.statements, job.iris, named=job.named).encode())
+        text = lift_source(job.source, job.statements, job.iris, named=job.named, gap=job.gap)
+        pieces.append(text.encode())
     return Chunk(job.source, b"".join(pieces), counts, len(job.records))
 
 
@@ -60,7 +62,7 @@ def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator
 
 
 def chunks(
-    index: Index, iris: Iris, pool: Pool, *, sources: bool, named: bool = True
+    index: Index, iris: Iris, pool: Pool, *, sources: bool, named: bool = True, gap: str = " "
 ) -> Iterator[Chunk]:
     """Lifts the default graph, then those of the `sources`, as triples unless `named`."""
     stats = index.source_stats() if sources else {}
@@ -72,7 +74,9 @@ def chunks(
 
     done, entities = 0, sum(index.totals().values())
     total = entities + sum(each.records + each.people for each in stats.values())
-    for chunk in pool.map(lift_batch, jobs(), is_large=entities > LARGE):
+    for chunk in pool.map(
+        lift_batch, (job._replace(gap=gap) for job in jobs()), is_large=entities > LARGE
+    ):
         yield chunk
         pool.progress("writing the graph", done := done + chunk.size, total)
 

@@ -11,15 +11,17 @@ from pyoxigraph import RdfFormat, parse, serialize
 
 from kg import export as bibliographies
 from kg.errors import Error
+from kg.export import parquet
 from kg.export.citation import Citation
 from kg.ingest import lifting
 from kg.ingest.pool import Pool, Progress
 from kg.kinds import lift
 from kg.library.freshness import note_export
 from kg.library.view import View
-from kg.model import Publication
+from kg.model import Entity, Publication
 from kg.store.files import replacing
 from kg.store.graph import ChunkReader
+from kg.store.index import decode_entity
 from kg.vocabulary import PREFIXES
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 LINES = ("nt", "nq")
 SYNTAXES = {"ttl": RdfFormat.TURTLE, "jsonld": RdfFormat.JSON_LD, "xml": RdfFormat.RDF_XML}
-FORMATS = (*LINES, *SYNTAXES, *bibliographies.FORMATS)
+FORMATS = (*LINES, *SYNTAXES, *bibliographies.FORMATS, "parquet")
 
 
 def export(
@@ -46,6 +48,8 @@ def export(
             if path is None or format_name not in LINES or shard_mb <= 0:
                 raise Error("shards need a size above 0, a folder to go to, and nt or nq")
             _write_shards(_lines(view, format_name, chosen), path, format_name, shard_mb)
+        elif format_name == "parquet":
+            _write_tables(view, path, chosen)
         elif path is None:
             _write(view, cast(BinaryIO, output), format_name, chosen)
         else:
@@ -59,7 +63,7 @@ def export(
         if path is None:
             raise
         raise Error(f"cannot write {path}: {error.strerror or error}") from None
-    if chosen is None and format_name not in bibliographies.FORMATS:
+    if chosen is None and format_name in (*LINES, *SYNTAXES):
         note_export(view)
 
 
@@ -94,6 +98,16 @@ def _write(view: View, out: BinaryIO, name: str, chosen: Sequence[Publication] |
         publications = view.index.publications() if chosen is None else chosen
         texts = bibliography(map(view.as_cited, publications), name, with_extras=True)
         out.writelines(text.encode() for text in texts)
+
+
+def _write_tables(view: View, folder: Path | None, chosen: Sequence[Publication] | None) -> None:
+    if folder is None:
+        raise Error("Parquet is several files; name a folder for them with -o")
+    entities: Iterable[Entity] = map(decode_entity, view.index.all_payloads())
+    if chosen is not None:
+        linked = {path for each in chosen for path in (*each.authors, each.venue) if path}
+        entities = [*chosen, *view.index.entities(sorted(linked))]
+    parquet.write(entities, view.iris, folder)
 
 
 def _write_shards(chunks: Iterator[bytes], folder: Path, extension: str, size_mb: float) -> None:

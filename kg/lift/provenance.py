@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from kg.clean.identifiers import doi_url
 from kg.iris import Iris
-from kg.lift.quads import Quads, integer, link, text
+from kg.lift.quads import Quads, integer, line_end, link, text
 from kg.model import Profile, Record, Work
 from kg.model.fields import FIELDS
 
@@ -45,11 +45,13 @@ def _fields(work: Work, node: str, out: Quads) -> None:
             out.add_all(node, term, map(text, value if isinstance(value, tuple) else [value]))
 
 
-def lift_source(source: str, statements: Iterable[str], iris: Iris, *, named: bool = True) -> str:
+def lift_source(
+    source: str, statements: Iterable[str], iris: Iris, *, named: bool = True, gap: str = " "
+) -> str:
     """Gives what a source's graph holds besides records."""
     graph = iris.of_source(source)
     out = Quads(iris, graph if named else "")
     out.types(link(graph), "kg:Source")
     out.add(link(graph), "rdfs:label", text(source))
-    end = f" <{graph}> .\n" if named else " .\n"
-    return "".join(out.lines()) + "".join(statement + end for statement in statements)
+    end = line_end(link(graph) if named else "", gap)
+    return "".join([*out.lines(gap), *(each.replace(" ", gap, 2) + end for each in statements)])

@@ -8,7 +8,7 @@ from kg.clean.text import CONTROL
 from kg.iris import Iris
 from kg.vocabulary import PREFIXES
 
-ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
 @cache
@@ -40,10 +40,14 @@ def link(url: str) -> str:
     return url and f"<{url}>"
 
 
+def line_end(graph: str, gap: str) -> str:
+    return f"{gap}{graph}{gap}.\n" if graph else f"{gap}.\n"
+
+
 class Quads:
     def __init__(self, iris: Iris, graph: str = "") -> None:
         self.iris = iris
-        self._end = f" <{graph}> .\n" if graph else " .\n"
+        self._graph = link(graph)
         self._pairs: dict[str, list[tuple[str, str]]] = defaultdict(list)
 
     def node(self, path: str) -> str:
@@ -63,11 +67,12 @@ class Quads:
         for name in classes:
             self._pairs["rdf:type"].append((subject, term(name)))
 
-    def lines(self) -> list[str]:
-        lines, end = [], self._end
+    def lines(self, gap: str = " ") -> list[str]:
+        """With a tab for `gap`, the lines are both N-Quads and a table."""
+        lines, end = [], line_end(self._graph, gap)
         for name, pairs in self._pairs.items():
-            predicate = term(name)
-            lines += [f"{subject} {predicate} {value}{end}" for subject, value in pairs]
+            predicate = f"{gap}{term(name)}{gap}"
+            lines += [f"{subject}{predicate}{value}{end}" for subject, value in pairs]
         return lines
 
     def counts(self) -> dict[str, int]:

@@ -9,7 +9,6 @@ from pyoxigraph import QuerySolutions, Store
 
 from kg.errors import QueryError
 from kg.settings import Limits
-from kg.sparql import syntax
 from kg.sparql.choice import Estimate
 from kg.sparql.columns.layout import Statistics
 from kg.sparql.engines import Embedded, Results, open_store
@@ -19,7 +18,6 @@ from kg.sparql.planner import Planner
 from kg.sparql.scanner import Scanned, scan_query
 from kg.sparql.tree import Query, Triple, UnsupportedError
 from kg.sparql.writer import written
-from kg.vocabulary import PREFIXES
 
 if TYPE_CHECKING:
     from kg.sparql.columns.engine import Columns

@@ -23,14 +23,11 @@ MIN_ENTITIES = 1500  # Oxigraph goes through all of a smaller graph in a few mil
 MIN_TABLE, MAX_TABLES = 500, 200
 MEMORY = "1200MB"
 NODES = {Kind.BLANK, Kind.IRI}
-LINES = """read_csv(?, columns = {line: 'VARCHAR'}, delim = e'\\x01', quote = '', escape = '',
-    header = false, auto_detect = false, new_line = '\\n', max_line_size = 16000000)"""
-# Neither a subject, a predicate nor a graph's name has a space in it.
-SPLIT = f"""SELECT s, rest[:j - 1] AS p, rest[j + 1:-3] AS o FROM (
-    SELECT line[:i - 1] AS s, line[i + 1:] AS rest, instr(rest, ' ') AS j
-    FROM (SELECT line, instr(line, ' ') AS i FROM {LINES}))"""
-SPLIT_NAMED = f"""SELECT s, p, o[:-length(g) - 2] AS o, g FROM (
-    SELECT *, string_split(o, ' ')[-1] AS g FROM ({SPLIT}))"""
+ROWS = """FROM read_csv(?, columns = {{{}, dot: 'VARCHAR'}}, delim = '\t', quote = '', escape = '',
+    header = false, auto_detect = false, max_line_size = 8000000, buffer_size = 16000000)"""
+TRIPLES, QUADS = (
+    ROWS.format(", ".join(f"{each}: 'VARCHAR'" for each in places)) for places in ("spo", "spog")
+)
 # Other terms may be written in several ways, so Oxigraph reads them.
 IS_PLAIN = r"""(term LIKE '\_:%' ESCAPE '\' OR (term LIKE '<%' AND term NOT LIKE '<<%' OR
     term LIKE '%"' AND NOT regexp_matches(term, '[\x00-\x1f\x7f\x{fffe}\x{ffff}]'))
@@ -46,7 +43,7 @@ def _connect(folder: Path) -> "Connection":
 
 
 class Loader:
-    """Collects the graph's text in files, and then makes the columns of it."""
+    """Collects N-Quads with tabs between their parts in files, and then makes the columns of it."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir()
@@ -63,14 +60,14 @@ class Loader:
         with _connect(self._folder) as db:
             _load_terms(db, paths)
             _write_dictionary(db, self._folder)
-            for table, split, path, places in zip(
-                ("triples", "quads"), (SPLIT, SPLIT_NAMED), paths, ("spo", "spog"), strict=True
+            for table, source, path, places in zip(
+                ("triples", "quads"), (TRIPLES, QUADS), paths, ("spo", "spog"), strict=True
             ):
                 ids = ", ".join(f"{each}.id AS {each}" for each in places)
                 joins = " ".join(f"JOIN ids {each} ON {each}.term = t.{each}" for each in places)
                 # Without statistics on a file, DuckDB might make its hash tables of the lines.
                 db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
-                rows = f"SELECT DISTINCT {ids} FROM ({split}) t {joins} ORDER BY p, s"
+                rows = f"SELECT DISTINCT {ids} FROM ({source}) t {joins} ORDER BY p, s"
                 db.execute(f"CREATE TABLE {table} AS {rows}", [path])
                 db.execute("RESET disabled_optimizers")
             statistics = Statistics(*(_measure(db, self._folder, t) for t in ("triples", "quads")))
@@ -82,8 +79,8 @@ class Loader:
 
 def _load_terms(db: "Connection", paths: Sequence[str]) -> None:
     """Makes `terms`, and for the time of the load `ids`, which has each spelling of a term."""
-    every = f"""SELECT unnest([s, p, o]) AS term FROM ({SPLIT})
-        UNION SELECT unnest([s, p, o, g]) FROM ({SPLIT_NAMED})"""
+    every = f"""SELECT unnest([s, p, o]) AS term FROM ({TRIPLES})
+        UNION SELECT unnest([s, p, o, g]) FROM ({QUADS})"""
     db.execute(
         f"CREATE TEMP TABLE seen AS SELECT term, {IS_PLAIN} AS is_plain FROM ({every})", paths
     )

@@ -134,3 +134,15 @@ def test_an_unknown_extension_is_an_error_that_lists_the_known_ones(examples, tm
     done = kg("-w", examples.folder, "export", "-o", tmp_path / "out.xlsx")
     assert done.returncode == 1 and ".xlsx" in done.stderr and ".bib, " in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_parquet_tables_join(examples, tmp_path):
+    import duckdb
+
+    examples.export(tmp_path, "parquet")
+    tables = {path.stem: duckdb.read_parquet(str(path)) for path in tmp_path.iterdir()}
+    assert len(tables["publications"]) == examples.status().publications
+    assert len(tables["venues"]) == examples.status().venues
+    counted = tables["authorships"].aggregate("person_iri, count(*) AS n", "person_iri")
+    rows = counted.join(tables["people"], "person_iri = iri").select("n, publication_count")
+    assert len(rows) == len(counted) > 0 and all(a == b for a, b in rows.fetchall())

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from msgspec.structs import replace
-from pyoxigraph import BlankNode, DefaultGraph, QueryBoolean, RdfFormat, Store, serialize
+from pyoxigraph import BlankNode, DefaultGraph, QueryBoolean, Store, Triple
 
 from kg.settings import Limits
 from kg.sparql.columns.engine import Columns
@@ -29,7 +29,8 @@ class Both:
         store.extend(quads := list(quads))
         for is_named in (False, True):
             own = (q for q in quads if isinstance(q.graph_name, DefaultGraph) != is_named)
-            loader.add(serialize(own, format=RdfFormat.N_QUADS), is_named)
+            lines = ("\t".join([*map(in_quads, list(quad)[: 3 + is_named]), ".\n"]) for quad in own)
+            loader.add("".join(lines).encode(), is_named)
         loader.load()
         return cls(store, folder)
 
@@ -60,6 +61,10 @@ class Both:
         else:
             assert Counter(found) == Counter(expected), text
         return ""
+
+
+def in_quads(term):
+    return f"<<( {term} )>>" if isinstance(term, Triple) else str(term)
 
 
 def rows_of(results):

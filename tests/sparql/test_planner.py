@@ -6,9 +6,9 @@ import pytest
 
 from kg import Error, Library
 from kg.sparql.parser import parse
-from kg.sparql.writer import written
 from kg.sparql.planner import Planner
 from kg.sparql.scanner import scan_query
+from kg.sparql.writer import written
 from tests.helpers import EXAMPLES, VARNHOLT, bag
 
 PATTERNS = [

@@ -168,9 +168,8 @@ class Compiler:
             match test:
                 case Exists(inner) | Call("!", (Exists(inner),)):
                     other, on = self._tested(rows, inner)
-                    rows.attach(
-                        f"{'SEMI' if isinstance(test, Exists) else 'ANTI'} JOIN {other.tables} ON {on}"
-                    )
+                    kind = "SEMI" if isinstance(test, Exists) else "ANTI"
+                    rows.attach(f"{kind} JOIN {other.tables} ON {on}")
                 case _:
                     rows.conditions.append(self._expressions(rows).test(test))
 

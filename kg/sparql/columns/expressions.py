@@ -141,7 +141,8 @@ class Expressions:
         number_sql = restricted(rows, value, frozenset({Kind.INTEGER, Kind.BOOLEAN}), "number")
         if Kind.STRING in value.kinds:
             text = restricted(rows, value, frozenset({Kind.STRING}), "text")
-            parsed = f"CASE WHEN regexp_full_match({text}, '[+-]?[0-9]+') THEN try_cast({text} AS BIGINT) END"
+            is_integer = f"regexp_full_match({text}, '[+-]?[0-9]+')"
+            parsed = f"CASE WHEN {is_integer} THEN try_cast({text} AS BIGINT) END"
             number_sql = f"coalesce({number_sql}, {parsed})"
         return computed(Kind.INTEGER, number_sql)
 
@@ -213,7 +214,7 @@ class Expressions:
             return computed(Kind.STRING, text)
         tag = f"CASE WHEN {keeps_language} THEN {self._rows.facet(value, 'tag')} ELSE '' END"
         is_bound = f"{text} IS NOT NULL"
-        kind = f"CASE WHEN {is_bound} THEN CASE WHEN {tag} = '' THEN {Kind.STRING} ELSE {Kind.TAGGED} END END"
+        kind = f"CASE WHEN {is_bound} THEN if({tag} = '', {Kind.STRING}, {Kind.TAGGED}) END"
         return Value(
             STRINGS, {"text": text, "kind": kind, "tag": f"CASE WHEN {is_bound} THEN {tag} END"}
         )

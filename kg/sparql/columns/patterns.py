@@ -63,7 +63,8 @@ class Patterns:
         if path.name == "+":
             start = "" if subject[0] in "?_" else f"WHERE s = {self.names.id_of(subject)}"
             edges = f"""WITH RECURSIVE edges AS ({edges}), reach AS (SELECT * FROM edges {start}
-                UNION SELECT reach.s, edges.o FROM reach JOIN edges ON reach.o = edges.s) FROM reach"""
+                UNION SELECT reach.s, edges.o FROM reach JOIN edges ON reach.o = edges.s)
+                FROM reach"""
         alias = self.names.fresh("t")
         rows = Relation(self.names, f"({edges}) {alias}")
         for term, end in ((subject, "s"), (value, "o")):

@@ -127,10 +127,10 @@ class Relation:
     def chosen(self, options: Sequence[tuple[str, Value]], is_optional: bool) -> Value:
         """Gives the value of the first option whose test holds."""
         kinds, names = self.common([value for _, value in options])
-        columns = {
-            name: f"CASE {' '.join(f'WHEN {t} THEN {self.column(v, name)}' for t, v in options)} END"
-            for name in names
-        }
+        columns = {}
+        for name in names:
+            cases = (f"WHEN {test} THEN {self.column(value, name)}" for test, value in options)
+            columns[name] = f"CASE {' '.join(cases)} END"
         return Value(kinds, columns, is_optional)
 
     def same(self, one: Value, other: Value) -> str:

@@ -1,0 +1,67 @@
+"""Tables for pandas, R and DuckDB: publications, people, authorships and venues."""
+
+import glob
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kg.iris import Iris
+from kg.model import Entity, Person, Publication, Venue
+
+TABLES = {
+    "publications": "iri, title, year INTEGER, kind, genre, venue_iri, venue, volume, issue, pages,"
+    " doi, publisher, language, abstract, keywords VARCHAR[], author_count INTEGER",
+    "people": "iri, name, given, family, orcid, dblp_pid, publication_count INTEGER,"
+    " is_ambiguous BOOLEAN, is_organisation BOOLEAN",
+    "authorships": "publication_iri, person_iri, position INTEGER, name",
+    "venues": "iri, name, kind, issns VARCHAR[], publication_count INTEGER",
+}  # A column without a type is text.
+COLUMNS = {
+    table: {
+        name: kind or "VARCHAR" for name, _, kind in (c.partition(" ") for c in its.split(", "))
+    }
+    for table, its in TABLES.items()
+}
+
+
+def write(entities: Iterable[Entity], iris: Iris, folder: Path) -> None:
+    import duckdb
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".") as name, ExitStack() as stack:
+        scratch = Path(name)
+        files = {table: stack.enter_context((scratch / table).open("w")) for table in TABLES}
+        for table, *cells in (row for entity in entities for row in _rows(entity, iris)):
+            row = zip(COLUMNS[table], (None if cell == "" else cell for cell in cells), strict=True)
+            files[table].write(json.dumps(dict(row)) + "\n")
+        stack.close()
+        for table, columns in COLUMNS.items():
+            path, target = glob.escape(str(scratch / table)), scratch / f"{table}.parquet"
+            with duckdb.connect() as db:
+                rows = db.read_json(path, columns=columns, format="newline_delimited")
+                rows.write_parquet(str(target))
+            target.replace(folder / target.name)
+
+
+def _rows(entity: Entity, iris: Iris) -> Iterator[tuple[str, *tuple[object, ...]]]:
+    iri = iris.of(entity.path)
+    match entity:
+        case Publication(work=work):
+            yield (
+                "publications", iri, work.title, work.year, work.kind, work.genre,
+                entity.venue and iris.of(entity.venue), work.venue, work.volume, work.issue,
+                work.pages, next(iter(work.dois), ""), work.publisher, work.language,
+                work.abstract, work.keywords, len(work.authors),
+            )  # fmt: skip
+            for at, (path, signed) in enumerate(zip(entity.authors, work.authors, strict=True), 1):
+                position = at if work.ordered else None
+                yield "authorships", iri, iris.of(path), position, str(signed.name)
+        case Person(name=name):
+            yield (
+                "people", iri, entity.names[0], name.given, name.family, entity.orcid, entity.pid,
+                entity.publication_count, entity.is_ambiguous, name.is_group,
+            )  # fmt: skip
+        case Venue():
+            yield "venues", iri, entity.label, entity.kind, entity.issns, entity.publication_count
