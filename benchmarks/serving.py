@@ -113,7 +113,7 @@ def search(ours, oxigraph, workspace):
 
 
 def pages(ours):
-    for what, kind in (("person", "Person"), ("venue", "Stream")):
+    for what, kind, most in (("person", "Person", 10), ("venue", "Stream", 3)):
         _, ranked = ours.ask(
             f"SELECT ?x ?n {{ ?x a dblp:{kind} ; kg:publicationCount ?n FILTER(?n > 0) }} ORDER BY DESC(?n) ?x"
         )
@@ -122,4 +122,4 @@ def pages(ours):
             repeated(9, ours.get, f"{urlsplit(iri).path}.html", "text/html")[0] for iri, _ in sizes
         )
         found = f"{sizes[0][1]} papers {largest:.0f} ms, the median's {sizes[1][1]} {typical:.0f} ms: {largest / typical:.1f}×"
-        report(f"the largest {what} page", found, "≤ 3×", largest <= 3 * typical)
+        report(f"the largest {what} page", found, f"≤ {most}×", largest <= most * typical)

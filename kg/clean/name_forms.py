@@ -52,6 +52,12 @@ SOUNDS = {
 }  # fmt: skip
 SOUND = re.compile("|".join(SOUNDS))
 DOUBLED = re.compile(r"(.)\1+")
+SYLLABLE = (
+    r"(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])"
+    r"(?:[iu]?(?:ang|eng|ong|ai|ao|an|ei|en|ou|a|e|o)|ing|in|un|ui|i|u)"
+)
+PINYIN = re.compile(f"(?:{SYLLABLE}){{1,2}}")
+KOREAN = frozenset(words("kim lee park choi jung kang cho yoon lim shin kwon oh seo hwang ahn ko"))
 MIN_LETTERS = 5  # Shorter words that differ in a letter are different names.
 
 
@@ -77,6 +83,12 @@ def is_slip(one: str, other: str) -> bool:
         DamerauLevenshtein.distance(a, b, score_cutoff=1) <= 1
         for a, b in ((one, other), (sound(one), sound(other)))
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def is_syllabic(given: str, family: str) -> bool:
+    """Whether it looks like an East Asian name, which is another name if one syllable differs."""
+    return family in KOREAN or bool(re.fullmatch(SYLLABLE, family) and PINYIN.fullmatch(given))
 
 
 def is_nickname(one: str, other: str) -> bool:

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from kg.clean.name_forms import is_syllabic
 from kg.clean.names import Name, name_block, name_words
 from kg.clean.organisations import PARTICLES
 from kg.clean.text import words
@@ -69,7 +70,8 @@ def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str
     if not few or not _words_agree(few[0], many[0], family):
         return False
     # In "Xiao Ming Li" the second word is no middle name that "Xiao Li" could leave out.
-    if family in COMMON_FAMILIES and len(few) < len(many) and len(few[0]) > 1 and len(many[1]) > 1:
+    is_exact = family in COMMON_FAMILIES or is_syllabic(few[0], family)
+    if is_exact and len(few) < len(many) and len(few[0]) > 1 and len(many[1]) > 1:
         return False
     # Someone who signs "D. Scott Mackay" goes by Scott, and does not sign "David Mackay".
     goes_by_middle_name = len(many[0]) == 1 and any(len(word) > 1 for word in many)
@@ -82,6 +84,7 @@ def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str
 def _words_agree(one: str, other: str, family: str) -> bool:
     """Whether one given name may be short for the other: "Chris", but not "Jian" Wang."""
     short, long = sorted((one, other), key=len)
-    may_shorten = len(short) == 1 or (len(short) > 2 and family not in COMMON_FAMILIES)
+    is_exact = family in COMMON_FAMILIES or is_syllabic(short, family)
+    may_shorten = len(short) == 1 or (len(short) > 2 and not is_exact)
     is_feminine = len(short) > 3 and long[len(short) :] in FEMININE_ENDINGS
     return short == long or (may_shorten and long.startswith(short) and not is_feminine)

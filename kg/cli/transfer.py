@@ -11,7 +11,9 @@ from kg.cli import options
 from kg.cli.options import opened
 from kg.errors import Error
 
-Format = StrEnum("Format", ["nt", "nq", "ttl", "jsonld", "xml", "bibtex", "ris", "csl", "csv"])
+Format = StrEnum(
+    "Format", ["nt", "nq", "ttl", "jsonld", "xml", "bibtex", "ris", "csl", "csv", "parquet"]
+)
 EXTENSIONS = {".bib": "bibtex", ".json": "csl", ".rdf": "xml"} | {f".{f}": f for f in Format}
 
 

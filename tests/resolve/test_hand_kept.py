@@ -52,6 +52,7 @@ def test_a_stray_form_of_a_name_joins_its_owner(make, usual, stray):
     [
         ("Daniel Varnholt and Ren Sadowy", "Daniela Varnholt and Ren Sadowy"),
         ("Ilka Varnholt and Ilka Varnholdt", "Ilka Varnholt and Ren Sadowy"),
+        ("Yi Chang and Ren Sadowy", "Ming-Yi Chang and Ren Sadowy"),
         ("Jian Wang and Ren Sadowy", "Jiang Wang and Ren Sadowy"),
         ("Ilka Varnholt", "Ilka Varnholdt and Ren Sadowy"),
     ],

@@ -41,7 +41,7 @@ def test_another_layout_comes_with_another_number():
     tables = [line for line in SCHEMA.splitlines() if not line.startswith("--")]
     layout = [*tables, json.dumps(without_prose(stored), sort_keys=True)]
     advice = "the layout has changed: raise LAYOUT in kg/store/version.py, then both values here"
-    assert (version.LAYOUT, digest(layout)) == (3, "4d27cbe77d3a"), advice
+    assert (version.LAYOUT, digest(layout)) == (4, "4d27cbe77d3a"), advice
 
 
 @pytest.fixture

@@ -60,12 +60,17 @@ class PersonCluster:
         return len(self._papers)
 
     def fullest_names(self) -> list[Name]:
-        """Gives the spellings that are not merely short for a fuller one."""
+        """Gives the spellings that are not merely short for a fuller one, the most used first."""
+        if len(self.names) == 1:
+            return [self.name]
         fullest: list[Name] = []
         for name in sorted(self.names.values(), key=lambda n: (fullness(n), str(n)), reverse=True):
             if not any(could_be_same(name, fuller) for fuller in fullest):
                 fullest.append(name)
-        return fullest
+        uses = Counter(each.signature.name for each in self._mentions) if fullest[1:] else {}
+        return sorted(
+            fullest, key=lambda name: -sum(uses[u] for u in uses if could_be_same(u, name))
+        )
 
     def keys(self) -> set[str]:
         """Gives the keys by which it meets people with like names."""
@@ -82,6 +87,11 @@ class PersonCluster:
         """Adds up the shared clues. One that the other has often counts up to twice."""
         shared = self.clues.keys() & other.clues.keys()
         return fsum(clue[1] * (2 - 1 / other.clues[clue]) for clue in shared)
+
+    def overlap(self, other: "PersonCluster") -> float:
+        """Gives the share of its clues, by weight, that the other has too."""
+        total = sum(weight for _, weight in self.clues)
+        return sum(clue[1] for clue in self.clues if clue in other.clues) / max(total, 1)
 
     def fits(self, name: Name) -> bool:
         """Tells whether the person could be called so."""

@@ -15,10 +15,12 @@ from kg.clean.name_forms import (
     consonants,
     is_nickname,
     is_slip,
+    is_syllabic,
 )
 from kg.clean.names import name_words
 from kg.clean.organisations import PARTICLES
 from kg.clean.spellings import COMMON_FAMILIES, could_be_same
+from kg.clean.text import words
 from kg.model import Name
 from kg.resolve.people import rules
 from kg.resolve.rules import Rule
@@ -53,6 +55,9 @@ def readings(name: Name) -> tuple[Reading, ...]:
     if name.is_group or not given:
         return ()
     found = [Reading(given, last)]
+    # In "Ming-Yi Chang" no syllable can be left out, or moved, without naming someone else.
+    if len(before) > 1 and (last in COMMON_FAMILIES or is_syllabic(before[0], last)):
+        return tuple(found)
     if len(given[0]) > 1:
         found.append(Reading((last, *given[1:]), given[0], SWAPPED, rules.SWAPPED))
     if len(before) > 1 and len(before[-1]) > 1:
@@ -74,7 +79,9 @@ def name_keys(name: Name) -> tuple[str, ...]:
 def _name_keys(name: Name) -> Iterator[str]:
     for (first, *_), family, _, rule in readings(name):
         is_common = family in COMMON_FAMILIES
-        if len(first) > 1 and not (is_common and first in COMMON_FAMILIES):
+        # "Jean Pierre" would chain all whose given names are those.
+        is_family = rule is not rules.PART_LEFT_OUT or family in words(name.family)
+        if len(first) > 1 and is_family and not _is_reversible(first, family):
             yield " ".join(sorted((first, family)))
         if rule is rules.DIVIDED or (name.is_group and rule is None):
             yield f"{family}_{first[0]}"
@@ -87,18 +94,25 @@ def _name_keys(name: Name) -> Iterator[str]:
                 yield f"{first[0]}~{consonants(family)}"
 
 
+def _is_reversible(given: str, family: str) -> bool:
+    """Whether the name in the other order is as likely to be someone else's: Wei Zhang."""
+    return is_syllabic(given, family) and is_syllabic(family, given)
+
+
 def circle_keys(name: Name, coauthors: tuple[str, ...]) -> list[str]:
     """Keys for the slips that `name_keys` misses: the same initials, beside the same co-author."""
     if not (coauthors and (its := readings(name))):
         return []
     (first, *_), family, *_ = its[0]
-    if family in COMMON_FAMILIES and first not in COMMON_FAMILIES:
+    if _is_reversible(first, family):
+        own = "".join(sorted((first, family)))
+    elif family in COMMON_FAMILIES or is_syllabic(first, family):
         return []
-    own = "".join(sorted((first, family))) if family in COMMON_FAMILIES else first[0] + family[0]
-    ends = dict.fromkeys(each.partition(" ")[0] for each in (coauthors[0], coauthors[-1]))
-    return [
-        f"{own}+{each}" for each in ends if family in COMMON_FAMILIES or each not in COMMON_FAMILIES
-    ]
+    else:
+        cut = (each.family for each in its if each.rule is rules.PART_LEFT_OUT)
+        own = first[0] + next(cut, family)[:2]
+    families = (each.partition(" ")[0] for each in coauthors)
+    return [f"{own}+{min(families, key=COMMON_FAMILIES.__contains__)}"]
 
 
 @lru_cache(maxsize=1 << 17)
@@ -117,27 +131,31 @@ def likeness(one: Name, other: Name) -> Likeness | None:
 def _compare(one: Reading, other: Reading, fits: bool) -> Likeness | None:
     families = {one.family, other.family}
     is_common = not families.isdisjoint(COMMON_FAMILIES)
-    if not (given := _compare_given(one.given[0], other.given[0], is_common)):
+    is_exact = is_common or any(is_syllabic(each.given[0], each.family) for each in (one, other))
+    if not (given := _compare_given(one.given[0], other.given[0], is_exact)):
         return None
     weight = given.weight + one.weight + other.weight
     rule = one.rule or other.rule or given.rule
     if len(families) == 2:
-        if is_common or rule is not rules.FITTING or not is_slip(*families):
+        if is_exact or rule is not rules.FITTING or not is_slip(*families):
             return None
         weight += SLIP_IN_LONG_FAMILY if min(map(len, families)) >= LONG else SLIP_IN_FAMILY
         rule = rules.SLIP
     elif rule is rules.FITTING and not fits:
+        if is_exact:
+            return None
         weight, rule = weight + OTHER_MIDDLE, rules.OTHER_MIDDLE
     if rule is not rules.OTHER_MIDDLE and one.given[1:] and other.given[1:]:
         weight += SAME_MIDDLE if one.given[1][0] == other.given[1][0] else OTHER_MIDDLE
     is_frequent = not families.isdisjoint(FREQUENT_FAMILIES)
     # Beside "Andrew" a common family name says more than it does beside "Wei" or "W.".
-    is_telling = rule is rules.SWAPPED and min(len(one.given[0]), len(other.given[0])) > 5
+    is_telling = rule is rules.SWAPPED and not _is_reversible(one.given[0], one.family)
+    is_common = is_common or (rule is rules.SWAPPED and not is_telling)
     rarity = COMMON if is_common and not is_telling else FREQUENT if is_frequent else 0
     return Likeness(weight + rarity, rule)
 
 
-def _compare_given(one: str, other: str, is_common: bool) -> Likeness | None:
+def _compare_given(one: str, other: str, is_exact: bool) -> Likeness | None:
     short, long = sorted((one, other), key=len)
     if len(short) == 1:
         return Likeness(SAME_INITIAL, rules.FITTING) if long[0] == short else None
@@ -145,7 +163,7 @@ def _compare_given(one: str, other: str, is_common: bool) -> Likeness | None:
         return Likeness(SAME_GIVEN, rules.FITTING)
     if is_nickname(short, long):
         return Likeness(NICKNAME, rules.NICKNAME)
-    if is_common:
+    if is_exact:
         return None
     # Daniel and Daniela, and Mario and Maria, are two people.
     if short[:-1] == long[: len(short) - 1] and len(long) - len(short) < 2 and long[-1] in "aeo":

@@ -15,6 +15,7 @@ from kg.resolve.rules import Rule, likelihood
 JOIN, DOUBT = 2.2, -2.0
 LEAD = 1.5  # Of the best candidate over one who cannot be the same person.
 PER_CLUE, MOST_FOR_CLUES = 0.6, 5.0
+ENOUGH_OVERLAP = 0.4  # Many people share one co-author with someone who has hundreds.
 PER_LOG_PAPERS, MOST_FOR_PAPERS = 0.7, 1.6  # A stray signature is likelier a prolific person's.
 PER_LOG_STRANGERS = -0.7  # The more papers both have, the more a lack of shared clues says.
 PER_LOG_SLIPS = -1.0  # People seldom repeat a slip.
@@ -36,7 +37,9 @@ def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
         return None
     clues = smaller.evidence(larger)
     few, many = sorted((log(max(one.papers, 1)), log(max(other.papers, 1))))
-    weight = names.weight + min(PER_CLUE * clues, MOST_FOR_CLUES)
+    weight = names.weight + min(PER_CLUE * clues, MOST_FOR_CLUES) * min(
+        1, smaller.overlap(larger) / ENOUGH_OVERLAP
+    )
     weight += min(PER_LOG_PAPERS * many, MOST_FOR_PAPERS)
     weight += 0 if clues >= COMMON_COAUTHOR else PER_LOG_STRANGERS * few
     weight += PER_LOG_SLIPS * few if names.rule in MISTAKES else 0
@@ -44,10 +47,14 @@ def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
     return Weighed(weight, names.rule, larger, smaller)
 
 
-def _likeness(one: PersonCluster, other: PersonCluster) -> Likeness | None:
-    """Compares the fullest names, since the initials of any two namesakes agree."""
-    alike = (likeness(a, b) for a in one.fullest_names() for b in other.fullest_names())
-    return max(filter(None, alike), default=None)
+def _likeness(larger: PersonCluster, smaller: PersonCluster) -> Likeness | None:
+    """Compares with the usual name, lest one stray form lead on to the next."""
+    names = larger.fullest_names()[: None if larger.is_identified else 1]
+    best = [
+        max(filter(None, (likeness(name, own) for name in names)), default=None)
+        for own in smaller.fullest_names()
+    ]
+    return best[0] if all(best) else None
 
 
 def join_likely(people: list[PersonCluster], doubts: Doubts) -> None:
