@@ -11,7 +11,16 @@ import psutil
 
 from benchmarks.measuring import Bench
 
-USUAL = ["matching", "hand_kept", "building", "serving", "analytics", "planning", "federation"]
+USUAL = [
+    "matching",
+    "hand_kept",
+    "bibliometrics",
+    "building",
+    "serving",
+    "analytics",
+    "planning",
+    "federation",
+]
 RARE = ["scaling", "faults", "tenfold", "fitting"]
 
 

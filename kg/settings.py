@@ -48,6 +48,7 @@ class Settings(Section, frozen=True):
     base_iri: Base = "http://localhost:8000/"
     keep_dblp_iris: bool = False
     identifiers_only: bool = False
+    own_sources: tuple[str, ...] = ()
     plan_queries: bool = True
     column_engine: bool = True
     endpoint: Url = ""
@@ -69,6 +70,7 @@ ABOUT = {
     "base_iri": "Where the graph is published; every IRI starts with it",
     "keep_dblp_iris": "Give what dblp knows dblp's own IRIs",
     "identifiers_only": "Merge publications on identifiers alone",
+    "own_sources": "The names of RDF sources whose statements go into the merged view",
     "column_engine": "Answer queries that touch much of the graph from its columns",
     "plan_queries": "Reorder a query's patterns by how much they match",
     "endpoint": "Query this SPARQL store, and build no embedded one",

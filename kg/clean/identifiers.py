@@ -134,3 +134,9 @@ def clean_url(text: str) -> str:
 
 def _escape(part: str) -> str:
     return quote(re.sub(r"%(?![0-9a-fA-F]{2})", "%25", part), safe="%/?:@!$&'()*+,;=")
+
+
+def institution_ids(*links: str) -> tuple[str, ...]:
+    """Gives the ROR and OpenAlex ids in some links, with their schemes."""
+    pattern = r"(ror)\.org/(0[a-z0-9]{8})\b|(openalex)\.org/(I\d{1,12})\b"
+    return tuple(":".join(filter(None, each)) for each in re.findall(pattern, " ".join(links)))

@@ -22,7 +22,7 @@ COMMANDS = (
     *(sources.add, sources.remove, sources.refresh, serving.serve),
     *(querying.query, querying.queries, querying.search, sources.status, sources.problems),
     *(deciding.explain, deciding.review, deciding.merge, deciding.split, deciding.fix),
-    *(transfer.export, sources.check, transfer.push),
+    *(transfer.export, transfer.network, sources.check, transfer.push),
 )
 for command in COMMANDS:
     app.command()(command)

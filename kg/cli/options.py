@@ -30,6 +30,10 @@ Graph = Annotated[
     str | None,
     typer.Option(metavar="IRI", help="The merged view's name in that store, if it needs one."),
 ]
+Narrowing = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT|FILE|NAME", help="Only the publications in its result."),
+]
 Years = Annotated[str | None, typer.Option(metavar="FROM-TO", help="Only these years.")]
 
 

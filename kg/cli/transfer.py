@@ -24,10 +24,7 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Default: standard output.")
     ] = None,
-    query: Annotated[
-        str | None,
-        typer.Option(metavar="TEXT|FILE|NAME", help="Only the publications in its result."),
-    ] = None,
+    query: options.Narrowing = None,
     parameters: options.Parameters = None,
     shard_mb: Annotated[
         float | None, typer.Option(help="Write gzipped shards of this size into the folder -o.")
@@ -48,6 +45,27 @@ def export(
             query=query and options.query_named(query),
             parameters=options.assignments(parameters),
             shard_mb=shard_mb,
+        )
+
+
+def network(
+    kind: Annotated[str, typer.Argument(metavar="coauthors|institutions|keywords|citations")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .gexf, .graphml or .json file.")
+    ],
+    format: Annotated[
+        str | None, typer.Option("--format", "-f", help="gexf, graphml or vosviewer.")
+    ] = None,
+    min_weight: Annotated[int, typer.Option(min=1, help="Leave out weaker links.")] = 1,
+    query: options.Narrowing = None,
+    parameters: options.Parameters = None,
+    workspace: options.Folder = None,
+) -> None:
+    """Write a network for Gephi or VOSviewer."""
+    with opened(workspace) as library:
+        narrowing, values = query and options.query_named(query), options.assignments(parameters)
+        library.network(
+            kind, output, format, min_weight=min_weight, query=narrowing, parameters=values
         )
 
 

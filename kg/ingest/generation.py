@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 from kg.ingest import lifting
+from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool
 from kg.ingest.reading import Reading
 from kg.ingest.rows import RowsByStage, as_rows
 from kg.ingest.update import MAX_PATCHED, Changes, Update
 from kg.model import Decision
-from kg.store import columns, graph
+from kg.store import columns, graph, redirects
 from kg.store.generations import Generation, Recipe
 from kg.store.index import DECISIONS, Index, source_origin
 from kg.store.redirects import successors
@@ -43,8 +44,9 @@ def build(
         for name, reading in readings.items():
             index.set_source(name, reading.stats, reading.problems, reading.statements)
             made[source_origin(name)] = reading.rows
-        changes = Update(index, pool, recipe.identifiers_only).run(made)
-        redirects, dropped = changes.redirects, known.keys() & {*readings, *removed}
+        own = OwnSources(recipe.own_sources, recipe.iris, redirects.read(generation.workspace))
+        changes = Update(index, pool, recipe.identifiers_only).run(made, own)
+        retired, dropped = changes.redirects, known.keys() & {*readings, *removed}
         records = sum(known[name].records for name in dropped)
         records += sum(reading.stats.records for reading in readings.values())
         size = len(changes.gone) + len(changes.new) + records // 5
@@ -55,7 +57,7 @@ def build(
             del changes
             _load(generation, recipe, index, pool)
         index.db.commit()
-    return redirects
+    return retired
 
 
 def _has_outgrown(previous: Generation, recipe: Recipe, index: IndexWriter) -> bool:

@@ -12,6 +12,7 @@ from kg.ingest.rows import RowsByStage, as_rows
 from kg.kinds import BY_STAGE, RESOLVED
 from kg.kinds.description import ResolvedKind
 from kg.model import Entity, Frozen, Publication
+from kg.resolve.citations import cited_as, citing
 from kg.resolve.clusters import connected
 from kg.store.index import STALE, decode_mention, encode
 from kg.store.writer import Entry, IndexWriter, Row, as_entry
@@ -60,7 +61,7 @@ def _outcome(kind: ResolvedKind[Any], path: str, ids: list[int], entity: Entity 
         return Outcome(path, ids, as_entry(entity) if entity else None)
     unlinked = Entry(path, encode(entity), "", "", ())  # It gets the rest when it is linked.
     work = entity.work if isinstance(entity, Publication) else None
-    identifiers = (work.identifiers, work.references) if work else ((), ())
+    identifiers = (cited_as(work), citing(work)) if work else ((), ())
     return Outcome(path, ids, unlinked, as_rows(kind.mentions(entity)), *identifiers)
 
 

@@ -6,13 +6,15 @@ from typing import Any
 
 from msgspec import msgpack
 
+from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool, batched
 from kg.ingest.regroup import BATCH, Regrouping, regroup
 from kg.ingest.rows import RowsByStage
 from kg.kinds import PUBLICATIONS, RESOLVED, VOLUMES, kind_of
 from kg.kinds.description import ResolvedKind
 from kg.model import Publication
-from kg.store.index import SUMMARY, decode_entity, encode
+from kg.resolve.citations import cited_as, citing
+from kg.store.index import OWN_STATEMENTS, SUMMARY, decode_entity, encode
 from kg.store.redirects import successors
 from kg.store.writer import Entry, IndexWriter, as_entry
 
@@ -49,7 +51,7 @@ class Update:
         self._before: list[tuple[int, str]] = []
         self._after: list[tuple[int, str]] = []
 
-    def run(self, made: dict[str, RowsByStage]) -> Changes:
+    def run(self, made: dict[str, RowsByStage], own: OwnSources) -> Changes:
         """Takes the mentions `made` by the decisions and by each source that has changed."""
         index = self._index
         for kind in RESOLVED:
@@ -60,7 +62,7 @@ class Update:
         for entity in index.entities(self._to_relink - self._unlinked.keys() - self._retired):
             self._unlinked[entity.path] = encode(entity)
             if isinstance(entity, Publication):
-                self._references[entity.path] = entity.work.references
+                self._references[entity.path] = citing(entity.work)
         self._link(self._unlinked, self._references)
         self._drop(self._retired)
         if summary := index.summarised():
@@ -68,6 +70,10 @@ class Update:
         else:
             self._drop([SUMMARY])
         self._changes.redirects = successors(self._before, self._after, self._retired)
+        if statements := own.linked(index, self._changes.redirects):
+            self._put([as_entry(statements)])
+        else:
+            self._drop([OWN_STATEMENTS])
         return self._changes
 
     def _resolve(self, kind: ResolvedKind[Any], made: dict[str, RowsByStage]) -> None:
@@ -96,7 +102,7 @@ class Update:
         """Stores them, and notes the publications whose references may now lead elsewhere."""
         outcomes = result.outcomes.values()
         former = (e for e in self._index.entities(result.former) if isinstance(e, Publication))
-        old = _identifier_rows((e.path, e.work.identifiers, e.work.references) for e in former)
+        old = _identifier_rows((e.path, cited_as(e.work), citing(e.work)) for e in former)
         new = _identifier_rows((o.path, o.identifiers, o.references) for o in outcomes)
         self._index.change_identifiers(old - new, new - old)
         self._references = {each.path: each.references for each in outcomes if each.references}

@@ -26,7 +26,9 @@ from kg.store.version import Version, current_version
 
 def recipe_for(settings: Settings, version: Version) -> Recipe:
     iris = Iris(settings.base, settings.keep_dblp_iris)
-    return Recipe(iris, settings.identifiers_only, not settings.endpoint, version)
+    return Recipe(
+        iris, settings.identifiers_only, not settings.endpoint, version, settings.own_sources
+    )
 
 
 def inputs_of(listed: Manifest, decided: Sequence[Decision]) -> str:

@@ -9,6 +9,8 @@ from typing import Any
 
 from kg.iris import Iris
 from kg.kinds.description import EntityKind, ResolvedKind
+from kg.kinds.institutions import Institutions
+from kg.kinds.own_statements import Statements
 from kg.kinds.people import People
 from kg.kinds.publications import Publications
 from kg.kinds.summary import Summaries
@@ -19,11 +21,14 @@ from kg.lift.quads import Quads
 from kg.model import Decision, Entity, Mention
 
 PUBLICATIONS, VOLUMES, VENUES, PEOPLE = Publications(), Volumes(), Venues(), People()
+INSTITUTIONS = Institutions()
 # In the order in which they are resolved: a kind comes after those whose entities mention it.
-RESOLVED: tuple[ResolvedKind[Any], ...] = (PUBLICATIONS, VOLUMES, VENUES, PEOPLE)
+RESOLVED: tuple[ResolvedKind[Any], ...] = (PUBLICATIONS, VOLUMES, VENUES, PEOPLE, INSTITUTIONS)
 BY_STAGE = {kind.stage: kind for kind in RESOLVED}
-DECIDABLE = {kind.plural: kind for kind in (PUBLICATIONS, PEOPLE, VENUES)}
-_BY_ENTITY: dict[type, EntityKind[Any]] = {k.entity_type: k for k in (*RESOLVED, Summaries())}
+DECIDABLE = {kind.plural: kind for kind in (PUBLICATIONS, PEOPLE, VENUES, INSTITUTIONS)}
+_BY_ENTITY: dict[type, EntityKind[Any]] = {
+    k.entity_type: k for k in (*RESOLVED, Summaries(), Statements())
+}
 _BY_MENTION = {mention: kind for kind in RESOLVED for mention in kind.mention_types}
 
 

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from kg.clean.text import distinct
 from kg.kinds.description import Listing, ResolvedKind
-from kg.lift import dblp, dcterms, own, swrc
+from kg.lift import bibliometrics, dblp, dcterms, own, swrc
 from kg.model import Mention, Publication, Record
 from kg.model.fields import LABELLED
-from kg.resolve import publications, volumes
+from kg.resolve import institutions, publications, volumes
 from kg.resolve.paper_names import paper_checksums
 from kg.resolve.people import mentions as people
 from kg.resolve.venues import mentions as venues
@@ -21,7 +21,13 @@ class Publications(ResolvedKind[Publication]):
     entity_type, mention_types = Publication, (Record,)
     noun, plural, stage = "publication", "publications", 0
     keys, resolve = staticmethod(publications.keys), staticmethod(publications.resolve)
-    lifters = (dblp.publication, swrc.publication, dcterms.publication, own.publication)
+    lifters = (
+        dblp.publication,
+        swrc.publication,
+        dcterms.publication,
+        own.publication,
+        bibliometrics.publication,
+    )
     makes_mentions, large = True, 6000
     fixes = {label: field.fix for label, field in LABELLED.items() if field.fix}
 
@@ -56,8 +62,15 @@ class Publications(ResolvedKind[Publication]):
             (work.title, *entity.record_titles), (*entity.records, *work.identifiers)
         )
         yield from people.mentions(
-            entity.path, work.title, work.venue, work.authors, work.editors, paper
+            entity.path,
+            work.title,
+            work.venue,
+            work.authors,
+            work.editors,
+            paper,
+            work.affiliations,
         )
+        yield from institutions.mentions_in(work)
 
     def linked(
         self, entity: Publication, targets: Mapping[str, list[str]], cited: Mapping[str, str]
@@ -65,14 +78,25 @@ class Publications(ResolvedKind[Publication]):
         work, signed = entity.work, targets.get("person", [])
         volume = targets["volume"][0] if work.container else ""
         references = (cited.get(r, r if r.startswith("doi:") else "") for r in work.references)
+        listed = tuple(
+            next((cited[k] for k in r.keys if k in cited), "") for r in work.reference_list
+        )
+        places = dict(
+            zip(institutions.mentions_in(work), targets.get("institution", ()), strict=True)
+        )
         return replace(
             entity,
+            institutions=tuple(
+                places.get(institutions.mention_of(a), "") for a in work.affiliations
+            ),
+            referenced=listed,
             authors=tuple(signed[: len(work.authors)]),
             editors=tuple(signed[len(work.authors) :]),
             venue=targets.get("venue", [""])[0],
             part_of="" if volume == entity.path else volume,
-            cites=distinct(path for path in references if path != entity.path),
+            cites=distinct(path for path in (*references, *listed) if path != entity.path),
         )
 
     def links(self, entity: Publication) -> Iterable[str]:
-        return *entity.authors, *entity.editors, *entity.version_of, entity.venue, entity.part_of
+        people = *entity.authors, *entity.editors
+        return *people, *entity.version_of, *entity.institutions, entity.venue, entity.part_of

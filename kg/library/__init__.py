@@ -34,19 +34,62 @@ if TYPE_CHECKING:
     from kg.library.explaining import Doubt, Explanation, explain
     from kg.library.exporting import bibliography, dump
     from kg.library.freshness import is_store_behind
+    from kg.library.own_data import own_statements
 
 __all__ = [
-    "ALIASES", "DATATYPES", "FORMATS", "GRAPHS", "MAX_VALUES", "READ_ONLY", "RESERVED", "SOLUTIONS",
-    "SUMMARY", "Canned", "Citation", "Dataset", "Doubt", "Explanation", "Iri", "Library",
-    "Parameter", "Place", "Report", "Result", "Row", "Search", "Status", "View", "Workspace",
-    "bibliography", "bound_text", "by_doi", "dump", "explain", "first_rows", "formats_named", "hit",
-    "identify", "inverted", "is_iri", "is_select", "is_store_behind", "noun_of", "paged", "search",
-    "spreadsheet_row", "status_of", "too_long", "workspace_of", "years_in",
+    "ALIASES",
+    "DATATYPES",
+    "FORMATS",
+    "GRAPHS",
+    "MAX_VALUES",
+    "READ_ONLY",
+    "RESERVED",
+    "SOLUTIONS",
+    "SUMMARY",
+    "Canned",
+    "Citation",
+    "Dataset",
+    "Doubt",
+    "Explanation",
+    "Iri",
+    "Library",
+    "Parameter",
+    "Place",
+    "Report",
+    "Result",
+    "Row",
+    "Search",
+    "Status",
+    "View",
+    "Workspace",
+    "bibliography",
+    "bound_text",
+    "by_doi",
+    "dump",
+    "explain",
+    "first_rows",
+    "formats_named",
+    "hit",
+    "identify",
+    "inverted",
+    "is_iri",
+    "is_select",
+    "is_store_behind",
+    "noun_of",
+    "own_statements",
+    "paged",
+    "search",
+    "spreadsheet_row",
+    "status_of",
+    "too_long",
+    "workspace_of",
+    "years_in",
 ]  # fmt: skip
 # These are imported at their first use, so that `kg query` starts without them.
 LAZY_MODULES = {
     "FORMATS": "kg.export",
     "spreadsheet_row": "kg.export.table",
+    "own_statements": "kg.library.own_data",
     "is_store_behind": "kg.library.freshness",
     **dict.fromkeys(("Citation", "inverted"), "kg.export.citation"),
     **dict.fromkeys(("Doubt", "Explanation", "explain"), "kg.library.explaining"),
@@ -188,6 +231,23 @@ class Library:
             write.decide(decided)
             write.commit()
         return self._report(())
+
+    def network(
+        self,
+        kind: str,
+        output: Place,
+        format: str | None = None,
+        *,
+        min_weight: int = 1,
+        query: Place | None = None,
+        parameters: Parameters | None = None,
+    ) -> None:
+        """Writes the network of "coauthors", "institutions", "keywords" or "citations"."""
+        from kg.library.exporting import export_network
+
+        with self._workspace.reading() as view:
+            text = None if query is None else query_text(view, query, parameters or {})
+            export_network(view, kind, Path(output), format, text, min_weight)
 
     def export(
         self,

@@ -16,6 +16,7 @@ from kg.sparql.parameters import Parameter, is_iri
 ENTITY_TYPES = {
     **dict.fromkeys(("author", "coauthor", "editor", "person"), "people"),
     "venue": "venues",
+    "institution": "institutions",
     "publication": "publications",
 }
 SCHEMES = ("doi:", "dblp:", "DBLP:", "pid:", "orcid:", "issn:", "pmid:")

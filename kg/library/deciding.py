@@ -7,10 +7,21 @@ from kg.clean.spellings import spelling
 from kg.clean.text import text_key
 from kg.errors import Error
 from kg.iris import dblp_iri
-from kg.kinds import DECIDABLE, PEOPLE, kind_of
+from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, kind_of
 from kg.library.lookup import by_doi, identify, records_named
 from kg.library.view import View
-from kg.model import Decision, Entity, Name, Person, PersonMention, Publication, Volume
+from kg.model import (
+    Decision,
+    Entity,
+    Institution,
+    InstitutionMention,
+    Name,
+    Person,
+    PersonMention,
+    Publication,
+    Volume,
+)
+from kg.resolve.institutions import term_for
 from kg.resolve.paper_names import parse_described, record_term
 from kg.store import decisions
 from kg.vocabulary import DBLP
@@ -29,7 +40,9 @@ def decision(
     if action == "split" and isinstance(first, Person) and papers and papers == entities[1:]:
         terms = _without_papers(view, first, papers)
     elif not about or any(type(entity) is not type(first) for entity in entities):
-        raise Error(f"a {action} takes publications, or people, or venues, and only one kind")
+        raise Error(
+            f"a {action} takes publications, people, venues or institutions, and only one kind"
+        )
     elif action == "split" and is_one:
         terms = _parts(view, first, given)
     elif action == "merge" and is_one:
@@ -48,11 +61,26 @@ def _term(view: View, entity: Entity) -> str:
         return _publication_term(view, entity)
     if isinstance(entity, Person):
         return _person_term(view, entity)
+    if isinstance(entity, Institution):
+        return f"ror:{entity.ror}" if entity.ror else _institution_term(view, entity)
     if known := dblp_iri(entity.path):
         return "dblp:" + known.removeprefix(f"{DBLP}streams/")
     if entity.path.startswith("streams/issn/"):
         return "issn:" + entity.path.removeprefix("streams/issn/")
     return view.index.first_in(entity.path).work.venue
+
+
+def _institution_term(view: View, institution: Institution) -> str:
+    """Names it as an address does, since its own name and country may be corrected ones."""
+    blocks = [
+        key
+        for name in institution.names
+        for key in INSTITUTIONS.keys(InstitutionMention(name, "", ()))
+    ]
+    own = (
+        each for each, path in view.index.mentions(INSTITUTIONS, blocks) if path == institution.path
+    )
+    return max(term_for(m.name, m.country) for m in own if isinstance(m, InstitutionMention))
 
 
 def _namesakes(view: View, person: Person) -> list[tuple[PersonMention, str]]:

@@ -11,11 +11,11 @@ from pyoxigraph import RdfFormat, parse, serialize
 
 from kg import export as bibliographies
 from kg.errors import Error
-from kg.export import parquet
+from kg.export import networks, parquet
 from kg.export.citation import Citation
 from kg.ingest import lifting
 from kg.ingest.pool import Pool, Progress
-from kg.kinds import lift
+from kg.kinds import kind_of, lift
 from kg.library.freshness import note_export
 from kg.library.view import View
 from kg.model import Entity, Publication
@@ -132,3 +132,29 @@ def as_rdflib(view: View) -> "rdflib.Graph":
     for chunk in _lines(view, "nt", None):
         graph.parse(data=chunk, format="nt")
     return graph
+
+
+def export_network(
+    view: View, kind: str, path: Path, format_name: str | None, query: str | None, min_weight: int
+) -> None:
+    known, format_name = (
+        networks.FORMATS,
+        format_name or networks.FORMATS.get(path.suffix.lower(), ""),
+    )
+    if kind not in networks.NODES:
+        raise Error(f"'{kind}' is no network; use one of {', '.join(networks.NODES)}")
+    if format_name not in known.values():
+        raise Error(
+            f"end the file's name in {', '.join(known)}, or give one of the formats {', '.join(known.values())}"
+        )
+    chosen = list(view.index.publications()) if query is None else view.publications_in(query)
+    found = networks.network(kind, chosen, min_weight)
+    if not found.links:
+        raise Error(
+            f"the {len(chosen):,} publications give no {kind} link of weight {min_weight} or more"
+        )
+    names = {node: (node, node) for node in found.nodes}
+    for entity in view.index.entities(found.nodes) if kind != "keywords" else ():
+        names[entity.path] = view.iris.of(entity.path), kind_of(entity).label(entity)
+    with replacing(path) as file:
+        networks.write(found, names, format_name, file)

@@ -9,7 +9,7 @@ from kg.clean.names import parse_name, without_dblp_number
 from kg.clean.text import excerpt, text_key
 from kg.errors import Error, NotFoundError
 from kg.iris import AREAS
-from kg.kinds import DECIDABLE, PEOPLE, PUBLICATIONS, VENUES, kind_of
+from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, kind_of
 from kg.kinds.description import ResolvedKind
 from kg.library.view import View
 from kg.model import Entity, Record
@@ -60,7 +60,9 @@ def records_named(view: View, text: str) -> list[tuple[Record, str]]:
 def identify(view: View, text: str, about: str = "") -> Entity:
     """Gives the one entity that an IRI, an identifier, a key, a name or a title means."""
     text, kind = text.strip().encode(errors="replace").decode(), DECIDABLE.get(about)
-    for candidates in _candidates(view, text, [kind] if kind else [PEOPLE, VENUES, PUBLICATIONS]):
+    for candidates in _candidates(
+        view, text, [kind] if kind else [PEOPLE, VENUES, INSTITUTIONS, PUBLICATIONS]
+    ):
         fitting = [each for each in candidates if kind in (None, kind_of(each))]
         if len(fitting) == 1:
             return fitting[0]
@@ -82,6 +84,8 @@ def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterat
     yield _by_identifier(view, text) or by_doi(view, text)
     if orcid := ids.clean_orcid(text):
         yield _by_key(view, PEOPLE, f"orcid:{orcid}")
+    for id in ids.institution_ids(text):
+        yield _by_key(view, INSTITUTIONS, id)
     if text.startswith("issn:"):
         yield _by_key(view, VENUES, text)
     yield index.entities(sorted({path for _, path in records_named(view, text)}))

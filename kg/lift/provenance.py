@@ -12,6 +12,7 @@ SERVED = [(field.attribute, field.term) for field in FIELDS if field.term]
 NOT_TEXT: dict[str, Callable[[Work], Iterable[str]]] = {
     "authors": lambda work: [text(work.author_list)],
     "year": lambda work: [integer(work.year)],
+    "citation_count": lambda work: [integer(work.citation_count)],
     "dois": lambda work: [link(doi_url(doi)) for doi in work.dois],
 }
 
@@ -37,7 +38,7 @@ def lift_records(
 
 def _fields(work: Work, node: str, out: Quads) -> None:
     for attribute, term in SERVED:
-        if not (value := getattr(work, attribute)):
+        if (value := getattr(work, attribute)) in (None, "", ()):
             continue
         if attribute in NOT_TEXT:
             out.add_all(node, term, NOT_TEXT[attribute](work))

@@ -13,6 +13,8 @@ ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t
 
 @cache
 def term(name: str) -> str:
+    if name[0] == "<":
+        return name
     prefix, _, local = name.partition(":")
     return f"<{PREFIXES[prefix]}{local}>"
 

@@ -1,24 +1,72 @@
 """The data that passes between the stages: records, mentions, decisions and entities."""
 
 from kg.clean.names import Name
-from kg.model.entities import Entity, Person, Publication, Reason, Summary, Venue, Volume
-from kg.model.mentions import Decision, Mention, PersonMention, VenueMention, VolumeMention
+from kg.model.entities import (
+    Entity,
+    Institution,
+    OwnStatements,
+    Person,
+    Publication,
+    Reason,
+    Summary,
+    Venue,
+    Volume,
+)
+from kg.model.mentions import (
+    Decision,
+    InstitutionMention,
+    Mention,
+    PersonMention,
+    VenueMention,
+    VolumeMention,
+)
 from kg.model.records import Problem, Profile, Record, Slice, Statement, Trust
 from kg.model.works import (
     MORE_AUTHORS,
     ORDER_UNKNOWN,
     PUBLISHED_IN,
+    Affiliation,
     Container,
     Frozen,
     Genre,
     Kind,
+    Reference,
     Signature,
     Work,
 )
 
 __all__ = [
-    "MORE_AUTHORS", "ORDER_UNKNOWN", "PUBLISHED_IN", "Container", "Decision", "Entity", "Frozen",
-    "Genre", "Kind", "Mention", "Name", "Person", "PersonMention", "Problem", "Profile",
-    "Publication", "Reason", "Record", "Signature", "Slice", "Statement", "Summary", "Trust",
-    "Venue", "VenueMention", "Volume", "VolumeMention", "Work",
+    "MORE_AUTHORS",
+    "ORDER_UNKNOWN",
+    "PUBLISHED_IN",
+    "Affiliation",
+    "Container",
+    "Decision",
+    "Entity",
+    "Frozen",
+    "Genre",
+    "Institution",
+    "InstitutionMention",
+    "Kind",
+    "Mention",
+    "Name",
+    "OwnStatements",
+    "Person",
+    "PersonMention",
+    "Problem",
+    "Profile",
+    "Publication",
+    "Reason",
+    "Record",
+    "Reference",
+    "Signature",
+    "Slice",
+    "Statement",
+    "Summary",
+    "Trust",
+    "Venue",
+    "VenueMention",
+    "Volume",
+    "VolumeMention",
+    "Work",
 ]  # fmt: skip

@@ -27,6 +27,8 @@ class Publication(Frozen, frozen=True, tag=True):
     part_of: str = ""
     cites: tuple[str, ...] = ()  # Paths, and "doi:…" for works outside the graph.
     record_titles: tuple[str, ...] = ()  # Those that differ from its own. Decisions may use them.
+    institutions: tuple[str, ...] = ()  # For each affiliation, a path or "".
+    referenced: tuple[str, ...] = ()  # For each item of the reference list, a path or "".
 
 
 class Volume(Frozen, frozen=True, tag=True):
@@ -66,6 +68,23 @@ class Venue(Frozen, frozen=True, tag=True):
     is_renamed: bool = False
 
 
+class Institution(Frozen, frozen=True, tag=True):
+    path: str
+    names: tuple[str, ...]  # The label first.
+    country: str
+    publication_count: int
+    ror: str = ""
+    merges: tuple[Reason, ...] = ()
+    doubts: tuple[Reason, ...] = ()
+
+
+class OwnStatements(Frozen, frozen=True, tag=True):
+    """What the sources in `own_sources` say, as terms of N-Triples, with our IRIs put in."""
+
+    path: str
+    triples: tuple[tuple[str, str, str], ...]
+
+
 class Summary(Frozen, frozen=True, tag=True):
     """Whole-graph counts, which Oxigraph would take seconds to compute."""
 
@@ -77,4 +96,4 @@ class Summary(Frozen, frozen=True, tag=True):
     top_authors: tuple[str, ...]
 
 
-Entity = Publication | Volume | Person | Venue | Summary
+Entity = Publication | Volume | Person | Venue | Institution | OwnStatements | Summary

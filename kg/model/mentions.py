@@ -8,7 +8,7 @@ class Decision(Frozen, frozen=True, tag=True):
     """A user's merge, split or correction. Its terms are identifiers and names, never paths."""
 
     action: str
-    about: str  # "publications", "people" or "venues".
+    about: str  # "publications", "people", "venues" or "institutions".
     terms: tuple[str, ...]
     fields: tuple[tuple[str, str], ...] = ()
     line: int = 0
@@ -25,6 +25,7 @@ class PersonMention(Frozen, frozen=True, tag="Appearance"):  # The tag that rele
     venue_checksum: int
     coauthors: tuple[str, ...]
     paper_checksums: tuple[int, ...] = ()  # Of the other ways for a decision to name the paper.
+    institutions: tuple[str, ...] = ()  # The keys of their names.
 
 
 class VenueMention(Frozen, frozen=True, tag=True):
@@ -43,4 +44,12 @@ class VolumeMention(Frozen, frozen=True, tag=True):
     described_by: str = ""  # The path of a publication that is this volume.
 
 
-Mention = Record | Profile | Decision | PersonMention | VenueMention | VolumeMention
+class InstitutionMention(Frozen, frozen=True, tag=True):
+    name: str
+    country: str
+    ids: tuple[str, ...]
+
+
+Mention = (
+    Record | Profile | Decision | PersonMention | VenueMention | VolumeMention | InstitutionMention
+)

@@ -66,6 +66,23 @@ class Container(Frozen, frozen=True):
     isbns: tuple[str, ...] = ()
 
 
+class Affiliation(Frozen, frozen=True):
+    """An address on a publication, and the institution that it names."""
+
+    text: str  # As it was written.
+    name: str = ""  # Without department and street.
+    country: str = ""  # ISO 3166-1 alpha-2.
+    ids: tuple[str, ...] = ()  # With their scheme: "ror:05krs5044", "openalex:I91136226".
+    signers: tuple[str, ...] = ()  # The `name_block` of each author, if the source says who.
+
+
+class Reference(Frozen, frozen=True):
+    """An item in a publication's list of references. It never becomes a publication."""
+
+    text: str
+    keys: tuple[str, ...] = ()  # By which the graph's own papers are found, the surest first.
+
+
 class Work(Frozen, frozen=True):
     """One record's description, or the fusion of several. `fields.py` has a row for each field."""
 
@@ -106,6 +123,13 @@ class Work(Frozen, frozen=True):
     address: str = ""  # The place of publication.
     accession: str = ""  # Its number in the database that exported it.
     form: str = ""  # Of a work of no other kind: "software", "webpage", "patent" and so on.
+    affiliations: tuple[Affiliation, ...] = ()
+    citation_count: int | None = None
+    reference_list: tuple[Reference, ...] = ()
+    index_terms: tuple[str, ...] = ()  # From a database's indexers: MeSH, Keywords Plus.
+    topics: tuple[str, ...] = ()  # OpenAlex's.
+    author_keywords: tuple[str, ...] = ()
+    funders: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:

@@ -1,6 +1,7 @@
 """A record in the making. A reader sets raw values, and `finish` cleans them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,17 +31,20 @@ from kg.clean.text import (
 from kg.model import (
     MORE_AUTHORS,
     ORDER_UNKNOWN,
+    Affiliation,
     Container,
     Genre,
     Kind,
     Name,
     Problem,
     Record,
+    Reference,
     Signature,
     Trust,
     Work,
 )
 from kg.model.fields import FIELDS, Fix
+from kg.readers import bibliometrics
 from kg.readers.kinds import form_named, kind_by_venue, kind_named
 
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
@@ -88,6 +92,12 @@ class Draft:
     free_text: dict[str, str] = field(default_factory=dict)
     keywords: list[str] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
+    reference_list: list[Reference] = field(default_factory=list)
+    affiliations: list[Affiliation] = field(default_factory=list)
+    citation_count: int | None = None
+    index_terms: list[str] = field(default_factory=list)  # They may be among `keywords` too.
+    topics: list[str] = field(default_factory=list)
+    funders: list[str] = field(default_factory=list)
     extra: list[tuple[str, str]] = field(default_factory=list)  # Fields that the model lacks.
     repairs: list[str] = field(default_factory=list)  # Each is reported as a problem.
 
@@ -234,6 +244,8 @@ class Draft:
             self.extra.append(("bibtex:editor", " and ".join(str(e.name) for e in editors)))
             editors = ()
         texts: dict[str, Any] = {name: self.value(raw) for name, raw in self.free_text.items()}
+        if self.extra or self.keywords or self.affiliations or self.reference_list:
+            texts |= self._bibliometrics()
         return Work(
             kind=kind,
             genre=self._genre(venue, dois, other_ids),
@@ -259,11 +271,25 @@ class Draft:
             dois=dois,
             other_ids=other_ids,
             urls=distinct(ids.clean_url(u) for u in self.links if not ids.DBLP_RECORD.match(u)),
-            keywords=distinct(clean_text(keyword).lstrip("*") for keyword in self.keywords),
+            keywords=_terms(self.keywords),
             references=distinct(self.references),
             extra=tuple(self.extra),
             **texts,
         )
+
+    def _bibliometrics(self) -> dict[str, object]:
+        bibliometrics.read(self)
+        index_terms, topics = _terms(self.index_terms), _terms(self.topics)
+        own = Counter(clean_text(each).lstrip("*") for each in self.keywords)
+        return {
+            "affiliations": distinct(each for each in self.affiliations if words(each.text)),
+            "citation_count": self.citation_count,
+            "reference_list": tuple(self.reference_list),
+            "index_terms": index_terms,
+            "topics": topics,
+            "author_keywords": distinct(own - Counter((*index_terms, *topics))),
+            "funders": _terms(self.funders),
+        }
 
     def _title(self) -> str:
         title = without_latex(self.text(self.title), self.repairs.append)
@@ -322,3 +348,7 @@ class Draft:
             on_arxiv = any(other.startswith("arxiv:") for other in other_ids)
             is_preprint = on_arxiv and self.kind in (None, Kind.MISC, Kind.ARTICLE, Kind.REPORT)
         return Genre.PREPRINT if is_preprint else self.genre
+
+
+def _terms(texts: list[str]) -> tuple[str, ...]:
+    return distinct(clean_text(text).lstrip("*") for text in texts)

@@ -19,7 +19,7 @@ def checked(action: str, entry: object, line: int = 0) -> Decision:
     """Gives the decision in a table of the file, or raises an Error that says what is wrong."""
     abouts = [name for name in DECIDABLE if isinstance(entry, dict) and name in entry]
     if not isinstance(entry, dict) or len(abouts) != 1:
-        raise Error(f"a {action} needs one list, of publications, people or venues")
+        raise Error(f"a {action} needs one list, of publications, people, venues or institutions")
     about, least = abouts[0], 1 if action == "fix" else 2
     terms = [entry[about]] if isinstance(entry[about], str) else entry[about]
     if (

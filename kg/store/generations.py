@@ -24,6 +24,7 @@ class Recipe(Struct, frozen=True):
     identifiers_only: bool
     has_graph: bool
     version: Version = Version()
+    own_sources: tuple[str, ...] = ()
 
 
 class Stamp(Struct, frozen=True):
@@ -38,7 +39,7 @@ class Stamp(Struct, frozen=True):
 
 class Generation:
     def __init__(self, workspace: Path, number: int) -> None:
-        self.number = number
+        self.workspace, self.number = workspace, number
         self.folder = workspace / "cache" / str(number)
         self.index = self.folder / "index.sqlite"
         self.graph = self.folder / "graph"

@@ -57,6 +57,7 @@ CREATE TEMP VIEW sources (name, stats, problems, statements) AS SELECT * FROM ma
 """
 EACH = "(SELECT value FROM json_each(?))"
 SUMMARY = "summary"
+OWN_STATEMENTS = "own-statements"
 DECISIONS = "decisions"
 STALE = "!"  # Stands for the entity of a decision that no longer applies.
 encode = msgpack.Encoder().encode
@@ -79,7 +80,7 @@ class SourceStats(Struct):
 
 def key_number(stage: int, key: str) -> int:
     """Hashes a key. A collision only has two groups resolved in one call, which changes neither."""
-    return zlib.crc32(key.encode(errors="replace")) << 2 | stage
+    return zlib.crc32(key.encode(errors="replace")) << 2 | stage & 3 | stage >> 2 << 34
 
 
 def source_origin(name: str) -> str:

@@ -8,7 +8,10 @@ from kg.model import Entity, Kind
 from kg.store.index import Index, decode_entity
 
 MAX_WORDS = 20
-TYPES = {"person": ("person", "ambiguous"), "venue": ("venue",), "publication": ("publication",)}
+TYPES = {
+    "person": ("person", "ambiguous"),
+    **{t: (t,) for t in ("venue", "publication", "institution")},
+}
 
 
 class Search(NamedTuple):

@@ -12,7 +12,8 @@ LAYOUT = 4  # Raise it when the index's tables, the columns or the model's class
 OLDEST_READABLE_LAYOUT = 1
 RESULTS = 3  # Raise it when the same sources and decisions give another graph, or other problems.
 LIBRARIES = (
-    "charset-normalizer", "ftfy", "lxml", "pylatexenc", "pyoxigraph", "python-calamine", "rapidfuzz"
+    "charset-normalizer", "ftfy", "lxml", "pycountry", "pylatexenc", "pyoxigraph",
+    "python-calamine", "rapidfuzz",
 )  # fmt: skip
 
 

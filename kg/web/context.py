@@ -6,7 +6,7 @@ from typing import cast
 
 from flask import Flask, abort, current_app, g, request
 
-from kg.library import Dataset, Iri, Result, Row, View, Workspace, is_store_behind
+from kg.library import Dataset, Iri, Result, Row, View, Workspace, is_store_behind, own_statements
 
 PAGE_SIZE = 100
 
@@ -14,6 +14,7 @@ PAGE_SIZE = 100
 def install(app: Flask, opened: Workspace) -> None:
     app.extensions["kg"] = opened
     app.jinja_env.globals["needs_push"] = _needs_push
+    app.jinja_env.globals["own_statements"] = lambda iri: own_statements(view(), iri)
     app.teardown_request(_release)
 
 

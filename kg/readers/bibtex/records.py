@@ -105,6 +105,8 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     for name in ("keywords", "keyword", "author_keywords"):
         if keywords := take(name):
             draft.add_keywords(with_separators(keywords, are_tags=from_bibsonomy))
+        if name == "keywords" and fields.get("source") == "Scopus":
+            draft.index_terms = draft.keywords.copy()
     links = f"{take('ee')} {take('url')} {fields.get('howpublished', '')}"
     if draft.kind is Kind.MISC and not LINK.search(links):
         links += f" {fields.get('note', '')}"

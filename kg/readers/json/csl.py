@@ -3,8 +3,13 @@
 import json
 import re
 
-from kg.clean.text import first_text
-from kg.model import Genre, Kind, Signature, Trust
+from msgspec.structs import replace
+
+from kg.clean.identifiers import clean_doi, institution_ids
+from kg.clean.references import paper_keys
+from kg.clean.text import first_text, words
+from kg.model import Genre, Kind, Reference, Signature, Trust
+from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
 from kg.readers.json import datacite, extras
 from kg.readers.json.value import Json
@@ -77,7 +82,7 @@ def fill(item: Json, draft: Draft) -> None:
     draft.add_keywords(item.first("keyword"))
     draft.keywords += item["categories"].texts
     for reference in item["reference"]:
-        draft.cite_doi(reference.first("doi"))
+        draft.reference_list += _reference(reference, draft)
     notes = {name: draft.without_own_notes(item.first(name)) for name in EXTRAS}
     draft.extra = [(f"csl:{k}", v) for k, v in notes.items() if v]
     if custom := {k: v for k, v in item["custom"].members.items() if k != "dblp"}:
@@ -88,6 +93,18 @@ def fill(item: Json, draft: Draft) -> None:
         funders=(each.name for each in item["funder"]),
         citation_count=item.first("is-referenced-by-count"),
     )
+
+
+def _reference(item: Json, draft: Draft) -> list[Reference]:
+    names = "author", "year", "volume", "first-page", "article-title"
+    author, *facts = (draft.text(item.first(name)) for name in names)
+    draft.cite_doi(doi := clean_doi(item.first("doi")))
+    listed = ", ".join(
+        filter(None, (author, facts[3], draft.text(item.first("journal-title")), *facts[:3]))
+    )
+    text = draft.text(item.first("unstructured")) or listed or doi
+    family = "".join([word for word in words(author) if len(word) > 2][-1:])
+    return [Reference(text, (f"doi:{doi}",) if doi else paper_keys(family, *facts))] if text else []
 
 
 def _is_crossrefs(item: Json) -> bool:
@@ -118,7 +135,12 @@ def _people(item: Json, role: str, draft: Draft) -> list[Signature]:
         family = " ".join([*particles, person.first("family")]).strip()
         if family or person.first("given"):
             orcid, suffix = person.first("orcid"), person.first("suffix")
-            signatures += draft.person_in_parts(person.first("given"), family, suffix, orcid)
+            signed = draft.person_in_parts(person.first("given"), family, suffix, orcid)
+            signatures += signed
+            for place in person["affiliation"] if role == "author" else ():
+                rors = (each.first("id") for each in place["id"])
+                address = affiliation(draft.text(place.name), signed)
+                draft.affiliations.append(replace(address, ids=institution_ids(*rors)))
         elif is_datacites and person.has("literal"):
             signatures += datacite.person_or_group(person.first("literal"), draft)
         elif (whole := person.first("name", "literal")) and whole != "others":

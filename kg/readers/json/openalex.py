@@ -2,8 +2,12 @@
 
 import re
 
+from msgspec.structs import replace
+
+from kg.clean.identifiers import institution_ids
 from kg.clean.text import first_text
-from kg.model import Kind, Signature, Trust
+from kg.model import Affiliation, Kind, Signature, Trust
+from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import PREPRINT_SERVER, Draft
 from kg.readers.json import extras
 from kg.readers.json.value import Json
@@ -44,6 +48,8 @@ def fill(item: Json, draft: Draft) -> None:
     draft.add_id("openalex", draft.key.upper())
     draft.add_id("pmid", item["ids"].first("pmid").rstrip("/").rpartition("/")[2])
     draft.keywords = [keyword.first("display_name", "keyword") for keyword in item["keywords"]]
+    draft.topics = draft.keywords + [topic.first("display_name") for topic in item["topics"]]
+    draft.index_terms = [heading.first("descriptor_name") for heading in item["mesh"]]
     cited = item["referenced_works"].texts
     draft.references = [f"openalex:{url.rpartition('/')[2].upper()}" for url in cited]
     if isinstance(index := item["abstract_inverted_index"].value, dict):
@@ -79,7 +85,29 @@ def _person(authorship: Json, draft: Draft) -> list[Signature]:
     orcid = authorship.first("raw_orcid") or author.first("orcid")
     is_mismatched = author.first("orcid")[-19:] not in ("", orcid[-19:])
     name = (is_mismatched and raw_name) or author.first("display_name") or raw_name
-    return draft.person(name, orcid=orcid)
+    signed = draft.person(name, orcid=orcid)
+    draft.affiliations += _affiliations(authorship, signed, draft)
+    return signed
+
+
+def _affiliations(authorship: Json, signed: list[Signature], draft: Draft) -> list[Affiliation]:
+    texts = [draft.text(each) for each in authorship["raw_affiliation_strings"].texts]
+    written = {
+        id: draft.text(each.first("raw_affiliation_string"))
+        for each in authorship["affiliations"]
+        for id in each["institution_ids"].texts
+    }
+    known = [
+        replace(
+            affiliation(written.get(each.first("id")) or name, signed),
+            name=name,
+            country=code if re.fullmatch("[A-Z]{2}", code := each.first("country_code")) else "",
+            ids=institution_ids(each.first("ror"), each.first("id")),
+        )
+        for each in authorship["institutions"]
+        if (name := draft.text(each.first("display_name")))
+    ]
+    return known or [affiliation(text, signed) for text in texts]
 
 
 def _read_venue(location: Json, source: Json, draft: Draft) -> None:

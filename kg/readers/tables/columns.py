@@ -8,6 +8,7 @@ from kg.clean.names import split_glued_names
 from kg.clean.numbers import clean_year, month_in
 from kg.clean.text import first_text, text_key
 from kg.model import Kind, Name, Signature
+from kg.readers.bibliometrics import reference
 from kg.readers.draft import FREE_TEXT, Draft
 from kg.readers.tables import cells
 
@@ -55,6 +56,7 @@ HEADERS = {
     "keywords": "keywords authorkeywords manualtags indexkeywords automatictags ieeeterms "
     "keywordsdisplayname",
     "mesh": "meshterms",
+    "index_terms": "indexkeywords",
     "references": "references referencedworks",
 }
 COLUMNS = {field: headers.split() for field, headers in HEADERS.items()}
@@ -115,7 +117,9 @@ def fill(draft: Draft, pairs: Iterable[tuple[str, str]]) -> None:
     _read_identifiers(row, draft)
     for keywords in row.every("keywords"):
         draft.add_keywords(keywords)
-    draft.keywords += [term.partition("/")[0] for term in row.first("mesh").split(";")]
+    headings = [term.partition("/")[0] for term in row.first("mesh").split(";")]
+    draft.keywords += headings
+    draft.index_terms = headings + row.first("index_terms").split(";")
     _read_references(row, draft)
     draft.extra += [(f"table:{header}", cell) for header, cell in row.unused()]
 
@@ -222,6 +226,8 @@ def _read_references(row: Row, draft: Draft) -> None:
     references = row.first("references")
     for doi in ids.DOI.findall(references):
         draft.cite_doi(doi)
+    items = (draft.text(each) for each in references.split("; ") if " " in each.strip())
+    draft.reference_list = [reference(draft, text) for text in items]
     cited = re.findall(r"openalex\.org/(W\d+)", references)
     draft.references += [f"openalex:{work}" for work in cited]
     if "lensid" in row.cells:  # Lens cites by its own ids, which nothing links by.

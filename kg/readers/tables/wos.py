@@ -5,11 +5,11 @@ from collections.abc import Iterable, Set
 
 from msgspec.structs import replace
 
-from kg.clean import identifiers as ids
 from kg.clean.names import name_block, name_words
 from kg.clean.numbers import YEAR
 from kg.clean.text import first_text, text_key
 from kg.model import Kind, Name, Signature
+from kg.readers.bibliometrics import reference
 from kg.readers.draft import Draft
 from kg.readers.tables import cells
 from kg.readers.tagged.lines import Block
@@ -73,9 +73,10 @@ def fill(draft: Draft, fields: Iterable[tuple[str, str]]) -> None:
     _read_place_in_source(block, draft)
     cells.add_pmid(draft, block.first("PM") or _medline_id(draft.key))
     draft.keywords = _items(block, "DE") + _items(block, "ID")
-    # A DOI may hold a semicolon, but no space. Of several in one reference, the first counts.
-    for reference in block.first("CR").split("; "):
-        draft.cite_doi(first_text(ids.DOI.findall(reference)))
+    draft.index_terms = _items(block, "ID")
+    # A DOI may hold a semicolon, but no space.
+    references = filter(None, block.first("CR").split("; "))
+    draft.reference_list = [reference(draft, text) for text in references]
     block.used.add("DL")  # The DOI again, as a link.
     draft.extra = [(f"table:{HEADERS.get(tag, tag)}", value) for tag, value in block.unused()]
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from kg.clean.identifiers import clean_orcid
 from kg.clean.text import without_translation_mark
 from kg.model import Genre, Kind, Signature, Trust
+from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, blocks
@@ -44,6 +45,7 @@ def _draft(block: Block) -> Draft:
     draft.doi = next((text for text in block.every("LID", "AID") if text.endswith("[doi]")), "")
     headings = [heading.partition("/")[0] for heading in block.every("MH")]
     draft.keywords = block.every("OT") + headings
+    draft.index_terms = headings
     return draft
 
 
@@ -59,6 +61,11 @@ def _authors(block: Block, draft: Draft) -> list[Signature]:
             follows_author = bool(signatures)
         elif tag in ("FIR", "IR", "FED", "ED"):
             follows_author = False
+        elif tag == "AD":
+            signed = authors[-1:] if follows_author else []
+            draft.affiliations += [
+                affiliation(draft.text(each), signed) for each in value.split("; ")
+            ]
         elif tag == "AUID" and follows_author and "orcid" in value.lower():
             authors[-1] = replace(authors[-1], orcid=clean_orcid(value))
     return authors

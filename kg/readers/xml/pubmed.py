@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kg.clean.text import excerpt, without_translation_mark
 from kg.errors import UnreadableError
 from kg.model import Genre, Kind, Problem, Signature, Trust
+from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
@@ -53,6 +54,7 @@ def _draft(record: Node) -> Draft:
         draft.venue_aliases = record.every(".//ISOAbbreviation", ".//MedlineTA")
     draft.serial_numbers = " ".join(record.every(".//ISSN", ".//ISSNLinking", ".//Isbn"))
     draft.keywords = record.every(".//Keyword", ".//MeshHeading/DescriptorName")
+    draft.index_terms = record.every(".//MeshHeading/DescriptorName")
     for doi in record.every(".//Reference/ArticleIdList/ArticleId[@IdType='doi']"):
         draft.cite_doi(doi)
     draft.extra = record.extras(EXTRAS)
@@ -112,9 +114,12 @@ def _person(author: Node, draft: Draft) -> list[Signature]:
         return []
     if group := author.first("CollectiveName"):
         return draft.group(group)
-    return draft.person_in_parts(
+    signed = draft.person_in_parts(
         author.first("ForeName", "FirstName", "Initials"),
         author.first("LastName"),
         author.first("Suffix"),
         author.first("Identifier[@Source='ORCID']"),
     )
+    texts = author.every(".//Affiliation")
+    draft.affiliations += [affiliation(draft.text(text), signed) for text in texts]
+    return signed

@@ -13,8 +13,8 @@ from kg.resolve.people.likeness import circle_keys, name_keys
 from kg.resolve.people.mentions import AnyMention, signatures
 from kg.resolve.rules import Rule
 
-Clue = tuple[object, int]  # A co-author or a venue, and the weight of sharing it.
-RARE_COAUTHOR, COMMON_COAUTHOR, VENUE = 4, 2, 1
+Clue = tuple[object, int]  # A co-author, an institution or a venue, and the weight of sharing it.
+RARE_COAUTHOR, INSTITUTION, COMMON_COAUTHOR, VENUE = 4, 3, 2, 1
 
 
 def clues_in(mentions: Iterable[PersonMention]) -> list[Clue]:
@@ -22,6 +22,8 @@ def clues_in(mentions: Iterable[PersonMention]) -> list[Clue]:
     for mention in mentions:
         if mention.venue_checksum:
             clues.append((mention.venue_checksum, VENUE))
+        if mention.institutions:
+            clues += [(name, INSTITUTION) for name in mention.institutions]
         for coauthor in mention.coauthors:
             clues += _coauthor_clues(coauthor)
     return clues

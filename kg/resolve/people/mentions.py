@@ -5,12 +5,13 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from kg.clean.addresses import institution_key
 from kg.clean.identifiers import clean_orcid
 from kg.clean.names import name_block, name_words, parse_name, without_dblp_number
 from kg.clean.spellings import blocks, given_words, spelling
-from kg.clean.text import text_key
+from kg.clean.text import distinct, text_key
 from kg.clean.venues import venue_key
-from kg.model import Decision, Name, PersonMention, Profile, Signature
+from kg.model import Affiliation, Decision, Name, PersonMention, Profile, Signature
 from kg.resolve.paper_names import checksum, signed_on
 from kg.resolve.people.likeness import circle_keys, name_keys
 
@@ -25,6 +26,7 @@ def mentions(
     authors: Sequence[Signature],
     editors: Sequence[Signature],
     paper: tuple[int, ...],
+    affiliations: Sequence[Affiliation] = (),
 ) -> Iterator[PersonMention]:
     """Gives a mention for each author, then for each editor. `paper` has its checksums."""
     everyone = [*authors, *editors]
@@ -32,7 +34,10 @@ def mentions(
     checksums = checksum(text_key(title)), checksum(venue_key(venue))
     for at, signature in enumerate(everyone):
         around = (*names[max(0, at - NEIGHBOURS) : at], *names[at + 1 : at + 1 + NEIGHBOURS])
-        yield PersonMention(signature, path, at, at < len(authors), *checksums, around, paper)
+        own = (each.name for each in affiliations if name_block(signature.name) in each.signers)
+        places = distinct(map(institution_key, own)) if affiliations else ()
+        is_author = at < len(authors)
+        yield PersonMention(signature, path, at, is_author, *checksums, around, paper, places)
 
 
 @lru_cache(maxsize=1 << 17)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from kg.clean.names import name_words
 from kg.clean.spellings import could_be_same, fullness
 from kg.clean.text import TRUNCATION_MARK, distinct, is_start_of, text_key
-from kg.model import Container, Kind, Record, Signature, Trust, Work
+from kg.model import Affiliation, Container, Kind, Record, Signature, Trust, Work
 from kg.model.fields import FIELDS, LABELLED, Fusion
 
 MOST_TRUSTED = [field.attribute for field in FIELDS if field.fusion is Fusion.MOST_TRUSTED]
@@ -43,6 +43,7 @@ def fuse(records: Sequence[Record]) -> Work:
     others = [each for work in works for each in work.other_titles]
     lead = _with_best_authors(records)
     editors = next((work.editors for work in works if work.editors), ())
+    counts = [work.citation_count for work in works if work.citation_count is not None]
     return Work(
         kind=next((work.kind for work in works if work.kind is not Kind.MISC), Kind.MISC),
         title=title,
@@ -57,8 +58,17 @@ def fuse(records: Sequence[Record]) -> Work:
         extra=_extra(works),
         abstract=_whole_abstract(distinct(work.abstract for work in works)),
         month=next((w.month for w in works if w.month and w.year == fields["year"]), None),
+        # Two databases' lists are the same list, so only the better one is taken.
+        affiliations=max((work.affiliations for work in works), key=_merit_of_addresses),
+        reference_list=max((work.reference_list for work in works), key=len),
+        citation_count=max(counts, default=None),
         **fields,
     )
+
+
+def _merit_of_addresses(addresses: Sequence[Affiliation]) -> tuple[bool, ...]:
+    facts = ("country", "ids", "signers", "name")
+    return tuple(any(getattr(each, fact) for each in addresses) for fact in facts)
 
 
 def _whole_abstract(abstracts: Sequence[str]) -> str:

@@ -9,11 +9,11 @@ from werkzeug.wrappers import Response as Redirect
 
 from kg.clean.identifiers import doi_url
 from kg.library import FORMATS, SUMMARY, Iri, bibliography, by_doi, hit
-from kg.model import Entity, Person, Publication, Summary, Venue, Volume
+from kg.model import Entity, Institution, Person, Publication, Summary, Venue, Volume
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import HTML, RDF, choose
-from kg.web.pages import listing, person, publication, resources, venue
+from kg.web.pages import institution, listing, person, publication, resources, venue
 from kg.web.pages.panels import query_text
 from kg.web.responses import page, typed
 
@@ -22,6 +22,7 @@ PAGES: dict[type, Callable[[Any, str], Response]] = {
     Publication: publication.render,
     Person: person.render,
     Venue: venue.render,
+    Institution: institution.render,
     Volume: partial(listing.listing_page, "volume.html"),
     Summary: lambda summary, iri: resources.table_page(iri),
 }
@@ -36,6 +37,7 @@ MAX_LINKED_AUTHORS = 10  # Proxies refuse long headers.
 @routes.get("/rec/<path:rest>")
 @routes.get("/pid/<path:rest>")
 @routes.get("/streams/<path:rest>")
+@routes.get("/org/<path:rest>")
 def document(rest: str = "") -> Redirect:
     path, dot, extension = request.path[1:].partition(".")
     if (entity := view().entity(path)) is None:

@@ -1,10 +1,10 @@
-"""What the pages of a person, a venue and a volume share: the list of their publications."""
+"""What the pages of a person, a venue, an institution and a volume share: the list of their publications."""
 
 from collections.abc import Callable
 
 from flask import Response, abort, request
 
-from kg.model import Entity, Person, Publication, Venue, Volume
+from kg.model import Entity, Institution, Person, Publication, Venue, Volume
 from kg.web.context import PAGE_SIZE, positive_parameter, view
 from kg.web.pages import charts
 from kg.web.pages.panels import Panel, panel, query_text, with_publications
@@ -14,6 +14,7 @@ from kg.web.responses import page
 QUERIES: dict[type, tuple[str, str, str]] = {
     Person: ("publications-by-author", "author", "author-per-year"),
     Venue: ("publications-by-venue", "venue", "venue-per-year"),
+    Institution: ("publications-by-institution", "institution", "institution-per-year"),
     Volume: ("publications-in-volume", "volume", ""),
 }
 Panels = Callable[[], dict[str, object]]

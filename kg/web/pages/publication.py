@@ -3,6 +3,8 @@
 from flask import Response
 
 from kg.clean.identifiers import doi_url
+from kg.clean.names import name_block
+from kg.clean.text import distinct
 from kg.iris import Iris, dblp_iri
 from kg.library import Citation, bibliography, explain, hit, inverted
 from kg.model import ORDER_UNKNOWN, Kind, Name, Publication, Work
@@ -56,6 +58,11 @@ def render(publication: Publication, iri: str) -> Response:
         iri=iri,
         creators=panel("authors-in-order", publication=iri),
         kinds=KINDS,
+        institutions=[
+            hit(view(), each)
+            for each in map(view().entity, distinct(publication.institutions))
+            if each
+        ],
         urls=Citation.of(publication, with_extras=False).urls,
         order_unknown=ORDER_UNKNOWN,
         volume=volume and hit(view(), volume),
@@ -94,6 +101,7 @@ def _schema(entity: Publication, iris: Iris) -> dict[str, object]:
     work = entity.work
     authors = [
         {"@type": agent_type(each.name), "@id": iris.of(path), "name": str(each.name)}
+        | _affiliations(entity, each.name, iris)
         for each, path in zip(work.authors, entity.authors, strict=True)
     ]
     series = "Periodical" if work.kind is Kind.ARTICLE else "CreativeWorkSeries"
@@ -110,6 +118,15 @@ def _schema(entity: Publication, iris: Iris) -> dict[str, object]:
         keywords=work.keywords,
         sameAs=list(filter(None, [*map(doi_url, work.dois), dblp_iri(entity.path)])),
     )
+
+
+def _affiliations(entity: Publication, name: Name, iris: Iris) -> dict[str, object]:
+    places = [
+        {"@type": "Organization", "@id": iris.of(path), "name": each.name}
+        for each, path in zip(entity.work.affiliations, entity.institutions, strict=True)
+        if path and name_block(name) in each.signers
+    ]
+    return {"affiliation": places} if places else {}
 
 
 def agent_type(name: Name) -> str:

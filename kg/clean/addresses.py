@@ -1,0 +1,103 @@
+"""The institution and the country in an author's address."""
+
+import re
+from functools import cache, lru_cache
+
+from kg.clean.text import text_key, words
+
+# What the databases write, and ISO 3166 does not.
+SPELLINGS = {
+    "GB": "England, Scotland, Wales, Northern Ireland, North Ireland, UK, Great Britain",
+    "CN": "Peoples R China, PR China, People's Republic of China", "KR": "Korea, Republic of Korea",
+    "RU": "Russia", "TR": "Turkey", "AE": "U Arab Emirates, UAE", "NL": "The Netherlands",
+    "BA": "Bosnia & Herceg", "MK": "Macedonia", "PS": "Palestine", "BN": "Brunei", "MO": "Macau",
+    "CI": "Cote Ivoire, Ivory Coast", "CD": "Dem Rep Congo, Democratic Republic Congo",
+    "TT": "Trinidad Tobago", "DO": "Dominican Rep", "PG": "Papua N Guinea", "XK": "Kosovo",
+    "DE": "Deutschland, Fed Rep Ger, West Germany", "BR": "Brasil", "ES": "España", "IT": "Italia",
+    "US": "USA, US", "SZ": "Swaziland", "LY": "Libyan Arab Jamahiriya",
+}  # fmt: skip
+US_STATE = re.compile(r"(?:^| )USA$|^(?:A[LKZR]|C[AOT]|D[CE]|FL|GA|HI|I[DLNA]|K[SY]|LA|M[EDAINSOT]"
+                      r"|N[EVHJMYCD]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[TA]|W[AVIY])(?: \d{5}(?:-\d{4})?)?$")  # fmt: skip
+EMAIL = re.compile(r"(?i)[.,;]? ?(?:electronic address: |e-?mail: )?(?<![\w.+-])[\w.+-]{1,64}@\S+")
+UNIT = re.compile(
+    r"(?i)^(?:the )?(?:d[eé]p(?:t\b|art)|dip(?:art|\.)|fac(?:ul|ol|\b)|div(?:ision|\b)|chair|section"
+    r"|unit\b|program|lehrstuhl|fachbereich|(?:graduate |business )?school (?:of|for)|college of)"
+)
+# Each is more likely the institution than the next.
+KINDS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (
+    r"univ|uniw|[ií]nstitute? (?:of|de) tec|pol[iy]t[eé]c|hochschule|\bETH\b|\bKU\b|\bTU\b",
+    r"academy of|council|\bCNRS\b|\bINRIA\b|business school|college$|[eé]cole",
+    r"inst|hospital|clinic|college|school|foundation|ministry|agency|\b(?:inc|ltd|gmbh|corp)\b",
+    r"cent(?:er|re|ro)|laborator|research|museum",
+))  # fmt: skip
+FILLERS = frozenset(words(
+    "the of and for at in de del della di do da dos des du d la le los degli studi y e et fur zu"
+))  # fmt: skip
+# Web of Science's abbreviation of a word, then how that word begins, in any language.
+ABBREVIATED = """univ uniw; inst istitu; tech technol tecn tecnol technische; natl national nacional
+nacl nazl nazional; ctr center centre centro cent central; sci scien cien; acad; coll college; sch school;
+hosp; med medic; fed federal; polytech politec polytec politech; econ; int internation; res research;
+agr agric; engn engineer; informat; commun communic; telecommun; elect electr; aeronaut; astronaut;
+syst; lab; polit; adm admin; hlth health; def defen; environm environ; appl appli; adv advanc; assoc;
+fdn foundat; minist; transportat transport; nat natur; ind industr; educ; social sociale; chem; phys;
+math; pharmaceut; petr petroleum; min mining; finance financ; st saint; autonoma autonom; estadual;
+catolica catol; metropolitan; management manag; vocat; dev develop; corp; intelligence intellig"""
+STEMS = {stem: forms[0] for forms in map(str.split, ABBREVIATED.split(";")) for stem in forms}
+WHOLE_WORDS = frozenset(words("int st nat min ind cent sch ctr res med fed def dev lab coll elect"))
+
+
+@cache
+def _countries() -> dict[str, str]:
+    import pycountry
+
+    names = ("name", "common_name", "official_name")
+    table = {text_key(getattr(c, n, "")): c.alpha_2 for c in pycountry.countries for n in names}
+    spelled = {text_key(n): code for code, its in SPELLINGS.items() for n in its.split(",")}
+    return {name: code for name, code in (table | spelled).items() if name}
+
+
+@cache
+def country_name(code: str) -> str:
+    import pycountry
+
+    known = pycountry.countries.get(alpha_2=code)
+    return str(getattr(known, "common_name", None) or getattr(known, "name", code))
+
+
+def country_in(part: str) -> str:
+    code = _countries().get(text_key(re.sub(r"\d", "", part)), "")
+    return code or ("US" if US_STATE.search(part) else "")
+
+
+@lru_cache(maxsize=1 << 15)
+def parse_address(text: str, *, leads_with_name: bool = False) -> tuple[str, str]:
+    """Gives the institution's name and the country. Web of Science `leads_with_name`."""
+    parts = [part.strip(" .") for part in EMAIL.sub("", text[:1000]).split(",") if words(part)]
+    last = list(enumerate(parts))[:-3:-1]
+    at, country = next(((at, c) for at, p in last if (c := country_in(p))), (len(parts), ""))
+    parts = parts[:at]
+    if not parts or leads_with_name:
+        return "".join(parts[:1]), country
+    named = [part for part in parts if not UNIT.match(part)]
+    likely = (part for kind in KINDS for part in named if kind.search(part))
+    name = next(likely, parts[0])
+    return re.sub(r"\s*\([^()]*\)$", "", name) or name, country
+
+
+@lru_cache(maxsize=1 << 15)
+def institution_words(name: str) -> tuple[str, ...]:
+    """Gives words that are equal for "Poznan Univ Tech" and "Poznań University of Technology"."""
+    own = [word for word in words(re.sub(r"\([^()]*\)|['’]", "", name)) if word not in FILLERS]
+    return tuple(map(_stem, own)) or words(name)
+
+
+def _stem(word: str) -> str:
+    starts = (word[:length] for length in range(len(word), 2, -1))
+    longest = next((each for each in starts if each in STEMS and each not in WHOLE_WORDS), "")
+    return STEMS.get(word) or STEMS.get(longest, word)
+
+
+def institution_key(name: str) -> str:
+    """The place of "university" is free, since "Univ Tehran" is also "Tehran University"."""
+    own = institution_words(name)
+    return "".join(sorted(own, key="univ".__eq__))

@@ -1,0 +1,48 @@
+"""Keys by which a reference without a DOI finds the paper that it means."""
+
+import re
+
+from kg.clean.names import name_words, parse_name
+from kg.clean.text import text_key
+
+# "Wallenius J, 2008, MANAGE SCI, V54, P1336"
+WEB_OF_SCIENCE = re.compile(r"([^,]+), (\d{4}), .*?, V(\w+), P[A-Za-z]?(\d+)")
+# "Tang, S., Zong, C., A title (2021) Tsinghua Sci. Technol., 27 (1), pp. 41-57"
+AUTHORS = r"(?:[^,]{1,40}, (?:[^\W\d_]{1,2}\.-? ?){1,5}, )++"
+SCOPUS = re.compile(rf"({AUTHORS})(.*?) ?\((\d{{4}})\)(.*)")
+# "Tang S., Zong C., A title, Tsinghua Sci. Technol., 27, 1, pp. 41-57, (2021)"
+NEWER_SCOPUS = re.compile(r"((?:[^,]{1,40} (?:[^\W\d_]\.-?){1,5}, )++)([^,]+)(.*)\((\d{4})\)")
+PLACE = re.compile(r", (\d+)(?: \([^()]*\)|, [\d-]+)?, pp?\. [A-Za-z]?(\d+)")
+MIN_TITLE = 20
+
+
+def paper_keys(family: str, year: object, volume: str, page: str, title: str) -> tuple[str, ...]:
+    place = f"place:{family} {year} {volume} {page}" if family and year and volume and page else ""
+    key = text_key(title)
+    return tuple(filter(None, (place, f"title:{family} {key}" if len(key) >= MIN_TITLE else "")))
+
+
+def reference_keys(text: str) -> tuple[str, ...]:
+    text = text[:1500]
+    if match := WEB_OF_SCIENCE.match(text):
+        author, year, volume, page = match.groups()
+        family = re.sub(r"(?: [A-Z][A-Z.-]{0,5})+$", "", author)
+        # It may also write the given name after the family name.
+        is_whole = family == author and " " in author
+        return paper_keys(
+            _family(family.split()[0] if is_whole else family), year, volume, page, ""
+        )
+    if match := SCOPUS.match(text):
+        author, title, year, rest = match.groups()
+    elif match := NEWER_SCOPUS.match(text):
+        author, title, rest, year = match.groups()
+    else:
+        return ()
+    volume, page = place.groups() if (place := PLACE.search(rest)) else ("", "")
+    family = re.sub(r" \S+\.$", "", author.partition(",")[0])
+    return paper_keys(_family(family), year, volume, page, title)
+
+
+def _family(text: str) -> str:
+    name = parse_name(text, given_first=True)
+    return name_words(name)[-1] if name else ""

@@ -1,0 +1,35 @@
+"""Universities, companies and other organisations that authors give, under `org/`."""
+
+import re
+from collections.abc import Sequence
+
+from kg.clean.addresses import country_name
+from kg.kinds.description import Listing, ResolvedKind
+from kg.lift import bibliometrics
+from kg.model import Institution, InstitutionMention
+from kg.model.fields import NOT_EMPTY, Fix
+from kg.resolve import institutions
+
+
+class Institutions(ResolvedKind[Institution]):
+    entity_type, mention_types = Institution, (InstitutionMention,)
+    noun, plural, stage = "institution", "institutions", 4
+    keys, resolve = staticmethod(institutions.keys), staticmethod(institutions.resolve)
+    lifters = (bibliometrics.institution,)
+    has_shared_mentions = True
+    fixes = {
+        "name": NOT_EMPTY,
+        "country": Fix(re.compile("([A-Z]{2})?").fullmatch, "must be a code such as DE"),
+    }
+
+    def names(self, entity: Institution) -> Sequence[str]:
+        return entity.names
+
+    def detail(self, entity: Institution) -> str:
+        return entity.country and country_name(entity.country)
+
+    def facts(self, entity: Institution) -> dict[str, str]:
+        return {"names": "; ".join(entity.names), "country": entity.country, "ror": entity.ror}
+
+    def listing(self, entity: Institution) -> Listing:
+        return Listing(self.noun, entity.names[:1], entity.names[1:], entity.publication_count)

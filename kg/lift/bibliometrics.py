@@ -1,0 +1,51 @@
+"""Institutions, countries, references, topics and funders."""
+
+from kg.clean.keywords import folded_keyword
+from kg.clean.names import name_block
+from kg.lift.quads import Quads, integer, link, text
+from kg.model import Institution, Publication
+
+
+def publication(publication: Publication, node: str, out: Quads) -> None:
+    work = publication.work
+    out.add(node, "kg:citationCount", integer(work.citation_count))
+    if terms := (*work.keywords, *work.index_terms, *work.topics):
+        out.add_all(node, "kg:keyword", (text(folded_keyword(each)) for each in terms))
+        out.add_all(node, "kg:authorKeyword", map(text, work.author_keywords))
+        out.add_all(node, "kg:indexTerm", map(text, work.index_terms))
+        out.add_all(node, "kg:topic", map(text, work.topics))
+    if work.funders:
+        out.add_all(node, "kg:funder", map(text, work.funders))
+    if work.affiliations:
+        _affiliations(publication, node, out)
+    for ordinal, (reference, path) in enumerate(
+        zip(work.reference_list, publication.referenced, strict=True), 1
+    ):
+        part = f"{node[:-1]}#reference-{ordinal}>"
+        out.add(node, "kg:reference", part)
+        out.add(part, "kg:ordinal", integer(ordinal))
+        out.add(part, "kg:text", text(reference.text))
+        out.add(part, "kg:citedWork", out.node(path) or text(next(iter(reference.keys), "")))
+
+
+def _affiliations(publication: Publication, node: str, out: Quads) -> None:
+    work = publication.work
+    out.add_all(node, "kg:affiliation", (text(each.text) for each in work.affiliations))
+    out.add_all(node, "kg:authorCountry", (text(each.country) for each in work.affiliations))
+    out.add_all(node, "kg:institution", map(out.node, publication.institutions))
+    for ordinal, signature in enumerate(work.authors, 1):
+        block, part = name_block(signature.name), f"{node[:-1]}#author-{ordinal}>"
+        own = [
+            pair
+            for pair in zip(work.affiliations, publication.institutions, strict=True)
+            if block in pair[0].signers
+        ]
+        out.add_all(part, "kg:affiliation", (text(each.text) for each, _ in own))
+        out.add_all(part, "kg:institution", (out.node(path) for _, path in own))
+
+
+def institution(institution: Institution, node: str, out: Quads) -> None:
+    out.types(node, "kg:Institution")
+    out.add(node, "rdfs:label", text(institution.names[0]))
+    out.add(node, "kg:country", text(institution.country))
+    out.add(node, "owl:sameAs", link(institution.ror and f"https://ror.org/{institution.ror}"))

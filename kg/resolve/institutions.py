@@ -1,0 +1,136 @@
+"""Resolves the institutions that addresses name: by ROR or OpenAlex id, else by name and country."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from kg.clean.addresses import institution_key, institution_words
+from kg.clean.text import distinct, text_key
+from kg.model import Affiliation, Decision, Institution, InstitutionMention, Reason, Work
+from kg.resolve import paths
+from kg.resolve.clusters import Cluster, Doubts, Resolution, Resolved, connected
+from kg.resolve.decisions import Clustering
+
+SAME_ID, SAME_NAME = "same ROR or OpenAlex id", "same name and country"
+OTHER_ORDER = "the same words in another order, or in no known country"
+Uses = Mapping[InstitutionMention, int]
+
+
+def mention_of(affiliation: Affiliation) -> InstitutionMention:
+    return InstitutionMention(affiliation.name, affiliation.country, affiliation.ids)
+
+
+def mentions_in(work: Work) -> tuple[InstitutionMention, ...]:
+    return distinct(mention_of(each) for each in work.affiliations if each.name)
+
+
+def term_for(name: str, country: str) -> str:
+    """Gives the way in which a decision names an institution: "Quay Lab @ NO"."""
+    return f"{name} @ {country}" if country else name
+
+
+def keys(mention: InstitutionMention | Decision) -> list[str]:
+    if isinstance(mention, Decision):
+        return [key for term in mention.terms for key in (term, _block(term.partition(" @ ")[0]))]
+    return [_block(mention.name), *mention.ids]
+
+
+def _block(name: str) -> str:
+    return "".join(sorted("".join(institution_words(name))))
+
+
+def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bool) -> Resolution:
+    uses = {m: n for m, n in zip(group, counts, strict=True) if isinstance(m, InstitutionMention)}
+    mentions = sorted(uses, key=lambda each: (each.name, each.country, each.ids))
+    clustering = Clustering(list(_clusters(mentions)))
+    stale = clustering.apply(group, lambda term: _named_by(term, mentions))
+    clusters, doubts = clustering.clusters(), Doubts()
+    members = [{mentions[at]: uses[mentions[at]] for at in sorted(c.members)} for c in clusters]
+    for one, other in combinations([min(each.members) for each in clusters][:30], 2):
+        a, b = mentions[one], mentions[other]
+        is_alike = sorted(institution_words(a.name)) == sorted(institution_words(b.name))
+        if is_alike and len({a.country, b.country} - {""}) < 2 and not (a.ids and b.ids):
+            doubts.add(one, other, OTHER_ORDER, 0.5)
+    chosen = paths.first_uncontested([_possible_paths(its) for its in members])
+    entities = map(_institution, chosen, members, clusters, clustering.reasons(doubts, chosen))
+    resolved = zip(entities, members, strict=True)
+    return Resolution([Resolved(each.path, list(its), each) for each, its in resolved], stale)
+
+
+def _clusters(mentions: list[InstitutionMention]) -> Iterator[Cluster]:
+    """A name joins those with an id, or with a country, only if it fits exactly one of them."""
+    by_id = connected([each.ids for each in mentions])
+    owner = {at: its[0] for its in by_id for at in its if mentions[at].ids}
+    names = [institution_key(each.name) for each in mentions]
+    countries: dict[str, set[str]] = {}
+    for name, each in zip(names, mentions, strict=True):
+        countries.setdefault(name, set()).update(filter(None, [each.country]))
+    places = [
+        (name, each.country or (min(countries[name]) if len(countries[name]) == 1 else ""))
+        for name, each in zip(names, mentions, strict=True)
+    ]
+    owners: dict[tuple[str, str], set[int]] = {}
+    for at, first in owner.items():
+        owners.setdefault(places[at], set()).add(first)
+    links = [
+        [
+            owner[at]
+            if at in owner
+            else min(owners[place])
+            if len(owners.get(place, ())) == 1
+            else place
+        ]
+        for at, place in enumerate(places)
+    ]
+    for first, *others in connected(links):
+        merges = (
+            Reason(
+                mentions[first].name,
+                mentions[at].name,
+                SAME_ID if {at, first} <= owner.keys() else SAME_NAME,
+            )
+            for at in others
+            if mentions[at].name != mentions[first].name
+        )
+        yield Cluster([first, *others], list(distinct(merges)))
+
+
+def _named_by(term: str, mentions: list[InstitutionMention]) -> list[int]:
+    name, _, country = term.partition(" @ ")
+    return [
+        at
+        for at, each in enumerate(mentions)
+        if term in each.ids
+        or (text_key(each.name) == text_key(name) and country in ("", each.country))
+    ]
+
+
+def _best(uses: Uses) -> list[InstitutionMention]:
+    """Sorts a registry's name first, then those that are spelled out, then the most used."""
+
+    def merit(each: InstitutionMention) -> tuple[bool, bool, int]:
+        is_abbreviated = not {"Univ", "Inst", "Acad", "Sch"}.isdisjoint(each.name.split())
+        return not each.ids, is_abbreviated, -uses[each]
+
+    return sorted(uses, key=merit)
+
+
+def _ror(uses: Uses) -> str:
+    return min((id[4:] for each in uses for id in each.ids if id.startswith("ror:")), default="")
+
+
+def _possible_paths(uses: Uses) -> list[str]:
+    first = min(uses, key=lambda each: (institution_key(each.name), not each.country, each.country))
+    label, key = " ".join(institution_words(first.name)), institution_key(first.name)
+    named = ((key, first.country), (first.name, first.country, first.ids))
+    return [f"org/ror/{_ror(uses)}"] * bool(_ror(uses)) + [
+        f"org/name/{paths.slug(label, *its)}" for its in named
+    ]
+
+
+def _institution(path: str, uses: Uses, cluster: Cluster, doubts: list[Reason]) -> Institution:
+    names = distinct([cluster.fixes.get("name", ""), *(each.name for each in _best(uses))])
+    countries = Counter(each.country for each in _best(uses) if each.country).most_common(1)
+    country = cluster.fixes.get("country", countries[0][0] if countries else "")
+    merges = distinct(cluster.merges)
+    return Institution(path, names, country, sum(uses.values()), _ror(uses), merges, tuple(doubts))

@@ -1,0 +1,17 @@
+"""The page of an institution."""
+
+from flask import Response
+
+from kg.library import hit
+from kg.model import Institution
+from kg.web.context import view
+from kg.web.pages.listing import listing_page
+from kg.web.pages.panels import TOP, panel
+
+
+def render(institution: Institution, iri: str) -> Response:
+    def panels() -> dict[str, object]:
+        people = panel("institution-people", TOP, institution=iri)
+        return {"people": people, "country": hit(view(), institution).detail}
+
+    return listing_page("institution.html", institution, iri, panels)
