@@ -1,8 +1,9 @@
 """Makes every outgoing request, with limits on time and size, and honours `Retry-After`."""
 
 import os
+import re
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -15,14 +16,19 @@ from kg.errors import Error
 
 MAX_REDIRECTS = 5
 MAX_SILENCE = 60
+SECRETS = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=)|(?<=secret=))[^&\s']+")
 
 
 class RequestError(Error):
     """A request that failed. `status` is that of the reply, if one came."""
 
     def __init__(self, url: str, cause: str, status: int | None = None) -> None:
-        super().__init__(f"{url} {cause}")
+        super().__init__(SECRETS.sub("…", f"{url} {cause}").lstrip())
         self.status = status
+
+    @property
+    def may_pass(self) -> bool:
+        return self.status is None or self.status >= 500
 
 
 class Reply:
@@ -64,8 +70,17 @@ class StoreAuth(httpx.Auth):
 
 
 @cache
+def user_agent(contact: str = "") -> str:
+    return f"bibkg/{version('bibkg')} ({f'mailto:{contact}' if contact else 'bibliographic tool'})"
+
+
+@cache
 def _client() -> httpx.Client:
-    return httpx.Client(headers={"User-Agent": f"bibkg/{version('bibkg')} (bibliographic tool)"})
+    return httpx.Client(headers={"User-Agent": user_agent()})
+
+
+def _origin(url: str) -> tuple[str, bytes]:
+    return httpx.URL(url).scheme, httpx.URL(url).netloc
 
 
 @contextmanager
@@ -79,18 +94,24 @@ def request(
     auth: httpx.Auth | None = None,
     may_follow: Callable[[str], bool] = lambda url: True,
     tries: int = 3,
+    secret_headers: Mapping[str, str] | None = None,
+    also_accept: Collection[int] = (),
 ) -> Iterator[Reply]:
-    """Gives a 2xx reply within `seconds`, which include all waits, or raises RequestError."""
+    """Gives a 2xx reply within `seconds`, which include all waits, or raises RequestError.
+
+    `secret_headers` do not follow a redirect to another server.
+    """
     deadline = time.monotonic() + seconds
     target, redirects = url, 0
     try:
         while True:
             left = deadline - time.monotonic()
             timeout = max(0.01, left if body else min(left, MAX_SILENCE))
+            own = (secret_headers or {}) if _origin(target) == _origin(url) else {}
             with _client().stream(
-                method, target, headers=headers, content=body, auth=auth, timeout=timeout
+                method, target, headers={**headers, **own}, content=body, auth=auth, timeout=timeout
             ) as response:
-                if response.is_success:
+                if response.is_success or response.status_code in also_accept:
                     yield Reply(url, response, deadline)
                     return
                 if response.next_request and redirects < MAX_REDIRECTS:

@@ -42,12 +42,24 @@ class Federation(Section, frozen=True):
     )
 
 
+class Services(Section, frozen=True):
+    contact: Annotated[str, Meta(pattern=r"^[!-~]*$")] = ""
+    openalex: Base = "https://api.openalex.org"
+    orcid: Base = "https://pub.orcid.org/v3.0"
+    dblp: Base = "https://dblp.org"
+    crossref: Base = "https://api.crossref.org"
+    zotero: Base = "https://api.zotero.org"
+    arxiv: Base = "https://export.arxiv.org/api"
+    pubmed: Base = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+
+
 class Settings(Section, frozen=True):
     title: str = "bibkg"
     licence: Url = ""
     base_iri: Base = "http://localhost:8000/"
     keep_dblp_iris: bool = False
     identifiers_only: bool = False
+    members: tuple[str, ...] = ()
     own_sources: tuple[str, ...] = ()
     plan_queries: bool = True
     column_engine: bool = True
@@ -58,6 +70,7 @@ class Settings(Section, frozen=True):
     doi_resolver: Base = "https://doi.org/"
     limits: Limits = Limits()
     federation: Federation = Federation()
+    services: Services = Services()
 
     @property
     def base(self) -> str:
@@ -70,6 +83,7 @@ ABOUT = {
     "base_iri": "Where the graph is published; every IRI starts with it",
     "keep_dblp_iris": "Give what dblp knows dblp's own IRIs",
     "identifiers_only": "Merge publications on identifiers alone",
+    "members": "The people to whose publications `kg site` is narrowed",
     "own_sources": "The names of RDF sources whose statements go into the merged view",
     "column_engine": "Answer queries that touch much of the graph from its columns",
     "plan_queries": "Reorder a query's patterns by how much they match",
@@ -85,6 +99,8 @@ ABOUT = {
     "workers": "Queries that run at once",
     "queue": "Queries that may wait for a worker",
     "download_mb": "One source that is added by URL",
+    "contact": "An e-mail address at which the services can reach you",
+    **dict.fromkeys(Services.__struct_fields__[1:], "Where its harvests ask"),
     "allow": "The endpoints that SERVICE may call",
 }
 

@@ -70,10 +70,11 @@ def test_everything_is_documented(examples):
         )
         == []
     )
-    sections = (settings.Settings, settings.Limits, settings.Federation)
+    sections = (settings.Settings, settings.Limits, settings.Federation, settings.Services)
     fields = {name for each in sections for name in each.__struct_fields__} - {
         "limits",
         "federation",
+        "services",
     }
     assert lacking("settings.md", [f"`{name}`" for name in fields]) == []
     assert (

@@ -16,12 +16,16 @@ SPELLINGS = {
     "DE": "Deutschland, Fed Rep Ger, West Germany", "BR": "Brasil", "ES": "España", "IT": "Italia",
     "US": "USA, US", "SZ": "Swaziland", "LY": "Libyan Arab Jamahiriya",
 }  # fmt: skip
-US_STATE = re.compile(r"(?:^| )USA$|^(?:A[LKZR]|C[AOT]|D[CE]|FL|GA|HI|I[DLNA]|K[SY]|LA|M[EDAINSOT]"
-                      r"|N[EVHJMYCD]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[TA]|W[AVIY])(?: \d{5}(?:-\d{4})?)?$")  # fmt: skip
-EMAIL = re.compile(r"(?i)[.,;]? ?(?:electronic address: |e-?mail: )?(?<![\w.+-])[\w.+-]{1,64}@\S+")
+US_STATE = re.compile(
+    r"(?:^| )USA$|^(?:A[LKZR]|C[AOT]|D[CE]|FL|GA|HI|I[DLNA]|K[SY]|LA|M[EDAINSOT]|N[EVHJMYCD]"
+    r"|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[TA]|W[AVIY])(?: \d{5}(?:-\d{4})?)?$"
+)
+EMAIL = re.compile(r"(?i)(?:electronic address: |e-?mail: )?(?<![\w.+-])[\w.+-]{1,64}@\S+")
+LEGAL_FORM = re.compile(r", (?=(?:Inc|Ltd|LLC|GmbH)\b)")
 UNIT = re.compile(
-    r"(?i)^(?:the )?(?:d[eé]p(?:t\b|art)|dip(?:art|\.)|fac(?:ul|ol|\b)|div(?:ision|\b)|chair|section"
-    r"|unit\b|program|lehrstuhl|fachbereich|(?:graduate |business )?school (?:of|for)|college of)"
+    r"(?i)^(?:the )?(?:d[eé]p(?:t\b|art)|dip(?:art|\.)|fac(?:ul|ol|\b)|div(?:ision|\b)|chair"
+    r"|section|unit\b|program|lehrstuhl|fachbereich|(?:graduate |business )?school (?:of|for)"
+    r"|college of|sch\b)"
 )
 # Each is more likely the institution than the next.
 KINDS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (
@@ -34,16 +38,21 @@ FILLERS = frozenset(words(
     "the of and for at in de del della di do da dos des du d la le los degli studi y e et fur zu"
 ))  # fmt: skip
 # Web of Science's abbreviation of a word, then how that word begins, in any language.
-ABBREVIATED = """univ uniw; inst istitu; tech technol tecn tecnol technische; natl national nacional
-nacl nazl nazional; ctr center centre centro cent central; sci scien cien; acad; coll college; sch school;
-hosp; med medic; fed federal; polytech politec polytec politech; econ; int internation; res research;
-agr agric; engn engineer; informat; commun communic; telecommun; elect electr; aeronaut; astronaut;
-syst; lab; polit; adm admin; hlth health; def defen; environm environ; appl appli; adv advanc; assoc;
-fdn foundat; minist; transportat transport; nat natur; ind industr; educ; social sociale; chem; phys;
-math; pharmaceut; petr petroleum; min mining; finance financ; st saint; autonoma autonom; estadual;
-catolica catol; metropolitan; management manag; vocat; dev develop; corp; intelligence intellig"""
+ABBREVIATED = """univ uniw; inst istitu; tech technol tecn; ctr center centre centro cent central;
+natl national nacional nacl nazl nazional; sci scien cien; acad; coll college; sch school; hosp;
+med medic; fed federal; polytech politec polytec; econ; int internation; res research; agr agric;
+engn engineer; informat; commun; telecommun; elect electr; aeronaut; astronaut; syst; lab laborator;
+polit; adm admin; hlth health; def defen; environm environ; appl; adv advanc; assoc; fdn foundat;
+minist; transportat transport; nat natur; ind industr; educ; chem; phys; math; pharmaceut;
+pharmacol; petr petroleum; min mining; financ; st saint; autonom; catol; management manag; vocat;
+dev develop; corp; intellig; agcy agency; grp group; bur bureau; commiss; disabil; aquat; soc socia;
+s south; n north; e east; w west; cathol; biol; comp comput; evaluat; innovat; reg region;
+org organi; lisbon lisboa; milan; rome roma; turin torino; naples napoli; munich munchen"""
 STEMS = {stem: forms[0] for forms in map(str.split, ABBREVIATED.split(";")) for stem in forms}
-WHOLE_WORDS = frozenset(words("int st nat min ind cent sch ctr res med fed def dev lab coll elect"))
+WHOLE_WORDS = frozenset(words(
+    "int st nat min ind cent sch ctr res med fed def dev lab coll elect bur reg org comp soc roma "
+    "rome east west"
+))  # fmt: skip
 
 
 @cache
@@ -72,22 +81,27 @@ def country_in(part: str) -> str:
 @lru_cache(maxsize=1 << 15)
 def parse_address(text: str, *, leads_with_name: bool = False) -> tuple[str, str]:
     """Gives the institution's name and the country. Web of Science `leads_with_name`."""
-    parts = [part.strip(" .") for part in EMAIL.sub("", text[:1000]).split(",") if words(part)]
+    parts = [
+        part.strip(" .")
+        for part in LEGAL_FORM.sub(" ", EMAIL.sub("", text[:1000])).split(",")
+        if words(part)
+    ]
     last = list(enumerate(parts))[:-3:-1]
     at, country = next(((at, c) for at, p in last if (c := country_in(p))), (len(parts), ""))
     parts = parts[:at]
-    if not parts or leads_with_name:
+    if not parts or (leads_with_name and not UNIT.match(parts[0])):
         return "".join(parts[:1]), country
     named = [part for part in parts if not UNIT.match(part)]
     likely = (part for kind in KINDS for part in named if kind.search(part))
-    name = next(likely, parts[0])
+    name = next(likely, parts[0]).partition(" - ")[0]
     return re.sub(r"\s*\([^()]*\)$", "", name) or name, country
 
 
 @lru_cache(maxsize=1 << 15)
 def institution_words(name: str) -> tuple[str, ...]:
     """Gives words that are equal for "Poznan Univ Tech" and "Poznań University of Technology"."""
-    own = [word for word in words(re.sub(r"\([^()]*\)|['’]", "", name)) if word not in FILLERS]
+    own = [word for word in words(re.sub(r"\([^()]*\)|['’.]", "", name)) if word not in FILLERS]
+    own[:1] = ["tech", "univ"] if own[:1] == ["tu"] else own[:1]
     return tuple(map(_stem, own)) or words(name)
 
 

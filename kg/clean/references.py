@@ -8,7 +8,7 @@ from kg.clean.text import text_key
 # "Wallenius J, 2008, MANAGE SCI, V54, P1336"
 WEB_OF_SCIENCE = re.compile(r"([^,]+), (\d{4}), .*?, V(\w+), P[A-Za-z]?(\d+)")
 # "Tang, S., Zong, C., A title (2021) Tsinghua Sci. Technol., 27 (1), pp. 41-57"
-AUTHORS = r"(?:[^,]{1,40}, (?:[^\W\d_]{1,2}\.-? ?){1,5}, )++"
+AUTHORS = r"(?:[^,]{1,40}, (?:(?:[^\W\d_]{1,2}\.-? ?){1,5}|[A-Z][A-Z-]{0,3}), )++"
 SCOPUS = re.compile(rf"({AUTHORS})(.*?) ?\((\d{{4}})\)(.*)")
 # "Tang S., Zong C., A title, Tsinghua Sci. Technol., 27, 1, pp. 41-57, (2021)"
 NEWER_SCOPUS = re.compile(r"((?:[^,]{1,40} (?:[^\W\d_]\.-?){1,5}, )++)([^,]+)(.*)\((\d{4})\)")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli import deciding, querying, serving, sources, transfer
+from kg.cli import deciding, publishing, querying, reviewing, serving, sources, transfer
 from kg.cli.options import Folder
 from kg.cli.output import say
 from kg.errors import Error
@@ -22,6 +22,8 @@ COMMANDS = (
     *(sources.add, sources.remove, sources.refresh, serving.serve),
     *(querying.query, querying.queries, querying.search, sources.status, sources.problems),
     *(deciding.explain, deciding.review, deciding.merge, deciding.split, deciding.fix),
+    *(deciding.undo, reviewing.report, reviewing.conflicts),
+    *(publishing.site, publishing.cite),
     *(transfer.export, transfer.network, sources.check, transfer.push),
 )
 for command in COMMANDS:

@@ -1,6 +1,7 @@
 """Commands that show why things were merged, and those that overrule it."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +13,7 @@ from kg.library import Library
 if TYPE_CHECKING:
     from kg.library import Doubt, Explanation
 
+KINDS = ("publication", "person", "venue", "institution")
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="IRIs, DOIs, keys or names.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="An IRI, a DOI, a key or a name.")]
 
@@ -33,10 +35,21 @@ def explain(id: Id, workspace: Folder = None) -> None:
     print("\n".join(map(plain, lines)))
 
 
-def review(workspace: Folder = None) -> None:
+def review(
+    kind: Annotated[str, typer.Option(help="Only publication, person, venue or institution.")] = "",
+    apply: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Take its column decision.")
+    ] = None,
+    workspace: Folder = None,
+) -> None:
     """Go through doubtful pairs; CSV if not on a terminal."""
     with opened(workspace) as library:
-        doubts = library.doubts()
+        if apply:
+            print_report(library.review(apply))
+            return
+        if kind and kind not in KINDS:
+            raise typer.BadParameter(f"the kind must be one of {', '.join(KINDS)}")
+        doubts = [each for each in library.doubts() if kind in ("", each.left.type)]
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             _write_csv(doubts)
             return
@@ -50,11 +63,11 @@ def _write_csv(doubts: "list[Doubt]") -> None:
     from kg.library import spreadsheet_row
 
     sides = [f"{side}{part}" for side in ("left", "right") for part in ("", "_label", "_detail")]
-    sys.stdout.write(spreadsheet_row(["type", "why", *sides]))
+    sys.stdout.write(spreadsheet_row(["type", "why", *sides, "decision"]))
     for doubt in doubts:
         pair = doubt.left, doubt.right
         cells = [cell for side in pair for cell in (side.iri, side.label, side.detail)]
-        sys.stdout.write(spreadsheet_row([doubt.left.type, doubt.why, *cells]))
+        sys.stdout.write(spreadsheet_row([doubt.left.type, doubt.why, *cells, ""]))
 
 
 def _ask(library: Library, doubt: "Doubt", heading: str) -> bool:
@@ -109,4 +122,11 @@ def fix(
     values = {name: given[-1] for name, given in assignments(fields).items()}
     with opened(workspace) as library:
         report = library.fix(id, **values)
+    print_report(report)
+
+
+def undo(workspace: Folder = None) -> None:
+    """Take back the last decision."""
+    with opened(workspace) as library:
+        report = library.undo()
     print_report(report)

@@ -9,7 +9,7 @@ import typer
 from kg.cli import options
 from kg.cli.options import opened
 from kg.cli.output import say, table
-from kg.library import SOLUTIONS, Canned
+from kg.library import SOLUTIONS, Canned, workspace_of
 
 Format = StrEnum("Format", ["table", "json", "csv", "tsv", "xml", "ttl", "nt", "jsonld"])
 
@@ -28,7 +28,19 @@ def query(
     """Run SPARQL or a canned query."""
     values, wanted = options.assignments(parameters), None if format is Format.table else format
     with opened(workspace, timeout=timeout, allow_services=allow_service or ()) as library:
-        result = library.query(options.query_named(query), values, format=wanted)
+        result = library.query(asked := options.query_named(query), values, format=wanted)
+        if (
+            not wanted
+            and result.media_type == SOLUTIONS["json"]
+            and not result
+            and "{" in str(asked)
+        ):
+            from kg.library import why_empty
+
+            with workspace_of(library).reading() as view:
+                reason = why_empty(view, str(asked))
+            if reason:
+                say(reason)
     if explain:
         say(f"engine: {result.engine}")
     if wanted or result.media_type != SOLUTIONS["json"]:

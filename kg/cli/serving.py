@@ -1,5 +1,6 @@
 """`kg serve`."""
 
+import secrets
 import signal
 import socket
 import sys
@@ -27,9 +28,12 @@ def serve(
         str | None, typer.Option(metavar="URL", help="Send the queries to this SPARQL store.")
     ] = None,
     graph: options.Graph = None,
+    edit: Annotated[bool, typer.Option("--edit", help="Add the workbench.")] = False,
     workspace: options.Folder = None,
 ) -> None:
     """Add the sources, then serve the graph."""
+    if edit and host not in LOCAL[:3]:
+        raise Error("--edit listens only on this machine; reach it from elsewhere with ssh -L")
     # Listen first, so that a taken port is reported before a long build.
     with _listen(host, port) as listener:
         port = listener.getsockname()[1]
@@ -41,7 +45,7 @@ def serve(
             print_report(report)
         overrides = {"timeout": timeout, "endpoint": endpoint, "endpoint_graph": graph}
         with opened(workspace, allow_services=allow_service or (), **overrides) as library:
-            _run(library, listener, host, port)
+            _run(library, listener, host, port, secrets.token_urlsafe(24) if edit else "")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -56,13 +60,16 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _run(library: Library, listener: socket.socket, host: str, port: int) -> None:
-    from kg.web import create_app
+def _run(library: Library, listener: socket.socket, host: str, port: int, secret: str) -> None:
+    from kg.web import create_app, workbench
     from kg.web.server import server_for
 
     with workspace_of(library).reading() as view:
         base, limits = view.iris.base, view.settings.limits
-    server = server_for(create_app(library), listener, limits)
+    app = create_app(library)
+    if secret:
+        workbench.install(app, library, secret)
+    server = server_for(app, listener, limits)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
     url = urlsplit(base)
     is_here = url.hostname == host or (url.hostname in LOCAL and host in LOCAL)
@@ -70,5 +77,7 @@ def _run(library: Library, listener: socket.socket, host: str, port: int) -> Non
         say(f"note: IRIs start with {base}, not with this address; base_iri in kg.toml sets that")
     sys.stdout.flush()
     say(f"serving on {address}")
+    if secret:
+        say(f"the workbench is at {address}edit/?token={secret}")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     server.run()

@@ -27,10 +27,17 @@ def add(
         typer.Option(metavar="NAME", help="Such as windows-1250; is remembered until it is auto."),
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail if a record is skipped.")] = False,
+    all: Annotated[bool, typer.Option("--all", help="Harvest even over 10,000 records.")] = False,
     scheduler: Scheduler = None,
     workspace: Folder = None,
 ) -> None:
-    """Read files, folders, URLs and DOIs."""
+    """Read files, folders, URLs, DOIs and harvests.
+
+    \b
+    A harvest is one of these, or the address of such a page in a browser:
+      openalex:ID (or :FILTER)   orcid:ID     dblp:PID       crossref:FILTER
+      zotero:groups/N            arxiv:QUERY  pubmed:QUERY   oai:URL
+    """
     with opened(workspace) as library:
         report = library.add(
             *sources,
@@ -39,6 +46,7 @@ def add(
             years=years,
             encoding=encoding,
             strict=strict,
+            all=all,
             scheduler=scheduler,
         )
     print_report(report)
@@ -57,7 +65,10 @@ def refresh(scheduler: Scheduler = None, workspace: Folder = None) -> None:
     """Read again what has changed."""
     with opened(workspace) as library:
         report = library.refresh(scheduler=scheduler)
+        failed = [each.location for each in library.status().sources if each.error]
     print_report(report)
+    if any(not location.lower().startswith(("/", "http", "doi:")) for location in failed):
+        raise typer.Exit(1)  # A harvest has failed, which a nightly job must notice.
 
 
 def status(

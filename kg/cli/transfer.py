@@ -29,6 +29,9 @@ def export(
     shard_mb: Annotated[
         float | None, typer.Option(help="Write gzipped shards of this size into the folder -o.")
     ] = None,
+    new_since: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="Only what these sources lack.")
+    ] = None,
     workspace: options.Folder = None,
 ) -> None:
     """Write the graph, or its publications."""
@@ -45,6 +48,7 @@ def export(
             query=query and options.query_named(query),
             parameters=options.assignments(parameters),
             shard_mb=shard_mb,
+            new_since=new_since or (),
         )
 
 

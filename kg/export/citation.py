@@ -14,7 +14,17 @@ from kg.model import MORE_AUTHORS, ORDER_UNKNOWN, Genre, Kind, Name, Publication
 from kg.vocabulary import DBLP
 
 AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; not private.
+PUBLIC = (*AS_WRITTEN, "howpublished", "month", "organization", "chapter", "type")
 SMALL_WORDS = frozenset({"a", "an", "the", "on", "of", "in", "to", "for", "and"})
+# Zotero tells a publication's kind by which of these tags is there.
+VENUE_TAGS = {
+    Kind.ARTICLE: "journal_title",
+    Kind.INPROCEEDINGS: "conference_title",
+    Kind.INCOLLECTION: "inbook_title",
+    Kind.PHD_THESIS: "dissertation_institution",
+    Kind.MASTERS_THESIS: "dissertation_institution",
+    Kind.REPORT: "technical_report_institution",
+}
 
 
 class Citation(NamedTuple):
@@ -24,7 +34,7 @@ class Citation(NamedTuple):
     @classmethod
     def of(cls, publication: Publication, *, with_extras: bool) -> "Citation":
         work = publication.work
-        public = tuple(each for each in work.extra if each[0].removeprefix("bibtex:") in AS_WRITTEN)
+        public = tuple(each for each in work.extra if each[0].removeprefix("bibtex:") in PUBLIC)
         return cls(_key(publication), work if with_extras else replace(work, extra=public))
 
     @property
@@ -120,3 +130,26 @@ def inverted(name: Name) -> str:
 def listed(name: Name) -> str:
     """The name for RIS and CSV, where a final comma marks an organisation, as in EndNote."""
     return f"{name.family}," if name.is_group else inverted(name)
+
+
+def citation_tags(work: Work) -> list[tuple[str, object]]:
+    """https://scholar.google.com/intl/en/scholar/inclusion.html#indexing"""
+    first, _, last = work.pages.partition("-")
+    tags: list[tuple[str, object]] = [
+        ("title", work.title),
+        *(("author", inverted(each.name)) for each in work.authors),
+        *(("editor", inverted(each.name)) for each in work.editors),
+        ("publication_date", work.year),
+        (VENUE_TAGS.get(work.kind, ""), work.venue or work.school or work.publisher),
+        ("volume", work.volume),
+        ("issue", work.issue),
+        ("firstpage", first),
+        ("lastpage", last),
+        ("publisher", work.publisher),
+        *(("doi", doi) for doi in work.dois[:1]),
+        *(("issn", issn) for issn in work.issns),
+        *(("isbn", isbn) for isbn in work.isbns),
+        ("keywords", "; ".join(work.keywords)),
+        ("abstract", work.abstract),
+    ]
+    return [(f"citation_{name}", value) for name, value in tags if name and value]

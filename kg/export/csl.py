@@ -30,11 +30,11 @@ TYPES: dict[str, str] = {
 def write(citations: Iterable[Citation]) -> Iterator[str]:
     yield "["
     for at, citation in enumerate(citations):
-        yield (",\n" if at else "\n") + json.dumps(_item(citation), ensure_ascii=False, indent=1)
+        yield (",\n" if at else "\n") + json.dumps(item_of(citation), ensure_ascii=False, indent=1)
     yield "\n]\n"
 
 
-def _item(citation: Citation) -> dict[str, object]:
+def item_of(citation: Citation) -> dict[str, object]:
     work, extras = citation.work, dict(citation.extras("csl"))
     others = dict(citation.extras("bibtex", "ris", "table"))
     custom = json.loads(extras.pop("custom", "{}")) | others | {"dblp": citation.dblp_url}

@@ -17,6 +17,10 @@ from msgspec.structs import replace
 from kg.clean.identifiers import clean_doi, doi_in_link
 from kg.clean.text import clean_text, excerpt
 from kg.errors import Error, NotFoundError, UnreadableError
+from kg.harvest import service_of, short_form
+from kg.harvest.client import wait_for_turn
+from kg.ingest.harvesting import harvested
+from kg.ingest.pool import Progress
 from kg.model import Slice
 from kg.settings import Settings
 from kg.store.copies import Copies
@@ -25,6 +29,7 @@ from kg.store.manifest import NAME, Folder, Manifest, Source
 CHUNK = 1 << 20
 TRIES = 3
 SETTLED_NS = 2e9  # A file changed within one tick of its clock may change again unnoticed.
+DOI_INTERVAL = 0.21  # Crossref answers five a second.
 DOWNLOAD_SECONDS = 3600
 # https://citation.doi.org/docs.html
 CSL = "application/vnd.citationstyles.csl+json, application/x-bibtex;q=0.5"
@@ -32,8 +37,10 @@ ANY = "application/x-bibtex, application/xml, application/json, text/turtle, */*
 
 
 def locate(given: str) -> str:
-    """Gives the one spelling of a path, URL or DOI."""
+    """Gives the one spelling of a path, URL, DOI or harvest."""
     is_url = given.lower().startswith(("http://", "https://"))
+    if not os.path.exists(given) and (harvest := short_form(given)):
+        return _storable(harvest)
     if not os.path.exists(given) and (doi := doi_in_link(given)):
         return f"doi:{doi}"
     if given.lower().startswith("doi:") and not os.path.exists(given):
@@ -50,7 +57,12 @@ class Intake:
     """The list of sources while a command changes it."""
 
     def __init__(
-        self, workspace: Path, manifest: Manifest, settings: Settings, trusts_times: bool
+        self,
+        workspace: Path,
+        manifest: Manifest,
+        settings: Settings,
+        trusts_times: bool,
+        progress: Progress,
     ) -> None:
         """With `trusts_times`, a file whose size and times are unchanged is not copied again."""
         self._workspace, self._settings, self._trusts_times = (
@@ -58,7 +70,8 @@ class Intake:
             settings,
             trusts_times,
         )
-        self._copies = Copies(workspace)
+        self._copies, self._progress = Copies(workspace), progress
+        self.takes_all = False  # Whether a new harvest may be of any size.
         self._before = {source.location: source for source in manifest.sources}
         self._sources = dict(self._before)
         self._folders = {folder.location: folder for folder in manifest.folders}
@@ -169,7 +182,12 @@ class Intake:
         kept = before.hash if before.hash != source.hash else ""
         encoding = before.encoding if kept else source.encoding
         self._sources[source.location] = replace(
-            source, hash=kept, slice=before.slice, encoding=encoding, error=cause
+            source,
+            hash=kept,
+            seen=before.seen if source.is_remote else source.seen,
+            slice=before.slice,
+            encoding=encoding,
+            error=cause,
         )
 
     def before_edit(self, source: Source) -> Source | None:
@@ -182,7 +200,11 @@ class Intake:
         self.touched.add(source.name)
         self._sources[source.location] = source
         try:
-            if source.is_remote:
+            if service := service_of(source.location):
+                is_limited = not (self.takes_all or source.hash)
+                options = self._copies, self._settings, self._progress, is_limited
+                digest, seen = harvested(source, service, *options)
+            elif source.is_remote:
                 digest, seen = self._download(source.location, wanted), ""
             elif self._is_unchanged(source, wanted):
                 return
@@ -191,7 +213,9 @@ class Intake:
         except Error as error:
             if source.location in self._named:
                 raise UnreadableError(f"cannot read {source.name}: {error}") from None
-            self._sources[source.location] = replace(source, seen="", error=str(error))
+            self._sources[source.location] = replace(
+                source, seen=source.seen * source.is_remote, error=str(error)
+            )
         else:
             self._sources[source.location] = replace(
                 source, hash=digest, slice=wanted, seen=seen, error=""
@@ -229,10 +253,14 @@ class Intake:
         from kg.store.graph import ChunkReader
 
         url, accept = location, ANY
+        agent = http.user_agent(
+            self._settings.services.contact if location.startswith("doi:") else ""
+        )
         if location.startswith("doi:"):
             url, accept = f"{self._settings.doi_resolver.rstrip('/')}/{quote(location[4:])}", CSL
+            wait_for_turn("doi", DOI_INTERVAL)
         with http.request(
-            "GET", url, seconds=DOWNLOAD_SECONDS, headers={"Accept": accept}
+            "GET", url, seconds=DOWNLOAD_SECONDS, headers={"Accept": accept, "User-Agent": agent}
         ) as reply:
             chunks = reply.chunks(self._settings.limits.download_mb, "download_mb")
             return self._keep(io.BufferedReader(ChunkReader(chunks)), wanted)
@@ -283,8 +311,10 @@ def _name_parts(location: str) -> list[str]:
         return list(Path(location).parts[1:])
     if location.startswith("doi:"):
         return [f"doi/{clean_doi(location)}"]
+    if (service := service_of(location)) and service.name != "oai":
+        return [location.replace(":", "/", 1)]
     try:
-        url = urlsplit(location)
+        url = urlsplit(location.removeprefix("oai:"))
     except ValueError as error:
         raise Error(f"{location} is not a URL: {error}") from None
     return [f"{url.hostname}{unquote(url.path)}"]

@@ -72,7 +72,7 @@ class Linker:
     moves: Mapping[str, list[str]]
 
     def paths(self, quads: list[Quad]) -> dict[object, str]:
-        """Links by IRI, then by an identifier or owl:sameAs, then by a name that fits one person."""
+        """Links by IRI, then by an identifier or owl:sameAs, then by a name that fits one."""
         nodes = {
             node for q in quads for node in (q.subject, q.object) if isinstance(node, NamedNode)
         }

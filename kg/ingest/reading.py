@@ -14,6 +14,9 @@ from msgspec.structs import replace
 
 from kg.clean.text import distinct, text_key
 from kg.errors import Error, UnreadableError
+from kg.harvest import service_of
+from kg.harvest.service import Owner
+from kg.ingest.harvesting import pages_of, signed_by
 from kg.ingest.pool import Pool
 from kg.ingest.rows import RowsByStage, as_row
 from kg.kinds import PEOPLE, PUBLICATIONS
@@ -37,6 +40,8 @@ class Job(Struct):
     neighbours: Sequence[tuple[str, bytes, str]] = ()  # Name, data and encoding.
     error: str = ""
     stored_size: int = 0
+    replaced: Sequence[str] | None = None  # For a page of a harvest, the keys that no longer count.
+    owner: Owner | None = None
 
 
 class Result(Struct):
@@ -102,6 +107,7 @@ class Reading:
 def read_part(job: Job) -> bytes:
     from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
     from kg.readers.slices import keeps
+    from kg.readers.source import is_partial
 
     result = Result(job.source, job.stored_size, job.error)
     try:
@@ -114,6 +120,10 @@ def read_part(job: Job) -> bytes:
     result.formats, result.needs_neighbours = reading.formats, reading.needs_neighbours
     result.why_empty = OUTSIDE_SLICE if job.slice else reading.why_empty or NO_PUBLICATION
     for item in reading.items:
+        if job.replaced is not None and (
+            is_partial(item) or getattr(item, "key", None) in job.replaced
+        ):
+            continue
         if isinstance(item, Problem):
             result.problems.append(replace(item, source=job.source))
         elif isinstance(item, Statement):
@@ -122,6 +132,7 @@ def read_part(job: Job) -> bytes:
             item = replace(item, source=job.source, id=f"{job.source}#homepages/{item.pid}")
             result.rows.append((PEOPLE.stage, item.id, as_row(item)))
         elif not job.slice or keeps(job.slice, item):
+            item = signed_by(job.owner, item) if job.owner else item
             item = replace(
                 item, source=job.source, id=f"{job.source}#{item.key or _made_key(item)}"
             )
@@ -197,6 +208,12 @@ def _read(sources: Mapping[Source, list[Source]], copies: Copies, pool: Pool) ->
 def _jobs(source: Source, beside: list[Source], copies: Copies) -> Iterator[Job]:
     from kg.readers.parts import cut
 
+    if service_of(source.location):
+        for page, replaced in pages_of(source, copies):
+            if page.records.keys() - replaced:
+                keys = [*replaced, *filter(None, map(page.aliases.get, replaced))]
+                yield Job(source.name, source.slice, page.data, replaced=keys, owner=page.owner)
+        return
     done = 0
     try:
         neighbours = [

@@ -4,7 +4,7 @@ import gc
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from kg import settings as settings_file
@@ -46,7 +46,7 @@ def is_current(workspace: Path, settings: Settings) -> bool:
 
 
 class Write:
-    """One write. The caller changes `intake` or calls `decide`, and then calls `commit`."""
+    """One write. The caller changes `intake` and calls `commit`, or calls `decide` or `undo`."""
 
     def __init__(self, workspace: Path, settings: Settings, pool: Pool) -> None:
         self._workspace, self._settings, self._pool = workspace, settings, pool
@@ -56,11 +56,26 @@ class Write:
         stamp = self._previous.stamp()
         self._inputs = stamp.inputs if stamp and stamp.recipe == self._recipe else None
         self._decisions = decisions.read(workspace)
-        self.intake = Intake(workspace, self._before, settings, bool(self._inputs))
+        self.intake = Intake(workspace, self._before, settings, bool(self._inputs), pool.progress)
 
-    def decide(self, decision: Decision) -> None:
-        decisions.append(self._workspace, decision)
-        self._decisions = decisions.read(self._workspace)
+    def decide(self, new: Sequence[Decision]) -> None:
+        """Adds decisions and commits. If that fails, none of them stays."""
+        with ExitStack() as undoing:
+            for decision in new:
+                decisions.append(self._workspace, decision)
+                undoing.callback(decisions.remove, self._workspace, decision)
+            self._decisions = decisions.read(self._workspace)
+            self.commit()
+            undoing.pop_all()
+
+    def undo(self, decision: Decision) -> None:
+        decisions.remove(self._workspace, decision)
+        try:
+            self._decisions = decisions.read(self._workspace)
+            self.commit()
+        except BaseException:
+            decisions.append(self._workspace, decision)
+            raise
 
     def commit(self, strict: bool = False) -> Manifest:
         """Builds and publishes the change. With `strict`, a skipped record or file fails it."""
@@ -178,7 +193,7 @@ def _tidy(workspace: Path) -> Manifest:
         if generation.number != listed.generation:
             generation.remove_if_unused()
     Copies(workspace).keep_only({source.hash for source in listed.sources})
-    for name in (manifest.NAME, decisions.NAME, "kg.toml"):
+    for name in (manifest.NAME, "kg.toml"):
         draft_of(workspace / name).unlink(missing_ok=True)
     for name in ("cache", "sources"):
         with suppress(OSError):

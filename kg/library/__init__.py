@@ -22,6 +22,7 @@ from kg.sparql.paging import is_select, paged
 from kg.sparql.parameters import DATATYPES, MAX_VALUES, Parameter, is_iri
 from kg.sparql.pool import too_long
 from kg.sparql.results import Iri, Result, Row, first_rows
+from kg.store.decisions import history
 from kg.store.index import SUMMARY
 from kg.store.search import Search
 
@@ -29,12 +30,17 @@ if TYPE_CHECKING:
     import rdflib
 
     from kg.export import FORMATS
-    from kg.export.citation import Citation, inverted
+    from kg.export.citation import Citation, citation_tags, inverted
+    from kg.export.references import STYLES, references
     from kg.export.table import spreadsheet_row
+    from kg.library.conflicts import Conflict
+    from kg.library.editing import Editor
+    from kg.library.emptiness import why_empty
     from kg.library.explaining import Doubt, Explanation, explain
     from kg.library.exporting import bibliography, dump
     from kg.library.freshness import is_store_behind
     from kg.library.own_data import own_statements
+    from kg.library.review_counts import Screening, diagram, screening
 
 __all__ = [
     "ALIASES",
@@ -45,6 +51,7 @@ __all__ = [
     "READ_ONLY",
     "RESERVED",
     "SOLUTIONS",
+    "STYLES",
     "SUMMARY",
     "Canned",
     "Citation",
@@ -65,6 +72,7 @@ __all__ = [
     "bibliography",
     "bound_text",
     "by_doi",
+    "citation_tags",
     "dump",
     "explain",
     "first_rows",
@@ -78,10 +86,12 @@ __all__ = [
     "noun_of",
     "own_statements",
     "paged",
+    "references",
     "search",
     "spreadsheet_row",
     "status_of",
     "too_long",
+    "why_empty",
     "workspace_of",
     "years_in",
 ]  # fmt: skip
@@ -91,7 +101,11 @@ LAZY_MODULES = {
     "spreadsheet_row": "kg.export.table",
     "own_statements": "kg.library.own_data",
     "is_store_behind": "kg.library.freshness",
-    **dict.fromkeys(("Citation", "inverted"), "kg.export.citation"),
+    **dict.fromkeys(("Citation", "citation_tags", "inverted"), "kg.export.citation"),
+    **dict.fromkeys(("STYLES", "references"), "kg.export.references"),
+    "Editor": "kg.library.editing",
+    **dict.fromkeys(("diagram", "screening"), "kg.library.review_counts"),
+    "why_empty": "kg.library.emptiness",
     **dict.fromkeys(("Doubt", "Explanation", "explain"), "kg.library.explaining"),
     **dict.fromkeys(("bibliography", "dump"), "kg.library.exporting"),
 }
@@ -135,13 +149,15 @@ class Library:
         encoding: str | None = None,
         strict: bool = False,
         scheduler: str | None = None,
+        all: bool = False,
     ) -> Report:
-        """Adds files, folders, URLs and DOIs. `only` and `years` keep a slice of each."""
+        """Adds files, folders, URLs, DOIs and harvests. `only` and `years` keep a slice of each."""
         if name is not None and len(sources) != 1:
             raise Error("a name can be given to one source at a time")
         keys = sorted({key.strip("/") for key in ([only] if isinstance(only, str) else only)})
         wanted = Slice(tuple(keys), years_in(years)) if keys or years else None
         with self._workspace.writing(scheduler, may_create=True) as write:
+            write.intake.takes_all = all
             for source in sources:
                 write.intake.add(os.fspath(source), name, wanted, encoding)
             write.commit(strict)
@@ -197,8 +213,10 @@ class Library:
     ) -> list[Hit]:
         with self._workspace.reading() as view:
             venue_path = venue and identify(view, venue, "venues").path
-            entities = search(view, Search(words, kind, years_in(years), venue_path), limit)
-            return [hit(view, entity) for entity in entities]
+            found = search(view, Search(words, kind, years_in(years), venue_path), limit)
+            if found.corrected:
+                view.progress(f"showing results for '{found.corrected}'", 0, -1)
+            return [hit(view, entity) for entity in found.entities]
 
     def explain(self, id: str) -> "Explanation":
         """Gives the records and merges behind an IRI, a DOI, a key or a name."""
@@ -228,9 +246,73 @@ class Library:
         with self._workspace.reading() as view:
             decided = decision(view, action, ids, fields)
         with self._workspace.writing() as write:
-            write.decide(decided)
-            write.commit()
+            write.decide([decided])
         return self._report(())
+
+    def undo(self) -> Report:
+        """Takes back the last decision."""
+        with self._workspace.writing() as write:
+            if not (made := history(self._workspace.folder)):
+                raise Error("there is no decision to take back")
+            write.undo(made[-1])
+        return self._report(())
+
+    def review(self, answers: Place) -> Report:
+        """Applies the column `decision` of a list of doubts, as `kg review` writes it."""
+        from kg.library.deciding import decisions_in
+
+        with self._workspace.reading() as view:
+            decided = list(decisions_in(view, Path(answers)))
+        with self._workspace.writing() as write:
+            write.decide(decided)
+        return self._report(())
+
+    def report(self) -> "Screening":
+        """Gives a review's counts: identified, duplicates, left to screen."""
+        from kg.library.review_counts import screening
+
+        with self._workspace.reading() as view:
+            return screening(view)
+
+    def conflicts(self, reviewers: Place, authors: Place, *, since: int = 0) -> "list[Conflict]":
+        """Checks each reviewer in one CSV file against each submission's authors in another."""
+        from kg.library.conflicts import conflicts
+
+        with self._workspace.reading() as view:
+            return conflicts(view, Path(reviewers), Path(authors), since)
+
+    def site(self, folder: Place) -> int:
+        """Writes a static site into the folder, and gives the number of files that changed."""
+        from jinja2 import TemplateError
+
+        from kg.library import site_files
+        from kg.library.site import Site
+
+        with self._workspace.reading() as view:
+            try:
+                return site_files.update(Path(folder), Site(view).files())
+            except TemplateError as error:
+                raise Error(f"a template in the workspace is wrong: {error}") from None
+
+    def cite(
+        self,
+        style: Place = "apa",
+        format: str = "text",
+        *,
+        query: Place | None = None,
+        parameters: Parameters | None = None,
+    ) -> list[str]:
+        """Gives a formatted reference for each publication, or for those in a query's result."""
+        from kg.export.references import references
+
+        with self._workspace.reading() as view:
+            if query is None:
+                chosen = sorted(
+                    view.index.publications(), key=lambda p: (-(p.work.year or 0), p.path)
+                )
+            else:
+                chosen = view.publications_in(query_text(view, query, parameters or {}))
+            return list(references(map(view.as_cited, chosen), os.fspath(style), format))
 
     def network(
         self,
@@ -257,13 +339,14 @@ class Library:
         query: Place | None = None,
         parameters: Parameters | None = None,
         shard_mb: float | None = None,
+        new_since: Iterable[str] = (),
     ) -> None:
         """Writes the graph, or the publications in a query's result. Shards go into a folder."""
         from kg.library import exporting
 
         with self._workspace.reading() as view:
             text = None if query is None else query_text(view, query, parameters or {})
-            exporting.export(view, output, format, text, shard_mb)
+            exporting.export(view, output, format, text, shard_mb, list(new_since))
 
     def graph(self) -> "rdflib.Graph":
         """Gives a copy of the default graph, in memory."""

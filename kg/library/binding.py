@@ -5,11 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
+from kg.clean.text import text_key
 from kg.errors import Error, NotFoundError, QueryError
-from kg.kinds import DECIDABLE
-from kg.library.lookup import identify
+from kg.kinds import DECIDABLE, PEOPLE
+from kg.library.lookup import identify, spellings_of
 from kg.library.view import View
+from kg.model import Person
 from kg.sparql import canned, catalogue
 from kg.sparql.parameters import Parameter, is_iri
 
@@ -19,6 +22,7 @@ ENTITY_TYPES = {
     "institution": "institutions",
     "publication": "publications",
 }
+PAGE = re.compile(r"https?://.*?/((?:rec|pid|streams|org)/[^.?#]+)\.html(?:[?#].*)?")
 SCHEMES = ("doi:", "dblp:", "DBLP:", "pid:", "orcid:", "issn:", "pmid:")
 
 
@@ -35,15 +39,35 @@ def bound_text(view: View, query: canned.Canned, values: Mapping[str, Sequence[s
     """Gives the query with its values. A DOI, key or name may stand for an entity's IRI."""
     given = dict(values)
     for parameter in (p for p in query.parameters if p.type == "iri" and p.name in given):
-        texts = [text for text in given[parameter.name] if text]
+        texts = [text.strip() for text in given[parameter.name] if text.strip()]
         try:
             given[parameter.name] = [_iri(view, text, _entity_type(parameter)) for text in texts]
         except Error as error:
             raise QueryError(f"the parameter '{parameter.name}': {error}") from None
+    for parameter in (p for p in query.parameters if p.type == "literal" and p.name in given):
+        if _entity_type(parameter) == "people":
+            given[parameter.name] = [_known_name(view, text) for text in given[parameter.name]]
     return query.bound(given)
 
 
+def _known_name(view: View, text: str) -> str:
+    """Gives the graph's spelling of a name typed without accents, inverted, or as an IRI."""
+    with suppress(Error):
+        names = PEOPLE.names(cast(Person, identify(view, text, "people")))
+        return (
+            text
+            if text in names
+            else next((n for n in names if text_key(n) == text_key(text)), names[0])
+        )
+    return min(spellings_of(view, text), default=text)
+
+
 def _iri(view: View, text: str, entity_type: str) -> str:
+    if any(source.name == text for source in view.manifest.stored) and not entity_type:
+        return view.iris.of_source(text)
+    if page := PAGE.fullmatch(text):
+        with suppress(NotFoundError):
+            return view.iris.of(identify(view, page[1], entity_type).path)
     if text.startswith(SCHEMES) or not is_iri(text):
         return view.iris.of(identify(view, text, entity_type).path)
     if entity_type:  # It may be dblp's, an ORCID, a DOI, or one of ours that is retired.

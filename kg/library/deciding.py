@@ -1,6 +1,7 @@
 """Words a merge, split or fix in terms that outlive a rebuild, as paths do not."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from kg.clean.names import name_block, parse_name, without_dblp_number
 from kg.clean.spellings import spelling
@@ -25,6 +26,11 @@ from kg.resolve.institutions import term_for
 from kg.resolve.paper_names import parse_described, record_term
 from kg.store import decisions
 from kg.vocabulary import DBLP
+
+ANSWERS = {
+    **dict.fromkeys(("same", "merge", "yes", "y", "m"), "merge"),
+    **dict.fromkeys(("different", "apart", "split", "no", "n", "a"), "split"),
+}
 
 
 def decision(
@@ -54,6 +60,19 @@ def decision(
             raise Error(f"{other.path} has that DOI; if the two are one, use `kg merge`")
     values = {name: "" if value is None else value for name, value in fields.items()}
     return decisions.checked(action, {**values, about: list(dict.fromkeys(terms))})
+
+
+def decisions_in(view: View, path: Path) -> Iterator[Decision]:
+    from kg.library.sheets import rows_of
+
+    for number, row in enumerate(rows_of(path), 2):
+        answer, pair = row.get("decision", "").lower(), [row.get("left", ""), row.get("right", "")]
+        if answer and (answer not in ANSWERS or not all(pair)):
+            raise Error(
+                f"{path}: row {number} needs left, right, and the decision same or different"
+            )
+        if answer and identify(view, pair[0]) != identify(view, pair[1]):
+            yield decision(view, ANSWERS[answer], pair, {})
 
 
 def _term(view: View, entity: Entity) -> str:

@@ -17,6 +17,7 @@ from kg.ingest import lifting
 from kg.ingest.pool import Pool, Progress
 from kg.kinds import kind_of, lift
 from kg.library.freshness import note_export
+from kg.library.review_counts import only_new
 from kg.library.view import View
 from kg.model import Entity, Publication
 from kg.store.files import replacing
@@ -38,11 +39,14 @@ def export(
     format_name: str,
     query: str | None,
     shard_mb: float | None,
+    new_since: Sequence[str],
 ) -> None:
     if format_name not in FORMATS:
         raise Error(f"'{format_name}' is no export format; use one of {', '.join(FORMATS)}")
     path = Path(output) if isinstance(output, str | os.PathLike) else None
     chosen = None if query is None else view.publications_in(query)
+    if new_since:
+        chosen = only_new(view, view.index.publications() if chosen is None else chosen, new_since)
     try:
         if shard_mb is not None:
             if path is None or format_name not in LINES or shard_mb <= 0:
@@ -144,9 +148,8 @@ def export_network(
     if kind not in networks.NODES:
         raise Error(f"'{kind}' is no network; use one of {', '.join(networks.NODES)}")
     if format_name not in known.values():
-        raise Error(
-            f"end the file's name in {', '.join(known)}, or give one of the formats {', '.join(known.values())}"
-        )
+        endings, names_known = ", ".join(known), ", ".join(known.values())
+        raise Error(f"end the file's name in {endings}, or give one of the formats {names_known}")
     chosen = list(view.index.publications()) if query is None else view.publications_in(query)
     found = networks.network(kind, chosen, min_weight)
     if not found.links:

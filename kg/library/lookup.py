@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from kg.clean import identifiers as ids
-from kg.clean.names import parse_name, without_dblp_number
+from kg.clean.names import name_block, parse_name, without_dblp_number
+from kg.clean.spellings import spelling
 from kg.clean.text import excerpt, text_key
 from kg.errors import Error, NotFoundError
 from kg.iris import AREAS
 from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, kind_of
 from kg.kinds.description import ResolvedKind
 from kg.library.view import View
-from kg.model import Entity, Record
+from kg.model import Entity, PersonMention, Record
 from kg.store import search as fulltext
+from kg.store.finding import Found, find
 from kg.vocabulary import DBLP
 
 MAX_NAMESAKES = 300
@@ -32,9 +34,10 @@ def hit(view: View, entity: Entity) -> Hit:
     return Hit(view.iris.of(entity.path), kind.noun, kind.label(entity), kind.detail(entity))
 
 
-def search(view: View, wanted: fulltext.Search, limit: int, offset: int = 0) -> list[Entity]:
-    with_doi = by_doi(view, wanted.text)[offset : offset + limit]
-    return with_doi or fulltext.search(view.index, wanted, limit, offset)
+def search(view: View, wanted: fulltext.Search, limit: int, offset: int = 0) -> Found:
+    with_doi = by_doi(view, wanted.text)
+    found = Found(with_doi) if with_doi else find(view.index, wanted, offset + limit)
+    return found._replace(entities=found.entities[offset : offset + limit])
 
 
 def by_doi(view: View, text: str) -> list[Entity]:
@@ -100,3 +103,12 @@ def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterat
 
 def _name_keys(names: Sequence[str]) -> set[str]:
     return {text_key(text) for name in names for text in (name, without_dblp_number(name))}
+
+
+def spellings_of(view: View, text: str) -> set[str]:
+    """Gives the signed names that are the same as a typed one but for case, accents and order."""
+    if not (name := parse_name(text[:500])):
+        return set()
+    found = (each for each, _ in view.index.mentions(PEOPLE, [name_block(name)]))
+    signed = (each.signature.name for each in found if isinstance(each, PersonMention))
+    return {str(each) for each in signed if spelling(each) == spelling(name)}

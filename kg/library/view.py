@@ -89,6 +89,9 @@ class View:
         entities = self.entities(cell for cell in cells if isinstance(cell, Iri))
         return [entity for entity in entities if isinstance(entity, Publication)]
 
+    def publications(self) -> Iterable[Publication]:
+        return self.index.publications()
+
     def term_counts(self) -> tuple[dict[str, int], dict[str, int]]:
         """Gives the number of instances of each class, and of triples of each property."""
         return self.index.classes(), self.index.properties()

@@ -75,7 +75,9 @@ class Workspace:
     def _checked(self, query: Canned) -> Canned:
         try:
             if not query.error:
-                self.workers.run(Request(query.text, Target(), limits=self.settings.limits))
+                self.workers.run(
+                    Request(query.with_examples(), Target(), limits=self.settings.limits)
+                )
         except QueryError as error:
             if error.status in (400, 413, 500):
                 return dataclasses.replace(query, error=str(error))

@@ -33,6 +33,19 @@ class Kind(StrEnum):
     MISC = "misc"
 
 
+KIND_NAMES: dict[str, str] = {
+    Kind.ARTICLE: "Journal article",
+    Kind.INPROCEEDINGS: "Conference paper",
+    Kind.INCOLLECTION: "Chapter",
+    Kind.BOOK: "Book",
+    Kind.PROCEEDINGS: "Proceedings",
+    Kind.PHD_THESIS: "PhD thesis",
+    Kind.MASTERS_THESIS: "Master's thesis",
+    Kind.REPORT: "Report",
+    Kind.MISC: "Other publication",
+}
+
+
 class Genre(StrEnum):
     """What sets a publication apart from the ordinary ones of its kind."""
 

@@ -121,7 +121,8 @@ def _index_terms(draft: "Draft", values: list[str]) -> None:
 # The first of the fields that a record has counts.
 READERS: tuple[tuple[tuple[str, ...], Callable[["Draft", list[str]], None]], ...] = (
     (("table:authors (raw affiliation)", "table:authors affiliations"), _by_author),
-    (("table:addresses", "table:affiliations", "bibtex:affiliation", "bibtex:affiliations", "ris:ad"), _addresses),
+    (("table:addresses", "table:affiliations", "bibtex:affiliation", "bibtex:affiliations",
+      "ris:ad"), _addresses),
     (("table:cited by", "table:times cited, wos core", "table:times cited", "table:cited_by_count",
       "table:citing works count", "bibtex:times-cited"), _count),
     (("bibtex:note", "ris:n1"), _noted_count),

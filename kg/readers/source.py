@@ -9,6 +9,8 @@ from kg.model import Problem, Profile, Record, Statement
 
 Item = Record | Profile | Statement | Problem
 
+PARTIAL = "this is one page of a longer list"
+
 
 @dataclass
 class Source:
@@ -42,4 +44,8 @@ def spans(start: re.Pattern[AnyStr], text: AnyStr) -> Iterator[tuple[re.Match[An
 def partial_reply(count: int, total: int | None, line: int | None = None) -> Problem:
     """Gives the problem for a service's reply that is one page of a longer list."""
     share = f"{count:,} of {total:,}" if total else f"{count:,} results"
-    return Problem(f"this is one page of a longer list, {share}; add the other pages too", line)
+    return Problem(f"{PARTIAL}, {share}; add the other pages too", line)
+
+
+def is_partial(item: object) -> bool:
+    return isinstance(item, Problem) and item.message.startswith(PARTIAL)

@@ -1,4 +1,4 @@
-"""Resolves the institutions that addresses name: by ROR or OpenAlex id, else by name and country."""
+"""Resolves the institutions in addresses: by ROR or OpenAlex id, else by name and country."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

@@ -1,14 +1,17 @@
-"""Scanned files in grlc's convention: YAML in `#+` lines, and variables that are parameters."""
+"""Query files in grlc's convention: YAML in `#+` lines, and variables that are parameters."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from kg.errors import QueryError
+from kg.sparql.narrowing import expanded
 from kg.sparql.parameters import Parameter, parameter_in
 from kg.sparql.scanner import FORMS, Node, Scanned, edited, scan_query, walk
 
+ENDPOINT = "Its `endpoint` is ignored: it runs on this graph. SERVICE asks another endpoint."
 RESERVED = ("format", "output", "results", "page", "pageSize")
 
 
@@ -37,7 +40,24 @@ class Canned:
             for name, start, end, template, _ in _slots(self.text)
             if terms[name]
         ]
-        return edited(self.text, edits)
+        idle = [(start, end, "") for name, start, end in _guards(self.text) if not terms[name]]
+        return edited(self.text, edits + idle)
+
+    def with_examples(self) -> str:
+        """Gives the text with a value for each typed parameter, for a check of its syntax."""
+        slots = (slot for slot in _slots(self.text) if slot.template == " {} ")
+        return edited(
+            self.text, [(s.start, s.end, _example(self.text[s.start : s.end])) for s in slots]
+        )
+
+
+def _example(variable: str) -> str:
+    """It is as long as the variable, so that errors keep their columns."""
+    return (
+        ("1" if variable.endswith("_integer") else "<a:>").ljust(len(variable))
+        if len(variable) > 3
+        else variable
+    )
 
 
 class Slot(NamedTuple):
@@ -53,6 +73,18 @@ class Slot(NamedTuple):
 @lru_cache(maxsize=256)
 def _slots(text: str) -> list[Slot]:
     return list(_slots_in(scan_query(text).body, None))
+
+
+@lru_cache(maxsize=256)
+def _guards(text: str) -> list[tuple[str, int, int]]:
+    """Gives each `FILTER(!BOUND(?__name) || …)`, which is dropped if the parameter is omitted."""
+    found = []
+    for keyword, test in pairwise(walk(scan_query(text).body)):
+        head = test.children[:4] if keyword.is_word("FILTER") else ()
+        if [node.text for node in head] == ["!", "BOUND", "", "||"] and head[2].children:
+            parameter = parameter_in(head[2].children[0])
+            found += [(parameter.name, keyword.start, test.end)] if parameter else []
+    return found
 
 
 def _slots_in(nodes: Sequence[Node], caller: Node | None) -> Iterator[Slot]:
@@ -78,6 +110,7 @@ def _slots_in(nodes: Sequence[Node], caller: Node | None) -> Iterator[Slot]:
 def parse(name: str, text: str) -> Canned:
     import yaml
 
+    text = expanded(text)
     header = "\n".join(line[2:] if line.startswith("#+") else "" for line in text.splitlines())
     try:
         # The base loader leaves every value the text that was typed: "no" is not false, 010 not 8.
@@ -94,11 +127,12 @@ def parse(name: str, text: str) -> Canned:
         return Canned(name, text, error=advice)
     except (QueryError, RecursionError) as error:
         return Canned(name, text, error=str(error))
+    notes = [str(meta.get("description", "")).strip(), ENDPOINT * ("endpoint" in meta)]
     return Canned(
         name,
         text,
         str(meta.get("summary", name)),
-        str(meta.get("description", "")).strip(),
+        " ".join(filter(None, notes)),
         tuple(map(str, [tags] if isinstance(tags, str) else tags)),
         parameters,
         query.form,

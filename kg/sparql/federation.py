@@ -42,7 +42,7 @@ from kg.sparql.tree import (
 from kg.sparql.writer import written
 from kg.vocabulary import PREFIXES
 
-BATCH = 200
+BATCH, COUNTED_BATCH = 200, 25  # Bindings in one request; counting costs the other side more.
 Row = dict[str, str]  # Terms by variable, both as SPARQL writes them.
 Key = tuple[str, ...]
 T = TypeVar("T")
@@ -113,7 +113,7 @@ class Federation:
     def _answer(self, service: Service, context: Context) -> Element:
         name, pattern, is_silent = service.name, service.group, service.is_silent
         names = in_scope(pattern)
-        shared = sorted(certain(pattern) & in_scope(context.pattern))
+        shared = sorted(_bindable(pattern) & in_scope(context.pattern))
         if not is_variable(name):
             endpoint = self._allowed(name[1:-1])
             local = self._local(context, shared) if shared else [{}]
@@ -149,9 +149,10 @@ class Federation:
         wanted = sorted(key for key in keys if not any(syntax.BLANK in term for term in key))
         try:
             wanted = self._in_each_spelling(endpoint, wanted)
+            size = COUNTED_BATCH if has(pattern, Select) else BATCH
             replies = [
-                self._ask(endpoint, pattern, names, wanted[at : at + BATCH])
-                for at in range(0, len(wanted), BATCH)
+                self._ask(endpoint, pattern, names, wanted[at : at + size])
+                for at in range(0, len(wanted), size)
             ]
             # Labels hold within one reply, so blank nodes in two could be the same unnoticed.
             if len([reply for reply in replies if _has_blanks(reply)]) > 1:
@@ -172,10 +173,7 @@ class Federation:
         return [each for key in keys for each in product(*map(_spellings, key))]
 
     def _ask(self, endpoint: str, pattern: Group, names: list[str], keys: list[Key]) -> list[Row]:
-        if names:
-            values = Values(tuple(names), tuple(keys))
-            is_leading = set(names) <= certain(pattern[:1])
-            pattern = (values, *pattern) if is_leading else (*pattern, values)
+        pattern = _limited(pattern, Values(tuple(names), tuple(keys))) if names else pattern
         return self._select(endpoint, written(Query("SELECT", Select(pattern))))
 
     def _select(self, endpoint: str, text: str) -> list[Row]:
@@ -193,6 +191,24 @@ class Federation:
             columns = tuple(map(Bind, calls, names))
         # As a subquery it is joined by hashing; bare, it is scanned once for each local row.
         return Union(((Select((Values(listed, keys),), columns),),))
+
+
+def _bindable(pattern: Group) -> set[str]:
+    """Gives the variables whose local values may be sent along without changing the answer."""
+    match pattern:
+        case [Select(where, keys=keys, limit=None, offset=0) as select] if keys:
+            plain = {key.variable for key in keys if key.value == key.variable}
+            return plain & certain(where) & in_scope((select,))
+    return certain(pattern)
+
+
+def _limited(pattern: Group, values: Values) -> Group:
+    match pattern:
+        case [Select() as select]:
+            return (replace(select, where=_limited(select.where, values)),)
+    return (
+        (values, *pattern) if set(values.variables) <= certain(pattern[:1]) else (*pattern, values)
+    )
 
 
 def _context(before: Group, later: Group, outer: Context) -> Context:

@@ -1,7 +1,14 @@
 """`decisions.toml`: the user's merges, splits and corrections, one table each."""
 
+import fcntl
+import os
 import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from kg.clean.text import clean_text
 from kg.errors import Error
@@ -12,6 +19,7 @@ from kg.store.files import replacing
 
 NAME = "decisions.toml"
 HEADER = "# Merges, splits and corrections. To undo one, delete it and run `kg refresh`.\n"
+TABLE = re.compile(r"\s*\[\[")
 ACTIONS = ("merge", "split", "fix")
 
 
@@ -61,13 +69,53 @@ def read(workspace: Path) -> list[Decision]:
     return decisions
 
 
+@contextmanager
+def _locked(workspace: Path) -> Iterator[Path]:
+    """Lets the workbench add a decision while a command holds the workspace for a long build."""
+    descriptor = os.open(workspace, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield workspace / NAME
+    finally:
+        os.close(descriptor)
+
+
 def append(workspace: Path, decision: Decision) -> None:
     """Adds a decision, and leaves the rest of the file as it was written, comments included."""
     import tomli_w
 
-    path = workspace / NAME
-    text = read_toml(path)[1].rstrip() + "\n" if path.exists() else HEADER
-    table = {decision.about: decision.terms, **dict(decision.fields)}
-    text += f"\n[[{decision.action}]]\n{tomli_w.dumps(table)}"
-    with replacing(path) as file:
-        file.write(text.encode())
+    with _locked(workspace) as path:
+        text = read_toml(path)[1].rstrip() + "\n" if path.exists() else HEADER
+        table = {decision.about: decision.terms, **dict(decision.fields)}
+        text += f"\n[[{decision.action}]]\n{tomli_w.dumps(table)}"
+        try:
+            tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            raise Error(
+                f"{path} lists its {decision.action}s inline; write each as [[…]]"
+            ) from None
+        with replacing(path) as file:
+            file.write(text.encode())
+
+
+def history(workspace: Path) -> list[Decision]:
+    return sorted(read(workspace), key=lambda decision: decision.line)
+
+
+def remove(workspace: Path, decision: Decision) -> None:
+    """Removes the last decision that says the same. Comments around it stay."""
+    with _locked(workspace) as path:
+        lines = read_toml(path)[1].splitlines(True)
+        same = [d for d in history(workspace) if replace(d, line=0) == replace(decision, line=0)]
+        if not (same and TABLE.match(lines[start := same[-1].line - 1])):
+            raise Error(f"that decision is not a table of its own in {path}; edit the file")
+        end = next(
+            (at for at in range(start + 1, len(lines)) if TABLE.match(lines[at])), len(lines)
+        )
+        comments = [line for line in lines[start:end] if line.lstrip().startswith("#")]
+        text = "".join([*lines[:start], *comments, *lines[end:]]).rstrip() + "\n"
+        if text == HEADER:
+            path.unlink()
+            return
+        with replacing(path) as file:
+            file.write(text.encode())

@@ -15,10 +15,11 @@ NAME = "manifest.json"
 
 class Source(Struct, frozen=True, omit_defaults=True):
     name: str
-    location: str  # An absolute path, a URL or "doi:…". Never served.
+    location: str  # An absolute path, a URL, "doi:…" or a harvest. Never served.
     hash: str = ""  # Of the stored copy; "" for a folder's file that could never be read.
     slice: Slice | None = None
-    seen: str = ""  # The file's size and times when it was stored, to tell that it is unchanged.
+    # A file's size and times when it was stored, or where a harvest ended: to tell what changed.
+    seen: str = ""
     error: str = ""  # Why the last try to read it failed.
     encoding: str = ""  # The one that the user named, if any.
 

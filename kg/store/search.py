@@ -38,7 +38,9 @@ def _expression(text: str, star: str) -> str:
     return " ".join(f'"{p}"{star if len(p) > 1 else ""}' for p in phrases[:MAX_WORDS] if p)
 
 
-def search(index: Index, wanted: Search, limit: int, offset: int = 0) -> list[Entity]:
+def search(
+    index: Index, wanted: Search, limit: int, offset: int = 0, *, needs_all: bool = True
+) -> list[Entity]:
     """Ranks whole words above prefixes, names above details, and prolific people above others."""
     if wanted.kind and wanted.kind not in (kinds := [*TYPES, *Kind]):
         raise Error(f"{excerpt(wanted.kind)} is no kind; use one of {', '.join(kinds)}")
@@ -46,6 +48,8 @@ def search(index: Index, wanted: Search, limit: int, offset: int = 0) -> list[En
         return []
     conditions = ["search MATCH ?"]
     values: list[object] = [f"({_expression(wanted.text, '')}) OR ({prefixes})"]
+    if not needs_all:
+        values = [_expression(wanted.text, "").replace('" "', '" OR "')]
     if wanted.kind in TYPES:
         conditions.append(f"type IN ({', '.join('?' * len(TYPES[wanted.kind]))})")
         values += TYPES[wanted.kind]

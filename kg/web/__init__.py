@@ -2,7 +2,8 @@
 
 import logging
 
-from flask import Flask
+from flask import Flask, Response, send_file
+from jinja2 import ChoiceLoader, FileSystemLoader
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from kg.library import Library, Place, workspace_of
@@ -21,6 +22,14 @@ def create_app(workspace: Place | Library | None = None) -> Flask:
     opened.update(may_create=False)
     app = Flask(__name__)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    own_templates = FileSystemLoader(opened.folder / "templates")
+    app.jinja_loader = ChoiceLoader([own_templates, app.jinja_loader or own_templates])
+
+    @app.get("/static/style.css")
+    def stylesheet() -> Response:
+        own = opened.folder / "static" / "style.css"
+        return send_file(own) if own.is_file() else app.send_static_file("style.css")
+
     context.install(app, opened)
     responses.install(app)
     links.install(app)

@@ -1,5 +1,6 @@
 """Where an IRI leads on this server. By path, so that pages work on any host, port or prefix."""
 
+import re
 from urllib.parse import urlencode
 
 from flask import Flask, g, request
@@ -14,7 +15,13 @@ from kg.web.context import view
 def install(app: Flask) -> None:
     helpers = (href, page_of, here, source_page, doi_url, dblp_iri, shorten, site_title)
     app.jinja_env.globals.update({helper.__name__: helper for helper in helpers})
-    app.jinja_env.filters.update(number="{:,}".format, public=without_quotations)
+    app.jinja_env.filters.update(
+        number="{:,}".format, public=without_quotations, readable=_readable
+    )
+
+
+def _readable(name: str) -> str:
+    return re.sub("(?=[A-Z])", " ", name).capitalize()
 
 
 def _root() -> str:
@@ -35,7 +42,7 @@ def href(iri: str) -> str:
     if path is None and not iri.startswith(PREFIXES["kg"]):
         return iri if iri.startswith(("http://", "https://")) else ""
     if path and "#" not in path:
-        if path.startswith(AREAS):
+        if path.startswith((*AREAS, "org/")):
             return page_of(path)
         if path.startswith("sources/"):
             return _root() + path

@@ -1,6 +1,7 @@
 """What every answer gets: errors in the client's form, validators, gzip and security headers."""
 
 import gzip
+import re
 import zlib
 
 from flask import Flask, Response, current_app, g, render_template, request
@@ -22,6 +23,7 @@ PREFLIGHT = {
     "Access-Control-Allow-Headers": "*, Authorization",
     "Access-Control-Max-Age": "86400",
 }
+FLAG_ADVICE = re.compile(r", or use --[a-z-]+|; `kg search` may find it")
 MIN_GZIP = 1400  # Less fits one packet anyway.
 
 
@@ -57,15 +59,16 @@ def _failed(error: Error) -> Response:
 
 def _error(message: str, status: int) -> Response:
     if wants_page():
-        texts = {"message": message, "heading": HTTP_STATUS_CODES.get(status)}
+        texts = {"message": FLAG_ADVICE.sub("", message), "heading": HTTP_STATUS_CODES.get(status)}
         return page("error.html", status, has_failed=status >= 500, **texts)
     return Response(f"{message}\n", status, mimetype="text/plain")
 
 
 def _finish(response: Response) -> Response:
     headers = response.headers
-    headers.extend(COMMON_HEADERS)
-    if request.method == "OPTIONS":
+    is_public = request.blueprint != "workbench"
+    headers.extend({name: v for name, v in COMMON_HEADERS.items() if is_public or name[0] == "X"})
+    if request.method == "OPTIONS" and is_public:
         headers.extend(PREFLIGHT)
     if response.status_code == 503:
         headers["Retry-After"] = "1"

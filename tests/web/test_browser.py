@@ -1,23 +1,9 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from kg.web.pages.editor import CDN
 from tests import servers
-from tests.helpers import EXAMPLES, npm_file, program
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+from tests.helpers import EXAMPLES, npm_file
 
 
 @pytest.fixture

@@ -123,7 +123,7 @@ def test_conflicts_repairs_and_an_unknown_order_show(client):
     page = document(client, "/rec/doi/10_5555/lab_5.html")
     assert page.xpath("//mark/text()") == ["2016"] and "Merged" in page.text_content()
     text = document(client, "/rec/conf/iwomp/GayatriOTDCL23.html").text_content()
-    assert "order of the authors is unknown" in text and "wrongly decoded" in text
+    assert "order of the authors is unknown" in text and "garbled text" in text
 
 
 def test_a_list_as_download_and_as_fragment(client):

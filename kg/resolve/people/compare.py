@@ -113,12 +113,14 @@ class PersonCluster:
         top = max(scores, default=0)
         return candidates[scores.index(top)] if top >= enough and scores.count(top) == 1 else None
 
-    def absorb(self, other: "PersonCluster", rule: Rule) -> None:
+    def absorb(self, other: "PersonCluster", rule: Rule, chance: float = 0.98) -> None:
         self.members += other.members
         self.cluster.merges += other.cluster.merges
         other._absorbed_by = self
         if other.names.keys() - self.names.keys() or self.is_identified:
-            self.cluster.merges.append(Reason(str(self.name), str(other.name), rule.sentence))
+            self.cluster.merges.append(
+                Reason(str(self.name), str(other.name), rule.sentence, chance)
+            )
         self.names = other.names | self.names
         self.name = max(self.name, other.name, key=fullness)
         self.first_word = name_words(self.name)[0]

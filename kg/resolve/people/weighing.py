@@ -69,7 +69,7 @@ def join_likely(people: list[PersonCluster], doubts: Doubts) -> None:
     for earlier in (pair for _ in range(2) for pair in pairs if pair.weight >= DOUBT):
         now = _weigh_again(earlier)
         if now and now.weight >= JOIN and _is_unrivalled(now, candidates[earlier.smaller]):
-            now.larger.absorb(now.smaller, now.rule)
+            now.larger.absorb(now.smaller, now.rule, round(likelihood(now.weight), 3))
     for now in filter(None, map(_weigh_again, pairs)):
         if now.weight >= DOUBT:
             rivals = len({each.current for each in candidates[now.smaller]} - {now.smaller})

@@ -102,7 +102,7 @@ class Matcher:
             weight, sentence = self._weigh(one, other), in_words(self._pair(*ends).findings)
             if weight >= MERGE and not self._identifiers_only:
                 if not (self._is_torn(ends, weight) or self._is_torn(ends[::-1], weight)):
-                    self._merge(ends, sentence)
+                    self._merge(ends, sentence, round(likelihood(weight), 3))
                     continue
                 weight, sentence = -0.2, rules.TORN.sentence
             if is_last and weight >= DOUBT:
@@ -138,11 +138,11 @@ class Matcher:
             for rival in rivals
         )
 
-    def _merge(self, ends: Ends, sentence: str) -> None:
+    def _merge(self, ends: Ends, sentence: str, chance: float = 1.0) -> None:
         a, b = (self._clusters.pop(self._sets.find(at)) for at in ends)
         left, right = (self._features[at].record.id for at in ends)
         a.members += b.members
-        a.merges += [*b.merges, Reason(left, right, sentence)]
+        a.merges += [*b.merges, Reason(left, right, sentence, chance)]
         self._clusters[self._sets.join(*ends)] = a
 
     def _conflict(self, one: int, other: int, weakest: Strength) -> bool:

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, redirect, request
 from werkzeug.wrappers import Response as Redirect
 
 from kg.clean.identifiers import doi_url
+from kg.clean.text import words
 from kg.library import FORMATS, SUMMARY, Iri, bibliography, by_doi, hit
 from kg.model import Entity, Institution, Person, Publication, Summary, Venue, Volume
 from kg.web.context import note_shown, run, view
@@ -43,7 +44,9 @@ def document(rest: str = "") -> Redirect:
     if (entity := view().entity(path)) is None:
         if (successor := view().successor(path)) is None:
             abort(404, "this graph has nothing at this address")
-        return redirect(here(f"{request.script_root}/{successor}{dot}{extension[:10]}"), 301)
+        moved = redirect(here(f"{request.script_root}/{successor}{dot}{extension[:10]}"), 301)
+        moved.headers["Cache-Control"] = "no-cache"  # A split may bring the address back.
+        return moved
     offers = DOCUMENTS if path == SUMMARY else WITH_LISTS
     if not dot:
         response = redirect(here(page_of(path, choose(offers))), 303)
@@ -65,7 +68,12 @@ def _document(entity: Entity, extension: str) -> Response:
         return typed(result.body, result.media_type)
     listed = [entity] if isinstance(entity, Publication) else listing.publications_of(entity, iri)
     texts = bibliography(map(view().as_cited, listed), LISTS[extension])
-    return typed("".join(texts), WITH_LISTS[extension])
+    response = typed("".join(texts), WITH_LISTS[extension])
+    name = "-".join(word for word in words(hit(view(), entity).label)[:6] if word.isascii())
+    response.headers["Content-Disposition"] = (
+        f'inline; filename="{name or "publications"}.{extension}"'
+    )
+    return response
 
 
 def _links(entity: Entity, offers: dict[str, str], own: str) -> list[str]:

@@ -65,7 +65,13 @@ def _yasgui() -> dict[str, object] | None:
         for kind, digest in INTEGRITY.items()
     }
     classes, properties = map(list, view().term_counts())
-    return {**assets, "classes": classes, "properties": properties, "prefixes": PREFIXES}
+    return {
+        **assets,
+        "classes": classes,
+        "properties": properties,
+        "prefixes": PREFIXES,
+        "base": view().iris.base,
+    }
 
 
 @routes.get("/yasgui.<any(js, css):kind>")

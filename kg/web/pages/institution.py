@@ -5,13 +5,13 @@ from flask import Response
 from kg.library import hit
 from kg.model import Institution
 from kg.web.context import view
-from kg.web.pages.listing import listing_page
+from kg.web.pages.listing import filters, listing_page
 from kg.web.pages.panels import TOP, panel
 
 
 def render(institution: Institution, iri: str) -> Response:
     def panels() -> dict[str, object]:
-        people = panel("institution-people", TOP, institution=iri)
+        people = panel("institution-people", TOP, institution=iri, **filters())
         return {"people": people, "country": hit(view(), institution).detail}
 
     return listing_page("institution.html", institution, iri, panels)

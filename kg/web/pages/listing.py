@@ -1,10 +1,14 @@
-"""What the pages of a person, a venue, an institution and a volume share: the list of their publications."""
+"""The list of publications on the page of a person, a venue, an institution or a volume."""
 
 from collections.abc import Callable
 
 from flask import Response, abort, request
 
+from kg.clean.keywords import folded_keyword
+from kg.errors import Error
+from kg.library import STYLES, identify, references
 from kg.model import Entity, Institution, Person, Publication, Venue, Volume
+from kg.model.works import KIND_NAMES
 from kg.web.context import PAGE_SIZE, positive_parameter, view
 from kg.web.pages import charts
 from kg.web.pages.panels import Panel, panel, query_text, with_publications
@@ -17,37 +21,47 @@ QUERIES: dict[type, tuple[str, str, str]] = {
     Institution: ("publications-by-institution", "institution", "institution-per-year"),
     Volume: ("publications-in-volume", "volume", ""),
 }
+FILTERS = ("year", "since", "until", "kind", "keyword", "hidePreprints")
 Panels = Callable[[], dict[str, object]]
 
 
 def listing_page(template: str, entity: Entity, iri: str, own_panels: Panels = dict) -> Response:
     """Renders the list with the page's own panels; or, for `?embed`, the list alone."""
-    (name, parameter, by_year), values = QUERIES[type(entity)], _values(entity, iri)
+    name, parameter, by_year = QUERIES[type(entity)]
+    values = {parameter: iri, **(filters() if by_year else {})}
     if "embed" in request.args:
         publications = with_publications(panel(name, **values))
         if publications.error:  # On somebody else's site, it must not pass for an empty list.
             abort(504, publications.error)
         return page("embedded.html", publications=publications)
     number = positive_parameter("page", 1)
-    shown: dict[str, object] = {"entity": entity, "iri": iri, "number": number}
+    shown: dict[str, object] = {"entity": entity, "iri": iri, "number": number, "kinds": KIND_NAMES}
     if by_year:
-        years = panel(by_year, **{parameter: iri})
+        years = panel(by_year, **values)
         shown |= {"years": years, "bars": charts.bars(years.columns, years.rows)}
-        if not (values["year"] or values["hidePreprints"]):
-            values["since"] = _oldest_year_needed(years, number * PAGE_SIZE)
+        values["since"] = _oldest_year_needed(years, number * PAGE_SIZE) or values["since"]
     publications = with_publications(panel(name, PAGE_SIZE, number, **values))
-    return page(template, publications=publications, **shown, **own_panels())
+    if (style := request.args.get("style", "")) in STYLES:
+        listed = [row["entity"] for row in publications.rows if row["entity"]]
+        shown["references"] = list(references(listed, style, "text"))
+    return page(template, publications=publications, styles=STYLES, **shown, **own_panels())
 
 
 def publications_of(entity: Entity, iri: str) -> list[Publication]:
-    return view().publications_in(query_text(QUERIES[type(entity)][0], **_values(entity, iri)))
+    name, parameter, by_year = QUERIES[type(entity)]
+    values = {parameter: iri, **(filters() if by_year else {})}
+    return view().publications_in(query_text(name, **values))
 
 
-def _values(entity: Entity, iri: str) -> dict[str, object]:
-    """Gives the parameters of the list's query, narrowed as the request says."""
-    _, parameter, by_year = QUERIES[type(entity)]
-    filters = ("year", "hidePreprints") if by_year else ()
-    return {parameter: iri, **{name: request.args.get(name) for name in filters}}
+def filters() -> dict[str, object]:
+    """Gives the request's filters as parameters, which every panel of a list's page takes."""
+    values: dict[str, object] = {name: request.args.get(name, "").strip() for name in FILTERS}
+    if venue := request.args.get("venue", "").strip():
+        try:
+            values["inVenue"] = view().iris.of(identify(view(), venue, "venues").path)
+        except Error:
+            abort(400, "no single venue has that name; choose one of the suggestions")
+    return values | {"keyword": folded_keyword(str(values["keyword"]))}
 
 
 def _oldest_year_needed(years: Panel, rows: int) -> object:

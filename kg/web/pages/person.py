@@ -4,9 +4,10 @@ from flask import Response
 
 from kg.iris import dblp_iri
 from kg.model import Person
+from kg.web.context import PAGE_SIZE
 from kg.web.pages import charts
-from kg.web.pages.listing import listing_page
-from kg.web.pages.panels import TOP, panel
+from kg.web.pages.listing import filters, listing_page
+from kg.web.pages.panels import TOP, panel, with_publications
 from kg.web.pages.publication import agent_type, schema_org
 
 MAX_COAUTHORS = 16
@@ -17,7 +18,7 @@ def render(person: Person, iri: str) -> Response:
 
 
 def _panels(person: Person, iri: str) -> dict[str, object]:
-    coauthors = panel("coauthors", MAX_COAUTHORS, author=iri)
+    coauthors = panel("coauthors", MAX_COAUTHORS, author=iri, **filters())
     among = [str(row["coauthor"]) for row in coauthors.rows]
     shared = panel("coauthor-links", author=iri, among=among).rows if len(among) > 1 else []
     is_in_doubt = person.doubts or person.candidates
@@ -25,9 +26,10 @@ def _panels(person: Person, iri: str) -> dict[str, object]:
     same = list(filter(None, [orcid, dblp_iri(person.path)]))
     schema = schema_org(agent_type(person.name), iri, name=str(person.name), sameAs=same)
     return {
-        "venues": panel("author-venues", TOP, author=iri),
+        "venues": panel("author-venues", TOP, author=iri, **filters()),
         "coauthors": coauthors,
         "network": charts.network(coauthors.rows, shared),
         "similar": panel("similar-people", TOP, person=iri) if is_in_doubt else None,
+        "edited": with_publications(panel("edited-by", PAGE_SIZE, editor=iri)),
         "schema": None if person.is_ambiguous else schema,
     }

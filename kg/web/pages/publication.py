@@ -6,32 +6,13 @@ from kg.clean.identifiers import doi_url
 from kg.clean.names import name_block
 from kg.clean.text import distinct
 from kg.iris import Iris, dblp_iri
-from kg.library import Citation, bibliography, explain, hit, inverted
-from kg.model import ORDER_UNKNOWN, Kind, Name, Publication, Work
+from kg.library import Citation, bibliography, citation_tags, explain, hit
+from kg.model import ORDER_UNKNOWN, Kind, Name, Publication
+from kg.model.works import KIND_NAMES
 from kg.web.context import PAGE_SIZE, view
 from kg.web.pages.panels import panel, with_publications
 from kg.web.responses import page
 
-KINDS: dict[str, str] = {
-    Kind.ARTICLE: "Journal article",
-    Kind.INPROCEEDINGS: "Conference paper",
-    Kind.INCOLLECTION: "Chapter",
-    Kind.BOOK: "Book",
-    Kind.PROCEEDINGS: "Proceedings",
-    Kind.PHD_THESIS: "PhD thesis",
-    Kind.MASTERS_THESIS: "Master's thesis",
-    Kind.REPORT: "Report",
-    Kind.MISC: "Other publication",
-}
-# Zotero tells a publication's kind by which of these tags is there.
-VENUE_TAGS = {
-    Kind.ARTICLE: "journal_title",
-    Kind.INPROCEEDINGS: "conference_title",
-    Kind.INCOLLECTION: "inbook_title",
-    Kind.PHD_THESIS: "dissertation_institution",
-    Kind.MASTERS_THESIS: "dissertation_institution",
-    Kind.REPORT: "technical_report_institution",
-}
 SCHEMA_TYPES = {
     Kind.BOOK: "Book",
     Kind.PROCEEDINGS: "Book",
@@ -57,7 +38,7 @@ def render(publication: Publication, iri: str) -> Response:
         work=publication.work,
         iri=iri,
         creators=panel("authors-in-order", publication=iri),
-        kinds=KINDS,
+        kinds=KIND_NAMES,
         institutions=[
             hit(view(), each)
             for each in map(view().entity, distinct(publication.institutions))
@@ -69,32 +50,9 @@ def render(publication: Publication, iri: str) -> Response:
         related={heading: with_publications(each) for heading, each in related.items()},
         explanation=explain(view(), publication),
         bibtex="".join(bibliography([view().as_cited(publication)], "bibtex")),
-        tags=_citation_tags(publication.work),
-        schema=_schema(publication, view().iris),
+        tags=citation_tags(view().as_cited(publication).work),
+        schema=_schema(view().as_cited(publication), view().iris),
     )
-
-
-def _citation_tags(work: Work) -> list[tuple[str, object]]:
-    """https://scholar.google.com/intl/en/scholar/inclusion.html#indexing"""
-    first, _, last = work.pages.partition("-")
-    tags: list[tuple[str, object]] = [
-        ("title", work.title),
-        *(("author", inverted(each.name)) for each in work.authors),
-        *(("editor", inverted(each.name)) for each in work.editors),
-        ("publication_date", work.year),
-        (VENUE_TAGS.get(work.kind, ""), work.venue or work.school or work.publisher),
-        ("volume", work.volume),
-        ("issue", work.issue),
-        ("firstpage", first),
-        ("lastpage", last),
-        ("publisher", work.publisher),
-        *(("doi", doi) for doi in work.dois[:1]),
-        *(("issn", issn) for issn in work.issns),
-        *(("isbn", isbn) for isbn in work.isbns),
-        ("keywords", "; ".join(work.keywords)),
-        ("abstract", work.abstract),
-    ]
-    return [(f"citation_{name}", value) for name, value in tags if name and value]
 
 
 def _schema(entity: Publication, iris: Iris) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """The gallery of canned queries, and the form of each."""
 
+import re
 from collections import defaultdict
 
 from flask import Response, request
@@ -9,6 +10,8 @@ from kg.library import RESERVED, Canned, Parameter, bound_text, hit, noun_of
 from kg.web.context import view
 from kg.web.pages.results import result_values
 from kg.web.responses import page
+
+TRACKING = re.compile("utm_|fbclid$|gclid$")  # What other sites add to a link.
 
 
 def gallery_page(queries: list[Canned]) -> Response:
@@ -23,7 +26,11 @@ def gallery_page(queries: list[Canned]) -> Response:
 
 def filled_in(query: Canned) -> str:
     """Gives the query's SPARQL with the values of the request's parameters."""
-    values = {name: each for name, each in request.args.lists() if name not in RESERVED}
+    values = {
+        name: each
+        for name, each in request.args.lists()
+        if name not in RESERVED and not TRACKING.match(name)
+    }
     return bound_text(view(), query, values)
 
 

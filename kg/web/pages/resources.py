@@ -3,13 +3,15 @@
 from collections import defaultdict
 from functools import cache
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, redirect, request
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
+from werkzeug.wrappers import Response as Redirect
 
 from kg.library import Iri, Row, is_iri
 from kg.vocabulary import PREFIXES, shipped, shorten
 from kg.web.api.descriptions import as_rdf
 from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
+from kg.web.links import here
 from kg.web.negotiation import HTML, RDF, choose
 from kg.web.pages.panels import panel, query_text
 from kg.web.pages.tables import table_of
@@ -50,9 +52,12 @@ def ontology(extension: str = "") -> Response:
 
 
 @routes.get("/resource")
-def resource() -> Response:
+def resource() -> Redirect:
     if not is_iri(iri := request.args.get("iri", "")):
         abort(400, "the parameter 'iri' must be an IRI")
+    path = view().iris.path(iri)
+    if path and not view().entity(path) and (successor := view().successor(path)):
+        return redirect(here(iri=view().iris.of(successor)), 307)
     if (extension := choose({"html": HTML, **RDF})) == "html":
         return table_page(iri)
     quads = parse(run(query_text("describe", resource=iri), ["nt"]).body, RdfFormat.N_TRIPLES)

@@ -1,8 +1,8 @@
 """One page of a query's answer, for the editor and the canned forms."""
 
 from kg.errors import QueryError
-from kg.library import GRAPHS, SOLUTIONS, Dataset, is_select, paged
-from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run
+from kg.library import GRAPHS, SOLUTIONS, Dataset, is_select, paged, why_empty
+from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
 from kg.web.pages import charts
 from kg.web.pages.tables import table_of
 
@@ -30,6 +30,7 @@ def result_values(text: str, dataset: Dataset | None = None, *, is_tidy: bool = 
         "boolean": result.boolean,
         "table": table_of(result.columns, rows, is_tidy=is_tidy),
         "bars": charts.bars(result.columns, rows) if is_whole else [],
+        "reason": "" if rows or number > 1 else why_empty(view(), text),
         "number": number,
         "has_more": len(result) > PAGE_SIZE,
         "formats": SOLUTIONS,

@@ -8,14 +8,20 @@ from werkzeug.wrappers import Response
 from kg.errors import Error
 from kg.library import Search, by_doi, hit, identify, search, years_in
 from kg.model import Entity, Publication
+from kg.model.works import KIND_NAMES
 from kg.web.context import positive_parameter, view
 from kg.web.links import href, page_of
-from kg.web.pages.publication import KINDS
 from kg.web.responses import page
 
 routes = Blueprint("search", __name__)
 SIZE, MAX_SIZE = 25, 200
-TYPES = {"": "Anything", "person": "Person", "venue": "Venue", "publication": "Publication"}
+TYPES = {
+    "": "Anything",
+    "person": "Person",
+    "venue": "Venue",
+    "institution": "Institution",
+    "publication": "Publication",
+}
 
 
 @routes.get("/search")
@@ -24,11 +30,11 @@ def results() -> Response:
     number = positive_parameter("page", 1)
     size = min(positive_parameter("pageSize", SIZE), MAX_SIZE)
     opened, error, venue = view(), "", None
-    entities: list[Entity] = []
+    entities, corrected = list[Entity](), ""
     try:
         venue = identify(opened, name, "venues") if name.strip() else None
         wanted = Search(text, kind, years_in(years), venue.path if venue else "")
-        entities = search(opened, wanted, size + 1, (number - 1) * size)
+        entities, corrected = search(opened, wanted, size + 1, (number - 1) * size)
     except Error as failure:
         error = str(failure)
     hits = [hit(opened, entity) for entity in entities[:size]]
@@ -44,8 +50,9 @@ def results() -> Response:
         400 if error else 200,
         results=list(zip(hits, publications, strict=False)),
         venue=venue and hit(opened, venue),
-        kinds=TYPES | KINDS,
+        kinds=TYPES | KIND_NAMES,
         error=error,
+        corrected=corrected,
         number=number,
         has_more=len(entities) > size,
     )

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, abort, request
 
-from kg.library import status_of
+from kg.library import diagram, screening, status_of
 from kg.web.context import PAGE_SIZE, positive_parameter, run, view
 from kg.web.negotiation import HTML, RDF, choose
 from kg.web.pages.panels import panel, query_text
@@ -52,3 +52,15 @@ def source(name: str) -> Response:
         number=number,
         has_more=records.has_more or len(problems) > PAGE_SIZE,
     )
+
+
+@routes.get("/report")
+def report() -> Response:
+    counts = screening(view())
+    rows = [dict(zip(("what", "source", "count"), row, strict=True)) for row in counts.rows()]
+    return page("report.html", counts=table_of(["what", "source", "count"], rows))
+
+
+@routes.get("/report.svg")
+def report_diagram() -> Response:
+    return typed(diagram(screening(view())), "image/svg+xml")

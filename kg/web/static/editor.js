@@ -39,6 +39,8 @@ function declared(text, prefixes) {
 
 function upgrade(settings) {
   const isShared = new URLSearchParams(location.search).has("query");
+  // YASGUI adds the edited query to the address as it is, so the first one must leave it.
+  if (isShared) history.replaceState(null, "", location.pathname);
   completeFrom(settings);
   document.getElementById("rich").hidden = false;
   Yasgui.Yasqe.defaults.value = declared(field.value, settings.prefixes);
@@ -51,6 +53,10 @@ function upgrade(settings) {
   if (isShared || field.value !== field.defaultValue) yasgui.getTab().setQuery(Yasgui.Yasqe.defaults.value);
   document.getElementById("plain").hidden = true;
   if (isShared) yasgui.getTab().query().catch(() => {});
+  document.getElementById("yasgui").addEventListener("click", ({ target }) => {
+    const link = target.closest("a[href]");
+    if (link?.href.startsWith(settings.base)) link.href = new URL(link.href.slice(settings.base.length), form.action);
+  });
 }
 
 const settings = JSON.parse(document.getElementById("yasgui-settings")?.textContent ?? "null");

@@ -1,0 +1,71 @@
+"""Commands for a literature review and for a programme committee."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kg.cli.options import Folder, opened
+from kg.cli.output import say, table
+from kg.errors import Error
+
+ReportFormat = StrEnum("ReportFormat", ["text", "csv", "svg"])
+ConflictFormat = StrEnum("ConflictFormat", ["table", "csv", "hotcrp"])
+
+
+def report(
+    format: Annotated[ReportFormat, typer.Option("--format", "-f")] = ReportFormat.text,
+    removed: Annotated[
+        bool, typer.Option("--removed", help="List the duplicates instead.")
+    ] = False,
+    workspace: Folder = None,
+) -> None:
+    """Count a review's records: identified, duplicates, left to screen."""
+    from kg.library import diagram
+
+    with opened(workspace) as library:
+        counts = library.report()
+    show = _csv if format is ReportFormat.csv else table
+    if removed:
+        show(["removed", "kept", "title", "why"], map(astuple, counts.removed))
+    elif format is ReportFormat.svg:
+        sys.stdout.write(diagram(counts))
+    else:
+        show(["what", "source", "count"], counts.rows())
+
+
+def conflicts(
+    reviewers: Annotated[Path, typer.Argument(metavar="REVIEWERS.csv")],
+    authors: Annotated[Path, typer.Argument(metavar="AUTHORS.csv")],
+    since: Annotated[
+        int, typer.Option(metavar="YEAR", max=2200, help="Older papers do not count.")
+    ] = 0,
+    format: Annotated[ConflictFormat, typer.Option("--format", "-f")] = ConflictFormat.table,
+    workspace: Folder = None,
+) -> None:
+    """List the conflicts of interest between reviewers and submissions."""
+    with opened(workspace) as library:
+        found = library.conflicts(reviewers, authors, since=since)
+    if format is not ConflictFormat.hotcrp:
+        header = ["paper", "verdict", "reviewer", "email", "author", "evidence"]
+        (_csv if format is ConflictFormat.csv else table)(header, map(astuple, found))
+        return
+    real = [each for each in found if each.paper and each.reviewer]
+    if lacking := next((each.reviewer for each in real if not each.email), None):
+        raise Error(f"HotCRP knows reviewers by email, and {lacking} has none in {reviewers}")
+    _csv(["paper", "action", "email"], dict.fromkeys((c.paper, "conflict", c.email) for c in real))
+    for name in dict.fromkeys(
+        c.reviewer or c.author for c in found if not (c.paper and c.reviewer)
+    ):
+        say(f"not found, so not checked for shared papers: {name}")
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from kg.library import spreadsheet_row
+
+    sys.stdout.write(",".join(header) + "\r\n")
+    sys.stdout.writelines(map(spreadsheet_row, rows))

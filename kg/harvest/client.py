@@ -1,0 +1,108 @@
+"""Paces and retries the requests to one service."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlencode
+
+from kg.errors import Error
+from kg.harvest.service import Service
+from kg.settings import Settings
+
+T = TypeVar("T")
+SECONDS, TRIES = 300, 4
+MAX_BACKOFF = 600
+_next_turn: dict[str, float] = {}
+
+
+def wait_for_turn(service: str, interval: float) -> None:
+    time.sleep(max(0, _next_turn.get(service, 0) - time.monotonic()))
+    _next_turn[service] = time.monotonic() + interval
+
+
+class Reply(NamedTuple):
+    data: bytes
+    headers: Mapping[str, str]
+    content: Any  # Parsed.
+
+
+class Client:
+    def __init__(self, service: Service, settings: Settings) -> None:
+        self.settings, self.contact = settings, settings.services.contact
+        self.key = os.environ.get(service.key_variable, "").strip()
+        self._service, self._interval = service, service.interval
+        self._base = getattr(settings.services, service.name, "").rstrip("/")
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise Error(f"{service.key_variable} holds characters that no key has")
+
+    def json(self, path: str, query: Mapping[str, object] | None = None, **headers: str) -> Reply:
+        return self.get(path, query, json.loads, {"Accept": "application/json", **headers})
+
+    def xml(self, path: str, query: Mapping[str, object] | None = None) -> Reply:
+        from lxml import etree
+
+        parser = etree.XMLParser(resolve_entities=False, no_network=True)
+        return self.get(path, query, lambda data: etree.fromstring(data, parser), {})
+
+    def get(
+        self,
+        path: str,
+        query: Mapping[str, object] | None,
+        parse: Callable[[bytes], Any],
+        headers: Mapping[str, str],
+    ) -> Reply:
+        """`path` is under the service's base, or a whole URL, which gets no key."""
+        from kg.http import RequestError
+
+        given = urlencode({name: value for name, value in (query or {}).items() if value != ""})
+        url = (self._base if path[0] == "/" else "") + path
+        url += given and ("&" if "?" in url else "?") + given
+        name, lead = self._service.key_header
+        secret = {name: lead + self.key} if self.key and name and path[0] == "/" else {}
+        for tries in range(1, TRIES + 1):
+            try:
+                return self._fetch(url, parse, headers, secret)
+            except RequestError as error:
+                if tries == TRIES or not error.may_pass:
+                    message = str(error).replace(self.key, "…") if self.key else str(error)
+                    raise RequestError("", message, error.status) from None
+            time.sleep(2 ** (tries - 1))
+        raise AssertionError
+
+    def _fetch(
+        self,
+        url: str,
+        parse: Callable[[bytes], Any],
+        headers: Mapping[str, str],
+        secret: Mapping[str, str],
+    ) -> Reply:
+        from kg import http
+
+        wait_for_turn(self._service.name, self._interval)
+        headers = {**headers, "User-Agent": http.user_agent(self.contact)}
+        options: dict[str, Any] = {"seconds": SECONDS, "headers": headers, "secret_headers": secret}
+        # Zenodo sends OAI-PMH's errors, and its "no records", with 422.
+        with http.request(
+            "GET", url, **options, also_accept=[422] * (self._service.name == "oai")
+        ) as reply:
+            data = b"".join(reply.chunks(self.settings.limits.result_mb, "result_mb"))
+        self._heed(reply.headers)
+        if data[:1000].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+            page = "a bot check" if b"/.within.website/" in data else "a web page, perhaps an error"
+            raise http.RequestError(
+                url, f"answered with {page}; save the list from a browser, and add that file", 200
+            )
+        try:
+            return Reply(data, reply.headers, parse(data))
+        except (ValueError, SyntaxError):
+            raise http.RequestError(url, "sent a reply that is cut short or garbled") from None
+
+    def _heed(self, headers: Mapping[str, str]) -> None:
+        """Follows Crossref's stated rate, and Zotero's Backoff."""
+        limit, backoff = headers.get("x-rate-limit-limit", ""), headers.get("backoff", "")
+        if limit.isdecimal() and int(limit) and headers.get("x-rate-limit-interval") == "1s":
+            self._interval = 1 / int(limit)
+        if backoff.isdecimal():
+            _next_turn[self._service.name] = time.monotonic() + min(int(backoff), MAX_BACKOFF)

@@ -1,0 +1,51 @@
+"""OAI-PMH: a repository's records in Dublin Core, and later those that changed.
+
+https://www.openarchives.org/OAI/openarchivesprotocol.html
+"""
+
+from collections.abc import Iterator
+from urllib.parse import parse_qsl
+
+from kg.errors import Error
+from kg.harvest.service import Page, Run, Service, digest, matching
+
+
+def pages(run: Run) -> Iterator[Page]:
+    base, _, given = run.what.partition("?")
+    query = {"metadataPrefix": "oai_dc", **dict(parse_qsl(given))}
+    # Without reports of deletions, only the whole list shows what is gone.
+    if (
+        run.mark
+        and run.client.xml(base, {"verb": "Identify"}).content.findtext(".//{*}deletedRecord")
+        != "no"
+    ):
+        run.is_update, query["from"] = True, run.mark
+    run.mark, tokens = "", set[str]()
+    while True:
+        data, _, root = run.client.xml(base, query | {"verb": "ListRecords"})
+        run.mark = run.mark or root.findtext("{*}responseDate")[:10]  # Every repository takes days.
+        if (error := root.find("{*}error")) is not None:
+            if error.get("code") == "noRecordsMatch" and not tokens:
+                return
+            raise Error(f"the repository says {error.get('code')}: {error.text or ''}")
+        records, gone = {}, []
+        for record in root.find("{*}ListRecords").findall("{*}record"):
+            key = record.findtext("{*}header/{*}identifier").strip()
+            if record.find("{*}header").get("status") == "deleted":
+                gone.append(key)
+            else:
+                records[key] = digest("".join(record.itertext()))
+        token = root.find(".//{*}resumptionToken")
+        size = "" if token is None else token.get("completeListSize", "")
+        yield Page(data, records, int(size) if size.isdecimal() else None, gone)
+        if token is None or not (text := (token.text or "").strip()):
+            return
+        if text in tokens and not (records or gone):
+            return
+        tokens.add(text)
+        query = {"resumptionToken": text}
+
+
+SERVICE = Service(
+    "oai", "oai:https://zenodo.org/oai2d?set=user-lab", pages, 0.5, matching(r"https?://\S+")
+)

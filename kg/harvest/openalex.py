@@ -1,0 +1,59 @@
+"""OpenAlex: the works of an author, an institution or a source, or those that a filter finds."""
+
+import re
+from collections.abc import Iterator
+
+from kg.clean.identifiers import clean_orcid
+from kg.harvest.service import Page, Run, Service, digest
+
+FILTERS = {
+    "A": "authorships.author.id",
+    "I": "authorships.institutions.lineage",
+    "S": "primary_location.source.id",
+    "W": "ids.openalex",
+}
+ID = re.compile(r"[AISW]\d{1,12}", re.IGNORECASE)
+LISTED_AUTHORS = 100  # A list cuts a work's authors there.
+# What a reader takes from a work. Much of the rest changes every day.
+READ = ("doi", "title", "publication_date", "type", "authorships", "primary_location", "biblio",
+        "cited_by_count", "referenced_works", "keywords", "abstract_inverted_index")  # fmt: skip
+
+
+def normal(what: str) -> str:
+    if ID.fullmatch(what):
+        return what.upper()
+    if ":" not in what:
+        return clean_orcid(what) and f"authorships.author.orcid:{clean_orcid(what)}"
+    return what
+
+
+def pages(run: Run) -> Iterator[Page]:
+    """Asking only for changed works is a paid filter, so each harvest takes them all."""
+    wanted = f"{FILTERS[run.what[0]]}:{run.what}" if ID.fullmatch(run.what) else run.what
+    cursor = "*"
+    while cursor:
+        data, _, reply = run.client.json(
+            "/works", {"filter": wanted, "per_page": 100, "cursor": cursor}
+        )
+        works = {work["id"].rpartition("/")[2]: work for work in reply["results"]}
+        if not works and cursor == "*" and ID.fullmatch(run.what):
+            run.client.json(f"/{run.what}")  # Fails if the id is unknown.
+        records = {key: digest([work.get(name) for name in READ]) for key, work in works.items()}
+        yield Page(data, records, reply["meta"]["count"])
+        for key in (
+            k for k, w in works.items() if len(w.get("authorships") or ()) == LISTED_AUTHORS
+        ):
+            data, _, work = run.client.json(f"/works/{key}")
+            yield Page(data, {f"{key} whole": digest(work["authorships"])})
+        cursor = reply["meta"]["next_cursor"] if works else ""
+
+
+SERVICE = Service(
+    "openalex",
+    "openalex:A5023888391",
+    pages,
+    interval=0.1,
+    normal=normal,
+    address=re.compile(r"(?i)https?://(?:www\.)?openalex\.org/(?:[a-z]+/)?([AISW]\d+)/?(?:\?.*)?"),
+    key_variable="OPENALEX_API_KEY",
+)

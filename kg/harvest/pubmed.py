@@ -1,0 +1,43 @@
+"""PubMed: the records that a search finds, through the E-utilities' history."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kg.errors import Error
+from kg.harvest.service import Page, Run, Service, digest
+
+BATCH, MAX_RECORDS = 200, 9999
+
+
+def pages(run: Run) -> Iterator[Page]:
+    _, found = _ask(run, "esearch", {"term": run.what, "usehistory": "y", "retmax": 0})
+    if (total := int(found.findtext("Count"))) > MAX_RECORDS:
+        advice = "split the search, as with AND 2020:2022[dp]"
+        raise Error(f"it has {total:,} records, and PubMed gives at most {MAX_RECORDS:,}; {advice}")
+    history = {"WebEnv": found.findtext("WebEnv"), "query_key": found.findtext("QueryKey")}
+    start = 0
+    while start < total:
+        data, articles = _ask(run, "efetch", history | {"retstart": start, "retmax": BATCH})
+        records = {a.findtext(".//PMID"): digest("".join(a.itertext())) for a in articles}
+        yield Page(data, records, total)
+        start += len(records) or total
+
+
+def _ask(run: Run, tool: str, query: dict[str, Any]) -> tuple[bytes, Any]:
+    caller = {"tool": "bibkg", "email": run.client.contact, "api_key": run.client.key}
+    data, _, root = run.client.xml(
+        f"/{tool}.fcgi", {"db": "pubmed", "retmode": "xml", **query, **caller}
+    )
+    if error := root.findtext("ERROR"):
+        raise Error(f"PubMed says: {error}")
+    return data, root
+
+
+SERVICE = Service(
+    "pubmed",
+    'pubmed:"varnholt i[au]"',
+    pages,
+    interval=0.35,
+    key_variable="NCBI_API_KEY",
+    key_header=("", ""),  # It takes the key as a parameter.
+)

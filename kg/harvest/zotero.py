@@ -1,0 +1,59 @@
+"""Zotero: a group's or a user's library, or one collection in it."""
+
+import re
+from collections.abc import Iterator
+
+from kg.errors import Error
+from kg.harvest.service import Page, Run, Service, digest
+
+LIBRARY = re.compile(
+    r"((?:groups|users)/\d+)(?:.*?(/collections/\w{8})|(/publications))?(?:[/?].*)?"
+)
+VERSION = {"Zotero-API-Version": "3"}
+
+
+def normal(what: str) -> str:
+    return "".join(filter(None, match.groups())) if (match := LIBRARY.fullmatch(what)) else ""
+
+
+def pages(run: Run) -> Iterator[Page]:
+    # An item that leaves a collection is no deletion, so only whole libraries are updated.
+    since = run.mark if run.what.count("/") == 1 else ""
+    path = f"/{run.what}/items" + ("" if run.what.endswith("/publications") else "/top")
+    run.is_update, start, versions = bool(since), 0, set()
+    while True:
+        query = {"limit": 100, "start": start, "since": since, "includeTrashed": since and 1}
+        data, headers, items = run.client.json(path, query, **VERSION)
+        versions.add(headers.get("Last-Modified-Version", ""))
+        if len(versions) > 1:  # Edits shift the pages.
+            raise Error("the library was edited while it was read; try again")
+        trashed = [item["key"] for item in items if item["data"].get("deleted")]
+        records = {
+            item["key"]: digest(item["data"]) for item in items if item["key"] not in trashed
+        }
+        aliases = {item["key"]: key for item in items if (key := _citation_key(item["data"]))}
+        total = int(headers["Total-Results"])
+        yield Page(data, records, total, trashed, aliases=aliases)
+        if not items or (start := start + len(items)) >= total:
+            break
+    run.mark = versions.pop()
+    if since and since != run.mark:
+        deleted = run.client.json(f"/{run.what}/deleted", {"since": since}, **VERSION).content
+        yield Page(b"", {}, gone=deleted["items"])
+
+
+def _citation_key(data: dict[str, str]) -> str:
+    noted = re.search(r"(?im)^citation key: *(\S+)", data.get("extra") or "")
+    return noted[1] if noted else data.get("citationKey") or ""
+
+
+SERVICE = Service(
+    "zotero",
+    "zotero:groups/12345",
+    pages,
+    interval=0.25,
+    normal=normal,
+    address=re.compile(r"https?://(?:www\.)?zotero\.org/(groups/\d+.*)"),
+    key_variable="ZOTERO_API_KEY",
+    key_header=("Zotero-API-Key", ""),
+)

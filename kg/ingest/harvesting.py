@@ -1,0 +1,70 @@
+"""Stores a harvest as one source's copy, and tells its records' reader whose they are."""
+
+import gzip
+from collections.abc import Iterator
+from functools import partial
+from typing import IO, cast
+
+from msgspec.structs import replace
+
+from kg.clean.names import parse_name
+from kg.clean.spellings import could_be_same
+from kg.harvest import stored
+from kg.harvest.client import Client
+from kg.harvest.loop import Harvest
+from kg.harvest.service import Owner, Page, Run, Service
+from kg.ingest.pool import Progress
+from kg.model import Record, Signature
+from kg.settings import Settings
+from kg.store.copies import Copies
+from kg.store.manifest import Source
+
+
+def pages_of(source: Source, copies: Copies) -> Iterator[tuple[Page, set[str]]]:
+    with gzip.open(copies.path(source.hash)) as file:
+        yield from stored.read(cast(IO[bytes], file))
+
+
+def harvested(
+    source: Source,
+    service: Service,
+    copies: Copies,
+    settings: Settings,
+    progress: Progress,
+    is_limited: bool,
+) -> tuple[str, str]:
+    """Gives the hash of the copy, which is the old one if no record has changed, and the mark."""
+    has_copy = bool(source.hash) and copies.is_intact(source.hash)
+    old = partial(pages_of, source, copies) if has_copy else tuple
+    known = {k: d for page, replaced in old() for k, d in page.records.items() if k not in replaced}
+    run = Run(source.location.partition(":")[2], Client(service, settings), source.seen * has_copy)
+    harvest = Harvest(service, run, known)
+
+    def chunks() -> Iterator[bytes]:
+        fresh = set[str]()
+        for page in harvest.pages(is_limited, partial(progress, f"harvesting {source.name}")):
+            fresh.update(page.records)
+            yield stored.encoded(page)
+        for page, replaced in old() if run.is_update else ():
+            is_needed = any(k in harvest.current for k in page.records.keys() - replaced - fresh)
+            if is_needed or page.gone:
+                kept = page if is_needed else Page(b"", {}, gone=page.gone)
+                yield stored.encoded(kept)
+
+    digest = copies.keep(chunks(), is_gzipped=False)
+    return source.hash if has_copy and harvest.current == known else digest, run.mark
+
+
+def signed_by(owner: Owner, record: Record) -> Record:
+    """Gives the owner's ORCID to the one author with their name, or makes them the only author."""
+    work, names = record.work, [name for name in map(parse_name, owner.names) if name]
+    if not (work.authors or work.editors) and names:
+        alone = (Signature(names[0], orcid=owner.orcid),)
+        return replace(record, work=replace(work, authors=alone, truncated=True))
+    fitting = [each for each in work.authors if any(could_be_same(each.name, n) for n in names)]
+    if len(fitting) != 1 or fitting[0].orcid or any(s.orcid == owner.orcid for s in work.authors):
+        return record
+    authors = (
+        replace(each, orcid=owner.orcid) if each in fitting else each for each in work.authors
+    )
+    return replace(record, work=replace(work, authors=tuple(authors)))

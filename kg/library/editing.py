@@ -1,0 +1,168 @@
+"""The workbench's writes. They run one after another in a thread, so that no page waits."""
+
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from io import BytesIO
+from typing import IO
+
+from kg.clean.identifiers import clean_doi
+from kg.clean.text import clean_text, distinct
+from kg.errors import Error
+from kg.harvest import short_form
+from kg.harvest.service import digest
+from kg.kinds import DECIDABLE, kind_of
+from kg.library import Library, workspace_of
+from kg.library.deciding import decision
+from kg.library.explaining import Doubt, doubts
+from kg.library.lookup import Hit, hit
+from kg.library.reports import Report
+from kg.library.view import View
+from kg.model import Decision, Entity, Publication
+from kg.store import decisions
+from kg.store.files import replacing
+from kg.store.index import decode_entity
+
+UPLOADS = "uploads"
+
+
+@dataclass
+class State:
+    doing: str = ""
+    report: Report | None = None
+    error: str = ""
+
+
+class Editor:
+    def __init__(self, library: Library) -> None:
+        self.state = State()
+        self._library, self._workspace = library, workspace_of(library)
+        self._workspace.progress = self._note
+        self._writer = ThreadPoolExecutor(1)
+        self._last: Future[None] | None = None
+        self._decided: set[frozenset[str]] = set()  # Pairs that the graph may still doubt.
+
+    @property
+    def is_busy(self) -> bool:
+        return self._last is not None and not self._last.done()
+
+    def _note(self, doing: str, done: int, total: int) -> None:
+        self.state.doing = f"{doing}: {done / total:.0%}" if total > 0 else doing
+
+    def _start(self, write: Callable[[], Report | None]) -> None:
+        def run() -> None:
+            try:
+                self.state = State(report=write() or self.state.report)
+            except Exception as error:
+                logging.getLogger(__name__).error(
+                    "%s", error, exc_info=not isinstance(error, Error)
+                )
+                self.state = State(error=str(error))
+
+        self._last = self._writer.submit(run)
+
+    def add(self, files: Iterable[tuple[str, IO[bytes]]], pasted: str) -> None:
+        """Adds uploads, and a pasted text: DOIs and harvests, or else a file's content."""
+        sources = [self._keep(name, stream) for name, stream in files]
+        lines = [_remote(line.strip()) for line in pasted.strip().splitlines() if line.strip()]
+        if all(lines):
+            sources += lines
+        else:
+            sources.append(self._keep(f"pasted-{digest(pasted)[:6]}", BytesIO(pasted.encode())))
+        if not sources:
+            raise Error("choose a file, or paste something")
+
+        def write() -> Report:
+            try:
+                return self._library.add(*sources)
+            finally:
+                self._tidy(sources)
+
+        self._start(write)
+
+    def _keep(self, name: str, stream: IO[bytes]) -> str:
+        name = clean_text(name).replace("\\", "/").rpartition("/")[2].lstrip(". ")[-60:] or "upload"
+        (folder := self._workspace.folder / UPLOADS).mkdir(exist_ok=True)
+        with replacing(folder / name) as file:
+            shutil.copyfileobj(stream, file)
+        return str(folder / name)
+
+    def _tidy(self, locations: Iterable[str]) -> None:
+        """Deletes those uploads that are no source, or no longer one."""
+        kept = {source.location for source in self._library.status().sources}
+        for location in set(locations) - kept:
+            if os.path.dirname(location) == str(self._workspace.folder / UPLOADS):
+                os.unlink(location)
+
+    def remove(self, name: str) -> None:
+        locations = [each.location for each in self._library.status().sources if each.name == name]
+        if not locations:
+            raise Error("there is no such source")
+
+        def write() -> Report:
+            report = self._library.remove(name)
+            self._tidy(filter(os.path.exists, locations))
+            return report
+
+        self._start(write)
+
+    def refresh(self) -> None:
+        self._start(self._library.refresh)
+
+    def decide(
+        self, view: View, action: str, ids: Sequence[str], fields: Mapping[str, str]
+    ) -> None:
+        """Stores the decision at once. The graph follows."""
+        if action not in decisions.ACTIONS:
+            raise Error("that is no decision")
+        decisions.append(self._workspace.folder, decision(view, action, ids, fields))
+        self._decided.add(frozenset(ids))
+        self._start(lambda: self._workspace.update(may_create=False))
+
+    def history(self) -> list[tuple[str, Decision]]:
+        """Gives the decisions, the newest first, each with an id that other edits leave alone."""
+        made = decisions.history(self._workspace.folder)[::-1]
+        return [(digest([each.action, each.terms, each.fields]), each) for each in made]
+
+    def undo(self, id: str) -> None:
+        if not (made := dict(self.history()).get(id)):
+            raise Error("that decision is gone already")
+        decisions.remove(self._workspace.folder, made)
+        self._decided.clear()
+        self._start(lambda: self._workspace.update(may_create=False))
+
+    def open_doubts(self, view: View, kind: str) -> list[Doubt]:
+        wanted = (each for each in doubts(view) if kind in ("", each.left.type))
+        return [d for d in wanted if frozenset((d.left.iri, d.right.iri)) not in self._decided]
+
+    def weakest_merges(self, view: View) -> Iterator[tuple[Hit, str, str, str]]:
+        """Yields each merge by a rule as its entity, its two sides, and the reason."""
+        entities = map(decode_entity, view.index.all_payloads())
+        made = [
+            (m, e)
+            for e in entities
+            for m in kind_of(e).merges(e)
+            if m.left != m.right and m.rule != "your decision"
+        ]
+        for merge, entity in sorted(made, key=lambda pair: (pair[0].likelihood, pair[1].path)):
+            if frozenset((merge.left, merge.right)) not in self._decided:
+                yield hit(view, entity), merge.left, merge.right, merge.rule
+
+    @staticmethod
+    def fixable(entity: Entity) -> dict[str, str]:
+        """Gives the fields that a fix may set, with their values now."""
+        kind = next((each for each in DECIDABLE.values() if each is kind_of(entity)), None)
+        facts = kind.facts(entity) | {"name": kind.label(entity)} if kind else {}
+        if isinstance(entity, Publication):
+            facts["authors"] = "; ".join(distinct(str(each.name) for each in entity.work.authors))
+        return {name: facts.get(name, "") for name in kind.fixes} if kind else {}
+
+
+def _remote(text: str) -> str:
+    """Gives the DOI or the harvest that a line is, and never a path on this machine."""
+    is_doi = text.lower().startswith(("10.", "doi:", "https://doi.org/")) and " " not in text
+    given = f"doi:{clean_doi(text)}" if is_doi and clean_doi(text) else short_form(text)
+    return "" if os.path.exists(given) else given

@@ -1,0 +1,19 @@
+"""The filters that every list of publications takes. A query asks for them with `MARK`."""
+
+MARK = "#narrow"
+FILTERS = """FILTER(!BOUND(?__year_integer) || EXISTS { ?publication kg:year ?__year_integer })
+FILTER(!BOUND(?__since_integer) || EXISTS { ?publication kg:year ?late FILTER(?late >= ?__since_integer) })
+FILTER(!BOUND(?__until_integer) || EXISTS { ?publication kg:year ?early FILTER(?early <= ?__until_integer) })
+FILTER(!BOUND(?__kind) || EXISTS { ?publication dblp:bibtexType ?type FILTER(LCASE(STRAFTER(STR(?type), "#")) = ?__kind) })
+FILTER(!BOUND(?__inVenue_iri) || EXISTS { ?publication dblp:publishedInStream ?__inVenue_iri })
+FILTER(!BOUND(?__keyword) || EXISTS { ?publication kg:keyword ?__keyword })
+FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXISTS { ?publication kg:preprintOf ?published })"""  # noqa: E501
+
+
+def expanded(text: str) -> str:
+    lines = []
+    for line in text.splitlines(True):
+        indent, _, rest = line.partition(MARK)
+        is_mark = not indent.strip() and rest == "\n"
+        lines += [f"{indent}{each}\n" for each in FILTERS.splitlines()] if is_mark else [line]
+    return "".join(lines)

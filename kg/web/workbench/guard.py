@@ -1,0 +1,42 @@
+"""Lets only the person who started the server use the workbench."""
+
+from secrets import compare_digest
+from urllib.parse import urlsplit
+
+from flask import Flask, abort, redirect, request
+from werkzeug.wrappers import Response
+
+from kg.web.links import here
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+MAX_UPLOAD = 60_000_000
+
+
+def install(app: Flask, secret: str) -> None:
+    def is_secret(text: str) -> bool:
+        return compare_digest(text.encode(errors="replace"), secret.encode())
+
+    @app.before_request
+    def check() -> Response | None:
+        # Another name for this address is how a foreign page gets to read it.
+        if urlsplit(f"//{request.host}").hostname not in LOOPBACK:
+            abort(403, "the workbench answers only at the address that it printed")
+        if request.blueprint != "workbench":
+            return None
+        cookie = f"kg-{request.host.rpartition(':')[2].strip(']')}"  # Browsers share cookies between ports.
+        if request.method == "GET" and is_secret(request.args.get("token", "")):
+            response = redirect(here(token=None), 303)
+            response.set_cookie(cookie, secret, path="/edit", httponly=True, samesite="Lax")
+            return response
+        if not is_secret(request.cookies.get(cookie, "")):
+            abort(403, "open the address that `kg serve --edit` printed")
+        if request.method not in ("GET", "HEAD") and request.origin != request.host_url[:-1]:
+            abort(403, "a change must come from the workbench's own pages")
+        request.max_content_length = request.max_form_memory_size = MAX_UPLOAD
+        return None
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        if request.blueprint == "workbench":
+            response.headers["X-Frame-Options"] = "DENY"
+        return response

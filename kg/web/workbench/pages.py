@@ -1,0 +1,122 @@
+"""The workbench's pages: sources, doubts, merges, one entity, and the history."""
+
+from itertools import islice
+from typing import cast
+
+from flask import Blueprint, abort, current_app, redirect, request, url_for
+from werkzeug.wrappers import Response
+
+from kg.errors import Error
+from kg.library import FORMATS, Editor, bibliography, explain, identify, status_of
+from kg.web.context import view
+from kg.web.responses import page, typed
+
+routes = Blueprint("workbench", __name__, url_prefix="/edit")
+QUEUED, MAX_PROBLEMS = 50, 200  # So many pairs come with a page, so that the next shows at once.
+
+
+def editor() -> Editor:
+    return cast(Editor, current_app.extensions["kg.editor"])
+
+
+@routes.errorhandler(Error)
+def refused(error: Error) -> Response:
+    if request.headers.get("Sec-Fetch-Mode") == "cors":  # From workbench.js.
+        return Response(str(error), 400, mimetype="text/plain")
+    return page("error.html", 400, message=str(error), heading="That cannot be done")
+
+
+@routes.get("/", strict_slashes=False)
+def sources() -> Response:
+    is_busy, state, status = editor().is_busy, editor().state, status_of(view())
+    problems = view().problems_in(source.name for source in status.sources)
+    values = {"status": status, "problems": problems[:MAX_PROBLEMS], "problem_count": len(problems)}
+    return page("workbench/sources.html", is_busy=is_busy, state=state, **values)
+
+
+@routes.post("/sources")
+def change_sources() -> Response:
+    if "remove" in request.form:
+        editor().remove(request.form["remove"])
+    elif "refresh" in request.form:
+        editor().refresh()
+    else:
+        files = [
+            (each.filename, each.stream) for each in request.files.getlist("files") if each.filename
+        ]
+        editor().add(files, request.form.get("text", ""))
+    return redirect(url_for(".sources"), 303)
+
+
+@routes.get("/review")
+def review() -> Response:
+    doubts = editor().open_doubts(view(), request.args.get("kind", ""))
+    rest = doubts[request.args.get("skip", 0, int) :]
+    pairs = [
+        (
+            doubt.why,
+            *(
+                explain(view(), each)
+                for each in view().entities([doubt.left.iri]) + view().entities([doubt.right.iri])
+            ),
+        )
+        for doubt in rest[:QUEUED]
+    ]
+    return page("workbench/review.html", pairs=pairs, total=len(rest))
+
+
+@routes.get("/merges")
+def merges() -> Response:
+    skip = max(request.args.get("skip", 0, int), 0)
+    return page(
+        "workbench/merges.html",
+        merges=list(islice(editor().weakest_merges(view()), skip, skip + QUEUED)),
+    )
+
+
+@routes.get("/entity")
+def entity() -> Response:
+    found = identify(view(), request.args.get("iri", ""))
+    return page(
+        "workbench/entity.html", explanation=explain(view(), found), fields=editor().fixable(found)
+    )
+
+
+@routes.post("/decisions")
+def decide() -> Response:
+    form = request.form
+    ids, fields = [each for each in form.getlist("id") if each.strip()], {}
+    if form.get("action") == "fix" and ids:
+        now = editor().fixable(identify(view(), ids[0]))
+        fields = {name: form[name] for name in now if form.get(name, now[name]) != now[name]}
+    editor().decide(view(), form.get("action", ""), ids, fields)
+    is_script = request.headers.get("Sec-Fetch-Mode") == "cors"
+    return Response(status=204) if is_script else redirect(url_for(".history"), 303)
+
+
+@routes.get("/history")
+def history() -> Response:
+    view()
+    return page(
+        "workbench/history.html",
+        is_busy=editor().is_busy,
+        state=editor().state,
+        made=editor().history(),
+    )
+
+
+@routes.post("/undo")
+def undo() -> Response:
+    editor().undo(request.form.get("decision", ""))
+    return redirect(url_for(".history"), 303)
+
+
+@routes.get("/publications.<extension>")
+def download(extension: str) -> Response:
+    name = next((name for name, each in FORMATS.items() if each.extension == extension), None)
+    if name is None:
+        abort(404)
+    texts = bibliography(map(view().as_cited, view().publications()), name, with_extras=True)
+    response = typed("".join(texts), FORMATS[name].media_type)
+    response.headers["Content-Disposition"] = f'attachment; filename="publications.{extension}"'
+    return response

@@ -1,0 +1,157 @@
+"""The static site, reference lists, forgiving search, and the filters of lists."""
+
+import re
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from lxml import html
+
+from kg import Error
+from kg.web import create_app
+from tests.helpers import entry
+
+PAPERS = (
+    entry("a", author="Ilka Varnholt and Jörn Müller", journal="Tides", volume=3, number=2, pages="1--9", keywords="Ferries")
+    + entry("b", "inproceedings", title="Gulls <b>& Radar", author="Mira Quellan and Ilka Varnholt", booktitle="WIS", year=2022)
+    + entry("c", title="Silt", author="Ren Sadowy", journal="Tides", year=2018)
+)  # fmt: skip
+
+
+def dead_links(folder):
+    return [
+        (page.name, link)
+        for page in folder.rglob("*.html")
+        for link in html.parse(str(page)).xpath("//@href | //@src | //@action")
+        if "localhost" in link
+        or not (re.match("https?:|#", link) or (page.parent / link).is_file())
+    ]
+
+
+@contextmanager
+def file_server(folder):
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_second_run_changes_only_what_changed(make, tmp_path):
+    library, folder = make(PAPERS), tmp_path / "site"
+    folder.mkdir()
+    (folder / "CNAME").write_text("ours")
+    assert library.site(folder) > 20 and library.site(folder) == 0
+    old = library.explain("Ren Sadowy").entity.iri.split("/", 3)[3]
+    library.merge("Ilka Varnholt", "Ren Sadowy")
+    library.site(folder)
+    assert (
+        "refresh" in (folder / f"{old}.html").read_text() and not (folder / f"{old}.bib").exists()
+    )
+    assert dead_links(folder) == [] and (folder / "CNAME").read_text() == "ours"
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "index.html").write_text("ours")
+    with pytest.raises(Error, match="in the way"):
+        library.site(tmp_path / "other")
+    assert [path.name for path in (tmp_path / "other").iterdir()] == ["index.html"]
+
+
+def test_members_and_overrides(make, tmp_path):
+    library = make(PAPERS, toml='members = ["Ilka Varnholt"]')
+    (library.folder / "static").mkdir()
+    (library.folder / "static" / "style.css").write_text("ours")
+    library.site(folder := tmp_path / "site")
+    text = (folder / "publications.html").read_text()
+    assert "Mira Quellan" in text and "Silt" not in text and "<b>" not in text
+    assert len(list(folder.glob("pid/*/*.html"))) == 1 and dead_links(folder) == []
+    assert (folder / "static" / "style.css").read_text() == "ours"
+    assert create_app(library).test_client().get("/static/style.css").text == "ours"
+
+
+def test_the_site_in_a_browser(make, tmp_path, browser):
+    make(PAPERS).site(tmp_path / "public" / "lab")
+    with (
+        file_server(tmp_path / "public") as url,
+        browser.new_page(viewport={"width": 360, "height": 700}) as page,
+    ):
+        page.goto(f"{url}/lab/publications.html")
+        page.fill("[name=since]", "2021")
+        assert page.locator(".citations li:visible").count() == 1
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        page.fill("[name=q]", "mueller")
+        page.press("[name=q]", "Enter")
+        page.click("#hits a >> nth=0")
+        assert page.inner_text("h1") == "Jörn Müller"
+
+
+@pytest.mark.parametrize(
+    ("style", "wanted"),
+    [
+        ("apa", "Varnholt, I., & Müller, J. (2020). Queue Lengths in Ferry Terminals. Tides, 3(2), 1–9."),
+        ("ieee", "[2] I. Varnholt and J. Müller, “Queue Lengths in Ferry Terminals,” Tides, vol. 3, no. 2, pp. 1–9, 2020."),
+        ("acm", "[2] Ilka Varnholt and Jörn Müller. 2020. Queue Lengths in Ferry Terminals. Tides 3, 2, 1–9."),
+    ],
+)  # fmt: skip
+def test_reference_lists(make, style, wanted):
+    library = make(PAPERS.replace("<b>", "$<$x$>$"))
+    assert library.cite(style)[1] == wanted
+    assert "*Tides*" in library.cite(style, "markdown")[1]
+    assert "&lt;x&gt;" in library.cite(style, "html")[0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Ilka Varnhlot", "Ilka Varnholt"),
+        ("Mueller", "Jörn Müller"),
+        ("Quellan M", "Mira Quellan"),
+        ("M. Quellan", "Mira Quellan"),
+        ("Quellan, Mira", "Mira Quellan"),
+        ("varnholt ferry 2020", "Queue Lengths in Ferry Terminals"),
+        ("Tides 2018", "Silt"),
+        ("Varnholt, I., & Müller, J. (2020). Queue lengths in ferry terminals. Tides 3(2), 1-9.", "Queue Lengths in Ferry Terminals"),
+    ],
+)  # fmt: skip
+def test_search_finds_what_people_type(make, typed, meant):
+    assert make(PAPERS).search(typed)[0].label == meant
+
+
+def test_pages_obey_their_filters_and_explain_themselves(make):
+    library = make(PAPERS)
+    client = create_app(library).test_client()
+
+    def shown(address):
+        return html.fromstring(
+            client.get(address, headers={"Accept": "text/html"}).text
+        ).text_content()
+
+    venue, person = (
+        "/" + library.explain(name).entity.iri.split("/", 3)[3]
+        for name in ("Tides", "Ilka Varnholt")
+    )
+    assert "Sadowy" in shown(f"{venue}.html") and "Sadowy" not in shown(f"{venue}.html?since=2019")
+    for narrowing in ("kind=article", "venue=Tides", "keyword=ferry", "until=2021"):
+        text = shown(f"{person}.html?{narrowing}")
+        assert "1 publication in this list" in text and "Quellan" not in text
+    assert "Varnholt, I." in shown(f"{person}.html?style=apa")
+    assert "ilka-varnholt.bib" in client.get(f"{person}.bib").headers["Content-Disposition"]
+    assert "results for “varnholt”" in shown("/search?q=varnhlot")
+    assert "did you mean dblp:authoredBy?" in shown(
+        "/sparql?query=SELECT * { ?p dblp:authorBy ?a }"
+    )
+    assert "Gulls" in shown(
+        f"/queries/publications-by-author?author=http://x.example{person}.html &utm_source=a"
+    )
+
+
+def test_a_parameter_may_stand_in_limit_and_values(make):
+    library = make(PAPERS)
+    (library.folder / "queries").mkdir(exist_ok=True)
+    text = "#+ endpoint: x\nSELECT * { VALUES ?y { ?_year_integer } ?p kg:year ?y } LIMIT ?_most_integer"
+    (library.folder / "queries" / "own.rq").write_text(text)
+    (own,) = (each for each in library.queries() if each.name == "own")
+    assert not own.error and "ignored" in own.description
+    assert len(library.query("own", {"year": 2020, "most": 1})) == 1

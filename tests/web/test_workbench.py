@@ -1,0 +1,107 @@
+"""The workbench, from an empty workspace to clean BibTeX; and who may use it."""
+
+import io
+import re
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from kg import Library
+from kg.web import create_app, workbench
+from tests.helpers import entry
+from tests.servers import BIN
+
+WRITES = ["/edit/sources", "/edit/decisions", "/edit/undo"]
+OWN = {"Origin": "http://localhost"}
+
+
+@contextmanager
+def editing(workspace):
+    command = [BIN / "kg", "serve", "--edit", "--port", "0", "-w", workspace]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield next(
+                re.search(r"http\S+", line)[0] for line in process.stderr if "token=" in line
+            )
+        finally:
+            process.terminate()
+
+
+def settle(page):
+    expect(page.locator("#busy")).to_have_count(0, timeout=120_000)
+
+
+def test_from_nothing_to_clean_bibtex(browser, tmp_path):
+    pairs = (
+        entry(f"{n}{pages}", title=f"Tide Tables of {n}", journal="Tides", pages=pages)
+        for n in ("Norvik", "Eskmouth")
+        for pages in ("11--19", "30--39")
+    )
+    (tmp_path / "a.bib").write_text("".join(pairs))
+    with editing(tmp_path / "w") as address, browser.new_page() as page:
+        page.goto(address)
+        page.set_input_files("[name=files]", tmp_path / "a.bib")
+        page.click("#upload button")
+        expect(page.locator("#totals")).to_contain_text("4 publications", timeout=60_000)
+        page.click("text=Doubts")
+        page.wait_for_function("document.querySelector('.pair[hidden]')")
+        page.keyboard.press("y")
+        expect(page.locator(".pair:visible h2")).to_contain_text("2 of 2")
+        page.keyboard.press("y")
+        expect(page.locator("main")).to_contain_text("No doubtful pair", timeout=60_000)
+        page.click("text=History")
+        settle(page)
+        page.click("text=Undo >> nth=0")
+        settle(page)
+        page.goto(address.partition("edit/")[0] + "search?q=tide")
+        page.click("a.title >> nth=0")
+        page.click("text=Correct, merge or split")
+        page.fill("[name=title]", "Mended")
+        page.click("text=Save")
+        settle(page)
+        with page.expect_download() as download:
+            page.click("text=Download BibTeX")
+        text = download.value.path().read_text()
+    assert text.count("@article") == 3 and "Mended" in text
+    with Library(tmp_path / "w") as library:
+        assert library.refresh().publications == 3
+
+
+@pytest.fixture
+def app(make):
+    library = make(entry())
+    workbench.install(app := create_app(library), library, "s3cret")
+    app.folder = library.folder
+    return app
+
+
+@pytest.mark.parametrize("path", WRITES)
+def test_a_write_needs_the_secret_the_origin_the_host_and_the_flag(app, examples, path):
+    client = app.test_client()
+    assert client.get("/edit/?token=wrong").status_code == 403
+    assert client.post(path, headers=OWN).status_code == 403
+    assert client.get("/edit/?token=s3cret").status_code == 303
+    assert client.post(path, headers=OWN).status_code == 400  # Allowed, but empty.
+    for headers in (
+        {},
+        {"Origin": "http://localhost:9"},
+        {"Host": "a.example", "Origin": "http://a.example"},
+    ):
+        assert client.post(path, headers=headers).status_code == 403
+    assert "Access-Control-Allow-Origin" not in client.get("/edit/").headers
+    assert create_app(examples).test_client().post(path, headers=OWN).status_code == 404
+
+
+def test_the_browser_cannot_name_a_file_on_the_server(app, tmp_path):
+    client = app.test_client()
+    client.get("/edit/?token=s3cret")
+    (tmp_path / "private.bib").write_text(entry(title="Private"))
+    upload = io.BytesIO(entry(title="Sent").encode()), "../../kg.toml"
+    for data in ({"text": str(tmp_path / "private.bib")}, {"files": upload}):
+        assert client.post("/edit/sources", data=data, headers=OWN).status_code == 303
+    app.extensions["kg.editor"]._last.result()
+    text = client.get("/edit/publications.bib").text
+    assert "Sent" in text and "Private" not in text and (app.folder / "kg.toml").read_text() == ""
+    assert client.get("/edit/merges").status_code == client.get("/report.svg").status_code == 200
