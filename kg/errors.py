@@ -1,5 +1,7 @@
 """Failures that are the user's to mend. Each message is one line: the cause and the way out."""
 
+DAMAGED = "the workspace's cache is damaged; `kg refresh` builds it again from the stored sources"
+
 
 class Error(Exception):
     """The base of every error that bibkg raises on purpose."""

@@ -1,5 +1,6 @@
 """Makes every outgoing request, with limits on time and size, and honours `Retry-After`."""
 
+import logging
 import os
 import re
 import time
@@ -14,6 +15,7 @@ import httpx
 from kg.clean.text import clean_text, excerpt
 from kg.errors import Error
 
+LOG = logging.getLogger(__name__)
 MAX_REDIRECTS = 5
 MAX_SILENCE = 60
 SECRETS = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=)|(?<=secret=))[^&\s']+")
@@ -111,6 +113,7 @@ def request(
             with _client().stream(
                 method, target, headers={**headers, **own}, content=body, auth=auth, timeout=timeout
             ) as response:
+                LOG.debug("%s %s %d", method, SECRETS.sub("…", target), response.status_code)
                 if response.is_success or response.status_code in also_accept:
                     yield Reply(url, response, deadline)
                     return

@@ -8,7 +8,7 @@ import typer
 
 from kg.cli import deciding, publishing, querying, reviewing, serving, sources, transfer
 from kg.cli.options import Folder
-from kg.cli.output import say
+from kg.cli.output import log_to_stderr, say
 from kg.errors import Error
 
 app = typer.Typer(
@@ -41,11 +41,14 @@ def _version(wanted: bool) -> None:
 @app.callback()
 def options(
     workspace: Folder = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log what is done.")] = False,
     version: Annotated[
         bool, typer.Option("--version", callback=_version, help="Show the version.")
     ] = False,
 ) -> None:
     """Turns bibliographic files into one knowledge graph, and serves it."""
+    if verbose:
+        log_to_stderr("kg")
     if workspace:
         os.environ["KG_WORKSPACE"] = str(workspace)
 

@@ -107,3 +107,11 @@ class Bar:
         if self._bar:
             self._bar.stop()
             self._bar = None
+
+
+def log_to_stderr(name: str) -> None:
+    """Shows our own log. That of other libraries stays off, since it quotes whole URLs."""
+    import logging
+
+    logging.basicConfig(format="%(asctime)s %(name)s %(message)s")
+    logging.getLogger(name).setLevel(logging.DEBUG)

@@ -11,7 +11,7 @@ import typer
 
 from kg.cli import options
 from kg.cli.options import opened
-from kg.cli.output import print_report, say
+from kg.cli.output import log_to_stderr, print_report, say
 from kg.errors import Error
 from kg.library import Library, workspace_of
 
@@ -28,12 +28,15 @@ def serve(
         str | None, typer.Option(metavar="URL", help="Send the queries to this SPARQL store.")
     ] = None,
     graph: options.Graph = None,
+    access_log: Annotated[bool, typer.Option("--access-log", help="Log each request.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Add the workbench.")] = False,
     workspace: options.Folder = None,
 ) -> None:
     """Add the sources, then serve the graph."""
     if edit and host not in LOCAL[:3]:
         raise Error("--edit listens only on this machine; reach it from elsewhere with ssh -L")
+    if access_log:
+        log_to_stderr("kg.access")
     # Listen first, so that a taken port is reported before a long build.
     with _listen(host, port) as listener:
         port = listener.getsockname()[1]

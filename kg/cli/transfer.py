@@ -73,9 +73,16 @@ def network(
         )
 
 
-def push(url: str, graph: options.Graph = None, workspace: options.Folder = None) -> None:
+def push(
+    url: str,
+    graph: options.Graph = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Even if others filled the graph.")
+    ] = False,
+    workspace: options.Folder = None,
+) -> None:
     """Load the graph into another SPARQL store."""
     with opened(workspace) as library:
-        library.push(url, graph=graph)
+        library.push(url, graph=graph, replace=replace)
         triples = library.status().triples
     print(f"pushed {triples:,} triples, and the graph of each source")

@@ -1,6 +1,7 @@
 """Formatted reference lists, in any style of the Citation Style Language."""
 
 import html
+import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,9 @@ from kg.model import Publication
 STYLES = ("apa", "ieee", "acm")
 FORMATS = ("text", "html", "markdown")
 UNSTYLED = ("custom", "categories", "abstract", "note", "language")
+# The library escapes no text of ours, so markup characters pass through it as private ones.
+HIDING = str.maketrans("<>&", "\ue001\ue002\ue003")
+ESCAPING = str.maketrans({"\ue001": "&lt;", "\ue002": "&gt;", "\ue003": "&amp;"})
 EMPHASIS = {"<i>": "*", "</i>": "*", "<b>": "**", "</b>": "**"}
 
 
@@ -45,8 +49,12 @@ def references(publications: Iterable[Publication], style: str, format_name: str
 
 
 def _item(number: int, publication: Publication) -> dict[str, Any]:
-    item = item_of(Citation.of(publication, with_extras=False))
-    return {k: v for k, v in item.items() if k not in UNSTYLED} | {"id": str(number)}
+    item: dict[str, Any] = item_of(Citation.of(publication, with_extras=False))
+    for name in (*item.get("author", ()), *item.get("editor", ())):
+        if "given" in name:  # The library makes "J.-. weon ." of "Jee-weon".
+            name["given"] = re.sub(r"(?<=-)\w", lambda letter: letter[0].upper(), name["given"])
+    styled = {k: v for k, v in item.items() if k not in UNSTYLED} | {"id": str(number)}
+    return dict(json.loads(json.dumps(styled, ensure_ascii=False).translate(HIDING)))
 
 
 def _path_of(style: str) -> str:
@@ -63,6 +71,7 @@ def _path_of(style: str) -> str:
 
 
 def _converted(entry: str, format_name: str) -> str:
+    entry = entry.translate(ESCAPING)
     if format_name == "html":
         return entry
     pieces = re.split(r"(</?\w[^<>]*>)", entry)

@@ -1,5 +1,6 @@
 """Builds one generation: from the one before where that is possible, else from nothing."""
 
+import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ from kg.store.index import DECISIONS, Index, source_origin
 from kg.store.redirects import successors
 from kg.store.writer import IndexWriter
 
+LOG = logging.getLogger(__name__)
 # Changing a quad costs several times what loading it in bulk does.
 MAX_PATCHED_SHARE = 0.25
 
@@ -52,8 +54,10 @@ def build(
         size = len(changes.gone) + len(changes.new) + records // 5
         most = min(MAX_PATCHED, MAX_PATCHED_SHARE * sum(index.totals().values()) + 500)
         if previous and size <= most and not _has_outgrown(previous, recipe, index):
+            LOG.debug("generation %d: changing %d entities", generation.number, size)
             _patch(generation, previous, recipe, index, changes, readings.keys(), dropped)
         else:
+            LOG.debug("generation %d: loading the whole graph", generation.number)
             del changes
             _load(generation, recipe, index, pool)
         index.db.commit()

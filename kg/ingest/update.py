@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import msgpack
 
+from kg.ingest.edits import edited_into
 from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool, batched
 from kg.ingest.regroup import BATCH, Regrouping, regroup
@@ -70,6 +71,8 @@ class Update:
         else:
             self._drop([SUMMARY])
         self._changes.redirects = successors(self._before, self._after, self._retired)
+        if lost := self._retired - self._changes.redirects.keys():
+            self._changes.redirects |= edited_into(self._changes.gone, self._changes.new, lost)
         if statements := own.linked(index, self._changes.redirects):
             self._put([as_entry(statements)])
         else:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
+
 from kg import settings as settings_file
 from kg.errors import Error
 from kg.ingest.intake import Intake
@@ -58,6 +60,11 @@ class Write:
         self._decisions = decisions.read(workspace)
         self.intake = Intake(workspace, self._before, settings, bool(self._inputs), pool.progress)
 
+    def verify_cache(self) -> None:
+        if self._inputs and not self._previous.is_intact():
+            self._pool.progress("the cache is damaged, so it is built again", 0, -1)
+            self._inputs = None
+
     def decide(self, new: Sequence[Decision]) -> None:
         """Adds decisions and commits. If that fails, none of them stays."""
         with ExitStack() as undoing:
@@ -83,7 +90,7 @@ class Write:
         if self._inputs != inputs_of(self.intake.manifest(number), self._decisions):
             try:
                 number = self._build()
-            except (sqlite3.DatabaseError, RuntimeError) as error:
+            except (sqlite3.DatabaseError, RuntimeError, msgspec.DecodeError) as error:
                 # Damage deep inside the previous generation shows only when it is built on.
                 if self._inputs is None or isinstance(error, sqlite3.OperationalError):
                     raise
@@ -129,7 +136,7 @@ class Write:
         moves = building.build(
             generation, previous, self._recipe, readings, removed, self._decisions, self._pool
         )
-        generation.seal(self._recipe, inputs)
+        generation.seal(self._recipe, inputs, previous)
         redirects.append(
             self._workspace,
             moves if previous else building.retired_since(self._previous, generation),

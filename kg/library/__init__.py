@@ -20,7 +20,7 @@ from kg.sparql.formats import ALIASES, GRAPHS, SOLUTIONS, formats_named
 from kg.sparql.messages import READ_ONLY, Dataset
 from kg.sparql.paging import is_select, paged
 from kg.sparql.parameters import DATATYPES, MAX_VALUES, Parameter, is_iri
-from kg.sparql.pool import too_long
+from kg.sparql.pool import Caller, too_long
 from kg.sparql.results import Iri, Result, Row, first_rows
 from kg.store.decisions import history
 from kg.store.index import SUMMARY
@@ -43,57 +43,14 @@ if TYPE_CHECKING:
     from kg.library.review_counts import Screening, diagram, screening
 
 __all__ = [
-    "ALIASES",
-    "DATATYPES",
-    "FORMATS",
-    "GRAPHS",
-    "MAX_VALUES",
-    "READ_ONLY",
-    "RESERVED",
-    "SOLUTIONS",
-    "STYLES",
-    "SUMMARY",
-    "Canned",
-    "Citation",
-    "Dataset",
-    "Doubt",
-    "Explanation",
-    "Iri",
-    "Library",
-    "Parameter",
-    "Place",
-    "Report",
-    "Result",
-    "Row",
-    "Search",
-    "Status",
-    "View",
-    "Workspace",
-    "bibliography",
-    "bound_text",
-    "by_doi",
-    "citation_tags",
-    "dump",
-    "explain",
-    "first_rows",
-    "formats_named",
-    "hit",
-    "identify",
-    "inverted",
-    "is_iri",
-    "is_select",
-    "is_store_behind",
-    "noun_of",
-    "own_statements",
-    "paged",
-    "references",
-    "search",
-    "spreadsheet_row",
-    "status_of",
-    "too_long",
-    "why_empty",
-    "workspace_of",
-    "years_in",
+    "ALIASES", "DATATYPES", "FORMATS", "GRAPHS", "MAX_VALUES", "READ_ONLY", "RESERVED", "SOLUTIONS",
+    "STYLES", "SUMMARY", "Caller",
+    "Canned", "Citation", "Dataset", "Doubt", "Editor", "Explanation", "Iri",
+    "Library", "Parameter", "Place", "Report", "Result", "Row", "Search", "Status", "View",
+    "Workspace", "bibliography", "bound_text", "by_doi", "citation_tags", "diagram", "dump",
+    "explain", "first_rows", "formats_named", "hit", "identify", "inverted", "is_iri", "is_select",
+    "is_store_behind", "noun_of", "own_statements", "paged", "references", "screening", "search",
+    "spreadsheet_row", "status_of", "too_long", "why_empty", "workspace_of", "years_in",
 ]  # fmt: skip
 # These are imported at their first use, so that `kg query` starts without them.
 LAZY_MODULES = {
@@ -173,6 +130,7 @@ class Library:
     def refresh(self, *, scheduler: str | None = None) -> Report:
         """Reads again what has changed, and applies the decisions and settings as they are now."""
         with self._workspace.writing(scheduler) as write:
+            write.verify_cache()
             write.intake.refresh()
             write.commit()
         return self._report(write.intake.touched)
@@ -362,12 +320,12 @@ class Library:
         with self._workspace.reading() as view:
             return list(faults(view))
 
-    def push(self, url: str, *, graph: str | None = None) -> None:
+    def push(self, url: str, *, graph: str | None = None, replace: bool = False) -> None:
         """Loads the graph into the Graph Store at `url`; `graph` names the merged view there."""
         from kg.library.pushing import Push
 
         with self._workspace.reading() as view:
-            Push(view, url, graph or view.settings.endpoint_graph).run()
+            Push(view, url, graph or view.settings.endpoint_graph).run(replace)
 
 
 def workspace_of(library: Library) -> Workspace:

@@ -9,6 +9,7 @@ from pyoxigraph import QuerySolutions, RdfFormat, Store, parse
 from pyshacl import validate
 from rdflib import SH, Graph
 
+from kg.errors import DAMAGED
 from kg.ingest.pool import Pool, batched
 from kg.iris import Iris
 from kg.kinds import kind_of, lift
@@ -33,7 +34,9 @@ def faults(view: View) -> Iterator[str]:
         if not copies.is_intact(source.hash):
             yield f"{source.name}: its stored copy is damaged or missing; add it again"
     try:
-        if view.index.is_intact():
+        if not view.published.generation.is_intact():
+            yield DAMAGED
+        elif view.index.is_intact():
             yield from _graph_faults(view)
         else:
             yield f"the index is damaged; {REBUILD}"

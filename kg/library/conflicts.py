@@ -15,7 +15,7 @@ from kg.clean.names import from_parts, name_block, parse_name, without_dblp_numb
 from kg.clean.spellings import could_be_same, is_abbreviated, spelling
 from kg.clean.text import first_text, is_placeholder
 from kg.errors import Error
-from kg.kinds import PEOPLE, kind_of
+from kg.kinds import PEOPLE, kind_mentioned, kind_of
 from kg.library.sheets import rows_of
 from kg.library.view import View
 from kg.model import Name, Person, PersonMention, Publication, Volume
@@ -71,15 +71,8 @@ class Signatures:
         exact = {
             person for n, its in alike.items() if spelling(n) == spelling(name) for person, _ in its
         }
-        known = (
-            {
-                p
-                for m, p in self._index.mentions(PEOPLE, [identifier])
-                if identifier in PEOPLE.keys(m)
-            }
-            if identifier
-            else set()
-        )
+        bearers = self._index.mentions(PEOPLE, [identifier] if identifier else [])
+        known = {path for each, path in bearers if identifier in kind_mentioned(each).keys(each)}
         sure = known or (exact if len(exact) == 1 and not is_abbreviated(name) else set())
         papers = {paper: False for its in alike.values() for _, paper in its}
         people = [each for each in self._index.entities(known | exact) if isinstance(each, Person)]
@@ -221,9 +214,7 @@ def _participant(row: dict[str, str], path: Path) -> Participant:
         else parse_name(_cell(row, "name", "author", "reviewer"))
     )
     if not name:
-        raise Error(
-            f"{path}: each row needs a name, or a given_name and a family_name; one has {list(row.values())}"
-        )
+        raise Error(f"{path}: {list(row.values())} has no name, given_name or family_name")
     orcid, pid = ids.clean_orcid(_cell(row, "orcid")), _cell(row, "dblp", "dblppid", "dblpid")
     pid = ids.dblp_pid(pid) if pid else ""
     address = _cell(row, "affiliation", "institution")

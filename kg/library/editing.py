@@ -14,7 +14,7 @@ from kg.clean.text import clean_text, distinct
 from kg.errors import Error
 from kg.harvest import short_form
 from kg.harvest.service import digest
-from kg.kinds import DECIDABLE, kind_of
+from kg.kinds import kind_of
 from kg.library import Library, workspace_of
 from kg.library.deciding import decision
 from kg.library.explaining import Doubt, doubts
@@ -154,11 +154,11 @@ class Editor:
     @staticmethod
     def fixable(entity: Entity) -> dict[str, str]:
         """Gives the fields that a fix may set, with their values now."""
-        kind = next((each for each in DECIDABLE.values() if each is kind_of(entity)), None)
-        facts = kind.facts(entity) | {"name": kind.label(entity)} if kind else {}
+        kind = kind_of(entity)
+        facts = kind.facts(entity) | {"name": kind.label(entity)}
         if isinstance(entity, Publication):
             facts["authors"] = "; ".join(distinct(str(each.name) for each in entity.work.authors))
-        return {name: facts.get(name, "") for name in kind.fixes} if kind else {}
+        return {name: facts.get(name, "") for name in getattr(kind, "fixes", ())}
 
 
 def _remote(text: str) -> str:

@@ -28,10 +28,14 @@ class Push:
         self._key = freshness.digest(url)
         self._state = freshness.read_states(view).get(self._key, freshness.StoreState())
 
-    def run(self) -> None:
+    def run(self, may_replace: bool) -> None:
         state, stamp = self._state, self._view.published.stamp
         version = f"{stamp.inputs} {stamp.recipe} {self._merged}"
-        if not self._merged and "" not in state.graphs and self._has_data(""):
+        is_foreign = not may_replace and self._merged not in state.graphs
+        if is_foreign and self._merged and self._has_data(self._merged):
+            advice = "choose another --graph, or add --replace"
+            raise Error(f"the graph {self._merged} of {self._url} holds other data; {advice}")
+        if is_foreign and not self._merged and self._has_data(""):
             advice = "empty it, or give the merged view a name with --graph IRI"
             raise Error(f"the default graph of {self._url} holds other data; {advice}")
         if state.unfinished != version or not self._has_data(self._merged):

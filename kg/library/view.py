@@ -7,13 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from kg.errors import DAMAGED, QueryError
 from kg.ingest.pool import Progress
 from kg.kinds import PUBLICATIONS
 from kg.model import Entity, Person, Problem, Publication, Record, Signature, Venue
 from kg.settings import Settings
 from kg.sparql.catalogue import Catalogue
 from kg.sparql.messages import Dataset, Request, Target
-from kg.sparql.pool import Workers
+from kg.sparql.pool import ANYONE, Caller, Workers
 from kg.sparql.results import Iri, Result
 from kg.store import redirects
 from kg.store.generations import Generation, Stamp
@@ -29,6 +30,10 @@ class Published:
     manifest: Manifest
     generation: Generation
     stamp: Stamp
+
+    @cached_property
+    def is_intact(self) -> bool:
+        return self.generation.is_intact()
 
     @cached_property
     def moves(self) -> Mapping[str, list[str]]:
@@ -69,6 +74,7 @@ class View:
         formats: Sequence[str] = ("json", "ttl"),
         dataset: Dataset | None = None,
         fresh: bool = False,
+        caller: Caller = ANYONE,
     ) -> Result:
         """Answers a query in the first format that suits it; if `fresh`, never from the cache."""
         settings, published = self.settings, self.published
@@ -80,7 +86,14 @@ class View:
         switches = settings.plan_queries, settings.column_engine
         options = settings.limits, settings.federation.allow, *switches
         request = Request(text, target, tuple(formats), dataset, self.iris.base, *options)
-        answer = self._workers.run(request, fresh=fresh)
+        try:
+            answer = self._workers.run(request, fresh=fresh, caller=caller)
+        except QueryError as error:
+            # Damaged bytes show as a crash, a lack of memory or the store's own complaint.
+            is_suspect = error.status == 500 or "orruption" in str(error) or "memory" in str(error)
+            if is_suspect and not published.is_intact:
+                raise QueryError(DAMAGED, 500) from None
+            raise
         return Result(answer.body, answer.media_type, answer.engine)
 
     def publications_in(self, query: str) -> list[Publication]:

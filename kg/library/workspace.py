@@ -2,15 +2,17 @@
 
 import dataclasses
 import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import DecodeError
 from msgspec.structs import replace
 
 from kg import settings as settings_file
-from kg.errors import Error, NotFoundError, QueryError
+from kg.errors import DAMAGED, Error, NotFoundError, QueryError
 from kg.ingest.pool import Progress
 from kg.library.view import Published, View
 from kg.settings import Settings
@@ -112,7 +114,12 @@ class Workspace:
         with ExitStack() as stack:
             published = self._lease(stack)
             view = View(published, self.settings, self.workers, self.catalogue, self.progress)
-            yield stack.enter_context(closing(view))
+            try:
+                yield stack.enter_context(closing(view))
+            except (sqlite3.DatabaseError, DecodeError, UnicodeDecodeError):
+                if published.generation.is_intact():
+                    raise
+                raise Error(DAMAGED) from None
 
     def _lease(self, stack: ExitStack) -> Published:
         for _ in range(TRIES):

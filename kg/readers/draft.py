@@ -51,6 +51,7 @@ from kg.readers.kinds import form_named, kind_by_venue, kind_named
 FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
 MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
+MAX_FIELD_LENGTH = 1_000_000
 MAX_NAME_LENGTH = 500
 PREPRINT_SERVER = re.compile(r"(?i)^corr\b|rxiv|^ssrn\b|\bpreprints?\b|^research square|\beprint")
 PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
@@ -119,6 +120,9 @@ class Draft:
 
     def text(self, raw: str) -> str:
         report = self.repairs.append
+        if len(raw) > MAX_FIELD_LENGTH:
+            report(f"left out a field of over {MAX_FIELD_LENGTH:,} characters")
+            return ""
         return raw and clean_text(from_latex(raw, report) if self.latex else raw, report)
 
     def value(self, raw: str) -> str:

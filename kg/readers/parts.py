@@ -41,9 +41,7 @@ def cut(stream: BinaryIO) -> Iterator[Part]:
     if is_dblp_dump(head):
         yield from _stream_xml(head, stream)
         return
-    data = head + stream.read(MAX_WHOLE_SIZE + 1 - len(head)) if len(head) == PART_SIZE else head
-    if len(data) > MAX_WHOLE_SIZE:
-        raise UnreadableError("it holds over 1 GiB, which only dblp's XML may; split it")
+    data = _whole(stream) if len(head) == PART_SIZE else head
     start, line = 0, 1
     if len(data) > PART_SIZE and (boundary := _boundary(data)):
         while match := boundary.search(data, start + PART_SIZE):
@@ -51,6 +49,15 @@ def cut(stream: BinaryIO) -> Iterator[Part]:
             line += data.count(b"\n", start, match.start())
             start = match.start()
     yield Part(data[start:], line)
+
+
+def _whole(stream: BinaryIO) -> bytes:
+    """Measures before it reads, since a small gzip file may unpack to gigabytes."""
+    while stream.read(PART_SIZE):
+        if stream.tell() > MAX_WHOLE_SIZE:
+            raise UnreadableError("it holds over 1 GiB, which only dblp's XML may; split it")
+    stream.seek(0)
+    return stream.read()
 
 
 def refuse_foreign(head: bytes) -> None:

@@ -5,11 +5,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections import OrderedDict
-from collections.abc import Iterator
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 from msgspec import msgpack
 
@@ -22,6 +22,14 @@ CACHE_BYTES = 64 << 20
 # The package's own folder comes last, so that nothing beside it can shadow the standard library.
 START = "import sys; sys.path.append(sys.argv[1]); from kg.sparql.worker import main; main()"
 decode_answer = msgpack.Decoder(Answer).decode
+
+
+class Caller(NamedTuple):
+    is_page: bool = False  # Pages have workers of their own, so slow queries cannot block them.
+    has_left: Callable[[], bool] = bool
+
+
+ANYONE = Caller()
 
 
 def too_long(limits: Limits) -> QueryError:
@@ -48,11 +56,13 @@ class Worker:
         """Whether it lives and is small. Memory that it kept would count against the next query."""
         return self._process.poll() is None and self._used_mb < limits.memory_mb / 2
 
-    def ask(self, data: bytes, limits: Limits) -> Answer:
+    def ask(self, data: bytes, limits: Limits, has_left: Callable[[], bool]) -> Answer:
         deadline = time.monotonic() + limits.timeout
         try:
             send(self._requests, data)
             while not self._selector.select(POLL):
+                if has_left():
+                    raise QueryError("the client has hung up", 499)
                 self._enforce(limits, deadline)
             return decode_answer(receive(self._answers))
         except (EOFError, BrokenPipeError):
@@ -111,11 +121,11 @@ class Workers:
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
-        self._running = self._waiting = 0
+        self._running, self._waiting = Counter[bool](), Counter[bool]()  # By `is_page`.
         self._turn = threading.Condition()
         self._cache = Cache()
 
-    def run(self, request: Request, *, fresh: bool = False) -> Answer:
+    def run(self, request: Request, *, fresh: bool = False, caller: Caller = ANYONE) -> Answer:
         limits = request.limits
         try:
             size, data = len(request.text.encode()), msgpack.encode(request)
@@ -125,8 +135,8 @@ class Workers:
             raise too_long(limits)
         if not fresh and (cached := self._cache.get(data)):
             return cached
-        with self._worker(limits) as worker:
-            answer = worker.ask(data, limits)
+        with self._worker(limits, caller.is_page) as worker:
+            answer = worker.ask(data, limits, caller.has_left)
         if answer.status != 200:
             raise QueryError(answer.body.decode(), answer.status)
         if answer.is_repeatable and not fresh:
@@ -134,8 +144,8 @@ class Workers:
         return answer
 
     @contextmanager
-    def _worker(self, limits: Limits) -> Iterator[Worker]:
-        worker, is_kept = self._take(limits), False
+    def _worker(self, limits: Limits, lane: bool) -> Iterator[Worker]:
+        worker, is_kept = self._take(limits, lane), False
         try:
             if worker and not worker.is_reusable(limits):
                 worker.end()
@@ -147,22 +157,22 @@ class Workers:
                 worker.end()
             with self._turn:
                 self._idle += [worker] if worker and is_kept else []
-                self._running -= 1
-                self._turn.notify()
+                self._running[lane] -= 1
+                self._turn.notify_all()
 
-    def _take(self, limits: Limits) -> Worker | None:
+    def _take(self, limits: Limits, lane: bool) -> Worker | None:
         with self._turn:
-            if self._running >= limits.workers:
-                has_room = self._waiting < limits.queue
-                self._waiting += 1
+            if self._running[lane] >= limits.workers:
+                has_room = self._waiting[lane] < limits.queue
+                self._waiting[lane] += 1
                 is_ready = has_room and self._turn.wait_for(
-                    lambda: self._running < limits.workers, limits.timeout
+                    lambda: self._running[lane] < limits.workers, limits.timeout
                 )
-                self._waiting -= 1
+                self._waiting[lane] -= 1
                 if not is_ready:
                     advice = "try again, or raise [limits] queue and workers in kg.toml"
                     raise QueryError(f"the queue of queries is full; {advice}", 503)
-            self._running += 1
+            self._running[lane] += 1
             return self._idle.pop() if self._idle else None
 
     def close(self) -> None:

@@ -30,7 +30,8 @@ class Recipe(Struct, frozen=True):
 class Stamp(Struct, frozen=True):
     recipe: Recipe
     inputs: str  # A digest of the sources and the decisions.
-    files: dict[str, int] = {}
+    files: dict[str, int] = {}  # A quick sample of each.
+    checksums: dict[str, int] = {}
 
     @property
     def has_columns(self) -> bool:
@@ -55,7 +56,7 @@ class Generation:
             return None
         return stamp if is_whole else None
 
-    def seal(self, recipe: Recipe, inputs: str) -> None:
+    def seal(self, recipe: Recipe, inputs: str, previous: "Generation | None" = None) -> None:
         """Writes the stamp. Nothing is synced: its samples tell if a power cut has cost a part."""
         paths = (path for path in self.folder.rglob("*") if path.is_file())
         files = {
@@ -63,7 +64,22 @@ class Generation:
             for path in paths
             if not path.name.startswith("LO")  # RocksDB's LOG and LOCK.
         }
-        self._stamp.write_bytes(msgspec.json.encode(Stamp(recipe, inputs, files)))
+        known = previous._linked_checksums(self) if previous else {}
+        checksums = {name: known.get(name) or _checksum(self.folder / name) for name in files}
+        self._stamp.write_bytes(msgspec.json.encode(Stamp(recipe, inputs, files, checksums)))
+
+    def _linked_checksums(self, later: "Generation") -> dict[str, int]:
+        """Gives the checksums of the files that a later generation shares as hard links."""
+        checksums = stamp.checksums if (stamp := self.stamp()) else {}
+        shared = (name for name in checksums if (later.folder / name).exists())
+        return {n: checksums[n] for n in shared if (later.folder / n).samefile(self.folder / n)}
+
+    def is_intact(self) -> bool:
+        """Reads every byte, which `stamp` has no time for."""
+        stamp = self.stamp()
+        return stamp is not None and all(
+            _checksum(self.folder / n) == c for n, c in stamp.checksums.items()
+        )
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -86,6 +102,14 @@ class Generation:
 def all_generations(workspace: Path) -> list[Generation]:
     names = (path.name for path in workspace.glob("cache/*"))
     return [Generation(workspace, int(name)) for name in names if name.isdecimal()]
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while data := file.read(1 << 20):
+            checksum = zlib.crc32(data, checksum)
+    return checksum
 
 
 def _sample(path: Path) -> int:

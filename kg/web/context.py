@@ -6,7 +6,17 @@ from typing import cast
 
 from flask import Flask, abort, current_app, g, request
 
-from kg.library import Dataset, Iri, Result, Row, View, Workspace, is_store_behind, own_statements
+from kg.library import (
+    Caller,
+    Dataset,
+    Iri,
+    Result,
+    Row,
+    View,
+    Workspace,
+    is_store_behind,
+    own_statements,
+)
 
 PAGE_SIZE = 100
 
@@ -36,7 +46,9 @@ def view() -> View:
 
 def run(text: str, formats: Sequence[str] = ("json",), dataset: Dataset | None = None) -> Result:
     is_fresh = "no-cache" in request.headers.get("Cache-Control", "")
-    return view().run(text, formats, dataset, is_fresh)
+    is_page = request.blueprint not in ("protocol", "canned")
+    caller = Caller(is_page, request.environ.get("waitress.client_disconnected", bool))
+    return view().run(text, formats, dataset, is_fresh, caller)
 
 
 def note_shown(rows: Iterable[Row]) -> None:

@@ -1,6 +1,7 @@
 """What every answer gets: errors in the client's form, validators, gzip and security headers."""
 
 import gzip
+import logging
 import re
 import zlib
 
@@ -24,6 +25,7 @@ PREFLIGHT = {
     "Access-Control-Max-Age": "86400",
 }
 FLAG_ADVICE = re.compile(r", or use --[a-z-]+|; `kg search` may find it")
+ACCESS = logging.getLogger("kg.access")
 MIN_GZIP = 1400  # Less fits one packet anyway.
 
 
@@ -65,6 +67,10 @@ def _error(message: str, status: int) -> Response:
 
 
 def _finish(response: Response) -> Response:
+    # Without the parameters, which may hold a secret or a user's query.
+    ACCESS.info(
+        "%s %s %r %d", request.remote_addr, request.method, request.path, response.status_code
+    )
     headers = response.headers
     is_public = request.blueprint != "workbench"
     headers.extend({name: v for name, v in COMMON_HEADERS.items() if is_public or name[0] == "X"})

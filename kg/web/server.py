@@ -1,6 +1,7 @@
 """The waitress server. Its limits lie above ours, so that the client gets our error messages."""
 
 import logging
+import resource
 import socket
 from typing import Any
 
@@ -10,17 +11,24 @@ from waitress.server import create_server
 from kg.settings import Limits
 from kg.web.api.protocol import encoded_size
 
+MAX_FILES, IDLE_SECONDS = 8192, 30
 SPARE_THREADS = 8  # For what needs no worker, and for telling clients that the queue is full.
 
 
 def server_for(app: Flask, listener: socket.socket, limits: Limits) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    threads = limits.workers + limits.queue + SPARE_THREADS
+    threads = 2 * limits.workers + limits.queue + SPARE_THREADS
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    files = MAX_FILES if most == resource.RLIM_INFINITY else min(most, MAX_FILES)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, most))
     return create_server(
         app,
         sockets=[listener],
         threads=threads,
-        connection_limit=max(200, 2 * threads),
+        connection_limit=max(files // 2, 2 * threads),
+        channel_timeout=IDLE_SECONDS,
+        cleanup_interval=5,
+        channel_request_lookahead=1,  # So that it sees a client hang up.
         asyncore_use_poll=True,
         max_request_header_size=2 * encoded_size(limits),
         max_request_body_size=max(4 * encoded_size(limits), 64_000_000),

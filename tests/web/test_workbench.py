@@ -35,7 +35,13 @@ def settle(page):
 
 def test_from_nothing_to_clean_bibtex(browser, tmp_path):
     pairs = (
-        entry(f"{n}{pages}", title=f"Tide Tables of {n}", journal="Tides", pages=pages)
+        entry(
+            f"{n}{pages}",
+            title=f"Tide Tables {n} {n[::-1]} {n}",
+            journal="Tides",
+            pages=pages,
+            year=2000 + len(n) * 2,
+        )
         for n in ("Norvik", "Eskmouth")
         for pages in ("11--19", "30--39")
     )

@@ -17,6 +17,7 @@ from kg.resolve.people.likeness import circle_keys, name_keys
 
 AnyMention = PersonMention | Profile
 NEIGHBOURS = 12  # On either side in the list; a paper by thousands says little about each pair.
+COLLABORATION = 200
 
 
 def mentions(
@@ -32,8 +33,9 @@ def mentions(
     everyone = [*authors, *editors]
     names = [as_coauthor(signature.name) for signature in everyone]
     checksums = checksum(text_key(title)), checksum(venue_key(venue))
+    reach = NEIGHBOURS if len(everyone) <= COLLABORATION else 2
     for at, signature in enumerate(everyone):
-        around = (*names[max(0, at - NEIGHBOURS) : at], *names[at + 1 : at + 1 + NEIGHBOURS])
+        around = (*names[max(0, at - reach) : at], *names[at + 1 : at + 1 + reach])
         own = (each.name for each in affiliations if name_block(signature.name) in each.signers)
         places = distinct(map(institution_key, own)) if affiliations else ()
         is_author = at < len(authors)

@@ -68,7 +68,7 @@ CONFLICTS: Rules = {
     Rule("other-number", WEAK, "different numbers or symbols in the titles"): lambda p: (
         _numbers_differ(p) and p.pages is not F.SAME_PAGES),
     Rule("telling-word", WEAK, "a telling word in the titles"): lambda p: (
-        p.title in (F.TELLING_WORD, F.OTHER_NOTE) and not p.is_placed),
+        p.title in UNLIKE_TITLES and not (p.is_placed and p.volume is F.SAME_VOLUME)),
     Rule("other-venue", WEAK, "different venues"): lambda p: (
         p.venue is F.OTHER_VENUE and not p.is_placed and p.volume is not F.SAME_VOLUME),
     OTHER_PAGES: lambda p: p.pages is F.OTHER_PAGES,

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from flask import Blueprint, Response, jsonify, url_for
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from kg.library import SUMMARY
+from kg.library import SUMMARY, Caller
 from kg.vocabulary import PREFIXES
 from kg.web.context import view, workspace
 from kg.web.negotiation import RDF, choose
@@ -124,5 +124,5 @@ def _examples() -> Iterator[Triple]:
 
 @routes.get("/healthz")
 def health() -> Response:
-    view().run("ASK {}", fresh=True)  # Fails if the store is down.
+    view().run("ASK {}", fresh=True, caller=Caller(is_page=True))  # Fails if the store is down.
     return jsonify(status="ok", generation=view().generation)

@@ -23,7 +23,7 @@ def install(app: Flask, secret: str) -> None:
             abort(403, "the workbench answers only at the address that it printed")
         if request.blueprint != "workbench":
             return None
-        cookie = f"kg-{request.host.rpartition(':')[2].strip(']')}"  # Browsers share cookies between ports.
+        cookie = f"kg-{urlsplit(request.host_url).port}"  # Browsers share cookies between ports.
         if request.method == "GET" and is_secret(request.args.get("token", "")):
             response = redirect(here(token=None), 303)
             response.set_cookie(cookie, secret, path="/edit", httponly=True, samesite="Lax")
