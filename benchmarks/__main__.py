@@ -18,6 +18,7 @@ USUAL = [
     "building",
     "serving",
     "analytics",
+    "jobs",
     "planning",
     "federation",
 ]

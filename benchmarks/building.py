@@ -65,7 +65,9 @@ def changes(bench, workspace, full):
     for who, fields in (("new people", "title|author"), ("people in the graph", "title")):
         times = {"add": [], "remove": []}
         for seed in range(3):
-            extra.write_text(shifted("".join(random.Random(seed).sample(entries, 100)), 1, fields))
+            extra.write_text(
+                shifted("".join(random.Random(seed).sample(entries, 100)), 1, fields, False)
+            )
             for command, seconds in times.items():
                 seconds.append(kg(command, extra, "-w", workspace))
         found += [

@@ -3,9 +3,13 @@
 import io
 from contextlib import redirect_stdout
 
+from msgspec.structs import replace
+
 from benchmarks.damaging import write_citations
 from benchmarks.measuring import report, timed
 from benchmarks.scoring import b_cubed, build, pair_score, table
+from kg import readers
+from kg.model import Record
 from kg.resolve import publications
 from kg.resolve.clusters import connected
 
@@ -24,8 +28,10 @@ def labelled_sets(corpus):
     return sets
 
 
-def match(records):
-    """What a build does from records to fused publications, on one core."""
+def match(path):
+    """What a build does from a file to fused publications, on one core."""
+    items = readers.read(readers.Part(path.read_bytes())).items
+    records = [replace(each, id=each.key) for each in items if isinstance(each, Record)]
     groups = connected([publications.keys(record) for record in records])
     return [publications.resolve([records[at] for at in its], [], False) for its in groups]
 
@@ -34,9 +40,8 @@ def bib_dedupe(path):
     import pandas
     from bib_dedupe.bib_dedupe import block, cluster, match, prep
 
-    frame = pandas.read_csv(path)
     with redirect_stdout(io.StringIO()):
-        return timed(lambda: cluster(match(block(prep(frame)))))
+        return timed(lambda: cluster(match(block(prep(pandas.read_csv(path))))))
 
 
 def run(bench):
@@ -46,7 +51,7 @@ def run(bench):
     report("DBLP-ACM", f"F1 {ours:.4f}, precision {precision:.4f}", "≥ 0.985", ours >= 0.985)
     for name, ((path,), truth) in sets.items():
         built = build(bench, path)
-        (seconds, _), (their_seconds, groups) = timed(match, built.records), bib_dedupe(path)
+        (seconds, _), (their_seconds, groups) = timed(match, path), bib_dedupe(path)
         ours, _, false = pair_score(built.groups(), truth)
         theirs, _, their_false = pair_score(groups, truth)
         report(f"{name}, F1", f"{ours:.4f}, bib-dedupe {theirs:.4f}", "no lower", ours >= theirs)

@@ -3,6 +3,7 @@
 A false "no conflict" is the worst answer, so every signature that could be a person's counts.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -203,15 +204,21 @@ def _submission(row: dict[str, str], path: Path) -> str:
     return submission
 
 
+def _with_suffix(name: str) -> str:
+    """Writes a suffix in the case in which it is recognised: "Daume iii" as "Daume III"."""
+    name = re.sub(r"(?i)(?<= )(?:iii?|iv)$", lambda match: match[0].upper(), name)
+    return re.sub(r"(?<= )[js]r(?=\.?$)", lambda match: match[0].title(), name)
+
+
 def _participant(row: dict[str, str], path: Path) -> Participant:
     given, family = (
         _cell(row, "givenname", "firstname", "first"),
         _cell(row, "familyname", "lastname", "last"),
     )
     name = (
-        from_parts(given, family)
+        from_parts(given, _with_suffix(family))
         if given or family
-        else parse_name(_cell(row, "name", "author", "reviewer"))
+        else parse_name(_with_suffix(_cell(row, "name", "author", "reviewer")))
     )
     if not name:
         raise Error(f"{path}: {list(row.values())} has no name, given_name or family_name")

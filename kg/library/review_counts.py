@@ -101,7 +101,10 @@ def only_new(
 def diagram(counts: Screening) -> str:
     """Draws the identification step as SVG."""
     found = [f"Records identified (n = {counts.identified:,}):"]
-    found += [f"{name[-30:]} (n = {count:,})" for name, count in counts.by_source.items()]
+    found += [
+        f"{name if len(name) <= 30 else '…' + name[-29:]} (n = {count:,})"
+        for name, count in counts.by_source.items()
+    ]
     removed = [
         "Records removed before screening:",
         f"Duplicate records (n = {counts.duplicates:,})",

@@ -29,6 +29,7 @@ class Publication(Frozen, frozen=True, tag=True):
     record_titles: tuple[str, ...] = ()  # Those that differ from its own. Decisions may use them.
     institutions: tuple[str, ...] = ()  # For each affiliation, a path or "".
     referenced: tuple[str, ...] = ()  # For each item of the reference list, a path or "".
+    corrections: tuple[tuple[str, str], ...] = ()  # Each fixed field, and what the sources gave.
 
 
 class Volume(Frozen, frozen=True, tag=True):

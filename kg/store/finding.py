@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from kg.clean.names import without_dblp_number
 from kg.clean.text import text_key, words
-from kg.model import Entity, Person, Venue
+from kg.model import Entity, Person, Publication, Venue
 from kg.store.index import Index, decode_entity
 from kg.store.search import MAX_WORDS, Search, search
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
 MAX_NAME_WORDS, MAX_NAMESAKES, MIN_CITATION, TELLING_WORDS = 5, 2000, 5, 6
+MAX_CORRECTED = 8  # Words. A longer text is found sooner by those that are right.
 
 
 class Found(NamedTuple):
@@ -23,13 +24,25 @@ class Found(NamedTuple):
 
 def find(index: Index, wanted: Search, limit: int) -> Found:
     """Tries each reading of the text in turn, the most literal first."""
-    if found := _as_typed(index, wanted, limit):
+    found, typed = _as_typed(index, wanted, limit), list(words(wanted.text[:1000])[: 3 * MAX_WORDS])
+    # A misspelt name may still be the beginning of words in some publication.
+    is_name = not wanted.kind and 2 <= len(typed) <= 3 and wanted.text.istitle()
+    if found and not (is_name and all(isinstance(each, Publication) for each in found)):
         return Found(found)
-    typed = list(words(wanted.text[:1000])[: 3 * MAX_WORDS])
     counts = _counts(index, typed)
-    for corrected in map(" ".join, _corrections(index, wanted.text, typed, counts)):
-        if found := _as_typed(index, wanted._replace(text=corrected), limit):
-            return Found(found, corrected)
+    options = _corrections(index, wanted.text, typed, counts) if len(typed) <= MAX_CORRECTED else ()
+    for option in options:
+        corrected = wanted._replace(text=" ".join(option))
+        if not found and (better := _as_typed(index, corrected, limit)):
+            return Found(better, corrected.text)
+        if (
+            found
+            and not (wanted.years or wanted.venue)
+            and (better := _people(index, tuple(option)))
+        ):
+            return Found([*better[:3], *found][:limit], corrected.text)
+    if found:
+        return Found(found)
     if len(typed) < MIN_CITATION:
         return Found([])
     # A citation has words that are not indexed, such as those of its venue.

@@ -155,3 +155,14 @@ def test_a_parameter_may_stand_in_limit_and_values(make):
     (own,) = (each for each in library.queries() if each.name == "own")
     assert not own.error and "ignored" in own.description
     assert len(library.query("own", {"year": 2020, "most": 1})) == 1
+
+
+def test_a_page_shows_what_was_fixed_and_a_retired_iri_leads_on(make):
+    library = make(PAPERS)
+    old = library.explain("Ren Sadowy").entity.iri
+    library.fix("Silt", year=1999)
+    library.merge("Ilka Varnholt", "Ren Sadowy")
+    client = create_app(library).test_client()
+    page = client.get("/" + library.explain("Silt").entity.iri.split("/", 3)[3] + ".html")
+    assert "the sources give 2018" in page.text and "</ontology>" in page.headers["Link"]
+    assert client.get("/resource", query_string={"iri": old}).status_code == 307

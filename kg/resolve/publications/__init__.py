@@ -9,6 +9,7 @@ from kg.clean.identifiers import clean_doi
 from kg.clean.names import name_words
 from kg.clean.text import distinct, text_key
 from kg.model import Decision, Publication, Record, Work
+from kg.model.fields import LABELLED
 from kg.resolve import paths
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering
@@ -58,7 +59,9 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
         near = tuple(doubts[at])
         publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
         titles = distinct(r.work.title for r in members[at] if r.work.title != works[at].title)
-        resolved.append(Resolved(path, members[at], replace(publication, record_titles=titles)))
+        was = tuple((label, LABELLED[label].text(fuse(members[at]))) for label in cluster.fixes)
+        publication = replace(publication, record_titles=titles, corrections=was)
+        resolved.append(Resolved(path, members[at], publication))
     return Resolution(resolved, stale)
 
 

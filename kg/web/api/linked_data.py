@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from flask import Blueprint, Response, abort, redirect, request
+from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
 from kg.clean.identifiers import doi_url
@@ -82,6 +82,7 @@ def _links(entity: Entity, offers: dict[str, str], own: str) -> list[str]:
     for ending in (each for each in offers if each != own):
         rel = "alternate" if ending == "html" else "alternate describedby"
         links.append(f'<{page_of(entity.path, ending)}>; rel="{rel}"; type="{offers[ending]}"')
+    links.append(f'<{url_for("resources.ontology")}>; rel="http://www.w3.org/2002/07/owl#imports"')
     if isinstance(entity, Publication):
         lasting = next(map(doi_url, entity.work.dois), iris.of(entity.path))
         links.append(f'<{lasting}>; rel="cite-as"')
