@@ -11,7 +11,8 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     out.add(node, "kg:citationCount", integer(work.citation_count))
     if terms := (*work.keywords, *work.index_terms, *work.topics):
         out.add_all(node, "kg:keyword", (text(folded_keyword(each)) for each in terms))
-        out.add_all(node, "kg:authorKeyword", map(text, work.author_keywords))
+        added = {*work.index_terms, *work.topics}
+        out.add_all(node, "kg:authorKeyword", (text(k) for k in work.keywords if k not in added))
         out.add_all(node, "kg:indexTerm", map(text, work.index_terms))
         out.add_all(node, "kg:topic", map(text, work.topics))
     if work.funders:

@@ -141,7 +141,6 @@ class Work(Frozen, frozen=True):
     reference_list: tuple[Reference, ...] = ()
     index_terms: tuple[str, ...] = ()  # From a database's indexers: MeSH, Keywords Plus.
     topics: tuple[str, ...] = ()  # OpenAlex's.
-    author_keywords: tuple[str, ...] = ()
     funders: tuple[str, ...] = ()
 
     @property

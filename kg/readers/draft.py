@@ -1,7 +1,6 @@
 """A record in the making. A reader sets raw values, and `finish` cleans them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -248,7 +247,13 @@ class Draft:
             self.extra.append(("bibtex:editor", " and ".join(str(e.name) for e in editors)))
             editors = ()
         texts: dict[str, Any] = {name: self.value(raw) for name, raw in self.free_text.items()}
-        if self.extra or self.keywords or self.affiliations or self.reference_list:
+        if (
+            self.extra
+            or self.index_terms
+            or self.topics
+            or self.affiliations
+            or self.reference_list
+        ):
             texts |= self._bibliometrics()
         return Work(
             kind=kind,
@@ -283,15 +288,12 @@ class Draft:
 
     def _bibliometrics(self) -> dict[str, object]:
         bibliometrics.read(self)
-        index_terms, topics = _terms(self.index_terms), _terms(self.topics)
-        own = Counter(clean_text(each).lstrip("*") for each in self.keywords)
         return {
             "affiliations": distinct(each for each in self.affiliations if words(each.text)),
             "citation_count": self.citation_count,
             "reference_list": tuple(self.reference_list),
-            "index_terms": index_terms,
-            "topics": topics,
-            "author_keywords": distinct(own - Counter((*index_terms, *topics))),
+            "index_terms": _terms(self.index_terms),
+            "topics": _terms(self.topics),
             "funders": _terms(self.funders),
         }
 

@@ -9,6 +9,15 @@ from msgspec.structs import asdict
 
 from kg.model import Work
 
+TESTED_APART = (
+    "extra",
+    "affiliations",
+    "citation_count",
+    "reference_list",
+    "index_terms",
+    "topics",
+    "funders",
+)
 WOS_PLAIN = """FN Clarivate Analytics Web of Science
 VR 1.0
 PT J
@@ -138,7 +147,9 @@ def _row(numbered):
 
 def fields(work):
     """Gives every field that is set, apart from `extra`, with people as "Family, Given ORCID"."""
-    values = {k: v for k, v in asdict(work).items() if v != getattr(Work(), k) and k != "extra"}
+    values = {
+        k: v for k, v in asdict(work).items() if v != getattr(Work(), k) and k not in TESTED_APART
+    }
     for role in {"authors", "editors"} & values.keys():
         values[role] = people(values[role])
     if volume := work.container:

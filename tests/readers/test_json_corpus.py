@@ -68,7 +68,7 @@ def test_a_datacite_reply(text):
             "History and Overview (math.HO)", "Logic in Computer Science (cs.LO)",
             "FOS: Mathematics", "FOS: Computer and information sciences",
         ),
-        extra=(("table:Cited by", "0"),),
+        extra=(("table:Cited by", "0"),), citation_count=0,
     )]  # fmt: skip
 
 

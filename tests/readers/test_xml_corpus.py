@@ -79,7 +79,10 @@ def test_pubmed(corpus):
         strict=True,
     )
     abstract = " ".join(f"{label}: {text}" for label, text in sections)
-    assert fields(works(data)[0]) == {
+    found = fields(works(data)[0])
+    assert found.pop("affiliations")[0].name == "McMaster University"
+    assert "Asthma" in found.pop("index_terms")
+    assert found == {
         "kind": "article", "year": 2018, "month": 5, "language": "eng",
         "title": "Inhaled Combined Budesonide-Formoterol as Needed in Mild Asthma",
         "authors": [

@@ -8,7 +8,7 @@ import pytest
 from kg import Library
 from kg.clean.addresses import institution_key, parse_address
 from kg.clean.keywords import folded_keyword
-from tests.helpers import ROOT, column, entry, exported
+from tests.helpers import ROOT, column, entry, exported, publications
 
 LAB = "PREFIX lab: <https://lab.example/> "
 
@@ -148,3 +148,17 @@ def test_own_statements_are_linked_and_follow_a_merge(make):
     library.remove("own.ttl")
     assert "lab.example" not in exported(library)
     assert len(library.query("SELECT * { ?a a foaf:Person ; foaf:name ?name }")) == 1
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["wos-plain/*", "wos-tab/*", "dimensions-csv/*", "../bibliometrics/openalex.*",
+     "../exports/ris/scopus.ris", "../exports/ris/webofscience.ris", "../exports/csv/scopus.csv"],
+)  # fmt: skip
+def test_real_exports_give_countries(corpus, tmp_path, pattern):
+    with Library(tmp_path) as library:
+        library.add(*(corpus / "more-formats").glob(pattern))
+        placed = [
+            each.work.affiliations for each in publications(library) if each.work.affiliations
+        ]
+    assert sum(any(a.country and a.name for a in its) for its in placed) >= 0.8 * len(placed) > 0

@@ -1,5 +1,8 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from urllib.parse import quote
 
 import httpx
 import psutil
@@ -69,8 +72,9 @@ def test_a_slow_query_holds_up_no_other_and_a_full_queue_says_so(make):
 
 def test_workers_end_with_a_server_that_is_killed(tmp_path):
     with servers.bibkg(tmp_path, EXAMPLES[0]) as server:
-        with pytest.raises(httpx.ReadTimeout):
-            httpx.post(f"{server.url}/sparql", data={"query": SLOW}, timeout=1)
+        waiting = HTTPConnection(server.url.removeprefix("http://"))
+        waiting.request("GET", f"/sparql?query={quote(SLOW)}")
+        time.sleep(1)
         httpx.get(f"{server.url}/queries/totals").raise_for_status()
         workers = psutil.Process(server.process.pid).children()
         server.process.kill()

@@ -3,7 +3,7 @@
 import pytest
 from rdflib.plugins.sparql import prepareQuery
 
-from tests.helpers import BASE, VARNHOLT, column, entry
+from tests.helpers import BASE, ROOT, VARNHOLT, column, entry
 from tests.resolve.test_rules import paper
 
 TIDEWATCH = "Tidewatch: A Stream Engine for Coastal Data"
@@ -44,7 +44,7 @@ ROWS = {
     "source-records": (CSV, "key line", [("r1", 3), ("r2", 4)], 6),
     "swrc-papers": ({}, "title year author", [("A Compiler for Lock Schedules", "2016", "Ilka Varnholt")], 77),
     "top-authors": ({}, "name publications", [("Ilka Varnholt", 19), ("Tomas Okonde", 13)], 46),
-    "top-keywords": ({}, "keyword publications", [("streams", 7)], 16),
+    "top-keywords": ({}, "keyword publications", [("stream", 7)], 16),
     "top-venues": ({}, "name publications", [("WIS", 12), ("TIDE", 9)], 12),
     "totals": ({}, "publications people venues", [(44, 49, 12)], 1),
     "venue-newcomers": (LETTERS | {"since": 2024}, "name firstYear", [("Līga Krūmiņa", 2024)], 1),
@@ -73,8 +73,31 @@ def test_graphs(name, examples):
     assert wanted in examples.query(name, parameters, format="nt").body.decode()
 
 
+ON_A_SEARCH = {
+    "top-institutions": 3, "top-countries": 3, "country-collaboration": 2, "publications-by-institution": 2,
+    "institution-per-year": 2, "institution-people": 1, "h-index": 3, "most-cited-overall": 3, "co-citation": 1,
+    "bibliographic-coupling": 1, "keywords-per-year": 9, "keywords-together": 12, "top-funders": 1, "edited-by": 1,
+}  # fmt: skip
+
+
+def test_the_queries_on_a_search_of_two_databases(make):
+    library = make(entry(kind="book", title="Moorings", author="", editor="Tomas Okonde"))
+    library.add(ROOT / "examples" / "search")
+    values = {"institution": "Esk Inst Technol", "publication": "10.5555/search.1"}
+    values |= dict.fromkeys(("author", "editor"), "Tomas Okonde")
+    queries = (query for query in library.queries() if query.name in ON_A_SEARCH)
+    needed = {
+        q.name: {p.name: values[p.name] for p in q.parameters if p.is_needed} for q in queries
+    }
+    assert {name: len(library.query(name, its)) for name, its in needed.items()} == ON_A_SEARCH
+
+
 def test_each_query_is_tested_and_is_sparql_that_stands_alone(examples):
-    assert {q.name for q in examples.queries() if "federated" not in q.tags} == {*ROWS, *GRAPHS}
+    assert {q.name for q in examples.queries() if "federated" not in q.tags} == {
+        *ROWS,
+        *GRAPHS,
+        *ON_A_SEARCH,
+    }
     for query in examples.queries():
         assert query.summary and not query.error and prepareQuery(query.text)
 

@@ -57,7 +57,7 @@ def test_own_files_appear_at_once_and_a_broken_one_with_its_error(make):
     errors = {
         query["name"]: query["error"] for query in client.get("/queries").json if query["error"]
     }
-    assert errors.keys() - {"deep"} == {"yaml", "syntax", "论文"} and "line 2" in errors["syntax"]
+    assert errors.keys() - {"deep"} == {"yaml", "syntax"} and "line 2" in errors["syntax"]
     paged = client.get("/queries/论文.csv?n=2&page=1")
     assert (
         paged.text.split()[1] == '"true",12345678901234567.89' and paged.headers["Link"].isascii()

@@ -187,7 +187,7 @@ def test_users_text_stays_text_and_private_things_stay_private(make):
             return []
         page = html.fromstring(reply.text)
         assert not page.xpath(
-            "//img | //a[starts-with(@href, 'javascript')] | //script[not(@src or @type)]"
+            "//img[@src != '/report.svg'] | //a[starts-with(@href, 'javascript')] | //script[not(@src or @type)]"
         )
         assert "default-src 'self'" in reply.headers["Content-Security-Policy"]
         return [] if reply.request.path == "/sparql" else page.xpath("//@href")
