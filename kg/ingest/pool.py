@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
@@ -57,6 +58,8 @@ class Pool(ExitStack):
         # Unlike the standard pool, loky's does not run the caller's script again in each process.
         from loky import ProcessPoolExecutor
 
+        # It takes our caches for a leak, and replaces the process, which does no harm.
+        warnings.filterwarnings("ignore", "A worker was restarted")
         executor: Executor = ProcessPoolExecutor(
             self._width, initializer=_serve, initargs=[os.getpid()]
         )
