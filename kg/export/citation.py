@@ -35,7 +35,12 @@ class Citation(NamedTuple):
     def of(cls, publication: Publication, *, with_extras: bool) -> "Citation":
         work = publication.work
         public = tuple(each for each in work.extra if each[0].removeprefix("bibtex:") in PUBLIC)
-        return cls(_key(publication), work if with_extras else replace(work, extra=public))
+        if with_extras:
+            return cls(_key(publication), work)
+        # Readers are better served by a volume's full title than by the series' short name.
+        volume = work.container.title if work.container else ""
+        venue = max(work.venue, volume, key=len)
+        return cls(_key(publication), replace(work, extra=public, venue=venue))
 
     @property
     def editors(self) -> tuple[Signature, ...]:

@@ -20,7 +20,7 @@ class Volumes(ResolvedKind[Volume]):
     makes_mentions = has_shared_mentions = True
 
     def label(self, entity: Volume) -> str:
-        return entity.container.title or entity.container.dblp or entity.path
+        return entity.container.label or entity.path
 
     def mentions(self, entity: Volume) -> Iterable[Mention]:
         title = entity.container.title

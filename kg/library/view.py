@@ -137,6 +137,8 @@ class View:
             editors=tuple(map(self._corrected, work.editors, publication.editors)),
             venue=venue.label if isinstance(venue, Venue) else work.venue,
         )
+        if isinstance(venue, Venue) and work.container:
+            cited = replace(cited, container=replace(work.container, title=venue.label))
         return replace(publication, work=cited)
 
     def _corrected(self, signature: Signature, path: str) -> Signature:

@@ -78,6 +78,11 @@ class Container(Frozen, frozen=True):
     editors: tuple[Signature, ...] = ()
     isbns: tuple[str, ...] = ()
 
+    @property
+    def label(self) -> str:
+        """Its title, or else "KDD 2020" for the key conf/kdd/2020."""
+        return self.title or " ".join(self.dblp.split("/")[1:]).upper() or self.dblp
+
 
 class Affiliation(Frozen, frozen=True):
     """An address on a publication, and the institution that it names."""

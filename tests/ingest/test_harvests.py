@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import subprocess
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -209,3 +210,18 @@ def test_a_recorded_reply_gives_what_its_file_gives(serve, corpus, make, service
     )
     library.add(source)
     assert titles(library) == titles(make(data.decode())) != []
+
+
+def test_a_kill_in_the_middle_leaves_the_old_graph(serve, tmp_path):
+    def answer(request):
+        if running and "cursor=2" in request.path:
+            running[0].kill()
+        return stand_in(request)
+
+    running, stand_in = [], StandIn("openalex")
+    library, source = serve(openalex=answer)
+    library.add(source)
+    stand_in.change(added=7, deleted=1)
+    running.append(subprocess.Popen([servers.BIN / "kg", "refresh", "-w", tmp_path]))
+    assert running[0].wait() == -9
+    assert titles(library) == [title(n) for n in range(5)] and library.check() == []

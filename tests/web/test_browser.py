@@ -84,8 +84,17 @@ def test_yasgui_completes_from_our_terms_and_asks_our_endpoint(page, site):
 def test_yasgui_from_a_folder_runs_a_shared_link(page, tmp_path):
     (tmp_path / "kg.toml").write_text(f'yasgui = "{npm_file("@zazuko/yasgui")}"')
     with servers.bibkg(tmp_path, EXAMPLES[1]) as server:
-        page.goto(f"{server.url}/sparql?query=SELECT ?t {{ ?p kg:year 2015 ; dblp:title ?t }}")
+        asked = []
+        page.on("request", lambda request: asked.append(request.method))
+        page.goto(f"{server.url}/sparql?query=SELECT * {{ ?p kg:year 2015 ; dblp:title ?t }}")
         expect(page.locator(".yasr")).to_contain_text("Why Ferries Wait")
+        assert "POST" not in asked
+        page.click(".yasqe_share")
+        assert page.input_value(".yasqe_sharePopup input").startswith(f"{server.url}/sparql#")
+        link = page.locator(".yasr a.iri").first
+        link.evaluate("link => link.addEventListener('click', event => event.preventDefault())")
+        link.click()
+        assert link.get_attribute("href").startswith(f"{server.url}/rec/")
 
 
 def test_on_a_phone_without_javascript(browser, site):

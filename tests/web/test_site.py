@@ -166,3 +166,30 @@ def test_a_page_shows_what_was_fixed_and_a_retired_iri_leads_on(make):
     page = client.get("/" + library.explain("Silt").entity.iri.split("/", 3)[3] + ".html")
     assert "the sources give 2018" in page.text and "</ontology>" in page.headers["Link"]
     assert client.get("/resource", query_string={"iri": old}).status_code == 307
+
+
+def test_pages_give_what_tells_things_apart(make):
+    paper = {"doi": "10.5555/a", "author": "I. Varnholt"}
+    person = '<dblpperson pid="s/1"><person key="homepages/s/1"><author pid="s/1">Ren Sadowy</author></person></dblpperson>'
+    keyed = '<dblp><inproceedings key="conf/wis/V20"><title>Locks</title><crossref>conf/wis/2020</crossref></inproceedings></dblp>'
+    long = "Proceedings of the Fifth Meeting on Waiting in Systems"
+    library = make(
+        entry("a", "inproceedings", booktitle="WIS", pages="1--9", **paper) + entry("b", title="Silt", year=2001),
+        entry("a", "inproceedings", booktitle=long, **paper),
+        person,
+        keyed,
+    )  # fmt: skip
+    client = create_app(library).test_client()
+    assert long in client.get("/rec/doi/10_5555/a.bib").text
+    assert "<h1>WIS 2020</h1>" in client.get("/rec/conf/wis/2020.html").text
+    vague = library.doubts()[0].left.iri.split("/", 3)[3]
+    assert all(
+        text in client.get(f"/{vague}.html").text
+        for text in ("Could also be", "Silt", "Queue Lengths")
+    )
+    assert "2" not in [
+        row["name"] for row in library.query("source-contributions") if row["onlyHere"]
+    ]
+    (library.inbox / "broken").write_bytes(b"%PDF")
+    library.add(library.inbox)
+    assert "could not be read" in client.get("/sources").text

@@ -35,7 +35,8 @@ def page(text: str, dataset: Dataset | None) -> Response:
         status, outcome = error.status, {"error": str(error), "place": _place(str(error), text)}
     queries = workspace().queries()
     examples = [q for q in queries if not (q.error or any(p.is_needed for p in q.parameters))]
-    yasgui = _yasgui()
+    if yasgui := _yasgui():
+        yasgui["answer"] = outcome.get("whole_answer")  # So that it need not ask again.
     response = responses.page(
         "editor.html", status, text=text or FIRST_QUERY, examples=examples, yasgui=yasgui, **outcome
     )

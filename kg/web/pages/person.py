@@ -7,10 +7,11 @@ from kg.model import Person
 from kg.web.context import PAGE_SIZE
 from kg.web.pages import charts
 from kg.web.pages.listing import filters, listing_page
-from kg.web.pages.panels import TOP, panel, with_publications
+from kg.web.pages.panels import TOP, Panel, panel, with_publications
 from kg.web.pages.publication import agent_type, schema_org
 
 MAX_COAUTHORS = 16
+SAMPLED = 3  # So many of the people who could be this one show so many of their papers.
 
 
 def render(person: Person, iri: str) -> Response:
@@ -29,7 +30,14 @@ def _panels(person: Person, iri: str) -> dict[str, object]:
         "venues": panel("author-venues", TOP, author=iri, **filters()),
         "coauthors": coauthors,
         "network": charts.network(coauthors.rows, shared),
-        "similar": panel("similar-people", TOP, person=iri) if is_in_doubt else None,
+        "similar": _similar(iri) if is_in_doubt else None,
         "edited": with_publications(panel("edited-by", PAGE_SIZE, editor=iri)),
         "schema": None if person.is_ambiguous else schema,
     }
+
+
+def _similar(iri: str) -> Panel:
+    similar = panel("similar-people", TOP, person=iri)
+    for row in similar.rows[:SAMPLED]:
+        row["papers"] = panel("publications-by-author", SAMPLED, author=row["other"]).rows
+    return similar

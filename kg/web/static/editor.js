@@ -52,7 +52,8 @@ function upgrade(settings) {
   });
   if (isShared || field.value !== field.defaultValue) yasgui.getTab().setQuery(Yasgui.Yasqe.defaults.value);
   document.getElementById("plain").hidden = true;
-  if (isShared) yasgui.getTab().query().catch(() => {});
+  if (settings.answer) yasgui.getTab().getYasr().setResponse({ data: settings.answer, contentType: "application/sparql-results+json", status: 200 });
+  else if (isShared) yasgui.getTab().query().catch(() => {});
   document.getElementById("yasgui").addEventListener("click", ({ target }) => {
     const link = target.closest("a[href]");
     if (link?.href.startsWith(settings.base)) link.href = new URL(link.href.slice(settings.base.length), form.action);
