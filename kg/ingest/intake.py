@@ -252,16 +252,13 @@ class Intake:
         from kg import http
         from kg.store.graph import ChunkReader
 
-        url, accept = location, ANY
-        agent = http.user_agent(
-            self._settings.services.contact if location.startswith("doi:") else ""
-        )
+        url, accept, contact = location, ANY, ""
         if location.startswith("doi:"):
             url, accept = f"{self._settings.doi_resolver.rstrip('/')}/{quote(location[4:])}", CSL
+            contact = self._settings.services.contact
             wait_for_turn("doi", DOI_INTERVAL)
-        with http.request(
-            "GET", url, seconds=DOWNLOAD_SECONDS, headers={"Accept": accept, "User-Agent": agent}
-        ) as reply:
+        headers = {"Accept": accept, "User-Agent": http.user_agent(contact)}
+        with http.request("GET", url, seconds=DOWNLOAD_SECONDS, headers=headers) as reply:
             chunks = reply.chunks(self._settings.limits.download_mb, "download_mb")
             return self._keep(io.BufferedReader(ChunkReader(chunks)), wanted)
 

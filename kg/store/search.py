@@ -38,9 +38,7 @@ def _expression(text: str, star: str) -> str:
     return " ".join(f'"{p}"{star if len(p) > 1 else ""}' for p in phrases[:MAX_WORDS] if p)
 
 
-def search(
-    index: Index, wanted: Search, limit: int, offset: int = 0, *, needs_all: bool = True
-) -> list[Entity]:
+def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) -> list[Entity]:
     """Ranks whole words above prefixes, names above details, and prolific people above others."""
     if wanted.kind and wanted.kind not in (kinds := [*TYPES, *Kind]):
         raise Error(f"{excerpt(wanted.kind)} is no kind; use one of {', '.join(kinds)}")
@@ -64,7 +62,7 @@ def search(
     sql = f"""SELECT id FROM search CROSS JOIN entities ON id = search.rowid
         WHERE {" AND ".join(conditions)}
         ORDER BY bm25(search, 10, 1) * (1 + count / (count + 10.0)), year DESC, path
-        LIMIT ? OFFSET ?"""
-    ids = [at for (at,) in index.db.execute(sql, (*values, limit, offset))]
+        LIMIT ?"""
+    ids = [at for (at,) in index.db.execute(sql, (*values, limit))]
     payloads = dict(index.where_in("SELECT id, payload FROM entities WHERE id IN {}", ids))
     return [decode_entity(payloads[at]) for at in ids]

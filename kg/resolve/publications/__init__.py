@@ -42,7 +42,8 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
     stale = clustering.apply(mentions, lambda term: records_meant(term, records))
     clusters = clustering.clusters()
     members = [by_trust([records[at] for at in cluster.members]) for cluster in clusters]
-    works = [corrected(fuse(its), c.fixes) for its, c in zip(members, clusters, strict=True)]
+    fused = [fuse(its) for its in members]
+    works = [corrected(work, c.fixes) for work, c in zip(fused, clusters, strict=True)]
     options = zip(works, members, clusters, strict=True)
     path_of = paths.first_uncontested(
         [list(_possible_paths(work, its[0].id, bool(c.fixes))) for work, its, c in options]
@@ -59,7 +60,7 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
         near = tuple(doubts[at])
         publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
         titles = distinct(r.work.title for r in members[at] if r.work.title != works[at].title)
-        was = tuple((label, LABELLED[label].text(fuse(members[at]))) for label in cluster.fixes)
+        was = tuple((label, LABELLED[label].text(fused[at])) for label in cluster.fixes)
         publication = replace(publication, record_titles=titles, corrections=was)
         resolved.append(Resolved(path, members[at], publication))
     return Resolution(resolved, stale)

@@ -32,6 +32,7 @@ def render(publication: Publication, iri: str) -> Response:
     if publication.work.kind in (Kind.PROCEEDINGS, Kind.BOOK):
         related["Contents"] = panel("publications-in-volume", PAGE_SIZE, volume=iri)
     volume = view().entity(publication.part_of)
+    cited = view().as_cited(publication)
     return page(
         "publication.html",
         entity=publication,
@@ -49,9 +50,9 @@ def render(publication: Publication, iri: str) -> Response:
         volume=volume and hit(view(), volume),
         related={heading: with_publications(each) for heading, each in related.items()},
         explanation=explain(view(), publication),
-        bibtex="".join(bibliography([view().as_cited(publication)], "bibtex")),
-        tags=citation_tags(view().as_cited(publication).work),
-        schema=_schema(view().as_cited(publication), view().iris),
+        bibtex="".join(bibliography([cited], "bibtex")),
+        tags=citation_tags(cited.work),
+        schema=_schema(cited, view().iris),
     )
 
 

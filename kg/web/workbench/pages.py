@@ -19,9 +19,14 @@ def editor() -> Editor:
     return cast(Editor, current_app.extensions["kg.editor"])
 
 
+def _is_from_script() -> bool:
+    """Tells a request of workbench.js from a form that the browser sent itself."""
+    return request.headers.get("Sec-Fetch-Mode") == "cors"
+
+
 @routes.errorhandler(Error)
 def refused(error: Error) -> Response:
-    if request.headers.get("Sec-Fetch-Mode") == "cors":  # From workbench.js.
+    if _is_from_script():
         return Response(str(error), 400, mimetype="text/plain")
     return page("error.html", 400, message=str(error), heading="That cannot be done")
 
@@ -90,8 +95,7 @@ def decide() -> Response:
         now = editor().fixable(identify(view(), ids[0]))
         fields = {name: form[name] for name in now if form.get(name, now[name]) != now[name]}
     editor().decide(view(), form.get("action", ""), ids, fields)
-    is_script = request.headers.get("Sec-Fetch-Mode") == "cors"
-    return Response(status=204) if is_script else redirect(url_for(".history"), 303)
+    return Response(status=204) if _is_from_script() else redirect(url_for(".history"), 303)
 
 
 @routes.get("/history")
