@@ -27,7 +27,7 @@ def edited_into(
         best = process.extractOne(
             _described(old), arrived, scorer=fuzz.ratio, score_cutoff=MIN_LIKENESS
         )
-        if best and _source(old) == _source(after[best[2]]):
+        if best and old.sources[0] == after[best[2]].sources[0]:
             yield old.path, best[2]
             pairs.append((old, after[best[2]]))
     for old, now in pairs:
@@ -38,7 +38,3 @@ def edited_into(
 def _described(publication: Publication) -> str:
     work = publication.work
     return fold(f"{work.title} {work.author_list[:30]} {work.year}")
-
-
-def _source(publication: Publication) -> str:
-    return publication.records[0].partition("#")[0]

@@ -23,6 +23,8 @@ from kg.store.writer import IndexWriter
 LOG = logging.getLogger(__name__)
 # Changing a quad costs several times what loading it in bulk does.
 MAX_PATCHED_SHARE = 0.25
+ALWAYS_PATCHED = 200_000  # Bytes of payload.
+RECORD_SIZE = 100  # Writing a record into its source's graph costs as much as so many bytes do.
 
 
 def build(
@@ -51,10 +53,9 @@ def build(
         retired, dropped = changes.redirects, known.keys() & {*readings, *removed}
         records = sum(known[name].records for name in dropped)
         records += sum(reading.stats.records for reading in readings.values())
-        size = len(changes.gone) + len(changes.new) + records // 5
-        most = min(MAX_PATCHED, MAX_PATCHED_SHARE * sum(index.totals().values()) + 500)
-        if previous and size <= most and not _has_outgrown(previous, recipe, index):
-            LOG.debug("generation %d: changing %d entities", generation.number, size)
+        size = changes.size + records * RECORD_SIZE
+        if previous and _is_small(size, index) and not _has_outgrown(previous, recipe, index):
+            LOG.debug("generation %d: changing %d entities", generation.number, len(changes.new))
             _patch(generation, previous, recipe, index, changes, readings.keys(), dropped)
         else:
             LOG.debug("generation %d: loading the whole graph", generation.number)
@@ -62,6 +63,13 @@ def build(
             _load(generation, recipe, index, pool)
         index.db.commit()
     return retired
+
+
+def _is_small(size: int, index: IndexWriter) -> bool:
+    """Whether a change of so many bytes is made sooner in the old graph than by loading anew."""
+    if size <= ALWAYS_PATCHED:
+        return True
+    return size <= min(MAX_PATCHED, MAX_PATCHED_SHARE * index.size() + ALWAYS_PATCHED)
 
 
 def _has_outgrown(previous: Generation, recipe: Recipe, index: IndexWriter) -> bool:

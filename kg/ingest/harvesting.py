@@ -37,7 +37,8 @@ def harvested(
     has_copy = bool(source.hash) and copies.is_intact(source.hash)
     old = partial(pages_of, source, copies) if has_copy else tuple
     known = {k: d for page, replaced in old() for k, d in page.records.items() if k not in replaced}
-    run = Run(source.location.partition(":")[2], Client(service, settings), source.seen * has_copy)
+    mark = source.seen if has_copy else ""
+    run = Run(source.location.partition(":")[2], Client(service, settings), mark)
     harvest = Harvest(service, run, known)
 
     def chunks() -> Iterator[bytes]:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from kg.ingest.pool import Pool, batched
+from kg.ingest.batches import LARGE_BYTES, batched_by_size
+from kg.ingest.pool import Pool
 from kg.ingest.update import Changes
 from kg.iris import Iris
 from kg.kinds import lift
@@ -13,9 +14,9 @@ from kg.model import Profile, Record
 from kg.store.index import Index, decode_entity, decode_mention, decode_record, source_origin
 from kg.store.writer import IndexWriter
 
-BATCH = 500
-IN_CACHE = 20  # Lifting so few at a time stays in the processor's cache, and is twice as fast.
-LARGE = 15_000  # Entities.
+# In bytes of payload. An entity's text is about ten times as long, and a record's about twice.
+ENTITY_BATCH, RECORD_BATCH = 400_000, 4_000_000
+IN_CACHE = 15_000  # Lifting so little at a time stays in the processor's cache: twice as fast.
 
 
 class Job(NamedTuple):
@@ -38,13 +39,13 @@ class Chunk(NamedTuple):
 def lift_batch(job: Job) -> Chunk:
     pieces: list[bytes] = []
     counts: Counter[str] = Counter()
-    for payloads in batched(job.entities, IN_CACHE):
+    for payloads in batched_by_size(job.entities, IN_CACHE):
         quads = lift(map(decode_entity, payloads), job.iris)
         pieces.append("".join(quads.lines(job.gap)).encode())
         counts.update(quads.counts())
     if job.source is None:
         return Chunk(None, b"".join(pieces), counts, len(job.entities))
-    for batch in batched(job.records, IN_CACHE):
+    for batch in batched_by_size(job.records, IN_CACHE, _record_size):
         records = [(decode_record(payload), path) for payload, path in batch]
         quads = lift_records(job.source, records, job.iris, named=job.named)
         pieces.append("".join(quads.lines(job.gap)).encode())
@@ -54,9 +55,13 @@ def lift_batch(job: Job) -> Chunk:
     return Chunk(job.source, b"".join(pieces), counts, len(job.records))
 
 
+def _record_size(record: tuple[bytes, str]) -> int:
+    return len(record[0])
+
+
 def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator[Job]:
     # Blank nodes are shared only within one chunk, so the statements stay together.
-    batches = batched(index.made_by(source_origin(source)), BATCH * 10)
+    batches = batched_by_size(index.made_by(source_origin(source)), RECORD_BATCH, _record_size)
     yield Job(iris, source, named, [], next(batches, []), index.statements(source))
     yield from (Job(iris, source, named, [], batch) for batch in batches)
 
@@ -68,15 +73,15 @@ def chunks(
     stats = index.source_stats() if sources else {}
 
     def jobs() -> Iterator[Job]:
-        yield from (Job(iris, None, False, b, []) for b in batched(index.all_payloads(), BATCH))
+        for batch in batched_by_size(index.all_payloads(), ENTITY_BATCH):
+            yield Job(iris, None, False, batch, [])
         for name in stats:
             yield from _source_jobs(index, iris, name, named)
 
     done, entities = 0, sum(index.totals().values())
     total = entities + sum(each.records + each.people for each in stats.values())
-    for chunk in pool.map(
-        lift_batch, (job._replace(gap=gap) for job in jobs()), is_large=entities > LARGE
-    ):
+    is_large = index.size() > 2 * LARGE_BYTES  # Lifting is the quickest of the stages.
+    for chunk in pool.map(lift_batch, (job._replace(gap=gap) for job in jobs()), is_large=is_large):
         yield chunk
         pool.progress("writing the graph", done := done + chunk.size, total)
 

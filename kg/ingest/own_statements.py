@@ -1,20 +1,20 @@
 """Puts the statements of the user's own RDF into the merged view, linked to our entities."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 
 from kg.clean import identifiers as ids
-from kg.clean.names import name_block, parse_name
+from kg.clean.names import parse_name
 from kg.clean.spellings import could_be_same, spelling
 from kg.iris import Iris
 from kg.kinds import INSTITUTIONS, PEOPLE, lift
 from kg.kinds.description import ResolvedKind
 from kg.lift.quads import term
-from kg.model import OwnStatements, PersonMention
+from kg.model import OwnStatements
 from kg.store import redirects
 from kg.store.index import OWN_STATEMENTS, Index
 from kg.vocabulary import DBLP
@@ -88,19 +88,16 @@ class Linker:
 
     def _by_id(self, text: str) -> str:
         if "#" not in text and (path := self.iris.path(text) or text.partition(DBLP)[2]):
-            exists = self.index.entity
-            return (
-                path
-                if exists(path)
-                else redirects.follow(self.moves, path, lambda p: bool(exists(p))) or ""
-            )
-        if doi := ids.doi_in_link(text) or (
-            text.startswith(("10.", "doi:")) and ids.clean_doi(text)
-        ):
+            if self.index.has(path):
+                return path
+            return redirects.follow(self.moves, path, self.index.has) or ""
+        is_bare_doi = text.startswith(("10.", "doi:"))
+        if doi := ids.doi_in_link(text) or (is_bare_doi and ids.clean_doi(text)):
             return _sole(self.index.identified_by([f"doi:{doi}"]).get(f"doi:{doi}", ()))
         if orcid := ids.clean_orcid(text):
             return self._by_key(PEOPLE, f"orcid:{orcid}")
-        return "".join(self._by_key(INSTITUTIONS, id) for id in ids.institution_ids(text)[:1])
+        institution_ids = ids.institution_ids(text)
+        return self._by_key(INSTITUTIONS, institution_ids[0]) if institution_ids else ""
 
     def _by_key(self, kind: ResolvedKind[Any], key: str) -> str:
         return _sole(
@@ -110,11 +107,11 @@ class Linker:
     def _by_name(self, text: str) -> str:
         if not (name := parse_name(text[:500])):
             return ""
-        found = self.index.mentions(PEOPLE, [name_block(name)])
-        signed = [(m.signature.name, path) for m, path in found if isinstance(m, PersonMention)]
+        signed = self.index.names_like(name)
         equal = [path for other, path in signed if spelling(other) == spelling(name)]
         return _sole(equal or [path for other, path in signed if could_be_same(other, name)])
 
 
-def _sole(paths: Any) -> str:
-    return distinct.pop() if len(distinct := set[str](paths)) == 1 else ""
+def _sole(paths: Iterable[str]) -> str:
+    """Gives the path if they are all the same, and else nothing."""
+    return distinct.pop() if len(distinct := set(paths)) == 1 else ""

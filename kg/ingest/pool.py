@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
-from itertools import islice
 from typing import TypeVar
 
 from kg.errors import Error
@@ -20,12 +19,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 Progress = Callable[[str, int, int], None]  # What is being done, how much of it, out of how much.
 MAX_PROCESSES = 8  # Beyond that, the process that keeps the index cannot feed them.
-
-
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
 
 
 class Pool(ExitStack):

@@ -1,59 +1,30 @@
-"""Reads stored sources, part by part on the pool, into rows for the index."""
+"""Reads the stored sources that have changed, part by part on the pool."""
 
 import gzip
-import hashlib
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import BinaryIO, cast
 
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 from msgspec.structs import replace
 
-from kg.clean.text import distinct, text_key
+from kg.clean.text import distinct
 from kg.errors import Error, UnreadableError
 from kg.harvest import service_of
-from kg.harvest.service import Owner
-from kg.ingest.harvesting import pages_of, signed_by
+from kg.ingest.harvesting import pages_of
 from kg.ingest.pool import Pool
+from kg.ingest.reading_jobs import Job, Result, read_part
 from kg.ingest.rows import RowsByStage, as_row
 from kg.kinds import PEOPLE, PUBLICATIONS
-from kg.model import Problem, Profile, Record, Slice, Statement
-from kg.store.copies import Copies
-from kg.store.index import SourceStats, decode_mention, encode
+from kg.model import Problem
+from kg.store.copies import Copies, unpacking
+from kg.store.index import SourceStats, decode_mention
 from kg.store.manifest import Source
 from kg.store.writer import Row
 
-OUTSIDE_SLICE = "none is within its --only and --years"
-NO_PUBLICATION = "it describes no publication in a way that bibkg knows"
 LARGE = 600_000  # Gzipped bytes.
-
-
-class Job(Struct):
-    source: str
-    slice: Slice | None
-    data: bytes = b""
-    first_line: int = 1
-    encoding: str = ""
-    neighbours: Sequence[tuple[str, bytes, str]] = ()  # Name, data and encoding.
-    error: str = ""
-    stored_size: int = 0
-    replaced: Sequence[str] | None = None  # For a page of a harvest, the keys that no longer count.
-    owner: Owner | None = None
-
-
-class Result(Struct):
-    source: str
-    stored_size: int
-    error: str = ""
-    rows: list[tuple[int, str, Row]] = []  # Stage, id and row.
-    problems: list[Problem] = []
-    statements: list[str] = []
-    formats: list[str] = []
-    needs_neighbours: bool = False
-    why_empty: str = ""
 
 
 @dataclass
@@ -102,50 +73,6 @@ class Reading:
             return self.error
         first = next(problem for problem in self.problems if problem.skipped)
         return f"no record in it can be read; line {first.line or 1}: {first.message}"
-
-
-def read_part(job: Job) -> bytes:
-    from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
-    from kg.readers.slices import keeps
-    from kg.readers.source import is_partial
-
-    result = Result(job.source, job.stored_size, job.error)
-    try:
-        if job.error:
-            return encode(result)
-        beside = [(name, readers.Part(data, 1, codec)) for name, data, codec in job.neighbours]
-        reading = readers.read(readers.Part(job.data, job.first_line, job.encoding), beside)
-    except UnreadableError as error:
-        return encode(replace(result, error=str(error)))
-    result.formats, result.needs_neighbours = reading.formats, reading.needs_neighbours
-    result.why_empty = OUTSIDE_SLICE if job.slice else reading.why_empty or NO_PUBLICATION
-    for item in reading.items:
-        if job.replaced is not None and (
-            is_partial(item) or getattr(item, "key", None) in job.replaced
-        ):
-            continue
-        if isinstance(item, Problem):
-            result.problems.append(replace(item, source=job.source))
-        elif isinstance(item, Statement):
-            result.statements += [] if job.slice else [item.text]
-        elif isinstance(item, Profile):
-            item = replace(item, source=job.source, id=f"{job.source}#homepages/{item.pid}")
-            result.rows.append((PEOPLE.stage, item.id, as_row(item)))
-        elif not job.slice or keeps(job.slice, item):
-            item = signed_by(job.owner, item) if job.owner else item
-            item = replace(
-                item, source=job.source, id=f"{job.source}#{item.key or _made_key(item)}"
-            )
-            result.rows.append((PUBLICATIONS.stage, item.id, as_row(item)))
-            result.problems += [Problem(r, item.line, source=job.source) for r in item.repairs]
-    return encode(result)
-
-
-def _made_key(record: Record) -> str:
-    """Makes a key from a record's content, so that decisions outlive edits around the record."""
-    work = record.work
-    identity = text_key(work.title), work.year, work.dois, work.pages
-    return hashlib.sha256(repr(identity).encode()).hexdigest()[:10]
 
 
 def _version(source: Source) -> str:
@@ -206,25 +133,32 @@ def _read(sources: Mapping[Source, list[Source]], copies: Copies, pool: Pool) ->
 
 
 def _jobs(source: Source, beside: list[Source], copies: Copies) -> Iterator[Job]:
-    from kg.readers.parts import cut
-
     if service_of(source.location):
-        for page, replaced in pages_of(source, copies):
-            if page.records.keys() - replaced:
-                keys = [*replaced, *filter(None, map(page.aliases.get, replaced))]
-                yield Job(source.name, source.slice, page.data, replaced=keys, owner=page.owner)
+        yield from _page_jobs(source, copies)
         return
-    done = 0
     try:
-        neighbours = [
-            (s.name, gzip.decompress(copies.path(s.hash).read_bytes()), s.encoding) for s in beside
-        ]
-        with copies.path(source.hash).open("rb") as stored, gzip.open(stored) as stream:
-            for part in cut(cast(BinaryIO, stream)):
-                size, done = stored.tell() - done, stored.tell()
-                place = part.data, part.first_line, source.encoding
-                yield Job(source.name, source.slice, *place, neighbours, stored_size=size)
+        with unpacking():
+            yield from _part_jobs(source, beside, copies)
     except UnreadableError as error:
         yield Job(source.name, None, error=str(error))
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        yield Job(source.name, None, error=f"its gzip data is cut short or damaged ({error})")
+
+
+def _page_jobs(harvest: Source, copies: Copies) -> Iterator[Job]:
+    for page, replaced in pages_of(harvest, copies):
+        if page.records.keys() - replaced:
+            keys = [*replaced, *filter(None, map(page.aliases.get, replaced))]
+            yield Job(harvest.name, harvest.slice, page.data, replaced=keys, owner=page.owner)
+
+
+def _part_jobs(source: Source, beside: list[Source], copies: Copies) -> Iterator[Job]:
+    from kg.readers.parts import cut
+
+    neighbours = [
+        (s.name, gzip.decompress(copies.path(s.hash).read_bytes()), s.encoding) for s in beside
+    ]
+    done = 0
+    with copies.path(source.hash).open("rb") as stored, gzip.open(stored) as stream:
+        for part in cut(cast(BinaryIO, stream)):
+            size, done = stored.tell() - done, stored.tell()
+            place = part.data, part.first_line, source.encoding
+            yield Job(source.name, source.slice, *place, neighbours, stored_size=size)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import msgpack
 
+from kg.ingest.batches import LARGE_BYTES, batched_by_size
 from kg.ingest.pool import Pool
 from kg.ingest.rows import RowsByStage, as_rows
 from kg.kinds import BY_STAGE, RESOLVED
@@ -17,7 +18,6 @@ from kg.resolve.clusters import connected
 from kg.store.index import STALE, decode_mention, encode
 from kg.store.writer import Entry, IndexWriter, Row, as_entry
 
-BATCH = 3000
 SHARED_STAGES = {kind.stage for kind in RESOLVED if kind.has_shared_mentions}
 Member = tuple[int, int, bytes]  # A mention's id, uses and payload.
 
@@ -81,19 +81,10 @@ def regroup(
     uncounted = rows.keys() if kind.has_shared_mentions else touched - new.keys()
     uses = dict.fromkeys(rows.keys() - uncounted, 1) | index.uses(uncounted)
     result, paths = Regrouping(former=set(former.values()) - {"", STALE}), dict.fromkeys(uses, "")
-    groups = _groups([rows[at] for at in uses], uses)
-    jobs = (encode((kind.stage, identifiers_only, batch)) for batch in groups)
-    done, shared = 0, dict[tuple[Row, ...], list[Row]]()
-    for data in pool.map(resolve_batch, jobs, is_large=len(uses) > kind.large):
-        for outcome in msgpack.decode(data, type=list[Outcome]):
-            paths.update(dict.fromkeys(outcome.members, outcome.path))
-            done += len(outcome.members)
-            if outcome.entry:
-                result.outcomes[outcome.path] = outcome
-            for stage in outcome.mentions.keys() & SHARED_STAGES:  # One copy for a whole volume.
-                its = outcome.mentions[stage]
-                outcome.mentions[stage] = shared.setdefault(tuple(its), its)
-        pool.progress(f"resolving {kind.plural}", done, len(uses))
+    for outcome in _resolved(kind, [rows[at] for at in uses], uses, pool, identifiers_only):
+        paths.update(dict.fromkeys(outcome.members, outcome.path))
+        if outcome.entry:
+            result.outcomes[outcome.path] = outcome
     result.moved = {
         at: (was, now) for at, was in former.items() if (now := paths.get(at, was)) != was
     }
@@ -124,14 +115,27 @@ def _reach(
     return rows, paths
 
 
-def _groups(rows: list[Row], uses: Mapping[int, int]) -> Iterator[list[list[Member]]]:
-    """Parts the mentions into groups that share no key, and gives those in batches."""
-    batch: list[list[Member]] = []
-    size = 0
-    for group in connected([row.key_numbers for row in rows]):
-        batch.append([(rows[at].id, uses[rows[at].id], rows[at].payload) for at in group])
-        if (size := size + len(group)) >= BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _resolved(
+    kind: ResolvedKind[Any],
+    rows: list[Row],
+    uses: Mapping[int, int],
+    pool: Pool,
+    identifiers_only: bool,
+) -> Iterator[Outcome]:
+    """Parts the mentions into groups that share no key, and resolves those on the pool."""
+    groups = (
+        [(rows[at].id, uses[rows[at].id], rows[at].payload) for at in group]
+        for group in connected([row.key_numbers for row in rows])
+    )
+    batches = batched_by_size(groups, size_of=lambda group: sum(len(m[2]) for m in group))
+    jobs = (encode((kind.stage, identifiers_only, batch)) for batch in batches)
+    is_large = sum(len(row.payload) for row in rows) > LARGE_BYTES
+    done, shared = 0, dict[tuple[Row, ...], list[Row]]()
+    for data in pool.map(resolve_batch, jobs, is_large=is_large):
+        for outcome in msgpack.decode(data, type=list[Outcome]):
+            for stage in outcome.mentions.keys() & SHARED_STAGES:  # One copy for a whole volume.
+                mentions = outcome.mentions[stage]
+                outcome.mentions[stage] = shared.setdefault(tuple(mentions), mentions)
+            done += len(outcome.members)
+            yield outcome
+        pool.progress(f"resolving {kind.plural}", done, len(rows))

@@ -6,10 +6,11 @@ from typing import Any
 
 from msgspec import msgpack
 
+from kg.ingest.batches import LARGE_BYTES, batched, batched_by_size
 from kg.ingest.edits import edited_into
 from kg.ingest.own_statements import OwnSources
-from kg.ingest.pool import Pool, batched
-from kg.ingest.regroup import BATCH, Regrouping, regroup
+from kg.ingest.pool import Pool
+from kg.ingest.regroup import Regrouping, regroup
 from kg.ingest.rows import RowsByStage
 from kg.kinds import PUBLICATIONS, RESOLVED, VOLUMES, kind_of
 from kg.kinds.description import ResolvedKind
@@ -19,7 +20,8 @@ from kg.store.index import OWN_STATEMENTS, SUMMARY, decode_entity, encode
 from kg.store.redirects import successors
 from kg.store.writer import Entry, IndexWriter, as_entry
 
-MAX_PATCHED = 50_000  # Entities. After a larger change, the graph is loaded anew.
+MAX_PATCHED = 20_000_000  # Bytes of payload. After a larger change, the graph is loaded anew.
+STORED_AT_ONCE = 3000  # Entities.
 Linking = tuple[bytes, dict[str, list[str]], dict[str, str]]  # The arguments of a kind's `linked`.
 
 
@@ -29,6 +31,7 @@ class Changes:
 
     gone: list[bytes] = field(default_factory=list)  # Payloads of entities.
     new: list[bytes] = field(default_factory=list)  # Not kept up past MAX_PATCHED.
+    size: int = 0  # The bytes of all that is gone or new.
     moved: dict[int, tuple[str, str]] = field(default_factory=dict)  # A mention's old and new path.
     redirects: dict[str, str] = field(default_factory=dict)
 
@@ -113,30 +116,32 @@ class Update:
 
     def _link(self, unlinked: Mapping[str, bytes], references: Mapping[str, Iterable[str]]) -> None:
         def jobs() -> Iterator[bytes]:
-            for paths in batched(sorted(unlinked), BATCH):
+            for paths in batched_by_size(sorted(unlinked), size_of=lambda p: len(unlinked[p])):
                 targets = self._index.targets(paths)
                 known = self._index.identified_by({r for p in paths for r in references.get(p, ())})
                 sole = {name: its[0] for name, its in known.items() if len(its) == 1}
                 cited = {p: {r: sole[r] for r in references.get(p, ()) if r in sole} for p in paths}
                 yield encode([(unlinked[path], targets[path], cited[path]) for path in paths])
 
-        results = self._pool.map(link_batch, jobs(), is_large=len(unlinked) > 5 * BATCH)
-        for done, data in enumerate(results, 1):
-            self._put(msgpack.decode(data, type=list[Entry]))
-            self._pool.progress("indexing", min(done * BATCH, len(unlinked)), len(unlinked))
+        done, is_large = 0, sum(map(len, unlinked.values())) > LARGE_BYTES
+        for data in self._pool.map(link_batch, jobs(), is_large=is_large):
+            self._put(entries := msgpack.decode(data, type=list[Entry]))
+            self._pool.progress("indexing", done := done + len(entries), len(unlinked))
 
     def _put(self, entries: Iterable[Entry]) -> None:
-        for batch in batched(entries, BATCH):
+        for batch in batched(entries, STORED_AT_ONCE):
             old = self._index.payloads(entry.path for entry in batch)
             changed = [entry for entry in batch if old.get(entry.path) != entry.payload]
             self._drop([entry.path for entry in changed if entry.path in old])
             self._index.add_entities(changed)
-            if len(self._changes.new) <= MAX_PATCHED:
+            if self._changes.size <= MAX_PATCHED:
                 self._changes.new += [entry.payload for entry in changed]
+            self._changes.size += sum(len(entry.payload) for entry in changed)
 
     def _drop(self, paths: Iterable[str]) -> None:
         old = self._index.payloads(paths)
         self._changes.gone += old.values()
+        self._changes.size += sum(map(len, old.values()))
         self._index.drop_entities(old.keys())
 
 

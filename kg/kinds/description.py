@@ -77,7 +77,6 @@ class ResolvedKind(EntityKind[E]):
     mention_types: tuple[type, ...]
     makes_mentions = False
     has_shared_mentions = False  # Many publications make the very same mention.
-    large = 20_000  # From this many mentions on, it pays to start more processes.
     fixes: Mapping[str, Fix] = {}  # What `kg fix` may set, by label.
     # Gives the keys of a mention or a decision. Only those with a key in common can merge.
     keys: Callable[[Any], Iterable[str]]

@@ -17,7 +17,6 @@ class People(ResolvedKind[Person]):
     noun, plural, stage = "person", "people", 3
     keys, resolve = staticmethod(mentions.keys), staticmethod(people.resolve)
     lifters = (dblp.person, swrc.person, dcterms.person, own.person)
-    large = 25_000
     fixes = {
         "name": NOT_EMPTY,
         "orcid": Fix(lambda value: not value or clean_orcid(value), "must be an ORCID"),

@@ -28,7 +28,7 @@ class Publications(ResolvedKind[Publication]):
         own.publication,
         bibliometrics.publication,
     )
-    makes_mentions, large = True, 6000
+    makes_mentions = True
     fixes = {label: field.fix for label, field in LABELLED.items() if field.fix}
 
     def trace(self, mention: Record) -> object:
@@ -51,7 +51,7 @@ class Publications(ResolvedKind[Publication]):
         work = entity.work
         titles = work.title, *(title for title, _ in work.other_titles)
         detail = work.author_list, work.abstract, *work.keywords
-        source = entity.records[0].partition("#")[0]
+        source = entity.sources[0]
         return Listing(self.noun, titles, detail, 0, work.year, work.kind, entity.venue, source)
 
     def mentions(self, entity: Publication) -> Iterator[Mention]:
@@ -61,15 +61,7 @@ class Publications(ResolvedKind[Publication]):
         paper = paper_checksums(
             (work.title, *entity.record_titles), (*entity.records, *work.identifiers)
         )
-        yield from people.mentions(
-            entity.path,
-            work.title,
-            work.venue,
-            work.authors,
-            work.editors,
-            paper,
-            work.affiliations,
-        )
+        yield from people.mentions(entity.path, work, paper)
         yield from institutions.mentions_in(work)
 
     def linked(

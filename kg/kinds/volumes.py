@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kg.kinds.description import ResolvedKind
 from kg.lift import dcterms, own, swrc
-from kg.model import Mention, Volume, VolumeMention
+from kg.model import Mention, Volume, VolumeMention, Work
 from kg.resolve import volumes
 from kg.resolve.paper_names import paper_checksums
 from kg.resolve.people import mentions as people
@@ -24,8 +24,8 @@ class Volumes(ResolvedKind[Volume]):
 
     def mentions(self, entity: Volume) -> Iterable[Mention]:
         title = entity.container.title
-        editors = entity.container.editors
-        return people.mentions(entity.path, title, title, (), editors, paper_checksums([title]))
+        work = Work(title=title, venue=title, editors=entity.container.editors)
+        return people.mentions(entity.path, work, paper_checksums([title]))
 
     def linked(
         self, entity: Volume, targets: Mapping[str, list[str]], cited: Mapping[str, str]

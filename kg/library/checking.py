@@ -10,7 +10,8 @@ from pyshacl import validate
 from rdflib import SH, Graph
 
 from kg.errors import DAMAGED
-from kg.ingest.pool import Pool, batched
+from kg.ingest.batches import batched_by_size
+from kg.ingest.pool import Pool
 from kg.iris import Iris
 from kg.kinds import kind_of, lift
 from kg.library.view import View
@@ -18,7 +19,7 @@ from kg.store.copies import Copies
 from kg.store.index import decode_entity
 from kg.vocabulary import shipped, shorten
 
-BATCH = 500  # Entities; pySHACL needs about 120 kB for each.
+BATCH_BYTES = 300_000  # Of entities' payloads; pySHACL needs about 120 times as much.
 REBUILD = "delete the workspace's cache folder, and it is built again from the stored sources"
 
 
@@ -48,13 +49,15 @@ def _graph_faults(view: View) -> Iterator[str]:
     index, published = view.index, view.published
     store = str(published.generation.graph) if published.stamp.recipe.has_graph else None
     paths = index.paths()
-    jobs = (Job(view.iris, batch, store) for batch in batched(index.all_payloads(), BATCH))
+    batches = batched_by_size(index.all_payloads(), BATCH_BYTES)
+    jobs = (Job(view.iris, batch, store) for batch in batches)
+    total = index.size() // BATCH_BYTES + 1
     with Pool(view.progress) as pool:
-        results = pool.map(check_batch, jobs, is_large=len(paths) > 4 * BATCH)
+        results = pool.map(check_batch, jobs, is_large=total > 4)
         for done, (messages, linked) in enumerate(results, 1):
             yield from messages
             yield from (f"{path} is linked to, but missing" for path in sorted(linked - paths))
-            view.progress("checking", min(done * BATCH, len(paths)), len(paths))
+            view.progress("checking", done, total)
     if store:
         rows = Store.read_only(store).query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")
         if (count := int(next(cast(QuerySolutions, rows))[0].value)) != index.triples():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kg.ingest.pool import batched
+from kg.ingest.batches import batched
 from kg.kinds import kind_of
 from kg.library.lookup import Hit, hit
 from kg.library.view import View

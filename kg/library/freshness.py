@@ -9,7 +9,7 @@ import msgspec
 from pyoxigraph import RdfFormat, parse
 
 from kg.errors import Error, QueryError
-from kg.ingest.pool import batched
+from kg.ingest.batches import batched
 from kg.iris import AREAS
 from kg.kinds import lift
 from kg.library.view import View

@@ -34,15 +34,11 @@ def _affiliations(publication: Publication, node: str, out: Quads) -> None:
     out.add_all(node, "kg:affiliation", (text(each.text) for each in work.affiliations))
     out.add_all(node, "kg:authorCountry", (text(each.country) for each in work.affiliations))
     out.add_all(node, "kg:institution", map(out.node, publication.institutions))
+    by_signer = work.affiliations_by_signer()
     for ordinal, signature in enumerate(work.authors, 1):
-        block, part = name_block(signature.name), f"{node[:-1]}#author-{ordinal}>"
-        own = [
-            pair
-            for pair in zip(work.affiliations, publication.institutions, strict=True)
-            if block in pair[0].signers
-        ]
-        out.add_all(part, "kg:affiliation", (text(each.text) for each, _ in own))
-        out.add_all(part, "kg:institution", (out.node(path) for _, path in own))
+        part, own = f"{node[:-1]}#author-{ordinal}>", by_signer.get(name_block(signature.name), ())
+        out.add_all(part, "kg:affiliation", (text(work.affiliations[at].text) for at in own))
+        out.add_all(part, "kg:institution", (out.node(publication.institutions[at]) for at in own))
 
 
 def institution(institution: Institution, node: str, out: Quads) -> None:

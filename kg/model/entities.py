@@ -31,6 +31,11 @@ class Publication(Frozen, frozen=True, tag=True):
     referenced: tuple[str, ...] = ()  # For each item of the reference list, a path or "".
     corrections: tuple[tuple[str, str], ...] = ()  # Each fixed field, and what the sources gave.
 
+    @property
+    def sources(self) -> list[str]:
+        """The name of each record's source, in the order of `records`."""
+        return [record.partition("#")[0] for record in self.records]
+
 
 class Volume(Frozen, frozen=True, tag=True):
     """A proceedings volume or collection that records refer to, but none describes."""

@@ -161,3 +161,11 @@ class Work(Frozen, frozen=True):
         """Every identifier with its scheme, the strongest first."""
         dblp = [f"dblp:{self.dblp}"] if self.dblp else []
         return [*dblp, *[f"doi:{doi}" for doi in self.dois], *self.other_ids]
+
+    def affiliations_by_signer(self) -> dict[str, list[int]]:
+        """Gives the positions of each author's affiliations, by the `name_block` of the author."""
+        positions: dict[str, list[int]] = {}
+        for at, affiliation in enumerate(self.affiliations):
+            for block in affiliation.signers:
+                positions.setdefault(block, []).append(at)
+        return positions

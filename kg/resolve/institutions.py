@@ -13,6 +13,7 @@ from kg.resolve.decisions import Clustering
 
 SAME_ID, SAME_NAME = "same ROR or OpenAlex id", "same name and country"
 OTHER_ORDER = "the same words in another order, or in no known country"
+MAX_COMPARED = 30
 Uses = Mapping[InstitutionMention, int]
 
 
@@ -46,7 +47,7 @@ def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bo
     stale = clustering.apply(group, lambda term: _named_by(term, mentions))
     clusters, doubts = clustering.clusters(), Doubts()
     members = [{mentions[at]: uses[mentions[at]] for at in sorted(c.members)} for c in clusters]
-    for one, other in combinations([min(each.members) for each in clusters][:30], 2):
+    for one, other in combinations([min(each.members) for each in clusters][:MAX_COMPARED], 2):
         a, b = mentions[one], mentions[other]
         is_alike = sorted(institution_words(a.name)) == sorted(institution_words(b.name))
         if is_alike and len({a.country, b.country} - {""}) < 2 and not (a.ids and b.ids):
@@ -60,7 +61,7 @@ def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bo
 def _clusters(mentions: list[InstitutionMention]) -> Iterator[Cluster]:
     """A name joins those with an id, or with a country, only if it fits exactly one of them."""
     by_id = connected([each.ids for each in mentions])
-    owner = {at: its[0] for its in by_id for at in its if mentions[at].ids}
+    id_cluster = {at: its[0] for its in by_id for at in its if mentions[at].ids}
     names = [institution_key(each.name) for each in mentions]
     countries: dict[str, set[str]] = {}
     for name, each in zip(names, mentions, strict=True):
@@ -69,29 +70,16 @@ def _clusters(mentions: list[InstitutionMention]) -> Iterator[Cluster]:
         (name, each.country or (min(countries[name]) if len(countries[name]) == 1 else ""))
         for name, each in zip(names, mentions, strict=True)
     ]
-    owners: dict[tuple[str, str], set[int]] = {}
-    for at, first in owner.items():
-        owners.setdefault(places[at], set()).add(first)
-    links = [
-        [
-            owner[at]
-            if at in owner
-            else min(owners[place])
-            if len(owners.get(place, ())) == 1
-            else place
-        ]
-        for at, place in enumerate(places)
-    ]
+    identified: dict[tuple[str, str], set[int]] = {}
+    for at, first in id_cluster.items():
+        identified.setdefault(places[at], set()).add(first)
+    sole = {place: min(firsts) for place, firsts in identified.items() if len(firsts) == 1}
+    links = [[id_cluster.get(at, sole.get(place, place))] for at, place in enumerate(places)]
     for first, *others in connected(links):
-        merges = (
-            Reason(
-                mentions[first].name,
-                mentions[at].name,
-                SAME_ID if {at, first} <= owner.keys() else SAME_NAME,
-            )
-            for at in others
-            if mentions[at].name != mentions[first].name
-        )
+        merges, name = [], mentions[first].name
+        for at in (at for at in others if mentions[at].name != name):
+            why = SAME_ID if at in id_cluster and first in id_cluster else SAME_NAME
+            merges.append(Reason(name, mentions[at].name, why))
         yield Cluster([first, *others], list(distinct(merges)))
 
 
@@ -123,9 +111,8 @@ def _possible_paths(uses: Uses) -> list[str]:
     first = min(uses, key=lambda each: (institution_key(each.name), not each.country, each.country))
     label, key = " ".join(institution_words(first.name)), institution_key(first.name)
     named = ((key, first.country), (first.name, first.country, first.ids))
-    return [f"org/ror/{_ror(uses)}"] * bool(_ror(uses)) + [
-        f"org/name/{paths.slug(label, *its)}" for its in named
-    ]
+    by_name = [f"org/name/{paths.slug(label, *identity)}" for identity in named]
+    return [f"org/ror/{ror}", *by_name] if (ror := _ror(uses)) else by_name
 
 
 def _institution(path: str, uses: Uses, cluster: Cluster, doubts: list[Reason]) -> Institution:

@@ -2,9 +2,12 @@
 
 import gzip
 import hashlib
-from collections.abc import Collection, Iterable
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from kg.errors import UnreadableError
 from kg.store.files import sync
 
 
@@ -37,6 +40,15 @@ class Copies:
         for path in (*self.folder.glob("?" * 64 + ".gz"), *self.folder.glob("incoming")):
             if path.stem not in digests:
                 path.unlink()
+
+
+@contextmanager
+def unpacking() -> Iterator[None]:
+    """Turns the failures of gzip into an error about the source."""
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnreadableError(f"its gzip data is cut short or damaged ({error})") from None
 
 
 def _digest(path: Path) -> str:

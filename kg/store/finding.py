@@ -13,7 +13,7 @@ from kg.store.search import MAX_WORDS, Search, search
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
-MAX_NAME_WORDS, MAX_NAMESAKES, MIN_CITATION, TELLING_WORDS = 5, 2000, 5, 6
+MAX_NAME_WORDS, MAX_NAMESAKES, MIN_CITATION, TELLING_WORDS = 5, 2000, 5, 12
 MAX_CORRECTED = 8  # Words. A longer text is found sooner by those that are right.
 
 
@@ -24,50 +24,42 @@ class Found(NamedTuple):
 
 def find(index: Index, wanted: Search, limit: int) -> Found:
     """Tries each reading of the text in turn, the most literal first."""
-    found, typed = _as_typed(index, wanted, limit), list(words(wanted.text[:1000])[: 3 * MAX_WORDS])
+    hits, typed = _as_typed(index, wanted, limit), list(words(wanted.text[:1000])[: 3 * MAX_WORDS])
     # A misspelt name may still be the beginning of words in some publication.
     is_name = not wanted.kind and 2 <= len(typed) <= 3 and wanted.text.istitle()
-    if found and not (is_name and all(isinstance(each, Publication) for each in found)):
-        return Found(found)
-    counts = _counts(index, typed)
+    if hits and not (is_name and all(isinstance(each, Publication) for each in hits)):
+        return Found(hits)
+    counts, is_filtered = _counts(index, typed), wanted.years or wanted.venue
     options = _corrections(index, wanted.text, typed, counts) if len(typed) <= MAX_CORRECTED else ()
     for option in options:
         corrected = wanted._replace(text=" ".join(option))
-        if not found and (better := _as_typed(index, corrected, limit)):
+        if not hits and (better := _as_typed(index, corrected, limit)):
             return Found(better, corrected.text)
-        if (
-            found
-            and not (wanted.years or wanted.venue)
-            and (better := _people(index, tuple(option)))
-        ):
-            return Found([*better[:3], *found][:limit], corrected.text)
-    if found:
-        return Found(found)
-    if len(typed) < MIN_CITATION:
-        return Found([])
-    # A citation has words that are not indexed, such as those of its venue.
-    rarest = sorted(
-        (word for word in counts if word.isalpha() and word[2:]), key=counts.__getitem__
-    )
-    telling = wanted._replace(
-        text=" ".join(rarest[: 2 * TELLING_WORDS]), kind=wanted.kind or "publication"
-    )
-    return Found(search(index, telling, limit, needs_all=False))
+        if hits and not is_filtered and (people := _people(index, tuple(option))):
+            return Found([*people[:3], *hits][:limit], corrected.text)
+    if hits or len(typed) < MIN_CITATION:
+        return Found(hits)
+    return Found(_as_citation(index, wanted, counts, limit))
+
+
+def _as_citation(index: Index, wanted: Search, counts: dict[str, int], limit: int) -> list[Entity]:
+    """Searches for any of the rarest words: some, such as those of the venue, are not indexed."""
+    telling = sorted((w for w in counts if w.isalpha() and len(w) > 2), key=counts.__getitem__)
+    text, kind = " ".join(telling[:TELLING_WORDS]), wanted.kind or "publication"
+    return search(index, wanted._replace(text=text, kind=kind), limit, needs_all=False)
 
 
 def _as_typed(index: Index, wanted: Search, limit: int) -> list[Entity]:
     typed = words(wanted.text[:1000])
     is_open = wanted.kind in ("", "person") and not (wanted.years or wanted.venue)
     people = _people(index, typed) if is_open and len(typed) <= MAX_NAME_WORDS else []
-    found = search(index, wanted, limit)
-    years, rest = (
-        [w for w in typed if YEAR.fullmatch(w)],
-        [w for w in typed if not YEAR.fullmatch(w)],
-    )
+    hits = search(index, wanted, limit)
+    years = [int(word) for word in typed if YEAR.fullmatch(word)]
+    rest = [word for word in typed if not YEAR.fullmatch(word)]
     if len(years) == 1 and rest and not wanted.years:
-        dated = wanted._replace(text=" ".join(rest), years=(int(years[0]), int(years[0])))
-        found = [*_of_venue(index, dated, limit), *found, *search(index, dated, limit)]
-    return list({each.path: each for each in (*people, *found)}.values())[:limit]
+        dated = wanted._replace(text=" ".join(rest), years=(years[0], years[0]))
+        hits = [*_of_venue(index, dated, years[0], limit), *hits, *search(index, dated, limit)]
+    return list({each.path: each for each in (*people, *hits)}.values())[:limit]
 
 
 def _people(index: Index, typed: tuple[str, ...]) -> list[Entity]:
@@ -94,19 +86,16 @@ def _misfit(typed: tuple[str, ...], name: str) -> int:
     return int(bool(rest) and all(len(word) > 1 for word in typed))
 
 
-def _of_venue(index: Index, wanted: Search, limit: int) -> list[Entity]:
-    key = text_key(wanted.text)
-    for venue in (
-        search(index, Search(wanted.text, "venue"), 5) if wanted.kind in ("", "publication") else ()
-    ):
+def _of_venue(index: Index, wanted: Search, year: int, limit: int) -> list[Entity]:
+    """Gives the year's publications, if the text is a venue's name."""
+    if wanted.kind not in ("", "publication"):
+        return []
+    sql = "SELECT payload FROM entities WHERE venue = ? AND venue != '' AND year = ? ORDER BY path"
+    for venue in search(index, Search(wanted.text, "venue"), 5):
         names = (*venue.titles, venue.path.rpartition("/")[2]) if isinstance(venue, Venue) else ()
-        if key in map(text_key, names) and wanted.years:
-            sql = """SELECT payload FROM entities WHERE venue = ? AND venue != '' AND year = ?
-                ORDER BY path LIMIT ?"""
-            return [
-                decode_entity(p)
-                for (p,) in index.db.execute(sql, (venue.path, wanted.years[0], limit))
-            ]
+        if text_key(wanted.text) in map(text_key, names):
+            rows = index.db.execute(f"{sql} LIMIT ?", (venue.path, year, limit))
+            return [decode_entity(payload) for (payload,) in rows]
     return []
 
 
@@ -122,11 +111,10 @@ def _counts(index: Index, terms: list[str]) -> dict[str, int]:
 def _corrections(
     index: Index, text: str, typed: list[str], counts: dict[str, int]
 ) -> Iterator[list[str]]:
-    spelled_out, folded = (
-        words(text[:1000].lower().translate(UMLAUTS)),
-        [re.sub("(?<=[aou])e", "", w) for w in typed],
-    )
-    yield from (list(each) for each in (spelled_out, folded) if list(each) != typed)
+    """Yields what the words may have been meant as: with other umlauts, then without a typo."""
+    spelled_out = list(words(text[:1000].lower().translate(UMLAUTS)))
+    folded = [re.sub("(?<=[aou])e", "", word) for word in typed]
+    yield from (each for each in (spelled_out, folded) if each != typed)
     # A typo is mostly an unknown word, but in a name it may be somebody else's.
     unknown = [word for word in typed if word not in counts]
     suspects = sorted(unknown or typed[:MAX_NAME_WORDS], key=lambda word: counts.get(word, 0))

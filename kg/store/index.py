@@ -80,7 +80,9 @@ class SourceStats(Struct):
 
 def key_number(stage: int, key: str) -> int:
     """Hashes a key. A collision only has two groups resolved in one call, which changes neither."""
-    return zlib.crc32(key.encode(errors="replace")) << 2 | stage & 3 | stage >> 2 << 34
+    # The stage's bits stand on both sides of the checksum, since older indexes had room for two.
+    high, low = divmod(stage, 4)
+    return high << 34 | zlib.crc32(key.encode(errors="replace")) << 2 | low
 
 
 def source_origin(name: str) -> str:
@@ -109,6 +111,9 @@ class Index:
     def entity(self, path: str) -> Entity | None:
         return next(iter(self.entities([path])), None)
 
+    def has(self, path: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM entities WHERE path = ?", (path,)).fetchone())
+
     def entities(self, paths: Iterable[str]) -> list[Entity]:
         """Gives those of the entities that exist, in the order asked for."""
         payloads = self.payloads(paths := list(paths))
@@ -131,13 +136,19 @@ class Index:
         sql = "SELECT payload FROM entities WHERE venue = ? AND venue != '' ORDER BY path LIMIT 1"
         return cast(Publication, decode_entity(self.db.execute(sql, (venue,)).fetchone()[0]))
 
+    def signatures(self, keys: Iterable[str]) -> list[tuple[PersonMention, str]]:
+        """Gives the signatures under keys such as a `name_block`, each with its person's path."""
+        mentions = self.mentions(PEOPLE, keys)
+        return [(each, path) for each, path in mentions if isinstance(each, PersonMention)]
+
+    def names_like(self, name: Name) -> set[tuple[Name, str]]:
+        """Gives the signed names in a name's block, each with its person's path."""
+        return {(each.signature.name, path) for each, path in self.signatures([name_block(name)])}
+
     def signed_by(self, person: str, name: Name) -> list[str]:
         """Gives the paths of what the person has signed with that name."""
-        return sorted(
-            mention.publication_path
-            for mention, path in self.mentions(PEOPLE, [name_block(name)])
-            if path == person and isinstance(mention, PersonMention)
-        )
+        signed = self.signatures([name_block(name)])
+        return sorted(each.publication_path for each, path in signed if path == person)
 
     def paths(self) -> set[str]:
         return {path for (path,) in self.db.execute("SELECT path FROM entities")}
@@ -152,6 +163,10 @@ class Index:
     def totals(self) -> dict[str, int]:
         """Counts the entities of each type."""
         return dict(self.db.execute("SELECT type, count(*) FROM entities GROUP BY type"))
+
+    def size(self) -> int:
+        """Gives the bytes in all entities' payloads, which is a measure of the graph's size."""
+        return int(self.db.execute("SELECT total(length(payload)) FROM entities").fetchone()[0])
 
     def led_by_source(self) -> dict[str, int]:
         """Counts the publications that have their most trusted record in each source."""

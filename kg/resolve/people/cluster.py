@@ -16,7 +16,7 @@ from kg.model import Name, PersonMention
 from kg.resolve.clusters import Cluster, Doubts, connected
 from kg.resolve.people import rules
 from kg.resolve.people.compare import COMMON_COAUTHOR, RARE_COAUTHOR, VENUE, PersonCluster, clues_in
-from kg.resolve.people.identifiers import Identified
+from kg.resolve.people.identifiers import by_identifiers, identifiers_in
 from kg.resolve.people.mentions import AnyMention, signatures
 from kg.resolve.people.weighing import join_likely
 
@@ -50,7 +50,7 @@ class Matcher:
     def _by_blocks(self) -> None:
         known: dict[str, People] = defaultdict(list)
         unknown: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self._people = self._join_across_schemes(Identified(self._mentions))
+        self._people = self._join_across_schemes(by_identifiers(self._mentions))
         settled = {at for person in self._people for at in person.members}
         for at in (at for at in range(len(self._mentions)) if at not in settled):
             unknown[name_block(name := self._name(at))][spelling(name)].append(at)
@@ -73,15 +73,16 @@ class Matcher:
             self._people = [each for each in self._people if each.current is each] + clear
             join_likely(self._people, self.doubts)
 
-    def _join_across_schemes(self, identified: Identified) -> People:
+    def _join_across_schemes(self, clusters: list[Cluster]) -> People:
         """Joins a person known to dblp alone with one known by ORCID alone, given evidence."""
         kept, by_orcid = [], []
         without_orcid: dict[str, People] = defaultdict(list)
-        for cluster in identified.clusters:
+        for cluster in clusters:
             person = PersonCluster(cluster, self._mentions)
-            if identified.values(cluster, "pid") or identified.values(cluster, "dblp_name"):
+            has = {f for f in rules.BY_IDENTIFIER if identifiers_in(cluster, f, self._mentions)}
+            if "pid" in has or "dblp_name" in has:
                 kept.append(person)
-                for name in () if identified.values(cluster, "orcid") else person.names:
+                for name in () if "orcid" in has else person.names:
                     without_orcid[name].append(person)
             else:
                 by_orcid.append(person)

@@ -9,7 +9,7 @@ from kg.clean.names import name_words
 from kg.clean.spellings import COMMON_FAMILIES, blocks, could_be_same, fullness, spelling
 from kg.model import Name, PersonMention, Reason
 from kg.resolve.clusters import Cluster
-from kg.resolve.people.likeness import circle_keys, name_keys
+from kg.resolve.people.likeness import coauthor_keys, name_keys
 from kg.resolve.people.mentions import AnyMention, signatures
 from kg.resolve.rules import Rule
 
@@ -77,7 +77,7 @@ class PersonCluster:
     def keys(self) -> set[str]:
         """Gives the keys by which it meets people with like names."""
         own = {key for name in self.names.values() for key in (*blocks(name), *name_keys(name))}
-        return own.union(*(circle_keys(m.signature.name, m.coauthors) for m in self._mentions))
+        return own.union(*(coauthor_keys(m.signature.name, m.coauthors) for m in self._mentions))
 
     @property
     def clues(self) -> Counter[Clue]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -18,12 +19,12 @@ def without_misplaced_orcids(mentions: Sequence[AnyMention]) -> list[AnyMention]
 
     If two names have it equally often, neither keeps it.
     """
-    bearers: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    by_orcid: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, mention in enumerate(mentions):
         if (signature := signatures(mention)[0]).orcid:
-            bearers[signature.orcid][as_coauthor(signature.name)].append(at)
+            by_orcid[signature.orcid][as_coauthor(signature.name)].append(at)
     cleaned = list(mentions)
-    for by_name in (each for each in bearers.values() if len(each) > 1):
+    for by_name in (each for each in by_orcid.values() if len(each) > 1):
         names = [[mentions[at] for at in its] for its in by_name.values()]
         for positions, own in zip(by_name.values(), names, strict=True):
             stronger = (each for each in names if each is not own and _claim(each) >= _claim(own))
@@ -34,15 +35,15 @@ def without_misplaced_orcids(mentions: Sequence[AnyMention]) -> list[AnyMention]
     return cleaned
 
 
-def _claim(bearers: list[AnyMention]) -> tuple[bool, int]:
-    return any(isinstance(each, Profile) for each in bearers), len(bearers)
+def _claim(signed: list[AnyMention]) -> tuple[bool, int]:
+    return any(isinstance(each, Profile) for each in signed), len(signed)
 
 
 def _are_two_people(ones: list[AnyMention], others: list[AnyMention]) -> bool:
     """People change their names, but they do not sign a paper under both, or change all of it."""
     one, other = (signatures(each[0])[0].name for each in (ones, others))
-    for bearers, name in ((ones, other), (others, one)):
-        papers = (each for each in bearers if isinstance(each, PersonMention))
+    for signed, name in ((ones, other), (others, one)):
+        papers = (each for each in signed if isinstance(each, PersonMention))
         if any(as_coauthor(name) in each.coauthors for each in papers):
             return True
     first, second = name_words(one), name_words(other)
@@ -51,37 +52,41 @@ def _are_two_people(ones: list[AnyMention], others: list[AnyMention]) -> bool:
     return is_one_script and is_unrelated and not likeness(one, other)
 
 
-class Identified:
-    """The clusters that identifiers make."""
+def by_identifiers(mentions: Sequence[AnyMention]) -> list[Cluster]:
+    """Gives the clusters that identifiers make. Mentions without any are in none."""
+    firsts = (signatures(mention)[0] for mention in mentions)
+    clusters = [Cluster([at]) for at, s in enumerate(firsts) if s.pid or s.orcid or s.dblp_name]
+    for field in rules.BY_IDENTIFIER:
+        sharing = connected([identifiers_in(cluster, field, mentions) for cluster in clusters])
+        groups = [[clusters[at] for at in group] for group in sharing]
+        clusters = [cluster for group in groups for cluster in _join(group, field, mentions)]
+    return clusters
 
-    def __init__(self, mentions: Sequence[AnyMention]) -> None:
-        self._mentions = mentions
-        firsts = (signatures(mention)[0] for mention in mentions)
-        clusters = [Cluster([at]) for at, s in enumerate(firsts) if s.pid or s.orcid or s.dblp_name]
-        for field in rules.BY_IDENTIFIER:
-            sharing = connected([self.values(cluster, field) for cluster in clusters])
-            clusters = [c for its in sharing for c in self._join([clusters[p] for p in its], field)]
-        self.clusters = clusters
 
-    def values(self, cluster: Cluster, field: str) -> set[str]:
-        signed = (s for at in cluster.members for s in signatures(self._mentions[at]))
-        return {getattr(signature, field) for signature in signed} - {""}
+def identifiers_in(cluster: Cluster, field: str, mentions: Sequence[AnyMention]) -> set[str]:
+    signed = (s for at in cluster.members for s in signatures(mentions[at]))
+    return {getattr(signature, field) for signature in signed} - {""}
 
-    def _join(self, clusters: list[Cluster], field: str) -> list[Cluster]:
-        """Joins clusters that share an identifier, unless a stronger one tells them apart."""
-        if len(clusters) == 1:
-            return clusters
-        stronger = list(rules.BY_IDENTIFIER)[: list(rules.BY_IDENTIFIER).index(field)]
-        having = [[c for c in clusters if self.values(c, each)] for each in stronger]
-        if all(len(each) < 2 for each in having):
-            return [self._union(clusters, field)]
-        kept = [c for c in clusters if any(self.values(c, each) for each in stronger)]
-        free = [cluster for cluster in clusters if not self.values(cluster, "pid")]
-        return [*kept, self._union(free, field)] if field == "orcid" and free else kept
 
-    def _union(self, clusters: list[Cluster], field: str) -> Cluster:
-        names = [str(signatures(self._mentions[each.members[0]])[0].name) for each in clusters]
-        merges = [merge for cluster in clusters for merge in cluster.merges]
-        why = rules.BY_IDENTIFIER[field].sentence
-        merges += [Reason(names[0], name, why) for name in dict.fromkeys(names[1:])]
-        return Cluster([at for cluster in clusters for at in cluster.members], merges)
+def _join(clusters: list[Cluster], field: str, mentions: Sequence[AnyMention]) -> list[Cluster]:
+    """Joins clusters that share an identifier, unless a stronger one tells them apart."""
+    if len(clusters) == 1:
+        return clusters
+
+    def has(cluster: Cluster, field: str) -> bool:
+        return bool(identifiers_in(cluster, field, mentions))
+
+    stronger = list(takewhile(lambda each: each != field, rules.BY_IDENTIFIER))
+    if all(sum(has(cluster, each) for cluster in clusters) < 2 for each in stronger):
+        return [_union(clusters, field, mentions)]
+    kept = [cluster for cluster in clusters if any(has(cluster, each) for each in stronger)]
+    free = [cluster for cluster in clusters if not has(cluster, "pid")]
+    return [*kept, _union(free, field, mentions)] if field == "orcid" and free else kept
+
+
+def _union(clusters: list[Cluster], field: str, mentions: Sequence[AnyMention]) -> Cluster:
+    names = [str(signatures(mentions[each.members[0]])[0].name) for each in clusters]
+    merges = [merge for cluster in clusters for merge in cluster.merges]
+    why = rules.BY_IDENTIFIER[field].sentence
+    merges += [Reason(names[0], name, why) for name in dict.fromkeys(names[1:])]
+    return Cluster([at for cluster in clusters for at in cluster.members], merges)

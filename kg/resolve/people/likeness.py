@@ -54,20 +54,20 @@ def readings(name: Name) -> tuple[Reading, ...]:
     given = tuple(word for word in before if word not in PARTICLES) or tuple(before)
     if name.is_group or not given:
         return ()
-    found = [Reading(given, last)]
+    options = [Reading(given, last)]
     # In "Ming-Yi Chang" no syllable can be left out, or moved, without naming someone else.
     if len(before) > 1 and (last in COMMON_FAMILIES or is_syllabic(before[0], last)):
-        return tuple(found)
+        return tuple(options)
     if len(given[0]) > 1:
-        found.append(Reading((last, *given[1:]), given[0], SWAPPED, rules.SWAPPED))
+        options.append(Reading((last, *given[1:]), given[0], SWAPPED, rules.SWAPPED))
     if len(before) > 1 and len(before[-1]) > 1:
         rest = tuple(before[:-1])
-        found.append(Reading(rest, before[-1] + last, JOINED, rules.DIVIDED))
-        found.append(Reading((last,), before[-1], SWAPPED, rules.SWAPPED))
+        options.append(Reading(rest, before[-1] + last, JOINED, rules.DIVIDED))
+        options.append(Reading((last,), before[-1], SWAPPED, rules.SWAPPED))
         if before[-1] not in PARTICLES:
-            found.append(Reading(rest, before[-1], PART_LEFT_OUT, rules.PART_LEFT_OUT))
-            found.append(Reading((before[-1],), last, PART_LEFT_OUT, rules.PART_LEFT_OUT))
-    return tuple(found)
+            options.append(Reading(rest, before[-1], PART_LEFT_OUT, rules.PART_LEFT_OUT))
+            options.append(Reading((before[-1],), last, PART_LEFT_OUT, rules.PART_LEFT_OUT))
+    return tuple(options)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -99,7 +99,7 @@ def _is_reversible(given: str, family: str) -> bool:
     return is_syllabic(given, family) and is_syllabic(family, given)
 
 
-def circle_keys(name: Name, coauthors: tuple[str, ...]) -> list[str]:
+def coauthor_keys(name: Name, coauthors: tuple[str, ...]) -> list[str]:
     """Keys for the slips that `name_keys` misses: the same initials, beside the same co-author."""
     if not (coauthors and (its := readings(name))):
         return []

@@ -11,35 +11,30 @@ from kg.clean.names import name_block, name_words, parse_name, without_dblp_numb
 from kg.clean.spellings import blocks, given_words, spelling
 from kg.clean.text import distinct, text_key
 from kg.clean.venues import venue_key
-from kg.model import Affiliation, Decision, Name, PersonMention, Profile, Signature
+from kg.model import Decision, Name, PersonMention, Profile, Signature, Work
 from kg.resolve.paper_names import checksum, signed_on
-from kg.resolve.people.likeness import circle_keys, name_keys
+from kg.resolve.people.likeness import coauthor_keys, name_keys
 
 AnyMention = PersonMention | Profile
 NEIGHBOURS = 12  # On either side in the list; a paper by thousands says little about each pair.
-COLLABORATION = 200
+COLLABORATION = 200  # Authors. In a longer list, only the nearest two on either side count.
 
 
-def mentions(
-    path: str,
-    title: str,
-    venue: str,
-    authors: Sequence[Signature],
-    editors: Sequence[Signature],
-    paper: tuple[int, ...],
-    affiliations: Sequence[Affiliation] = (),
-) -> Iterator[PersonMention]:
-    """Gives a mention for each author, then for each editor. `paper` has its checksums."""
-    everyone = [*authors, *editors]
+def mentions(path: str, work: Work, paper: tuple[int, ...]) -> Iterator[PersonMention]:
+    """Gives a mention for each author, then for each editor. `paper` has the work's checksums."""
+    everyone = [*work.authors, *work.editors]
     names = [as_coauthor(signature.name) for signature in everyone]
-    checksums = checksum(text_key(title)), checksum(venue_key(venue))
+    checksums = checksum(text_key(work.title)), checksum(venue_key(work.venue))
     reach = NEIGHBOURS if len(everyone) <= COLLABORATION else 2
+    institutions = {
+        block: distinct(institution_key(work.affiliations[at].name) for at in positions)
+        for block, positions in work.affiliations_by_signer().items()
+    }
     for at, signature in enumerate(everyone):
         around = (*names[max(0, at - reach) : at], *names[at + 1 : at + 1 + reach])
-        own = (each.name for each in affiliations if name_block(signature.name) in each.signers)
-        places = distinct(map(institution_key, own)) if affiliations else ()
-        is_author = at < len(authors)
-        yield PersonMention(signature, path, at, is_author, *checksums, around, paper, places)
+        own = institutions.get(name_block(signature.name), ()) if institutions else ()
+        is_author = at < len(work.authors)
+        yield PersonMention(signature, path, at, is_author, *checksums, around, paper, own)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -65,10 +60,10 @@ def keys(mention: AnyMention | Decision) -> list[str]:
         orcids = [f"orcid:{clean_orcid(v)}" for field, v in mention.fields if field == "orcid"]
         return [*mention.terms, *[name_block(name) for name in names if name], *orcids]
     signed = signatures(mention)
-    found = [key for s in signed for key in (*blocks(s.name), *name_keys(s.name), *_identifiers(s))]
+    own = [key for s in signed for key in (*blocks(s.name), *name_keys(s.name), *_identifiers(s))]
     if isinstance(mention, PersonMention) and not signed[0].dblp_name:
-        found += circle_keys(mention.signature.name, mention.coauthors)
-    return found
+        own += coauthor_keys(mention.signature.name, mention.coauthors)
+    return own
 
 
 def _identifiers(signature: Signature) -> list[str]:

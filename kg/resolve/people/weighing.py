@@ -1,14 +1,14 @@
 """Weighs the people whom names alone left apart: joins the sure pairs, and doubts the likely."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from math import log
 from typing import NamedTuple
 
 from kg.resolve.clusters import Doubts
 from kg.resolve.people import rules
-from kg.resolve.people.compare import COMMON_COAUTHOR, RARE_COAUTHOR, PersonCluster
+from kg.resolve.people.compare import COMMON_COAUTHOR, RARE_COAUTHOR, Clue, PersonCluster
 from kg.resolve.people.likeness import Likeness, likeness
 from kg.resolve.rules import Rule, likelihood
 
@@ -37,9 +37,8 @@ def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
         return None
     clues = smaller.evidence(larger)
     few, many = sorted((log(max(one.papers, 1)), log(max(other.papers, 1))))
-    weight = names.weight + min(PER_CLUE * clues, MOST_FOR_CLUES) * min(
-        1, smaller.overlap(larger) / ENOUGH_OVERLAP
-    )
+    overlap = min(1, smaller.overlap(larger) / ENOUGH_OVERLAP)
+    weight = names.weight + min(PER_CLUE * clues, MOST_FOR_CLUES) * overlap
     weight += min(PER_LOG_PAPERS * many, MOST_FOR_PAPERS)
     weight += 0 if clues >= COMMON_COAUTHOR else PER_LOG_STRANGERS * few
     weight += PER_LOG_SLIPS * few if names.rule in MISTAKES else 0
@@ -88,30 +87,34 @@ def _is_unrivalled(pair: Weighed, candidates: list[PersonCluster]) -> bool:
         return False
     for other in {each.current for each in candidates} - {pair.larger, pair.smaller}:
         rival, between = weigh(other, pair.smaller), weigh(other, pair.larger)
-        is_another = (other.is_identified and pair.larger.is_identified) or not (
-            between and between.weight >= 0
-        )
+        are_identified = other.is_identified and pair.larger.is_identified
+        is_another = are_identified or not between or between.weight < 0
         if is_another and rival and rival.weight > pair.weight - LEAD:
             return False
     return True
 
 
 def _pairs(people: list[PersonCluster]) -> Iterator[tuple[PersonCluster, PersonCluster]]:
+    """Yields the pairs that are worth weighing, each once."""
     by_key: dict[str, list[int]] = defaultdict(list)
     for at, person in enumerate(people):
         for key in person.keys():  # noqa: SIM118
             by_key[key].append(at)
-    found: set[tuple[int, int]] = set()
-    for sharing in {tuple(each) for each in by_key.values() if len(each) > 1}:
-        circles: dict[object, list[int]] = defaultdict(list)
-        if len(sharing) <= ALL_PAIRS_UP_TO:
-            circles[None] = list(sharing)
-        else:
-            for at in sharing:
-                for clue in (each for each in people[at].clues if each[1] == RARE_COAUTHOR):
-                    circles[clue].append(at)
-        for circle in circles.values():
-            found.update(combinations(circle[:ALL_PAIRS_UP_TO], 2))
-    for one, other in ((people[a], people[b]) for a, b in found):
+    pairs: set[tuple[int, int]] = set()
+    for block in {tuple(each) for each in by_key.values() if len(each) > 1}:
+        parts = [block] if len(block) <= ALL_PAIRS_UP_TO else _by_coauthor(block, people)
+        for part in parts:
+            pairs.update(combinations(part[:ALL_PAIRS_UP_TO], 2))
+    for one, other in ((people[a], people[b]) for a, b in pairs):
         if not (one.is_identified and other.is_identified):
             yield one, other
+
+
+def _by_coauthor(block: Sequence[int], people: list[PersonCluster]) -> Iterable[Sequence[int]]:
+    """Gives, for each rare co-author, the people of the block who have that co-author."""
+    sharing: dict[Clue, list[int]] = defaultdict(list)
+    for at in block:
+        for clue in people[at].clues:
+            if clue[1] == RARE_COAUTHOR:
+                sharing[clue].append(at)
+    return sharing.values()

@@ -56,11 +56,13 @@ class Finding(Enum):
 
 def in_words(findings: Iterable[Finding | None]) -> str:
     """Gives a sentence such as "same title, authors and year, but different pages"."""
-    found = [each for each in findings if each]
-    agreeing = [f.words for f in found if f.words.startswith("same ") and " but " not in f.words]
-    others = [f for f in found if f.words not in agreeing]
+    made = [each for each in findings if each]
+    agreeing = [f.words for f in made if f.words.startswith("same ") and " but " not in f.words]
+    others = [f for f in made if f.words not in agreeing]
     same = [words.removeprefix("same ") for words in agreeing]
-    pro = [f.words for f in others if f.weight > 1] + [f"same {_listed(same)}"] * bool(same)
+    pro = [f.words for f in others if f.weight > 1]
+    if same:
+        pro.append(f"same {_listed(same)}")
     contra = _listed([f.words for f in others if f.weight <= 1])
     return ", but ".join(filter(None, (", ".join(pro), contra)))
 

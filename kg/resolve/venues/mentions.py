@@ -102,14 +102,12 @@ def keys(mention: VenueMention | Decision) -> list[str]:
 def _name_keys(name: str, has_stream: bool) -> tuple[str, ...]:
     parsed, topic = parse_venue(name), venue_words(name)
     blocks = [f"initials:{initials(its)}" for its in (topic, parsed.topic) if len(its) > 1]
-    near = (
-        [] if has_stream else [f"near:{key}" for key in near_keys(topic, acronym_key(parsed.host))]
-    )
-    acronyms = map(
-        acronym_key, (parsed.acronym, parsed.sponsor, parsed.host, capitals(parsed.acronym))
-    )
+    if not has_stream:
+        blocks += [f"near:{key}" for key in near_keys(topic, acronym_key(parsed.host))]
+    marked = parsed.acronym, parsed.sponsor, parsed.host, capitals(parsed.acronym)
+    acronyms = map(acronym_key, marked)
     label = text_key(parsed.title)  # Venues that could get one label must know of each other.
-    return distinct([venue_key(name), label, *acronyms, *possible_acronyms(name), *blocks, *near])
+    return distinct([venue_key(name), label, *acronyms, *possible_acronyms(name), *blocks])
 
 
 def capitals(acronym: str) -> str:

@@ -31,17 +31,23 @@ def _length(series: Series) -> int:
     return sum(map(len, series.topic))
 
 
+def _spelling_keys(series: Series) -> list[Hashable]:
+    form = Form.PERIODICAL if series.form in PERIODICALS else series.form
+    return [(initials(series.topic), form, series.track, series.host)]
+
+
 def join_spellings(sets: KeySets) -> None:
     """Joins names that differ by abbreviations, and those of meetings that differ by a typo."""
     fuller: dict[Series, set[str]] = defaultdict(set)
-    for block in _blocks(
-        sets, lambda s: [(initials(s.topic), s.form in PERIODICALS or s.form, s.track, s.host)]
-    ):
+    for block in _blocks(sets, _spelling_keys):
         for short, full in combinations(sorted(block, key=_length), 2):
             if abbreviates(short.topic, full.topic):
                 fuller[short].add(full.key)
             elif all(map(is_variant, short.topic, full.topic)):
-                is_long = len(short.topic) >= TELLING + (short.form in PERIODICALS)
+                # Two journals' titles differ by a single letter more often than two meetings'.
+                is_long = len(short.topic) >= (
+                    TELLING + 1 if short.form in PERIODICALS else TELLING
+                )
                 if is_long and not (sets.is_identified(short.key) and sets.is_identified(full.key)):
                     sets.join(short.key, full.key, rules.SPELLING)
                 else:

@@ -1,0 +1,39 @@
+"""What loading and patching the columns both do with their database."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kg.sparql.columns.layout import CLOSED, DATABASE, Property
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection as Connection
+
+MEMORY = "1200MB"
+TERM = "written VARCHAR, kind UTINYINT, text VARCHAR, number BIGINT, tag VARCHAR"
+
+
+def connect(folder: Path) -> "Connection":
+    import duckdb
+
+    config = {"memory_limit": MEMORY, "temp_directory": str(folder / "spill"), **CLOSED}
+    return duckdb.connect(folder / DATABASE, config={**config})
+
+
+def create_temporary(
+    db: "Connection", name: str, columns: str, rows: Sequence[Sequence[object]]
+) -> None:
+    """Makes a table of rows. They go as JSON, since DuckDB takes Python's values very slowly."""
+    typed = enumerate(map(str.split, columns.split(", ")), 1)
+    cells = ", ".join(f"r[{at}]::{type} AS {column}" for at, (column, type) in typed)
+    source = """SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS r"""
+    db.execute(f"CREATE TEMP TABLE {name} AS SELECT {cells} FROM ({source})", [json.dumps(rows)])
+
+
+def select_rows(each: Property, triples: str, terms: str) -> str:
+    """Gives the query that fills a property's own table from tables of triples and of terms."""
+    facets = f", kind, text, number, tag FROM {triples} JOIN {terms} ON id = o"
+    return (
+        f"SELECT s, o {facets if each.has_facets else f'FROM {triples}'} WHERE p = {each.table[1:]}"
+    )
