@@ -9,7 +9,7 @@ import typer
 from kg.cli import options
 from kg.cli.options import opened
 from kg.cli.output import say, table
-from kg.library import SOLUTIONS, Canned, workspace_of
+from kg.library import SOLUTIONS, Canned, Library, workspace_of
 
 Format = StrEnum("Format", ["table", "json", "csv", "tsv", "xml", "ttl", "nt", "jsonld"])
 
@@ -29,26 +29,25 @@ def query(
     values, wanted = options.assignments(parameters), None if format is Format.table else format
     with opened(workspace, timeout=timeout, allow_services=allow_service or ()) as library:
         result = library.query(asked := options.query_named(query), values, format=wanted)
-        if (
-            not wanted
-            and result.media_type == SOLUTIONS["json"]
-            and not result
-            and "{" in str(asked)
-        ):
-            from kg.library import why_empty
-
-            with workspace_of(library).reading() as view:
-                reason = why_empty(view, str(asked))
-            if reason:
-                say(reason)
+        is_table = not wanted and result.media_type == SOLUTIONS["json"]
+        if is_table and not result and "{" in str(asked):
+            _say_why_empty(library, str(asked))
     if explain:
         say(f"engine: {result.engine}")
-    if wanted or result.media_type != SOLUTIONS["json"]:
+    if not is_table:
         sys.stdout.buffer.write(result.body and result.body.removesuffix(b"\n") + b"\n")
     elif result.boolean is not None:
         print(str(result.boolean).lower())
     else:
         table(result.columns, (list(row.values()) for row in result))
+
+
+def _say_why_empty(library: Library, text: str) -> None:
+    from kg.library import why_empty
+
+    with workspace_of(library).reading() as view:
+        if reason := why_empty(view, text):
+            say(reason)
 
 
 def queries(workspace: options.Folder = None) -> None:

@@ -49,18 +49,17 @@ def conflicts(
 ) -> None:
     """List the conflicts of interest between reviewers and submissions."""
     with opened(workspace) as library:
-        found = library.conflicts(reviewers, authors, since=since)
+        rows = library.conflicts(reviewers, authors, since=since)
     if format is not ConflictFormat.hotcrp:
         header = ["paper", "verdict", "reviewer", "email", "author", "evidence"]
-        (_csv if format is ConflictFormat.csv else table)(header, map(astuple, found))
+        (_csv if format is ConflictFormat.csv else table)(header, map(astuple, rows))
         return
-    real = [each for each in found if each.paper and each.reviewer]
-    if lacking := next((each.reviewer for each in real if not each.email), None):
+    pairs = [each for each in rows if each.paper and each.reviewer]
+    if lacking := next((each.reviewer for each in pairs if not each.email), None):
         raise Error(f"HotCRP knows reviewers by email, and {lacking} has none in {reviewers}")
-    _csv(["paper", "action", "email"], dict.fromkeys((c.paper, "conflict", c.email) for c in real))
-    for name in dict.fromkeys(
-        c.reviewer or c.author for c in found if not (c.paper and c.reviewer)
-    ):
+    _csv(["paper", "action", "email"], dict.fromkeys((c.paper, "conflict", c.email) for c in pairs))
+    unknown = (each.reviewer or each.author for each in rows if not (each.paper and each.reviewer))
+    for name in dict.fromkeys(unknown):
         say(f"not found, so not checked for shared papers: {name}")
 
 

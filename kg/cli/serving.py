@@ -15,7 +15,8 @@ from kg.cli.output import log_to_stderr, print_report, say
 from kg.errors import Error
 from kg.library import Library, workspace_of
 
-LOCAL = ("127.0.0.1", "localhost", "::1", "0.0.0.0", "::")
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LOCAL = (*LOOPBACK, "0.0.0.0", "::")
 
 
 def serve(
@@ -33,7 +34,7 @@ def serve(
     workspace: options.Folder = None,
 ) -> None:
     """Add the sources, then serve the graph."""
-    if edit and host not in LOCAL[:3]:
+    if edit and host not in LOOPBACK:
         raise Error("--edit listens only on this machine; reach it from elsewhere with ssh -L")
     if access_log:
         log_to_stderr("kg.access")

@@ -63,11 +63,13 @@ def remove(
 
 def refresh(scheduler: Scheduler = None, workspace: Folder = None) -> None:
     """Read again what has changed."""
+    from kg.library import service_of
+
     with opened(workspace) as library:
         report = library.refresh(scheduler=scheduler)
         failed = [each.location for each in library.status().sources if each.error]
     print_report(report)
-    if any(not location.lower().startswith(("/", "http", "doi:")) for location in failed):
+    if any(map(service_of, failed)):
         raise typer.Exit(1)  # A harvest has failed, which a nightly job must notice.
 
 

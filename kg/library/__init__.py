@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from kg.export.citation import Citation, citation_tags, inverted
     from kg.export.references import STYLES, references
     from kg.export.table import spreadsheet_row
+    from kg.harvest import service_of
     from kg.library.conflicts import Conflict
     from kg.library.editing import Editor
     from kg.library.emptiness import why_empty
@@ -40,17 +41,18 @@ if TYPE_CHECKING:
     from kg.library.exporting import bibliography, dump
     from kg.library.freshness import is_store_behind
     from kg.library.own_data import own_statements
-    from kg.library.review_counts import Screening, diagram, screening
+    from kg.library.review_counts import Screening, screening
+    from kg.library.review_diagram import diagram
 
 __all__ = [
     "ALIASES", "DATATYPES", "FORMATS", "GRAPHS", "MAX_VALUES", "READ_ONLY", "RESERVED", "SOLUTIONS",
-    "STYLES", "SUMMARY", "Caller",
-    "Canned", "Citation", "Dataset", "Doubt", "Editor", "Explanation", "Iri",
-    "Library", "Parameter", "Place", "Report", "Result", "Row", "Search", "Status", "View",
-    "Workspace", "bibliography", "bound_text", "by_doi", "citation_tags", "diagram", "dump",
-    "explain", "first_rows", "formats_named", "hit", "identify", "inverted", "is_iri", "is_select",
-    "is_store_behind", "noun_of", "own_statements", "paged", "references", "screening", "search",
-    "spreadsheet_row", "status_of", "too_long", "why_empty", "workspace_of", "years_in",
+    "STYLES", "SUMMARY", "Caller", "Canned", "Citation", "Dataset", "Doubt", "Editor",
+    "Explanation", "Iri", "Library", "Parameter", "Place", "Report", "Result", "Row", "Search",
+    "Status", "View", "Workspace", "bibliography", "bound_text", "by_doi", "citation_tags",
+    "diagram", "dump", "explain", "first_rows", "formats_named", "hit", "identify", "inverted",
+    "is_iri", "is_select", "is_store_behind", "noun_of", "own_statements", "paged", "references",
+    "screening", "search", "service_of", "spreadsheet_row", "status_of", "too_long", "why_empty",
+    "workspace_of", "years_in",
 ]  # fmt: skip
 # These are imported at their first use, so that `kg query` starts without them.
 LAZY_MODULES = {
@@ -61,7 +63,9 @@ LAZY_MODULES = {
     **dict.fromkeys(("Citation", "citation_tags", "inverted"), "kg.export.citation"),
     **dict.fromkeys(("STYLES", "references"), "kg.export.references"),
     "Editor": "kg.library.editing",
-    **dict.fromkeys(("diagram", "screening"), "kg.library.review_counts"),
+    "screening": "kg.library.review_counts",
+    "diagram": "kg.library.review_diagram",
+    "service_of": "kg.harvest",
     "why_empty": "kg.library.emptiness",
     **dict.fromkeys(("Doubt", "Explanation", "explain"), "kg.library.explaining"),
     **dict.fromkeys(("bibliography", "dump"), "kg.library.exporting"),
@@ -265,9 +269,7 @@ class Library:
 
         with self._workspace.reading() as view:
             if query is None:
-                chosen = sorted(
-                    view.index.publications(), key=lambda p: (-(p.work.year or 0), p.path)
-                )
+                chosen = sorted(view.publications(), key=lambda p: (-(p.work.year or 0), p.path))
             else:
                 chosen = view.publications_in(query_text(view, query, parameters or {}))
             return list(references(map(view.as_cited, chosen), os.fspath(style), format))

@@ -54,11 +54,8 @@ def _known_name(view: View, text: str) -> str:
     """Gives the graph's spelling of a name typed without accents, inverted, or as an IRI."""
     with suppress(Error):
         names = PEOPLE.names(cast(Person, identify(view, text, "people")))
-        return (
-            text
-            if text in names
-            else next((n for n in names if text_key(n) == text_key(text)), names[0])
-        )
+        alike = (name for name in names if text_key(name) == text_key(text))
+        return text if text in names else next(alike, names[0])
     return min(spellings_of(view, text), default=text)
 
 

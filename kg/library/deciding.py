@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from kg.clean.names import name_block, parse_name, without_dblp_number
+from kg.clean.names import name_block
 from kg.clean.spellings import spelling
 from kg.clean.text import text_key
 from kg.errors import Error
 from kg.iris import dblp_iri
-from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, kind_of
-from kg.library.lookup import by_doi, identify, records_named
+from kg.kinds import DECIDABLE, INSTITUTIONS, kind_of
+from kg.library.lookup import by_doi, identify, name_blocks, records_named
 from kg.library.view import View
 from kg.model import (
     Decision,
@@ -104,10 +104,7 @@ def _institution_term(view: View, institution: Institution) -> str:
 
 def _namesakes(view: View, person: Person) -> list[tuple[PersonMention, str]]:
     """Gives the signatures that could be spelled like the person's, each with its person."""
-    names = (parse_name(without_dblp_number(text), given_first=True) for text in person.names)
-    blocks = {name_block(name) for name in (person.name, *names) if name}
-    mentions = view.index.mentions(PEOPLE, blocks)
-    signed = [(each, path) for each, path in mentions if isinstance(each, PersonMention)]
+    signed = view.index.signatures({name_block(person.name), *name_blocks(person.names)})
     return sorted(signed, key=lambda pair: (pair[0].publication_path, pair[0].position))
 
 
@@ -137,9 +134,8 @@ def _signature_term(view: View, name: Name, path: str) -> str:
     assert isinstance(signed, Publication)
     # Unlike an identifier or a key, a key that we made does not outlive an edit of the title.
     term = _publication_term(view, signed)
-    return (
-        f"{name} @ {term if parse_described(term) is None else view.records(signed)[0].work.title}"
-    )
+    paper = view.records(signed)[0].work.title if parse_described(term) else term
+    return f"{name} @ {paper}"
 
 
 def _publication_term(view: View, publication: Publication) -> str:

@@ -22,10 +22,12 @@ from kg.library.lookup import Hit, hit
 from kg.library.reports import Report
 from kg.library.view import View
 from kg.model import Decision, Entity, Publication
+from kg.resolve.decisions import YOUR_DECISION
 from kg.store import decisions
 from kg.store.files import replacing
 from kg.store.index import decode_entity
 
+LOG = logging.getLogger(__name__)
 UPLOADS = "uploads"
 
 
@@ -57,9 +59,7 @@ class Editor:
             try:
                 self.state = State(report=write() or self.state.report)
             except Exception as error:
-                logging.getLogger(__name__).error(
-                    "%s", error, exc_info=not isinstance(error, Error)
-                )
+                LOG.error("%s", error, exc_info=not isinstance(error, Error))
                 self.state = State(error=str(error))
 
         self._last = self._writer.submit(run)
@@ -120,6 +120,9 @@ class Editor:
             raise Error("that is no decision")
         decisions.append(self._workspace.folder, decision(view, action, ids, fields))
         self._decided.add(frozenset(ids))
+        self._apply_decisions()
+
+    def _apply_decisions(self) -> None:
         self._start(lambda: self._workspace.update(may_create=False))
 
     def history(self) -> list[tuple[str, Decision]]:
@@ -132,7 +135,7 @@ class Editor:
             raise Error("that decision is gone already")
         decisions.remove(self._workspace.folder, made)
         self._decided.clear()
-        self._start(lambda: self._workspace.update(may_create=False))
+        self._apply_decisions()
 
     def open_doubts(self, view: View, kind: str) -> list[Doubt]:
         wanted = (each for each in doubts(view) if kind in ("", each.left.type))
@@ -145,7 +148,7 @@ class Editor:
             (m, e)
             for e in entities
             for m in kind_of(e).merges(e)
-            if m.left != m.right and m.rule != "your decision"
+            if m.left != m.right and m.rule != YOUR_DECISION.sentence
         ]
         for merge, entity in sorted(made, key=lambda pair: (pair[0].likelihood, pair[1].path)):
             if frozenset((merge.left, merge.right)) not in self._decided:

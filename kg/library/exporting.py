@@ -141,23 +141,19 @@ def as_rdflib(view: View) -> "rdflib.Graph":
 def export_network(
     view: View, kind: str, path: Path, format_name: str | None, query: str | None, min_weight: int
 ) -> None:
-    known, format_name = (
-        networks.FORMATS,
-        format_name or networks.FORMATS.get(path.suffix.lower(), ""),
-    )
+    format_name = format_name or networks.FORMATS.get(path.suffix.lower(), "")
     if kind not in networks.NODES:
         raise Error(f"'{kind}' is no network; use one of {', '.join(networks.NODES)}")
-    if format_name not in known.values():
-        endings, names_known = ", ".join(known), ", ".join(known.values())
-        raise Error(f"end the file's name in {endings}, or give one of the formats {names_known}")
-    chosen = list(view.index.publications()) if query is None else view.publications_in(query)
-    found = networks.network(kind, chosen, min_weight)
-    if not found.links:
-        raise Error(
-            f"the {len(chosen):,} publications give no {kind} link of weight {min_weight} or more"
-        )
-    names = {node: (node, node) for node in found.nodes}
-    for entity in view.index.entities(found.nodes) if kind != "keywords" else ():
+    if format_name not in networks.FORMATS.values():
+        endings, formats = ", ".join(networks.FORMATS), ", ".join(networks.FORMATS.values())
+        raise Error(f"end the file's name in {endings}, or give one of the formats {formats}")
+    chosen = list(view.publications()) if query is None else view.publications_in(query)
+    network = networks.network(kind, chosen, min_weight)
+    if not network.links:
+        links = f"{kind} link of weight {min_weight} or more"
+        raise Error(f"the {len(chosen):,} publications give no {links}")
+    names = {node: (node, node) for node in network.nodes}
+    for entity in view.index.entities(network.nodes) if kind != "keywords" else ():
         names[entity.path] = view.iris.of(entity.path), kind_of(entity).label(entity)
     with replacing(path) as file:
-        networks.write(found, names, format_name, file)
+        networks.write(network, names, format_name, file)

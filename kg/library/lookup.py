@@ -1,6 +1,6 @@
-"""From what a user types to the entities and queries that it means."""
+"""From what a user types to the entities that it means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,12 +13,14 @@ from kg.iris import AREAS
 from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, kind_of
 from kg.kinds.description import ResolvedKind
 from kg.library.view import View
-from kg.model import Entity, PersonMention, Record
+from kg.model import Entity, Record
 from kg.store import search as fulltext
 from kg.store.finding import Found, find
 from kg.vocabulary import DBLP
 
 MAX_NAMESAKES = 300
+# In the order in which they are tried for a name.
+NAMED_KINDS: list[ResolvedKind[Any]] = [PEOPLE, VENUES, INSTITUTIONS, PUBLICATIONS]
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,7 @@ def records_named(view: View, text: str) -> list[tuple[Record, str]]:
 def identify(view: View, text: str, about: str = "") -> Entity:
     """Gives the one entity that an IRI, an identifier, a key, a name or a title means."""
     text, kind = text.strip().encode(errors="replace").decode(), DECIDABLE.get(about)
-    for candidates in _candidates(
-        view, text, [kind] if kind else [PEOPLE, VENUES, INSTITUTIONS, PUBLICATIONS]
-    ):
+    for candidates in _candidates(view, text, [kind] if kind else NAMED_KINDS):
         fitting = [each for each in candidates if kind in (None, kind_of(each))]
         if len(fitting) == 1:
             return fitting[0]
@@ -109,6 +109,11 @@ def spellings_of(view: View, text: str) -> set[str]:
     """Gives the signed names that are the same as a typed one but for case, accents and order."""
     if not (name := parse_name(text[:500])):
         return set()
-    found = (each for each, _ in view.index.mentions(PEOPLE, [name_block(name)]))
-    signed = (each.signature.name for each in found if isinstance(each, PersonMention))
-    return {str(each) for each in signed if spelling(each) == spelling(name)}
+    signed = view.index.names_like(name)
+    return {str(each) for each, _ in signed if spelling(each) == spelling(name)}
+
+
+def name_blocks(names: Iterable[str]) -> set[str]:
+    """Gives the blocks in which a person with these names has signatures."""
+    parsed = (parse_name(without_dblp_number(text), given_first=True) for text in names)
+    return {name_block(name) for name in parsed if name}

@@ -18,23 +18,23 @@ def own_statements(view: View, iri: str) -> list[tuple[str, str, str]]:
     own = view.entity(OWN_STATEMENTS) if view.published.stamp.recipe.own_sources else None
     if not isinstance(own, OwnStatements):
         return []
-    node, found = f"<{iri}>", []
-    labels = {s: o for s, p, o in own.triples if _local(p) in LABELS and o[0] == '"'}
+    node, rows = f"<{iri}>", []
+    labels = {s: o for s, p, o in own.triples if _local(p) in LABELS and o.startswith('"')}
     for subject, predicate, value in own.triples:
         if node in (subject, value) and (name := _local(predicate)) not in UNSHOWN:
-            other = value if subject == node else subject
-            (quad,) = parse(
-                f"<a:s> <a:p> {labels.get(other, other)} .", RdfFormat.N_TRIPLES, lenient=True
-            )
-            label = getattr(quad.object, "value", "")
-            if isinstance(quad.object, NamedNode):
-                label = next(
-                    (hit(view, each).label for each in view.entities([label])), _local(other)
-                )
-            found.append(
-                (name if subject == node else f"{name} of", other[1:-1] * (other[0] == "<"), label)
-            )
-    return found
+            other, name = (value, name) if subject == node else (subject, f"{name} of")
+            target = other[1:-1] if other.startswith("<") else ""
+            rows.append((name, target, _label(view, labels.get(other, other))))
+    return rows
+
+
+def _label(view: View, term: str) -> str:
+    """Gives a literal's text, an entity's label, or else the last part of an IRI."""
+    (quad,) = parse(f"<a:s> <a:p> {term} .", RdfFormat.N_TRIPLES, lenient=True)
+    if not isinstance(quad.object, NamedNode):
+        return getattr(quad.object, "value", "")
+    entities = view.entities([quad.object.value])
+    return hit(view, entities[0]).label if entities else _local(term)
 
 
 def _local(term: str) -> str:

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from xml.sax.saxutils import escape
 
 from kg.errors import NotFoundError
+from kg.ingest.locations import is_under
 from kg.library.view import View
 from kg.model import Publication
-
-LINE, WIDTH, GAP = 20, 340, 60
+from kg.resolve.decisions import YOUR_DECISION
 
 
 @dataclass(frozen=True)
@@ -53,15 +52,11 @@ class Screening:
         yield from (("found in both", " and ".join(pair), n) for pair, n in self.overlap.items())
 
 
-def _sources(publication: Publication) -> list[str]:
-    return sorted({record.partition("#")[0] for record in publication.records})
-
-
 def screening(view: View) -> Screening:
     stats = dict(sorted(view.index.source_stats().items()))
     only, overlap, removed, count = Counter[str](), Counter[tuple[str, str]](), [], 0
     for publication in view.index.publications():
-        count, sources = count + 1, _sources(publication)
+        count, sources = count + 1, sorted(set(publication.sources))
         only.update(sources if len(sources) == 1 else ())
         overlap.update(combinations(sources, 2))
         why = {
@@ -70,9 +65,8 @@ def screening(view: View) -> Screening:
             for record in (each.left, each.right)
         }
         kept, *others = publication.records
-        removed += [
-            Removed(r, kept, publication.work.label, why.get(r, "your decision")) for r in others
-        ]
+        title = publication.work.label
+        removed += [Removed(r, kept, title, why.get(r, YOUR_DECISION.sentence)) for r in others]
     return Screening(
         by_source={name: each.records + each.skipped for name, each in stats.items()},
         only_in={name: only[name] for name in stats},
@@ -89,51 +83,8 @@ def only_new(
     """Gives those that none of the earlier sources, or folders of sources, has."""
     old: set[str] = set()
     for given in earlier:
-        names = {
-            s.name for s in view.manifest.stored if f"{s.name}/".startswith(f"{given.rstrip('/')}/")
-        }
+        names = {s.name for s in view.manifest.stored if is_under(s.name, given.rstrip("/"))}
         if not names:
             raise NotFoundError(f"there is no source '{given}'; `kg status` lists them")
         old |= names
-    return [each for each in publications if old.isdisjoint(_sources(each))]
-
-
-def diagram(counts: Screening) -> str:
-    """Draws the identification step as SVG."""
-    found = [f"Records identified (n = {counts.identified:,}):"]
-    found += [
-        f"{name if len(name) <= 30 else '…' + name[-29:]} (n = {count:,})"
-        for name, count in counts.by_source.items()
-    ]
-    removed = [
-        "Records removed before screening:",
-        f"Duplicate records (n = {counts.duplicates:,})",
-    ]
-    removed += [f"Unreadable records (n = {counts.unreadable:,})"] * bool(counts.unreadable)
-    height, right = LINE * (max(len(found), len(removed)) + 1), 10 + WIDTH + GAP
-    below, arrow = 10 + height + GAP, 'stroke="#000" marker-end="url(#tip)"'
-    parts = [
-        '<title>Identification of studies</title><rect width="100%" height="100%" fill="#fff"/>',
-        '<marker id="tip" markerWidth="8" markerHeight="8" refX="8" refY="4" orient="auto">',
-        '<path d="M0 0 8 4 0 8z"/></marker>',
-        _box(10, 10, height, found),
-        _box(right, 10, height, removed),
-        _box(10, below, 2 * LINE, [f"Records to screen (n = {counts.to_screen:,})"]),
-        f'<path d="M{10 + WIDTH} {10 + height // 2}h{GAP}" {arrow}/>',
-        f'<path d="M{10 + WIDTH // 2} {10 + height}v{GAP}" {arrow}/>',
-    ]
-    size = f'width="{right + WIDTH + 10}" height="{below + 2 * LINE + 10}"'
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="14">'
-    )
-    return "\n".join([head, *parts, "</svg>\n"])
-
-
-def _box(x: int, y: int, height: int, lines: list[str]) -> str:
-    frame = f'<rect x="{x}" y="{y}" width="{WIDTH}" height="{height}" fill="none" stroke="#000"/>'
-    places = (
-        f'x="{x + (22 if at else 10)}" y="{y + 5 + LINE * (at + 1)}"' for at in range(len(lines))
-    )
-    return frame + "".join(
-        f"<text {place}>{escape(line)}</text>" for place, line in zip(places, lines, strict=True)
-    )
+    return [each for each in publications if old.isdisjoint(each.sources)]

@@ -1,52 +1,83 @@
 """Brings a folder up to date with a site's files, and leaves every other file in it alone."""
 
 import json
+import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from kg.errors import Error
-from kg.store.files import replacing
+from kg.store.files import exchange, replacing
 
 LISTING, STAGING = ".kg-site.json", ".kg-site-new"
 
 
 def update(folder: Path, files: Iterable[tuple[str, bytes]]) -> int:
-    """Gives the number of files that changed. They are all made before any is put in place."""
+    """Gives the number of files that changed. They all change at once where the system allows."""
     folder.mkdir(parents=True, exist_ok=True)
-    listing, staging = folder / LISTING, folder / STAGING
+    folder = folder.resolve()
+    twin = folder.with_name(f".{folder.name}{STAGING}")
+    listing = folder / LISTING
     before = set(json.loads(listing.read_bytes())) if listing.exists() else set()
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir()
+    _remove(folder / STAGING, twin)
     try:
-        names, changed = set[str](), list[Path]()
-        for name, data in files:
-            names.add(name)
-            if (path := folder / name).exists():
-                if name not in before:
-                    raise Error(f"{path} is in the way, and kg site did not write it; move it")
-                if path.read_bytes() == data:
-                    continue
-            (staging / str(len(changed))).write_bytes(data)
-            changed.append(path)
-        _list(listing, before | names)
-        for number, path in enumerate(changed):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            (staging / str(number)).replace(path)
+        names, changed = _stage(folder, files, before)
+        if not changed and names == before:
+            return 0
+        # The twin stands in while the folder changes. The folder then returns to its place, since
+        # a server or a shell may have it open.
+        try:
+            shutil.copytree(folder, twin, symlinks=True, copy_function=os.link)
+            _put_in_place(twin, changed, before, names)
+            exchange(folder, twin)
+        except OSError:  # A mount point, a parent that is read-only, a file system without links.
+            _put_in_place(folder, changed, before, names)
+        else:
+            _put_in_place(twin, changed, before, names)
+            exchange(folder, twin)
     finally:
-        shutil.rmtree(staging)
-    gone = [folder / name for name in before - names]
-    for path in (each for each in gone if each.resolve().is_relative_to(folder.resolve())):
-        path.unlink(missing_ok=True)
-        with suppress(OSError):
-            path.parent.rmdir()
-    _list(listing, names)
-    return len(changed) + len(gone)
+        _remove(folder / STAGING, twin)
+    return len(changed) + len(before - names)
 
 
-def _list(path: Path, names: set[str]) -> None:
-    data = json.dumps(sorted(names), indent=0).encode()
-    if not (path.exists() and path.read_bytes() == data):
-        with replacing(path) as file:
-            file.write(data)
+def _stage(
+    folder: Path, files: Iterable[tuple[str, bytes]], before: Collection[str]
+) -> tuple[set[str], list[str]]:
+    """Writes the changed files aside, by number. Gives all names, and those of the changed."""
+    (folder / STAGING).mkdir()
+    names, changed = set[str](), list[str]()
+    for name, data in files:
+        names.add(name)
+        if (path := folder / name).exists():
+            if name not in before:
+                raise Error(f"{path} is in the way, and kg site did not write it; move it")
+            if path.read_bytes() == data:
+                continue
+        (folder / STAGING / str(len(changed))).write_bytes(data)
+        changed.append(name)
+    return names, changed
+
+
+def _put_in_place(folder: Path, changed: Sequence[str], before: set[str], names: set[str]) -> None:
+    _write_listing(folder, before | names)  # So that the next run can finish after a crash.
+    for number, name in enumerate(changed):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / STAGING / str(number)).replace(folder / name)
+    _remove(folder / STAGING)
+    for path in (folder / name for name in before - names):
+        if path.resolve().is_relative_to(folder):
+            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.parent.rmdir()
+    _write_listing(folder, names)
+
+
+def _write_listing(folder: Path, names: set[str]) -> None:
+    with replacing(folder / LISTING) as file:
+        file.write(json.dumps(sorted(names), indent=0).encode())
+
+
+def _remove(*folders: Path) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)

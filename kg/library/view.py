@@ -117,7 +117,7 @@ class View:
 
     def successor(self, path: str) -> str | None:
         """Gives the path to which a retired path redirects."""
-        return redirects.follow(self.published.moves, path, lambda p: bool(self.entity(p)))
+        return redirects.follow(self.published.moves, path, self.index.has)
 
     def entities(self, iris: Iterable[str]) -> list[Entity]:
         return self.index.entities(dict.fromkeys(filter(None, map(self.iris.path, iris))))

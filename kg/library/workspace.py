@@ -117,7 +117,7 @@ class Workspace:
             try:
                 yield stack.enter_context(closing(view))
             except (sqlite3.DatabaseError, DecodeError, UnicodeDecodeError):
-                if published.generation.is_intact():
+                if published.generation.is_intact():  # Not the cached answer: this may be new.
                     raise
                 raise Error(DAMAGED) from None
 
