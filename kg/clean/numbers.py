@@ -75,3 +75,8 @@ def years_in(text: str | None) -> tuple[int, int] | None:
         if first <= last:
             return first, last
     raise Error(f"{excerpt(text)} is no range of years; write 2020, 2015-2024, 2015- or -2010")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Gives "1 record" or "1,200 records"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
+from kg.clean.numbers import counted
 from kg.clean.text import CONTROL
 from kg.library import Report, Status
 from kg.model import Problem
@@ -26,10 +27,6 @@ def plain(value: object) -> str:
 
 def say(message: object) -> None:
     print(plain(message), file=sys.stderr)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def by_kind(problems: Iterable[Problem]) -> list[list[Problem]]:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from kg.clean.numbers import counted
 from kg.cli import options
 from kg.cli.options import opened
-from kg.cli.output import counted, plain, say
+from kg.cli.output import plain, say
 
 LISTS = {
     "text": ("", "{}", ""),

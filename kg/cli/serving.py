@@ -64,20 +64,24 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _leads_here(base: str, host: str, port: int) -> bool:
+    url = urlsplit(base)
+    is_this_host = url.hostname == host or (url.hostname in LOCAL and host in LOCAL)
+    return is_this_host and (url.port or 80, url.path, url.scheme) == (port, "/", "http")
+
+
 def _run(library: Library, listener: socket.socket, host: str, port: int, secret: str) -> None:
     from kg.web import create_app, workbench
     from kg.web.server import server_for
 
     with workspace_of(library).reading() as view:
-        base, limits = view.iris.base, view.settings.limits
+        base, settings = view.iris.base, view.settings
     app = create_app(library)
     if secret:
         workbench.install(app, library, secret)
-    server = server_for(app, listener, limits)
+    server = server_for(app, listener, settings.limits)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-    url = urlsplit(base)
-    is_here = url.hostname == host or (url.hostname in LOCAL and host in LOCAL)
-    if not (is_here and (url.port or 80, url.path, url.scheme) == (port, "/", "http")):
+    if not (settings.behind_proxy or _leads_here(base, host, port)):
         say(f"note: IRIs start with {base}, not with this address; base_iri in kg.toml sets that")
     sys.stdout.flush()
     say(f"serving on {address}")

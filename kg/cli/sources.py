@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
+from kg.clean.numbers import counted
 from kg.cli.options import Folder, Scheduler, Years, opened
-from kg.cli.output import by_kind, counted, entity_counts, plain, print_report, say, table
+from kg.cli.output import by_kind, entity_counts, plain, print_report, say, table
 
 EXAMPLES = 3  # Of each kind of problem.
 

@@ -59,6 +59,8 @@ class Intake:
         rival = next((s for s in self._sources.values() if s.name == name and s is not known), None)
         if rival:  # The same name is the same source, at a new place.
             del self._sources[rival.location]
+            advice = "to keep both, add each under a --name of its own"
+            self._progress(f"this replaces the earlier source '{name}'; {advice}", 0, -1)
         name = name or (known.name if known else free_name(name_parts(location), 1, self._names()))
         source = replace(known, name=name) if known else Source(name, location)
         self._take(source if encoding is None else replace(source, encoding=encoding), wanted)

@@ -10,6 +10,7 @@ from typing import BinaryIO, cast
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from kg.clean.numbers import counted
 from kg.clean.text import distinct
 from kg.errors import Error, UnreadableError
 from kg.harvest import service_of
@@ -105,7 +106,7 @@ def refuse_emptied(reading: Reading, before: Source, copies: Copies, pool: Pool)
         return
     if count := _read({before: []}, copies, pool)[before.name].stats.records:
         reading.error = (
-            f"it had {count:,} record{'' if count == 1 else 's'} and now has none "
+            f"it had {counted(count, 'record')} and now has none "
             f"({reading.why_empty}); if that is meant, `kg remove` it"
         )
 

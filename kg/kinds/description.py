@@ -86,7 +86,3 @@ class ResolvedKind(EntityKind[E]):
     def trace(self, mention: Any) -> object:
         """Gives the part of a mention that outlives edits. A retired IRI follows its traces."""
         return mention
-
-
-def publications_counted(count: int) -> str:
-    return f"{count:,} publication{'' if count == 1 else 's'}"

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from kg.clean.identifiers import clean_orcid, clean_url
 from kg.clean.names import name_words
-from kg.kinds.description import RENAMED, Listing, ResolvedKind, publications_counted
+from kg.clean.numbers import counted
+from kg.kinds.description import RENAMED, Listing, ResolvedKind
 from kg.lift import dblp, dcterms, own, swrc
 from kg.model import Person, PersonMention, Profile, Reason
 from kg.model.fields import NOT_EMPTY, Fix
@@ -34,7 +35,7 @@ class People(ResolvedKind[Person]):
 
     def detail(self, entity: Person) -> str:
         note = ["could be several people"] if entity.is_ambiguous else entity.affiliations[:1]
-        return " · ".join([publications_counted(entity.publication_count), *note])
+        return " · ".join([counted(entity.publication_count, "publication"), *note])
 
     def facts(self, entity: Person) -> dict[str, str]:
         return {"names": "; ".join(entity.names), "pid": entity.pid, "orcid": entity.orcid}

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from kg.kinds.description import RENAMED, Listing, ResolvedKind, publications_counted
+from kg.clean.numbers import counted
+from kg.kinds.description import RENAMED, Listing, ResolvedKind
 from kg.lift import dblp, dcterms, own
 from kg.model import Venue, VenueMention
 from kg.model.fields import NOT_EMPTY
@@ -25,7 +26,7 @@ class Venues(ResolvedKind[Venue]):
         return entity.titles
 
     def detail(self, entity: Venue) -> str:
-        return publications_counted(entity.publication_count)
+        return counted(entity.publication_count, "publication")
 
     def facts(self, entity: Venue) -> dict[str, str]:
         return {"names": "; ".join(entity.titles), "issn": " ".join(entity.issns)}

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
 
-from kg.clean.numbers import years_in
+from kg.clean.numbers import counted, years_in
 from kg.errors import Error
 from kg.ingest.pool import Progress
 from kg.library.binding import bound_text, noun_of, query_text
@@ -217,6 +217,7 @@ class Library:
             if not (made := history(self._workspace.folder)):
                 raise Error("there is no decision to take back")
             write.undo(made[-1])
+        self._workspace.progress(f"took back: {made[-1]}", 0, -1)
         return self._report(())
 
     def review(self, answers: Place) -> Report:
@@ -227,6 +228,7 @@ class Library:
             decided = list(decisions_in(view, Path(answers)))
         with self._workspace.writing() as write:
             write.decide(decided)
+        self._workspace.progress(counted(len(decided), "new decision"), 0, -1)
         return self._report(())
 
     def report(self) -> "Screening":

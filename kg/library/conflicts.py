@@ -12,6 +12,7 @@ from typing import NamedTuple
 from kg.clean.names import name_block
 from kg.clean.spellings import could_be_same
 from kg.library.authorship import Authorship
+from kg.library.employers import employers_in, is_domain_of, mail_domain, shared_employer
 from kg.library.participants import Participant, read_authors, read_reviewers
 from kg.library.view import View
 from kg.model import Publication, Volume
@@ -65,7 +66,8 @@ def conflicts(view: View, reviewers_path: Path, authors_path: Path, since: int) 
 def _conflict(
     submission: str, reviewer: Participant, author: Participant, evidence: list[Evidence]
 ) -> Conflict:
-    verdict = CERTAIN if any(each.is_certain for each in evidence) else POSSIBLE
+    evidence = sorted(evidence, key=lambda each: not each.is_certain)
+    verdict = CERTAIN if evidence[0].is_certain else POSSIBLE
     words = "; ".join(each.words for each in evidence)
     return Conflict(
         submission, verdict, str(reviewer.name), reviewer.email, str(author.name), words
@@ -74,14 +76,15 @@ def _conflict(
 
 def _clues(who: Participant, papers: Papers, titles: dict[str, str]) -> list[str]:
     """Gives the keys of which two people must share one to be worth comparing."""
-    own = who.email.lower(), who.identifier, name_block(who.name), who.institution_key
-    return [*filter(None, own), *sorted(papers[who].keys() & titles.keys())]
+    own = who.email.lower(), who.identifier, name_block(who.name), mail_domain(who.email)
+    employers = set[str]().union(*(each.keys() for each in employers_in(who.affiliation)))
+    return [*filter(None, own), *sorted(employers), *sorted(papers[who].keys() & titles.keys())]
 
 
 def _evidence(
     reviewer: Participant, author: Participant, papers: Papers, titles: dict[str, str]
 ) -> Iterator[Evidence]:
-    """Yields the reasons for a conflict, the certain ones first."""
+    """Yields each reason for a conflict."""
     pairs = (reviewer.email.lower(), author.email.lower()), (reviewer.identifier, author.identifier)
     if any(one == other != "" for one, other in pairs):
         yield Evidence(True, "the reviewer is an author")
@@ -89,8 +92,13 @@ def _evidence(
     if could_be_same(reviewer.name, author.name):
         yield Evidence(False, "the reviewer has the name of an author")
         return
-    if reviewer.institution and reviewer.institution_key == author.institution_key:
-        yield Evidence(True, f"both are at {reviewer.institution}")
+    domain = mail_domain(reviewer.email)
+    if employer := shared_employer(reviewer.affiliation, author.affiliation):
+        yield Evidence(*employer)
+    elif domain == mail_domain(author.email) and any(
+        is_domain_of(domain, each.affiliation) for each in (reviewer, author)
+    ):
+        yield Evidence(False, f"both have addresses at {domain}")
     shared = sorted(papers[reviewer].keys() & papers[author].keys() & titles.keys())
     if sure := [paper for paper in shared if papers[reviewer][paper] and papers[author][paper]]:
         yield Evidence(True, f"both wrote {_listed(sure, titles)}")

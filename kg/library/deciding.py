@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from kg.clean.names import name_block
 from kg.clean.spellings import spelling
 from kg.clean.text import text_key
+from kg.clean.venues import venue_key
 from kg.errors import Error
 from kg.iris import dblp_iri
-from kg.kinds import DECIDABLE, INSTITUTIONS, kind_of
+from kg.kinds import DECIDABLE, INSTITUTIONS, VENUES, kind_of
 from kg.library.lookup import by_doi, identify, name_blocks, records_named
 from kg.library.view import View
 from kg.model import (
@@ -20,10 +23,12 @@ from kg.model import (
     Person,
     PersonMention,
     Publication,
+    VenueMention,
     Volume,
 )
 from kg.resolve.institutions import term_for
 from kg.resolve.paper_names import parse_described, record_term
+from kg.resolve.venues.mentions import is_named
 from kg.store import decisions
 from kg.vocabulary import DBLP
 
@@ -63,8 +68,10 @@ def decision(
 
 
 def decisions_in(view: View, path: Path) -> Iterator[Decision]:
+    """Yields the decisions in a list of doubts, but for those that have been made."""
     from kg.library.sheets import rows_of
 
+    made = {replace(each, line=0) for each in decisions.read(view.published.folder)}
     for number, row in enumerate(rows_of(path), 2):
         answer, pair = row.get("decision", "").lower(), [row.get("left", ""), row.get("right", "")]
         if answer and (answer not in ANSWERS or not all(pair)):
@@ -72,7 +79,10 @@ def decisions_in(view: View, path: Path) -> Iterator[Decision]:
                 f"{path}: row {number} needs left, right, and the decision same or different"
             )
         if answer and identify(view, pair[0]) != identify(view, pair[1]):
-            yield decision(view, ANSWERS[answer], pair, {})
+            decided = decision(view, ANSWERS[answer], pair, {})
+            # The two are apart, so an earlier merge has been overruled, but a split still holds.
+            if decided.action == "merge" or decided not in made:
+                yield decided
 
 
 def _term(view: View, entity: Entity) -> str:
@@ -82,11 +92,20 @@ def _term(view: View, entity: Entity) -> str:
         return _person_term(view, entity)
     if isinstance(entity, Institution):
         return f"ror:{entity.ror}" if entity.ror else _institution_term(view, entity)
-    if known := dblp_iri(entity.path):
+    return _venue_term(view, entity.path)
+
+
+def _venue_term(view: View, path: str) -> str:
+    if known := dblp_iri(path):
         return "dblp:" + known.removeprefix(f"{DBLP}streams/")
-    if entity.path.startswith("streams/issn/"):
-        return "issn:" + entity.path.removeprefix("streams/issn/")
-    return view.index.first_in(entity.path).work.venue
+    if path.startswith("streams/issn/"):
+        return "issn:" + path.removeprefix("streams/issn/")
+    work = view.index.first_in(path).work
+    has_namesake = any(
+        other != path and isinstance(mention, VenueMention) and is_named(mention, work.venue)
+        for mention, other in view.index.mentions(VENUES, [venue_key(work.venue)])
+    )
+    return f"{work.venue} @ {work.kind}" if has_namesake else work.venue
 
 
 def _institution_term(view: View, institution: Institution) -> str:

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kg.clean import identifiers as ids
-from kg.clean.addresses import institution_key, parse_address
 from kg.clean.names import from_parts, parse_name
-from kg.clean.text import first_text, is_placeholder
+from kg.clean.text import first_text
 from kg.errors import Error
 from kg.library.sheets import rows_of
 from kg.model import Name
-
-NO_INSTITUTION = ("", "none", "unaffiliated")
 
 
 @dataclass(frozen=True)
@@ -19,11 +16,7 @@ class Participant:
     name: Name
     email: str
     identifier: str  # "pid:…", "orcid:…" or "".
-    institution: str
-
-    @property
-    def institution_key(self) -> str:
-        return self.institution and institution_key(self.institution)
+    affiliation: str
 
 
 def read_reviewers(path: Path) -> list[Participant]:
@@ -51,10 +44,8 @@ def _participant(row: dict[str, str], path: Path) -> Participant:
     whole = _cell(row, "name", "author", "reviewer")
     if not (name := from_parts(given, family) if given or family else parse_name(whole)):
         raise Error(f"{path}: {list(row.values())} has no name, given_name or family_name")
-    address = _cell(row, "affiliation", "institution")
-    is_known = address.lower() not in NO_INSTITUTION and not is_placeholder(address)
-    institution = parse_address(address)[0] if is_known else ""
-    return Participant(name, _cell(row, "email"), _identifier(row), institution)
+    affiliation = _cell(row, "affiliation", "institution")
+    return Participant(name, _cell(row, "email"), _identifier(row), affiliation)
 
 
 def _identifier(row: dict[str, str]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kg.clean.keywords import folded_keyword
 from kg.clean.text import fold
+from kg.errors import Error
 from kg.kinds import kind_of
 from kg.library.lookup import identify
 from kg.library.view import View
@@ -62,7 +63,10 @@ def _pages_listing(paper: Publication, members: set[str]) -> dict[str, dict[str,
 def _members(view: View) -> set[str]:
     """Gives the people in the setting `members`, or else those in the user's own RDF."""
     if view.settings.members:
-        return {identify(view, text, "people").path for text in view.settings.members}
+        try:
+            return {identify(view, text, "people").path for text in view.settings.members}
+        except Error as error:
+            raise Error(f"`members` in kg.toml: {error}") from None
     own = view.entity(OWN_STATEMENTS)
     triples = own.triples if isinstance(own, OwnStatements) else ()
     subjects = view.entities(subject[1:-1] for subject, _, _ in triples)

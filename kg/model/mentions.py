@@ -13,6 +13,10 @@ class Decision(Frozen, frozen=True, tag=True):
     fields: tuple[tuple[str, str], ...] = ()
     line: int = 0
 
+    def __str__(self) -> str:
+        values = "".join(f" {name}={value}" for name, value in self.fields)
+        return f"{self.action} {' and '.join(self.terms)}{values}"
+
 
 class PersonMention(Frozen, frozen=True, tag="Appearance"):  # The tag that released caches have.
     """A signature with the evidence around it. That is names, never the result of other merges."""

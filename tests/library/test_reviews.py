@@ -121,3 +121,58 @@ def test_the_canned_query_agrees(wrote, typed, verdict):
         wrote, "conflict-of-interest", "verdict", firstPerson=typed, secondPerson="Ren Sadowy"
     )
     assert found.partition(":")[0] == verdict
+
+
+@pytest.mark.parametrize(
+    ("reviewer", "author", "verdict"),
+    [
+        ("Technion; NVIDIA", "NVIDIA", "conflict"),
+        ("University of Alberta / DeepMind", "Dept. of CS, University of Alberta, Canada", "conflict"),
+        ("Google, Zurich", "Google, New York", "conflict"),
+        ("MIT", "Massachusetts Institute of Technology", "possible conflict"),
+        ("MIT", "MIT CSAIL", "possible conflict"),
+        ("UC Berkeley", "University of California, Berkeley", "possible conflict"),
+        ("University of California, Los Angeles", "UCLA", "possible conflict"),
+        ("University of California, Davis", "University of California, Irvine", "possible conflict"),
+        ("Tel Aviv University and Google Research", "Google Research", "possible conflict"),
+        ("Google Brain", "Google Research", "possible conflict"),
+        ("MIT <a@cs.mit.edu>", "CSAIL <b@csail.mit.edu>", "possible conflict"),
+        ("Yale University <a@gmail.com>", "Rice University <b@gmail.com>", None),
+        ("Oxford <a@ox.ac.uk>", "Cambridge <b@cam.ac.uk>", None),
+        ("UC Davis", "University of Chicago", None),
+        ("Microsoft Research", "IBM Research", None),
+        ("Beijing Institute of Technology", "Tsinghua University, Beijing, China", None),
+        ("Independent Researcher", "Independent Researcher", None),
+    ],
+)  # fmt: skip
+def test_affiliations_as_people_type_them(examples, tmp_path, reviewer, author, verdict):
+    for name, typed in (("Pia Nobody", reviewer), ("Ola New", author)):
+        affiliation, _, email = typed.rstrip(">").partition(" <")
+        (tmp_path / name).write_text(
+            f'paper,name,affiliation,email\n1,{name},"{affiliation}",{email}'
+        )
+    rows = examples.conflicts(tmp_path / "Pia Nobody", tmp_path / "Ola New")
+    assert next((each.verdict for each in rows if each.reviewer and each.author), None) == verdict
+
+
+def test_answers_that_are_applied_twice_count_once(make, tmp_path):
+    notes = []
+    library = make(ALIKE, progress=lambda text, _, total: total < 0 and notes.append(text))
+    (doubt,) = library.doubts()
+    (tmp_path / "a.csv").write_text(f"left,right,decision\n{doubt.left.iri},{doubt.right.iri},no")
+    library.review(tmp_path / "a.csv")
+    library.review(tmp_path / "a.csv")
+    library.undo()
+    assert library.doubts() == [doubt]
+    assert notes[:2] == ["1 new decision", "0 new decisions"]
+    assert notes[2] in ("took back: split 0#a and 0#b", "took back: split 0#b and 0#a")
+
+
+def test_a_name_that_is_used_again_says_that_it_replaces_a_source(make):
+    notes = []
+    library = make(numbered(1), progress=lambda text, _, total: total < 0 and notes.append(text))
+    (library.inbox / "later").write_text(numbered(2))
+    library.add(library.inbox / "0", name="0")
+    assert notes == []
+    assert library.add(library.inbox / "later", name="0").records == 1
+    assert "replaces the earlier source" in notes[0]

@@ -141,3 +141,22 @@ def test_a_fix_does_not_pass_to_another_record_when_its_own_is_deleted(make):
     (problem,) = edit(library, "0", first, "").problems
     assert "no longer applies" in problem.message
     assert [each.work.volume for each in publications(library)] == [""]
+
+
+def test_a_journal_and_a_conference_of_one_name_can_be_told_apart(make):
+    library = make(
+        entry("a", title="Silt", journal="Tides")
+        + entry("b", "inproceedings", title="Gulls", booktitle="Tides")
+    )
+    journal, conference = sorted(
+        column(library, "top-venues"), key=lambda v: "(" in library.explain(v).entity.label
+    )
+    library.fix(journal, name="Ebb")
+    assert column(library, "top-venues", "name").count("Ebb") == 1
+    assert library.merge(journal, conference).venues == 1
+
+
+def test_a_venue_in_capitals_takes_its_label_from_any_other_spelling(make):
+    shouted = (entry(f"k{n}", title=f"Tide {n}", journal="VALUE IN TIDES") for n in range(9))
+    library = make("".join(shouted) + entry(journal="Value in Tides"))
+    assert column(library, "top-venues", "name") == ["Value in Tides"]

@@ -84,7 +84,8 @@ def _possible_labels(members: Uses) -> list[str]:
         next((t for t in tokens if t.lower() == key), "") if stream.startswith("conf/") else ""
     )
     title, acronym = _most_used(titles), _most_used(acronyms)
-    title = title if titles[title] >= usual or not stream else ""
+    title_uses = sum(count for text, count in titles.items() if text.lower() == title.lower())
+    title = title if title_uses >= usual or not stream else ""
     is_usual = bool(acronym) and acronyms[acronym] >= usual
     meets = _kind(members) is not Kind.ARTICLE and not stream.startswith("journals/")
     options = [spelled, acronym if is_usual and (meets or not title) else "", title]
@@ -94,8 +95,12 @@ def _possible_labels(members: Uses) -> list[str]:
 def _most_used(counts: Counter[str]) -> str:
     """Picks a text in mixed case and without abbreviations, unless another is far more used."""
 
-    def merit(text: str) -> tuple[float, int]:
-        is_plain = text.islower() or (text.isupper() and " " in text)
-        return counts[text] / (4 if is_plain else 1) / (2 if "." in text else 1), len(text)
+    def is_plain(text: str) -> bool:
+        return text.islower() or (text.isupper() and " " in text)
 
-    return max(filter(None, counts), key=merit, default="")
+    def merit(text: str) -> tuple[float, int]:
+        return counts[text] / (4 if is_plain(text) else 1) / (2 if "." in text else 1), len(text)
+
+    best = max(filter(None, counts), key=merit, default="")
+    in_any_case = (text for text in counts if text.lower() == best.lower())
+    return max(in_any_case, key=lambda text: (not is_plain(text), merit(text)), default="")

@@ -9,6 +9,7 @@ from kg.clean.venue_names import acronym_key, parse_venue
 from kg.clean.venues import initials, is_series, possible_acronyms, venue_key, venue_words
 from kg.model import Decision, Kind, VenueMention, Work
 
+SCHEMES = ("dblp:", "issn:")
 STEM = 4  # So many letters of a word outlast most abbreviations, plurals and typos.
 
 
@@ -93,7 +94,7 @@ def near_keys(topic: tuple[str, ...], host: str) -> list[str]:
 
 def keys(mention: VenueMention | Decision) -> list[str]:
     if isinstance(mention, Decision):
-        return [t if t.startswith(("dblp:", "issn:")) else venue_key(t) for t in mention.terms]
+        return [t if t.startswith(SCHEMES) else venue_key(_parse_term(t)[0]) for t in mention.terms]
     stream = distinct([mention.stream.partition("/")[2]])
     names = [key for name in mention.names for key in _name_keys(name, bool(stream))]
     return [*identity_keys(mention), *stream, *names]
@@ -117,6 +118,15 @@ def capitals(acronym: str) -> str:
 
 
 def is_named(mention: VenueMention, term: str) -> bool:
-    if term.startswith(("dblp:", "issn:")):
+    """Tells whether a decision's term means the mention."""
+    if term.startswith(SCHEMES):
         return term in identity_keys(mention)
-    return any(text_key(name) == text_key(term) for name in mention.names[:1])
+    name, kind = _parse_term(term)
+    has_name = any(text_key(own) == text_key(name) for own in mention.names[:1])
+    return has_name and kind in ("", mention.kind)
+
+
+def _parse_term(term: str) -> tuple[str, str]:
+    """Splits "Tides @ article", which tells a journal from a conference of the same name."""
+    name, _, kind = term.rpartition(" @ ")
+    return (name, kind) if name and kind in list(Kind) else (term, "")

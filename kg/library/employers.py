@@ -1,0 +1,91 @@
+"""Compares affiliations as people type them into a form: "MIT CSAIL", "Technion; NVIDIA"."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from kg.clean.addresses import STEMS, country_in, institution_key, institution_words, parse_address
+from kg.clean.text import is_placeholder, words
+
+SEPARATOR = re.compile(r"[;|\n]| / | \+ ")
+NO_EMPLOYER = re.compile(r"(?i)none|unaffiliated|independent(?: researcher| scholar)?|retired")
+OPTIONAL_WORDS = frozenset({"res", "lab", "labs", "ai", "inc", "corp", "ltd", "llc", "gmbh"})
+GENERIC_WORDS = OPTIONAL_WORDS.union(STEMS.values(), ("state", "new", "dept", "department"))
+NOT_IN_ACRONYMS, MIN_ACRONYM = ("the", "of", "and", "at", "for", "in"), 3
+SECOND_LEVELS = ("ac", "edu", "co", "com", "org", "gov")  # As in ac.uk and edu.cn.
+
+
+class Employer(NamedTuple):
+    text: str  # As it was typed.
+    name: str
+    campus: str  # What follows a university's name, as in "University of California, Berkeley".
+
+    @property
+    def words(self) -> set[str]:
+        return set(institution_words(self.name))
+
+    def short_forms(self) -> Iterator[set[str]]:
+        """Yields the words by which others may call it, such as {"uc", "berkeley"} and {"ucb"}."""
+        own = institution_words(self.name)
+        if not GENERIC_WORDS.issuperset(own):
+            yield set(own) - OPTIONAL_WORDS
+        for text in {self.name, f"{self.name} {self.campus}"}:
+            whole = [word for word in words(text) if word not in NOT_IN_ACRONYMS]
+            for cut in range(2, len(whole) + 1):
+                acronym = "".join(word[0] for word in whole[:cut])
+                rest = institution_words(" ".join(whole[cut:]))
+                if len(acronym) >= MIN_ACRONYM or not GENERIC_WORDS.issuperset(rest):
+                    yield {acronym, *rest}
+
+    def keys(self) -> set[str]:
+        """Gives keys of which it shares one with each employer that it may be."""
+        telling = self.words.union(*self.short_forms()) - GENERIC_WORDS
+        return {institution_key(self.name), *telling}
+
+
+@lru_cache(maxsize=1 << 14)
+def employers_in(affiliation: str) -> tuple[Employer, ...]:
+    texts = (text.strip() for text in SEPARATOR.split(affiliation[:1000]))
+    known = (text for text in texts if not (NO_EMPLOYER.fullmatch(text) or is_placeholder(text)))
+    return tuple(_employer(text, name) for text in known if (name := parse_address(text)[0]))
+
+
+def _employer(text: str, name: str) -> Employer:
+    following = text.partition(f"{name},")[2].partition(",")[0].strip()
+    is_campus = following and "univ" in institution_words(name) and not country_in(following)
+    return Employer(text, name, following if is_campus else "")
+
+
+def shared_employer(one: str, other: str) -> tuple[bool, str] | None:
+    """Gives whether two affiliations surely share an employer, and why; None if they cannot."""
+    pairs = list(product(employers_in(one), employers_in(other)))
+    for a, b in pairs:
+        are_campuses = a.campus and b.campus and set(words(a.campus)).isdisjoint(words(b.campus))
+        if institution_key(a.name) == institution_key(b.name) and not are_campuses:
+            return True, f"both are at {a.name}"
+    for a, b in pairs:
+        if _is_named_in(a, b) or _is_named_in(b, a):
+            return False, f"“{a.text}” may be “{b.text}”"
+    return None
+
+
+def _is_named_in(one: Employer, other: Employer) -> bool:
+    return any(form <= other.words for form in one.short_forms())
+
+
+def mail_domain(email: str) -> str:
+    """Gives "tau.ac.il" for an address at cs.tau.ac.il."""
+    labels = email.lower().rpartition("@")[2].split(".")
+    has_long_suffix = len(labels) > 2 and labels[-2] in SECOND_LEVELS
+    return ".".join(labels[-3:] if has_long_suffix else labels[-2:])
+
+
+def is_domain_of(domain: str, affiliation: str) -> bool:
+    """Tells an employer's own domain, such as ualberta.ca, from that of a mail provider."""
+    label = domain.partition(".")[0]
+    keys = (
+        key for each in employers_in(affiliation) for key in (*each.keys(), *words(each.campus))
+    )
+    return any(key == label or (len(key) > 4 and key in label) for key in keys)
