@@ -12,17 +12,10 @@ import psutil
 from benchmarks.measuring import Bench
 
 USUAL = [
-    "matching",
-    "hand_kept",
-    "bibliometrics",
-    "building",
-    "serving",
-    "analytics",
-    "jobs",
-    "planning",
-    "federation",
-]
-RARE = ["scaling", "faults", "tenfold", "fitting"]
+    "matching", "hand_kept", "bibliometrics", "limits", "building", "serving", "analytics", "jobs",
+    "planning", "federation", "remote_stores", "tenfold",
+]  # fmt: skip
+RARE = ["faults", "fitting"]
 
 
 def main(parts):
@@ -38,7 +31,7 @@ def main(parts):
             Path(os.environ["KG_CORPUS"]).resolve(), Path(os.environ.get("KG_BENCH", scratch))
         )
         for part in parts:
-            print(f"\n## {part}\n\n| what | measured | target | met |\n| --- | --- | --- | --- |")
+            print(f"\n## {part}\n\n| what | measured |\n| --- | --- |")
             import_module(f"benchmarks.{part}").run(bench)
 
 

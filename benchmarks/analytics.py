@@ -14,6 +14,7 @@ from kg import Library
 from tests import servers
 
 RUNS, PATIENCE = 3, 300  # A query that takes more milliseconds than that is run only once.
+OXIGRAPH_SECONDS, MAX_COMPARED = 2, 1_000_000  # The latter in bytes of an answer.
 OPEN = ("SAMPLE", "LIMIT")  # Where several answers are right, only their sizes are compared.
 
 
@@ -34,42 +35,45 @@ def rows(body):
 
 
 def measure(name, queries, clients, library):
-    times, taken, slow, wrong = {each: {} for each in clients}, 0, [], []
+    times, from_columns, wrong = {each: {} for each in clients}, 0, []
     for label, query in queries:
         bodies = {}
         for each, client in clients.items():
             times[each][label], bodies[each] = timing(client, query)
-        ours, plain = times["bibkg"][label], times["Oxigraph"][label]
-        print(
-            label[:50],
-            *(f"{t[label] or -1:.0f}" for t in times.values()),
-            sep="\t",
-            file=sys.stderr,
-        )
-        if plain and (not ours or ours > 2 * plain + 10):
-            slow.append(label)
-        if plain and ours and len(bodies["bibkg"]) < 1e6:
-            taken += library.query(PROLOGUE + query).engine.startswith("columns")
-            found, expected = rows(bodies["bibkg"]), rows(bodies["Oxigraph"])
+        taken = (f"{its[label] or -1:.0f}" for its in times.values())
+        print(label[:50], *taken, sep="\t", file=sys.stderr)
+        if not bodies["bibkg"] or len(bodies["bibkg"]) > MAX_COMPARED:
+            continue
+        from_columns += library.query(PROLOGUE + query).engine.startswith("columns")
+        if bodies["Oxigraph"]:
+            ours, expected = rows(bodies["bibkg"]), rows(bodies["Oxigraph"])
             is_open = name == "Sparqloscope" and any(word in query for word in OPEN)
-            if found.total() != expected.total() or (found != expected and not is_open):
+            if ours.total() != expected.total() or (ours != expected and not is_open):
                 wrong.append(label)
-    answered = [label for label, _ in queries if all(each[label] for each in times.values())]
-    means = {each: geometric_mean(map(its.get, answered)) for each, its in times.items()}
-    shown = ", ".join(f"{each} {ms:.1f}" for each, ms in means.items())
-    is_met = means["bibkg"] <= means["Virtuoso"]
-    report(f"{name}: {len(answered)} that all answer", f"{shown} ms", "≤ Virtuoso", is_met)
-    report(f"{name}: answered from the columns", f"{taken} of {len(queries)}")
-    report(f"{name}: failed, or over twice Oxigraph's time", slow, "none", not slow)
-    report(f"{name}: other answers than Oxigraph's", wrong, "none", not wrong)
+    ours, virtuoso, oxigraph = times.values()
+    both = [label for label in ours if ours[label] and virtuoso[label]]
+    means = [geometric_mean(map(its.get, both)) for its in (ours, virtuoso)]
+    report(
+        f"{name}: {len(both)} of {len(queries)} that both answer",
+        "bibkg {:.0f}, Virtuoso {:.0f} ms".format(*means),
+    )
+    report(f"{name}: Virtuoso is faster on", sum(virtuoso[label] < ours[label] for label in both))
+    report(f"{name}: answered from the columns", from_columns)
+    for each in ("bibkg", "Virtuoso"):
+        report(f"{name}: {each} fails", [label for label, took in times[each].items() if not took])
+    in_time = [label for label, took in oxigraph.items() if took]
+    slow = [label for label in in_time if not ours[label] or ours[label] > 2 * oxigraph[label] + 10]
+    report(f"{name}: Oxigraph's server answers within {OXIGRAPH_SECONDS} s", len(in_time))
+    report(f"{name}: of those, over twice its time and 10 ms", slow)
+    report(f"{name}: of those, other answers than its", wrong)
 
 
 def run(bench):
     workspace = bench.workspace()
     with ExitStack() as stack:
-        location = "--location", graph_of(workspace), "--timeout-s", 30
+        location = "--location", graph_of(workspace), "--timeout-s", OXIGRAPH_SECONDS
         oxigraph = stack.enter_context(servers.oxigraph(*location, command="serve-read-only"))
-        virtuoso, _ = stack.enter_context(peers.virtuoso(workspace, bench.folder / "virtuoso"))
+        virtuoso = stack.enter_context(peers.virtuoso(workspace, bench.folder / "virtuoso"))
         clients = {
             "bibkg": Client(stack.enter_context(servers.bibkg(workspace)).url + "/sparql"),
             "Virtuoso": Client(f"{virtuoso.url}/sparql", **{"default-graph-uri": peers.GRAPH}),

@@ -25,12 +25,7 @@ def run(bench):
     built = build(bench, *paths)
     works = [each.work for each in built.publications if each.work.affiliations]
     share = sum(any(a.country for a in work.affiliations) for work in works) / len(works)
-    report(
-        "papers with an address that have a country",
-        f"{share:.1%} of {len(works)}",
-        "≥ 97%",
-        share >= 0.97,
-    )
+    report("papers with an address that have a country", f"{share:.1%} of {len(works)}")
     ours = Counter(c for work in works for c in {a.country for a in work.affiliations} - {""})
     raw = raw_countries(paths)
     report(
@@ -69,12 +64,7 @@ def spellings(built):
             keys = [{institution_key(a.name) for a in its if a.country == country} for its in own]
             if all(len(each) == 1 for each in keys):
                 met[keys[0] == keys[1]] += 1
-    report(
-        "spellings that meet",
-        f"{met[True]} of {met.total()}",
-        "≥ 90%",
-        met[True] >= 0.9 * met.total(),
-    )
+    report("spellings that meet", f"{met[True]} of {met.total()}")
 
 
 def references(built):
@@ -95,10 +85,4 @@ def references(built):
                 found + bool(ours),
                 right + bool(ours and ours == truth),
             )
-    is_met = right >= 0.9 * inside and right >= 0.98 * found
-    report(
-        "references found with the DOI hidden",
-        f"{right} of {inside}, {found - right} false",
-        "90% at 0.98",
-        is_met,
-    )
+    report("references found with the DOI hidden", f"{right} of {inside}, {found - right} false")

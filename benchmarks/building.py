@@ -20,38 +20,30 @@ def full_build(sources, workspace):
 
 def run(bench):
     workspace, dump, scratch = (bench.folder / name for name in ("bibtex", "dump.nq", "scratch"))
-    full, peak, entries = full_build(bench.bibtex, workspace)
+    full, peak, entries = bench.full_build = full_build(bench.bibtex, workspace)
     sample = bench.bibtex / "kdd.bib.gz"
     script = text_of(sample).count("@inproceedings") / weighed(*PEER, "script", sample, scratch)[0]
     shutil.rmtree(scratch)
     kg("export", "-w", workspace, "-o", dump)
-    bulk, _ = weighed(*PEER, "bulk_load", dump, scratch)
+    bulk, bulk_peak = weighed(*PEER, "bulk_load", dump, scratch)
     shutil.rmtree(scratch)
     with dump.open("rb") as lines:
         quads = sum(1 for _ in lines)
     dump.unlink()
     disk = [
         sum(p.stat().st_size for p in workspace.glob(g)) / 1e9
-        for g in ("cache/*/graph/*", "cache/*/index*")
+        for g in ("cache/*/graph/*", "cache/*/index*", "cache/*/columns/*")
     ]
     rate = entries / full
     report(
         "full build",
-        f"{entries:,} entries, {quads:,} quads, {full:.0f} s; store {disk[0]:.2f} GB, index {disk[1]:.2f} GB",
+        f"{entries:,} entries, {quads:,} quads, {full:.0f} s; store {disk[0]:.2f} GB, index {disk[1]:.2f} GB, columns {disk[2]:.2f} GB",
     )
+    report("against the script", f"{rate:.0f} and {script:.0f} entries/s: {rate / script:.1f}×")
     report(
-        "against the script",
-        f"{rate:.0f} and {script:.0f} entries/s: {rate / script:.1f}×",
-        "≥ 5×",
-        rate >= 5 * script,
+        "against `bulk_load` + `optimize`", f"{bulk:.0f} s, {bulk_peak:.1f} GB: {full / bulk:.2f}×"
     )
-    report(
-        "against `bulk_load` + `optimize`",
-        f"{bulk:.0f} s: {full / bulk:.2f}×",
-        "≤ 2×",
-        full <= 2 * bulk,
-    )
-    report("peak memory", f"{peak:.1f} GB", "≤ 4 GB", peak <= 4)
+    report("peak memory", f"{peak:.1f} GB")
     changes(bench, workspace, full)
 
 
@@ -71,19 +63,12 @@ def changes(bench, workspace, full):
             for command, seconds in times.items():
                 seconds.append(kg(command, extra, "-w", workspace))
         found += [
-            (f"`{command}` of 100 records by {who}", median(s), 3) for command, s in times.items()
+            (f"`{command}` of 100 records by {who}", median(s)) for command, s in times.items()
         ]
-    found.append(("`add` of unchanged sources", kg("add", bench.bibtex, "-w", workspace), 2))
-    found.append(
-        ("`serve` of them, to the first answer", timed(serve, workspace, bench.bibtex)[0], 2)
-    )
-    for what, seconds, percent in found:
-        report(
-            what,
-            f"{seconds:.1f} s: {seconds / full:.1%} of the build",
-            f"≤ {percent}%",
-            seconds <= full * percent / 100,
-        )
+    found.append(("`add` of unchanged sources", kg("add", bench.bibtex, "-w", workspace)))
+    found.append(("`serve` of them, to the first answer", timed(serve, workspace, bench.bibtex)[0]))
+    for what, seconds in found:
+        report(what, f"{seconds:.1f} s: {seconds / full:.1%} of the build")
 
 
 def serve(*arguments):

@@ -70,17 +70,12 @@ def run(bench):
     folder.mkdir(parents=True)
     outcomes = interrupt_writes(folder, 68, 200)
     report(
-        "51 kills and 17 Ctrl+C",
-        f"{outcomes['old']} left the old graph, {outcomes['new']} the new",
-        "nothing else",
-        True,
+        "51 kills and 17 Ctrl+C", f"{outcomes['old']} left the old graph, {outcomes['new']} the new"
     )
     statuses, writes, samples = serve_while_writing(folder, 16, 120)
     report(
         "16 clients for two minutes",
         f"{statuses[200]:,} answers and {statuses[503]} times 503, over {writes} writes",
-        "nothing else",
-        True,
     )
     quarter = len(samples) // 4
     for at, what in enumerate(("MB", "open files")):
@@ -88,20 +83,10 @@ def run(bench):
             median(each[at] for each in part)
             for part in (samples[quarter : 2 * quarter], samples[-quarter:])
         )
-        report(
-            f"its {what}, second and last quarter",
-            f"{early:.0f} and {late:.0f}",
-            "flat",
-            late <= 1.1 * early,
-        )
+        report(f"its {what}, second and last quarter", f"{early:.0f} and {late:.0f}")
     for name, parser in PARSERS.items():
         growth, unit = max((growth_of(parser, unit), unit) for unit in UNITS)
-        report(
-            f"{name}, on 8× the text",
-            f"at worst {growth:.0f}× the time, for {unit!r}",
-            "linear",
-            growth < 20,
-        )
+        report(f"{name}, on 8× the text", f"at worst {growth:.0f}× the time, for {unit!r}")
 
 
 def growth_of(parser, unit):

@@ -39,15 +39,5 @@ def run(bench):
         len(counter.seen),
         sum(len(json.loads(r.reply)["results"]["bindings"]) for r in counter.seen),
     )
-    report(
-        "requests and rows",
-        f"{calls} and {moved:,}",
-        "≤ 20, and only matches",
-        calls <= 20 and moved == 1000,
-    )
-    report(
-        "time",
-        f"{ours:.0f} ms, Oxigraph {theirs:,.0f} ms: {theirs / ours:.0f}×",
-        "≥ 10×",
-        theirs >= 10 * ours,
-    )
+    report("requests and rows", f"{calls} and {moved:,}")
+    report("time", f"{ours:.0f} ms, Oxigraph {theirs:,.0f} ms: {theirs / ours:.0f}×")

@@ -82,6 +82,6 @@ def fit(sets):
 
 def run(bench):
     prior, *weights = fit(list(all_examples(bench)))
-    report("prior", f"{prior:.1f}", f"in use: {PRIOR}")
+    report("prior", f"{prior:.1f}; in use: {PRIOR}")
     for finding, weight in zip(Finding, weights, strict=True):
-        report(finding.words, f"{weight:.1f}", f"in use: {finding.weight}")
+        report(finding.words, f"{weight:.1f}; in use: {finding.weight}")

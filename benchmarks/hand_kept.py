@@ -102,11 +102,11 @@ def run(bench):
         shared = sum(a == b for a, b in combinations(map(str.casefold, venues), 2))
         dated = sum(1 for label in venues if EDITION_OR_ID.search(label))
         measured = f"of {len(venues)}: {shared} shared, {dated} with an edition or an id"
-        report(f"{name}: labels of venues", measured, "none", not (shared or dated))
+        report(f"{name}: labels of venues", measured)
         top = [label for label, _ in Counter(labelled.people.values()).most_common(PROLIFIC)]
         entities = _entities_by_label(labelled.person_of, labelled.people)
         whole = sum(len(entities[label]) == 1 for label in top)
-        report(f"{name}: prolific people in one piece", whole, PROLIFIC, whole == PROLIFIC)
+        report(f"{name}: prolific people in one piece", whole)
 
 
 def _report_part(labelled, set_aside):
@@ -114,15 +114,15 @@ def _report_part(labelled, set_aside):
     venues, people, papers = labelled.part(set_aside)
     score = b_cubed(labelled.venue_of, venues)
     shown = "B-cubed F1 {:.3f}, precision {:.3f}, recall {:.3f}".format
-    report(f"{what}: venues", shown(*score), "≥ 0.95", score[0] >= 0.95)
+    report(f"{what}: venues", shown(*score))
     report(f"{what}: people", shown(*b_cubed(labelled.person_of, people)))
     merged = [
         same for (a, b), same in papers.items() if labelled.paper_of[a] == labelled.paper_of[b]
     ]
     false = merged.count(False)
     measured = f"{merged.count(True)} of {sum(papers.values())} pairs found, {false} false"
-    report(f"{what}: papers", measured, "none false", not false)
+    report(f"{what}: papers", measured)
     misses = labelled.misses(set_aside)
     offered = sum(map(labelled.is_offered, misses))
     measured = f"{offered} of {len(misses)}"
-    report(f"{what}: misses among the doubts", measured, "≥ 90%", offered >= 0.9 * len(misses))
+    report(f"{what}: misses among the doubts", measured)

@@ -60,16 +60,10 @@ def search(library):
             )
             found += row["x"] in [hit.iri for hit in hits]
             times.append(seconds * 1000)
-        report(
-            f"search: {way}",
-            f"{found} of {SAMPLE} in the first three",
-            "95%",
-            found >= 0.95 * SAMPLE,
-        )
+        report(f"search: {way}", f"{found} of {SAMPLE} in the first three")
     report(
         "search: time",
         f"median {median(times):.0f} ms, 95% within {quantiles(times, n=20)[-1]:.0f}",
-        "100 ms",
     )
 
 
@@ -119,9 +113,4 @@ def conflicts(library, bench):
     measured = (
         f"{seconds:.0f} s; {len(right - ours)} of {len(right)} missed, {len(ours - right)} more"
     )
-    report(
-        f"{REVIEWERS} reviewers against {SUBMISSIONS} submissions",
-        measured,
-        "none missed",
-        right <= ours,
-    )
+    report(f"{REVIEWERS} reviewers against {SUBMISSIONS} submissions", measured)

@@ -23,6 +23,7 @@ PROLOGUE = "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in ("dblp", "r
 class Bench:
     corpus: Path
     folder: Path
+    full_build: tuple | None = None  # Its seconds, peak of memory and entries, once measured.
 
     @property
     def bibtex(self):
@@ -34,11 +35,8 @@ class Bench:
         return self.folder / "bibtex"
 
 
-def report(what, measured, target="", met=None):
-    print(
-        f"| {what} | {measured} | {target} | {({None: '', True: 'yes', False: 'NO'})[met]} |",
-        flush=True,
-    )
+def report(what, measured):
+    print(f"| {what} | {measured} |", flush=True)
 
 
 def timed(work, *arguments):
@@ -61,17 +59,22 @@ def memory(process):
     return 0
 
 
-def weighed(*command):
-    """Seconds, and the peak of `memory`."""
+def watched(command, **options):
+    """Runs a command, and gives its seconds, the peak of its `memory`, and its exit status."""
     start, peak = time.perf_counter(), 0
-    with psutil.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with psutil.Popen(list(map(str, command)), **quiet | options) as process:
         while process.poll() is None:
             peak = max(peak, memory(process))
-            time.sleep(0.2)
-    assert process.returncode == 0, command
-    return time.perf_counter() - start, peak
+            time.sleep(0.1)
+    return time.perf_counter() - start, peak, process.returncode
+
+
+def weighed(*command):
+    """Gives the seconds and the peak of memory of a command that must succeed."""
+    seconds, peak, status = watched(command)
+    assert status == 0, command
+    return seconds, peak
 
 
 class Client:

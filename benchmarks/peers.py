@@ -61,15 +61,21 @@ def rdflib_endpoint(folder, port):
 
 @contextmanager
 def virtuoso(workspace, folder):
-    """With the merged view, through `kg export` and its bulk loader. Also gives the seconds."""
-    from benchmarks.measuring import kg, timed
+    """Runs it with the merged view, which `kg export` and its bulk loader bring there."""
+    from benchmarks.measuring import kg, report, timed
+    from kg import Library
 
     if is_new := not (folder / "virtuoso.db").exists():
         kg("export", "-w", workspace, "-o", folder / "shards", "--shard-mb", 200)
     with servers.virtuoso(folder, rows=1_000_000, buffers=400_000) as server:
-        load = f"exec=ld_dir('{folder}/shards', '*.gz', '{GRAPH}'); rdf_loader_run(); checkpoint;"
-        command = ["isql-vt", server.sql, "dba", "dba", load]
-        yield server, timed(subprocess.check_output, command)[0] if is_new else None
+        if is_new:
+            load = (
+                f"exec=ld_dir('{folder}/shards', '*.gz', '{GRAPH}'); rdf_loader_run(); checkpoint;"
+            )
+            seconds, _ = timed(subprocess.check_output, ["isql-vt", server.sql, "dba", "dba", load])
+            triples = Library(workspace).status().triples
+            report("Virtuoso's bulk loader", f"{triples:,} triples in {seconds:.0f} s")
+        yield server
 
 
 if __name__ == "__main__":

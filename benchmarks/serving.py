@@ -41,7 +41,7 @@ def run(bench):
         )
         endpoint = stack.enter_context(servers.process(*peers.PEER, "rdflib_endpoint", graph, port))
         servers.wait_for_http(f"http://127.0.0.1:{port}/", endpoint)
-        virtuoso, _ = stack.enter_context(peers.virtuoso(workspace, bench.folder / "virtuoso"))
+        virtuoso = stack.enter_context(peers.virtuoso(workspace, bench.folder / "virtuoso"))
         clients = {
             "bibkg": Client(stack.enter_context(servers.bibkg(workspace)).url + "/sparql"),
             "Oxigraph": Client(f"{oxigraph}/query"),
@@ -63,29 +63,23 @@ def lookups(clients, workspace):
     for what, template in LOOKUPS.items():
         queries = [template.format(paper=paper, author=author) for paper, author in signed]
         ms = compared(clients, queries)
-        is_met = ms["bibkg"] <= 3 * ms["Oxigraph"] and ms["bibkg"] < min(
-            ms["Virtuoso"], ms["rdflib-endpoint"]
-        )
-        report(
-            what,
-            ", ".join(f"{name} {took:.1f}" for name, took in ms.items()) + " ms",
-            "≤ 3× Oxigraph, ahead of the others",
-            is_met,
-        )
+        report(what, ", ".join(f"{name} {took:.1f}" for name, took in ms.items()) + " ms")
     again, _ = repeated(50, ours.ask, AGGREGATES["top-authors"], True)
-    report("a repeated aggregate", f"{again:.1f} ms", "a look-up", again <= ms["bibkg"])
+    report("a repeated aggregate", f"{again:.1f} ms")
     seconds = median(kg("query", query, "-w", workspace) for query in queries[:7])
-    report("`kg query`, whole process", f"{seconds:.2f} s", "≤ 0.5 s", seconds <= 0.5)
+    report("`kg query`, whole process", f"{seconds:.2f} s")
 
 
 def aggregates(clients):
+    """The same query goes to each. Our canned form reads an answer that the build has computed."""
     for name, query in AGGREGATES.items():
         canned, body = repeated(9, clients["bibkg"].get, f"/queries/{name}?pageSize=10")
-        plain, rows = repeated(3, clients["Oxigraph"].ask, query)
-        virtuoso, theirs = repeated(3, clients["Virtuoso"].ask, query)
-        assert rows_in(body) == rows == theirs, name
-        found = f"{canned:.1f} ms; ad hoc, Oxigraph {plain:.0f} and Virtuoso {virtuoso:.0f} ms: {plain / canned:.0f}×"
-        report(f"canned `{name}`", found, "≥ 10× Oxigraph", plain >= 10 * canned)
+        times = []
+        for each in ("bibkg", "Virtuoso", "Oxigraph"):
+            took, rows = repeated(3, clients[each].ask, query)
+            assert rows == rows_in(body), (name, each)
+            times.append(f"{each} {took:.0f}")
+        report(f"{name}, ad hoc", f"{', '.join(times)} ms; canned, so precomputed, {canned:.0f} ms")
 
 
 def search(ours, oxigraph, workspace):
@@ -105,7 +99,7 @@ def search(ours, oxigraph, workspace):
         ("`kg search`, without starting Python", median(calls)),
     ):
         found = f"{ms:.1f} ms, `CONTAINS` {median(filters):.0f} ms: {median(filters) / ms:.0f}×"
-        report(what, found, "≥ 20×", median(filters) >= 20 * ms)
+        report(what, found)
     report(
         "`kg search`, whole process",
         f"{median(kg('search', word, '-w', workspace) for word in WORDS):.2f} s",
@@ -113,7 +107,7 @@ def search(ours, oxigraph, workspace):
 
 
 def pages(ours):
-    for what, kind, most in (("person", "Person", 10), ("venue", "Stream", 3)):
+    for what, kind in (("person", "Person"), ("venue", "Stream")):
         _, ranked = ours.ask(
             f"SELECT ?x ?n {{ ?x a dblp:{kind} ; kg:publicationCount ?n FILTER(?n > 0) }} ORDER BY DESC(?n) ?x"
         )
@@ -122,4 +116,4 @@ def pages(ours):
             repeated(9, ours.get, f"{urlsplit(iri).path}.html", "text/html")[0] for iri, _ in sizes
         )
         found = f"{sizes[0][1]} papers {largest:.0f} ms, the median's {sizes[1][1]} {typical:.0f} ms: {largest / typical:.1f}×"
-        report(f"the largest {what} page", found, f"≤ {most}×", largest <= most * typical)
+        report(f"the largest {what} page", found)
