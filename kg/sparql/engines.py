@@ -1,39 +1,23 @@
-"""Where a query without SERVICE runs: the embedded store, or a remote one."""
+"""What an engine is, and the plainest one: Oxigraph on an embedded store."""
 
-import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Protocol
-from urllib.parse import urlencode
+from typing import Protocol
 
 from msgspec.structs import astuple
-from pyoxigraph import (
-    NamedNode,
-    QueryBoolean,
-    QueryResultsFormat,
-    QuerySolutions,
-    RdfFormat,
-    Store,
-    Triple,
-    parse,
-    parse_query_results,
-)
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Store, Triple
 
 from kg.errors import QueryError
 from kg.sparql import syntax
-from kg.sparql.formats import GRAPHS, SOLUTIONS
-from kg.sparql.messages import Dataset, Request, Target
-from kg.sparql.scanner import Scanned, edited, has_word, scan_query
+from kg.sparql.messages import Request, Target
 from kg.vocabulary import PREFIXES
 
-if TYPE_CHECKING:
-    import httpx
-
 Results = QuerySolutions | QueryBoolean | Iterable[Triple]
-NO_GRAPH = "urn:bibkg:nothing"
 
 
 class Engine(Protocol):
+    """Answers a query that has no SERVICE."""
+
     def query(self, text: str) -> Results: ...
 
 
@@ -70,96 +54,3 @@ def _graph_names(iris: Iterable[str]) -> list[NamedNode]:
     except ValueError as error:
         message = f"the dataset names a graph by something that is no IRI: {error}"
         raise QueryError(message) from None
-
-
-class Remote:
-    verdict = "the remote store that kg.toml names"
-
-    def __init__(self, request: Request, deadline: float) -> None:
-        self._request, self._deadline = request, deadline
-
-    def query(self, text: str) -> Results:
-        from kg.http import StoreAuth
-
-        request, target = self._request, self._request.target
-        # Also keeps the store's own extensions, and its own SERVICE, from our users.
-        syntax.check(text, request.base)
-        query = scan_query(text, request.base)
-        body, dataset = _without_from(query)
-        fields = {"query": [query.prologue(query.body) + body]}
-        own = Dataset((target.merged,), target.graphs) if target.merged else None
-        if dataset := request.dataset or dataset or own:
-            ours = {target.merged, *target.graphs} - {""}
-            fields["default-graph-uri"] = [g for g in dataset.default if g in ours] or [NO_GRAPH]
-            if has_word(query.body, ["GRAPH"]):
-                fields["named-graph-uri"] = [g for g in dataset.named if g in ours] or [NO_GRAPH]
-        return call(target.endpoint, query.form, fields, request, self._deadline, StoreAuth())
-
-
-def _without_from(query: Scanned) -> tuple[str, Dataset | None]:
-    default, named, edits = list[str](), list[str](), []
-    for at, node in enumerate(query.body):
-        if node.is_word("FROM"):
-            iris, distance = (named, 2) if query.body[at + 1].is_word("NAMED") else (default, 1)
-            graph = query.body[at + distance]
-            iris.append(query.iri(graph) or "")
-            edits.append((node.start, graph.end, ""))
-    dataset = Dataset(tuple(default), tuple(named)) if edits else None
-    return edited(query.text, edits, query.body[0].start), dataset
-
-
-def call(
-    endpoint: str,
-    form: str,
-    fields: Mapping[str, list[str]],
-    request: Request,
-    deadline: float,
-    auth: "httpx.Auth | None" = None,
-) -> Results:
-    """Gives the results of one SPARQL Protocol request. Less than a whole answer is a 502."""
-    from kg import http
-
-    is_graph = form in ("CONSTRUCT", "DESCRIBE")
-    accept = GRAPHS["ttl"] if is_graph else f"{SOLUTIONS['json']}, {SOLUTIONS['xml']};q=0.8"
-    try:
-        with http.request(
-            "POST",
-            endpoint,
-            seconds=deadline - time.monotonic(),
-            headers={"Accept": accept, "Content-Type": "application/x-www-form-urlencoded"},
-            body=urlencode(fields, doseq=True).encode(),
-            auth=auth,
-            may_follow=lambda url: is_allowed(url, request.allowed),
-        ) as reply:
-            data = b"".join(reply.chunks(request.limits.result_mb, "result_mb"))
-    except http.RequestError as error:
-        raise QueryError(str(error), 502) from None
-    # Virtuoso answers 200 when it stops at its row limit or its time limit.
-    if rows := reply.headers.get("X-SPARQL-MaxRows"):
-        advice = "raise its ResultSetMaxRows"
-        raise QueryError(f"{endpoint} cut the result at {rows} rows; {advice}", 502)
-    if reply.headers.get("X-SQL-State") == "S1TAT":
-        raise QueryError(f"{endpoint} ran out of time and cut the result short", 502)
-    try:
-        return _parsed(data, reply.headers.get("Content-Type", ""), is_graph)
-    except SyntaxError as error:
-        message = f"{endpoint} answered 200, but with no whole result: {error.msg[:200]}"
-        raise QueryError(message, 502) from None
-
-
-def _parsed(data: bytes, media_type: str, is_graph: bool) -> Results:
-    if is_graph:
-        return [quad.triple for quad in parse(data, RdfFormat.TURTLE)]
-    is_xml = "xml" in media_type
-    if is_xml and not data.rstrip().endswith(b"sparql>"):  # The parser takes a cut for the end.
-        raise SyntaxError("it breaks off")
-    results_format = QueryResultsFormat.XML if is_xml else QueryResultsFormat.JSON
-    # The parser is lazy, and a fault must show here, not in the middle of our own answer.
-    if isinstance(trial := parse_query_results(data, results_format), QuerySolutions):
-        for _ in trial:
-            pass
-    return parse_query_results(data, results_format)
-
-
-def is_allowed(url: str, allowed: Iterable[str]) -> bool:
-    return url.rstrip("/") in [each.rstrip("/") for each in allowed]

@@ -16,11 +16,12 @@ from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, RdfForm
 from kg.errors import QueryError
 from kg.settings import Limits
 from kg.sparql import syntax
-from kg.sparql.engines import Engine, Remote, Results
+from kg.sparql.engines import Engine, Results
 from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.sparql.local import Local
 from kg.sparql.messages import Answer, Request, Target, receive, send, too_large
 from kg.sparql.parser import parse
+from kg.sparql.remote import Remote
 from kg.sparql.scanner import CHANGING, Scanned, scan_query, walk
 from kg.sparql.tree import UnsupportedError
 from kg.sparql.writer import written
@@ -47,7 +48,7 @@ class LimitedBuffer(io.BytesIO):
 
 def answer(request: Request) -> Answer:
     query, target = scan_query(request.text, request.base), request.target
-    if target == Target():
+    if target == Target():  # Only the syntax is to be checked.
         syntax.check_federated(query)
         return Answer(b"", is_repeatable=True)
     words = {node.text for node in walk(query.body) if node.kind == "word"}
@@ -56,11 +57,12 @@ def answer(request: Request) -> Answer:
     engine = Remote(request, deadline) if target.endpoint else Local(request, query)
     text = _federated(query, engine, request, deadline) if "SERVICE" in words else request.text
     body, media_type = _serialised(engine.query(text), request)
-    is_repeatable = not (request.target.endpoint or words & {"SERVICE", *CHANGING})
+    is_repeatable = not (target.endpoint or words & {"SERVICE", *CHANGING})
     return Answer(body, media_type, is_repeatable=is_repeatable, engine=engine.verdict)
 
 
 def _federated(query: Scanned, engine: Engine, request: Request, deadline: float) -> str:
+    """Gives the query's text with each service's answer in its place."""
     from kg.sparql.federation import Federation
 
     syntax.check_federated(query)  # Before anything is sent.
@@ -87,6 +89,7 @@ def _serialised(results: Results, request: Request) -> tuple[bytes, str]:
 
 
 def _reply(request: Request) -> Answer:
+    """Gives the answer, or a failure as an answer with its message and status."""
     try:
         return answer(request)
     except QueryError as error:
@@ -99,14 +102,14 @@ def _reply(request: Request) -> Answer:
         return Answer(f"the store cannot be read ({error}); run `kg check`".encode(), status=500)
 
 
-def _end_with(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.2)
     os._exit(1)
 
 
 def main() -> None:
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     decode = msgpack.Decoder(Request).decode
     with suppress(EOFError, BrokenPipeError):
         while True:
