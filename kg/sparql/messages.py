@@ -14,7 +14,7 @@ class Target(Struct, frozen=True):
 
     folder: str = ""
     endpoint: str = ""
-    merged: str = ""
+    merged: str = ""  # The endpoint's graph that is our default graph.
     graphs: tuple[str, ...] = ()
     columns: str = ""  # The folder of the columns, if the generation has any.
     version: str = ""  # Changes whenever the folder's data does.

@@ -11,8 +11,9 @@ FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXIS
 
 
 def expanded(text: str) -> str:
+    """Gives the text with the filters in place of each line that is only the mark."""
     lines = []
-    for line in text.splitlines(True):
+    for line in text.splitlines(keepends=True):
         indent, _, rest = line.partition(MARK)
         is_mark = not indent.strip() and rest == "\n"
         lines += [f"{indent}{each}\n" for each in FILTERS.splitlines()] if is_mark else [line]

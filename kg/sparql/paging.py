@@ -17,7 +17,8 @@ def paged(text: str, offset: int, limit: int) -> str:
     body, edits = scan_query(text).body, list[Edit]()
     own: dict[str, int] = {}
     for node, number in pairwise(body):
-        if node.is_word(*{"LIMIT", "OFFSET"} - own.keys()) and COUNT.fullmatch(number.text):
+        is_first = node.is_word("LIMIT", "OFFSET") and node.text not in own
+        if is_first and COUNT.fullmatch(number.text):
             own[node.text] = int(number.text)
             edits.append((node.start, number.end, ""))
     limit = max(0, min(limit, own.get("LIMIT", offset + limit) - offset))

@@ -33,6 +33,7 @@ class Parameter(NamedTuple):
 
     @property
     def is_needed(self) -> bool:
+        """Whether the caller must give a value, since there is no default."""
         return self.is_required and not self.default
 
     def terms(self, values: Sequence[str]) -> list[str]:
@@ -51,8 +52,10 @@ class Parameter(NamedTuple):
                 raise self._wrong(value, "an IRI")
             return f"<{value}>"
         literal = json.dumps(value, ensure_ascii=False)  # JSON's escapes are all SPARQL's too.
-        if self.type == "literal" or self.type.startswith("@"):
-            return literal + self.type.removeprefix("literal")
+        if self.type == "literal":
+            return literal
+        if self.type.startswith("@"):
+            return literal + self.type
         pattern, wanted = DATATYPES.get(self.type, ("(?s).*", ""))
         if not re.fullmatch(pattern, value := value.strip()):
             raise self._wrong(value, wanted)
@@ -74,11 +77,12 @@ def is_iri(value: str) -> bool:
 
 
 def parameter_in(node: Node) -> Parameter | None:
+    """Gives the parameter that a variable such as `?_year_integer` stands for, if any."""
     if node.kind != "var" or not (match := VARIABLE.fullmatch(node.text)):
         return None
-    suffix = match[3] or "literal"
+    underscores, name, suffix = match[1], match[2], match[3] or "literal"
     if re.fullmatch("[a-z]{2}", suffix):
         suffix = f"@{suffix}"
     elif not re.fullmatch(r"iri|literal|integer|decimal|boolean|xsd_[a-zA-Z]+", suffix):
         raise QueryError(f"{node.text} has an unknown type; names of parameters are in camelCase")
-    return Parameter(match[2], suffix.removeprefix("xsd_"), match[1] == "_")
+    return Parameter(name, suffix.removeprefix("xsd_"), is_required=underscores == "_")

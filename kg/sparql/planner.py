@@ -68,23 +68,27 @@ class Planner:
         return tuple(planned)
 
     def _ordered(self, patterns: list[Triple], bound: set[str]) -> Element:
-        is_free = not any(_variables(pattern) & bound for pattern in patterns)
-        sizes = self._sizes(patterns, CAPS if is_free else CAPS[:1])
+        """Gives the patterns in the order that is cheapest once the variables are bound."""
+        is_unbound = not any(_variables(pattern) & bound for pattern in patterns)
+        sizes = self._sizes(patterns, CAPS if is_unbound else CAPS[:1])
         left, order = list(patterns), list[Triple]()
         while left:
             best = min(left, key=lambda pattern: (_cost(pattern, bound), sizes[pattern]))
             left.remove(best)
             order.append(best)
             bound |= _variables(best)
-        if is_free and any(_shape(pattern) < _shape(order[0]) for pattern in order):
+        if is_unbound and any(_shape(pattern) < _shape(order[0]) for pattern in order):
             # Oxigraph would start with the better shape. LATERAL leaves it no choice.
             first, others = Triples(tuple(order[:1])), Triples(tuple(order[1:]))
             return Union(((first, Nested("LATERAL", (others,))),))
         return Triples(tuple(order))
 
     def _sizes(self, patterns: list[Triple], caps: Sequence[int]) -> dict[Triple, int]:
+        """Gives each pattern's matches, counted up to the first cap that one stays below."""
         sizes = dict.fromkeys(patterns, 0)
-        for cap in caps if len(sizes) > 1 else ():
+        if len(sizes) < 2:
+            return sizes
+        for cap in caps:
             for pattern in (pattern for pattern in sizes if is_variable(pattern.subject)):
                 sizes[pattern] = self._count(pattern, cap)
             if min(sizes.values()) < cap:
@@ -125,19 +129,22 @@ def _is_plain(element: Element) -> bool:
 
 def _cost(pattern: Triple, bound: set[str]) -> int:
     """Ranks a pattern: a known subject is cheapest, then another known variable, then none."""
-    subject, predicate, value = (term[0] == "?" and term not in bound for term in _terms(pattern))
-    if not subject:
-        return [predicate, value].count(True)
+    is_open = [term[0] == "?" and term not in bound for term in _terms(pattern)]
+    if not is_open[0]:
+        return is_open.count(True)
     return 3 if _variables(pattern) & bound else 4
 
 
 def _shape(pattern: Triple) -> tuple[bool, ...]:
+    """Ranks a pattern as Oxigraph does: a given subject first, then a value, then a predicate."""
     return tuple(map(is_variable, (pattern.subject, pattern.value, pattern.predicate)))
 
 
 def _take_movable(first: Triples, rest: list[Element]) -> list[Triple]:
     """Takes the later triples that may move up to `first`, past FILTERs and unrelated OPTIONALs."""
-    known, optional, moved = mentioned(first) if rest else set(), set[str](), list[Triple]()
+    if not rest:
+        return []
+    known, optional, moved = mentioned(first), set[str](), list[Triple]()
     for element in rest.copy():
         match element:
             # A nested OPTIONAL could depend on what is bound before it.

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,10 +15,10 @@ from msgspec import msgpack
 
 from kg.errors import QueryError
 from kg.settings import Limits
+from kg.sparql.cache import Cache
 from kg.sparql.messages import Answer, Request, receive, send
 
 POLL = 0.02  # Seconds between looks at a worker's memory.
-CACHE_BYTES = 64 << 20
 # The package's own folder comes last, so that nothing beside it can shadow the standard library.
 START = "import sys; sys.path.append(sys.argv[1]); from kg.sparql.worker import main; main()"
 decode_answer = msgpack.Decoder(Answer).decode
@@ -26,7 +26,7 @@ decode_answer = msgpack.Decoder(Answer).decode
 
 class Caller(NamedTuple):
     is_page: bool = False  # Pages have workers of their own, so slow queries cannot block them.
-    has_left: Callable[[], bool] = bool
+    has_left: Callable[[], bool] = lambda: False  # Whether the client has hung up.
 
 
 ANYONE = Caller()
@@ -89,33 +89,6 @@ class Worker:
             self._requests.close()
 
 
-class Cache:
-    """The answers last used, up to a total size."""
-
-    def __init__(self) -> None:
-        self._answers: OrderedDict[bytes, Answer] = OrderedDict()
-        self._size = 0
-        self._lock = threading.Lock()
-
-    def get(self, key: bytes) -> Answer | None:
-        with self._lock:
-            if answer := self._answers.get(key):
-                self._answers.move_to_end(key)
-            return answer
-
-    def put(self, key: bytes, answer: Answer) -> None:
-        with self._lock:
-            if key not in self._answers and _size(key, answer) < CACHE_BYTES // 8:
-                self._answers[key] = answer
-                self._size += _size(key, answer)
-            while self._size > CACHE_BYTES:
-                self._size -= _size(*self._answers.popitem(last=False))
-
-
-def _size(key: bytes, answer: Answer) -> int:
-    return len(key) + len(answer.body) + 400
-
-
 class Workers:
     """A pool of worker processes, which start when first needed. Threads may share it."""
 
@@ -144,35 +117,39 @@ class Workers:
         return answer
 
     @contextmanager
-    def _worker(self, limits: Limits, lane: bool) -> Iterator[Worker]:
-        worker, is_kept = self._take(limits, lane), False
+    def _worker(self, limits: Limits, is_page: bool) -> Iterator[Worker]:
+        """Lends a worker for one query. It is killed afterwards if the query did not end well."""
+        worker, is_kept = self._take(limits, is_page), False
         try:
             if worker and not worker.is_reusable(limits):
                 worker.end()
                 worker = None
-            yield (worker := worker or Worker())
+            worker = worker or Worker()
+            yield worker
             is_kept = worker.is_reusable(limits)
         finally:
             if worker and not is_kept:
                 worker.end()
             with self._turn:
-                self._idle += [worker] if worker and is_kept else []
-                self._running[lane] -= 1
+                if worker and is_kept:
+                    self._idle.append(worker)
+                self._running[is_page] -= 1
                 self._turn.notify_all()
 
-    def _take(self, limits: Limits, lane: bool) -> Worker | None:
+    def _take(self, limits: Limits, is_page: bool) -> Worker | None:
+        """Waits for a turn, and gives an idle worker if there is one."""
         with self._turn:
-            if self._running[lane] >= limits.workers:
-                has_room = self._waiting[lane] < limits.queue
-                self._waiting[lane] += 1
+            if self._running[is_page] >= limits.workers:
+                has_room = self._waiting[is_page] < limits.queue
+                self._waiting[is_page] += 1
                 is_ready = has_room and self._turn.wait_for(
-                    lambda: self._running[lane] < limits.workers, limits.timeout
+                    lambda: self._running[is_page] < limits.workers, limits.timeout
                 )
-                self._waiting[lane] -= 1
+                self._waiting[is_page] -= 1
                 if not is_ready:
                     advice = "try again, or raise [limits] queue and workers in kg.toml"
                     raise QueryError(f"the queue of queries is full; {advice}", 503)
-            self._running[lane] += 1
+            self._running[is_page] += 1
             return self._idle.pop() if self._idle else None
 
     def close(self) -> None:

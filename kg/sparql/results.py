@@ -69,6 +69,7 @@ class Result:
 
 
 def first_rows(result: Result, count: int, format_name: str) -> Result:
+    """Gives the first rows of a result in JSON, as a result in another format."""
     from pyoxigraph import QueryResultsFormat, parse_query_results
 
     body = json.dumps(result._data | {"results": {"bindings": result._bindings[:count]}})

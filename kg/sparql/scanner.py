@@ -30,6 +30,7 @@ TOKEN = re.compile(
 ABSOLUTE = re.compile(r"<[a-zA-Z][\w+.-]*:")
 CLOSERS = {"{": "}", "(": ")", "[": "]"}
 FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
+# The functions that give another value each time.
 CHANGING = frozenset({"NOW", "RAND", "UUID", "STRUUID", "BNODE"})
 
 
@@ -50,6 +51,7 @@ Edit = tuple[int, int, str]  # Replaces the text from a start to an end.
 
 
 def scan(text: str) -> list[Node]:
+    """Gives the text's nodes. What is in a bracket that is never closed stands in its place."""
     # For each open bracket: the bracket, its position, its nodes, and whether it is an expression.
     stack: list[tuple[str, int, list[Node], bool]] = [("", 0, [], False)]
     end = 0
@@ -64,7 +66,8 @@ def scan(text: str) -> list[Node]:
             stack[-1][2].append(Node(opener, "", opened, end, nodes))
         elif kind == "iri" and is_expression and nodes and _is_operand(nodes[-1]):
             token = "<=" if token[1] == "=" else "<"  # As in "?y<2020&&?z>2".
-            nodes.append(Node("mark", token, start, end := start + len(token)))
+            end = start + len(token)
+            nodes.append(Node("mark", token, start, end))
         else:
             nodes.append(Node(kind, token.upper() if kind == "word" else token, start, end))
     return [node for _, _, nodes, _ in stack for node in nodes]
@@ -98,15 +101,18 @@ def has_word(nodes: Iterable[Node], words: Iterable[str]) -> bool:
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
     """Gives the text from `start` to `end`, with the edits that lie in there."""
-    pieces, end = [], len(text) if end is None else end
-    for edit in sorted(edits, key=lambda edit: edit[:2]):
-        if start <= edit[0] and edit[1] <= end:
-            pieces += [text[start : edit[0]], edit[2]]
-            start = edit[1]
+    pieces = []
+    end = len(text) if end is None else end
+    for edit_start, edit_end, replacement in sorted(edits, key=lambda edit: edit[:2]):
+        if start <= edit_start and edit_end <= end:
+            pieces += [text[start:edit_start], replacement]
+            start = edit_end
     return "".join([*pieces, text[start:end]])
 
 
 class Scanned(NamedTuple):
+    """A query's text and nodes, with what its declarations say."""
+
     text: str
     base: str
     declared: dict[str, str]  # The namespace of each prefix.
@@ -117,6 +123,7 @@ class Scanned(NamedTuple):
         return self.body[0].text if self.body else ""
 
     def iri(self, node: Node) -> str | None:
+        """Gives the full IRI that a node stands for, or None if it stands for none."""
         if node.kind == "iri":
             is_plain = ABSOLUTE.match(node.text) and "\\" not in node.text
             return node.text[1:-1] if is_plain else _resolved(node.text, self.base)
@@ -131,9 +138,6 @@ class Scanned(NamedTuple):
         lines = [f"PREFIX {prefix}: <{known[prefix]}>\n" for prefix in sorted(used & known.keys())]
         is_relative = any(n.kind == "iri" and self.iri(n) != n.text[1:-1] for n in walk(nodes))
         return "".join([f"BASE <{self.base}>\n", *lines] if is_relative else lines)
-
-    def source(self, nodes: Sequence[Node]) -> str:
-        return self.text[nodes[0].start : nodes[-1].end]
 
 
 def scan_query(text: str, base: str = "") -> Scanned:

@@ -80,16 +80,21 @@ def explained(text: str, base: str) -> QueryError:
     message = _syntax_error(padded, base)
     if not (match := re.match(r"error at (\d+):(\d+): (.*)", message, re.DOTALL)):
         return QueryError(f"syntax error: {excerpt(message, 200)}")
-    lines_before = padded.split("\n")[: int(match[1]) - 1]
-    reached = sum(len(line) + 1 for line in lines_before) + int(match[2]) - 1
-    words = enumerate(WORD.finditer(text), 1)
-    starts = (word.start() for n, word in words if word.end() + n * len(PADDING) > reached)
-    at = next(starts, len(text.rstrip()))
+    at = _unpadded_position(text, padded, int(match[1]), int(match[2]))
     if rule := RULE.search(match[3]):
         return _error_at(text, at, rule[1])
     rest = text[at:].strip()
     cause = f"did not expect {excerpt(rest, 25)}" if rest else "the query ends too early"
     return _error_at(text, at, cause)
+
+
+def _unpadded_position(text: str, padded: str, line: int, column: int) -> int:
+    """Gives the start in `text` of the word at or after which a place in `padded` lies."""
+    reached = sum(len(each) + 1 for each in padded.split("\n")[: line - 1]) + column - 1
+    for number, word in enumerate(WORD.finditer(text), 1):
+        if word.end() + number * len(PADDING) > reached:
+            return word.start()
+    return len(text.rstrip())
 
 
 def _error_at(text: str, position: int, cause: str) -> QueryError:

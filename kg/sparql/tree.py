@@ -19,7 +19,7 @@ class UnsupportedError(Exception):
 
 
 class Part(Struct, frozen=True):
-    pass
+    """A node of the tree."""
 
 
 class Call(Part, frozen=True):
@@ -51,7 +51,7 @@ class Nested(Part, frozen=True):
 
 
 class Union(Part, frozen=True):
-    """With one group, it is just that group in braces."""
+    """Alternative groups. A union of one is just that group in braces."""
 
     groups: "tuple[Group, ...]"
 
@@ -72,7 +72,7 @@ class Filter(Part, frozen=True):
 
 
 class Bind(Part, frozen=True):
-    """Also a column of SELECT and a key of GROUP BY. A plain variable is bound to itself."""
+    """A BIND, a column of SELECT or a key of GROUP BY. A plain variable is bound to itself."""
 
     value: "Expression"
     variable: str
@@ -123,6 +123,11 @@ def is_variable(term: object) -> bool:
     return isinstance(term, str) and term[:1] == "?"
 
 
+def is_constant(term: str) -> bool:
+    """Whether a term is an IRI or a literal. In a pattern, a blank node acts as a variable."""
+    return term[0] not in "?_"
+
+
 def walk(tree: object, *, into_patterns: bool = True) -> Iterator[object]:
     """Yields the parts and terms in a tree, except the rows of VALUES."""
     stack = [tree]
@@ -140,6 +145,7 @@ def walk(tree: object, *, into_patterns: bool = True) -> Iterator[object]:
 
 
 def mentioned(tree: object) -> set[str]:
+    """Gives the variables that occur anywhere in a tree."""
     return {each for each in walk(tree) if isinstance(each, str) and each[:1] == "?"}
 
 
@@ -149,23 +155,23 @@ def has(tree: object, kind: type[Part]) -> bool:
 
 def in_scope(group: Group) -> set[str]:
     """Gives the variables that a solution may bind."""
-    found: set[str] = set()
+    variables: set[str] = set()
     for element in group:
         match element:
             case Triples() | Values():
-                found |= mentioned(element)
+                variables |= mentioned(element)
             case Nested("OPTIONAL" | "LATERAL", inner) | Service(_, inner):
-                found |= in_scope(inner)
+                variables |= in_scope(inner)
             case Graph(name, inner):
-                found |= in_scope(inner) | mentioned(name)
+                variables |= in_scope(inner) | mentioned(name)
             case Union(groups):
-                found = found.union(*map(in_scope, groups))
+                variables.update(*map(in_scope, groups))
             case Bind(_, variable):
-                found.add(variable)
+                variables.add(variable)
             case Select(where, columns):
                 whole = (*where, element.values) if element.values else where
-                found |= {each.variable for each in columns} or in_scope(whole)
-    return found
+                variables |= {each.variable for each in columns} or in_scope(whole)
+    return variables
 
 
 def certain(group: Group) -> set[str]:
@@ -174,6 +180,7 @@ def certain(group: Group) -> set[str]:
 
 
 def conjuncts(test: Expression) -> list[Expression]:
+    """Gives the parts of a test that `&&` joins."""
     if isinstance(test, Call) and test.name == "&&":
         return [each for part in test.arguments for each in conjuncts(part)]
     return [test]

@@ -21,6 +21,8 @@ from kg.sparql.tree import (
     Values,
 )
 
+OPERATORS = frozenset({"||", "&&", "!", "=", "!=", "<", ">", "<=", ">=", "+", "-", "*", "/"})
+
 
 def written(query: Query) -> str:
     head = {
@@ -41,13 +43,14 @@ def _head(select: Select) -> str:
 def _column(column: Bind) -> str:
     if column.value == column.variable:
         return column.variable
-    return f"({_expression(column.value)}{column.variable and ' AS '}{column.variable})"
+    value = _expression(column.value)
+    return f"({value} AS {column.variable})" if column.variable else f"({value})"
 
 
 def _body(select: Select) -> str:
     order = (f"{'DESC' if o.is_descending else 'ASC'}({_expression(o.key)})" for o in select.order)
     clauses = {
-        "WHERE": group_text(select.where),
+        "WHERE": _group(select.where),
         "GROUP BY": " ".join(map(_column, select.keys)),
         "HAVING": " ".join(f"({_expression(test)})" for test in select.having),
         "ORDER BY": " ".join(order),
@@ -58,7 +61,7 @@ def _body(select: Select) -> str:
     return " ".join([*texts, _element(select.values)] if select.values else texts)
 
 
-def group_text(group: Group) -> str:
+def _group(group: Group) -> str:
     return f"{{ {' '.join(map(_element, group))} }}"
 
 
@@ -67,13 +70,13 @@ def _element(element: Element) -> str:
         case Triples(triples):
             return _triples(triples)
         case Nested(keyword, group):
-            return f"{keyword} {group_text(group)}"
+            return f"{keyword} {_group(group)}"
         case Union(groups):
-            return " UNION ".join(map(group_text, groups))
+            return " UNION ".join(map(_group, groups))
         case Graph(name, group):
-            return f"GRAPH {name} {group_text(group)}"
+            return f"GRAPH {name} {_group(group)}"
         case Service(name, group, is_silent):
-            return f"SERVICE {'SILENT ' * is_silent}{name} {group_text(group)}"
+            return f"SERVICE {'SILENT ' if is_silent else ''}{name} {_group(group)}"
         case Filter(test):
             return f"FILTER({_expression(test)})"
         case Bind(value, variable):
@@ -97,7 +100,7 @@ def _path(path: Expression) -> str:
         links = inner.arguments if isinstance(inner, Call) and inner.name == "|" else (inner,)
         return f"!({'|'.join(map(_path, links))})"
     parts = [f"({_path(each)})" if isinstance(each, Call) else str(each) for each in path.arguments]
-    if path.name in "/|":
+    if path.name in ("/", "|"):
         return path.name.join(parts)
     return f"^{parts[0]}" if path.name == "^" else parts[0] + path.name
 
@@ -106,12 +109,13 @@ def _expression(expression: Expression) -> str:
     if isinstance(expression, str):
         return expression
     if isinstance(expression, Exists):
-        return f"EXISTS {group_text(expression.group)}"
+        return f"EXISTS {_group(expression.group)}"
     name, parts = expression.name, [_expression(each) for each in expression.arguments]
     if name == "IN":
         return f"({parts[0]} IN ({', '.join(parts[1:])}))"
-    if len(name) <= 2 and not name.isalpha():
+    if name in OPERATORS:
         return f"({name} {parts[0]})" if len(parts) == 1 else f"({f' {name} '.join(parts)})"
     listed = ", ".join(parts) or ("*" if name == "COUNT" else "")
-    separator = expression.separator and f"; SEPARATOR={expression.separator}"
-    return f"{name}({'DISTINCT ' * expression.is_distinct}{listed}{separator})"
+    distinct = "DISTINCT " if expression.is_distinct else ""
+    separator = f"; SEPARATOR={expression.separator}" if expression.separator else ""
+    return f"{name}({distinct}{listed}{separator})"
