@@ -1,9 +1,10 @@
-"""Compiles aggregates. As in Oxigraph, one error in a group spoils them, SAMPLE excepted."""
+"""Compiles aggregates. As in Oxigraph, all but SAMPLE fail if one value in their group does."""
 
 from dataclasses import replace
 
 from kg.sparql.columns import operators
-from kg.sparql.columns.relations import Relation, term_of
+from kg.sparql.columns.names import term_of
+from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import STRINGS, UNBOUND, Value, computed, own_facets
 from kg.sparql.tree import Call, Expression, UnsupportedError
@@ -13,15 +14,18 @@ def identity(value: Value) -> Value:
     """Gives the value with only the columns that tell it from others."""
     if value.only is Kind.DOUBLE:
         raise UnsupportedError("the identity of a computed fraction")
-    names = ("id",) if value.id else own_facets(value.kinds)
-    if "constant" in value.columns:
+    if value.may_be_constant:
         return value
+    names = ("id",) if value.id else own_facets(value.kinds)
     return replace(value, columns={name: value.columns[name] for name in names})
 
 
 def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool) -> Value:
-    """Gives an aggregate of the value, or of whole rows. Without `is_grouped` there may be none."""
-    distinct = "DISTINCT " * call.is_distinct
+    """Gives an aggregate of the value, or of whole rows if that is None.
+
+    Without `is_grouped` all rows are one group, which may be empty.
+    """
+    distinct = "DISTINCT " if call.is_distinct else ""
     if value is None:
         if call.is_distinct:
             raise UnsupportedError("COUNT(DISTINCT *)")
@@ -29,7 +33,7 @@ def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool)
     if call.name == "COUNT":
         count = _count(value, call.is_distinct)
         if value.is_optional and not _only_picks(call.arguments[0]):
-            return computed(Kind.INTEGER, _unless_spoiled(value.witness, count))
+            return computed(Kind.INTEGER, _if_all_bound(value.witness, count))
         return computed(Kind.INTEGER, count, is_optional=False)
     if call.name in ("MIN", "MAX", "SAMPLE"):
         return _pick(rows, call.name, value, is_grouped)
@@ -39,13 +43,16 @@ def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool)
         text = operators.restricted(rows, value, STRINGS, "text")
         separator = rows.names.parameter(term_of(call.separator or '" "').text or "")
         joined = f"coalesce(string_agg({distinct}{text}, {separator}), '')"
-        return computed(Kind.STRING, _unless_spoiled(text, joined))
-    number = operators.numeric(rows, value)
+        return computed(Kind.STRING, _if_all_bound(text, joined))
+    return _sum_or_average(call.name, distinct, operators.numeric(rows, value), is_grouped)
+
+
+def _sum_or_average(name: str, distinct: str, number: Value, is_grouped: bool) -> Value:
     sql, kind = number.columns["number"], number.only or Kind.INTEGER
     if kind is Kind.DOUBLE:
         raise UnsupportedError("a sum of doubles, which depends on their order")
     total = f"sum({distinct}{sql})" + ("::BIGINT" if kind is Kind.INTEGER else "")
-    if call.name == "AVG":
+    if name == "AVG":
         scaled = operators.as_kind(computed(kind, total), Kind.DECIMAL)
         total, kind = f"({scaled} // count({distinct}{sql}))", Kind.DECIMAL
     if not is_grouped:  # Of no rows it is the integer 0.
@@ -53,18 +60,21 @@ def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool)
         total = f"CASE WHEN count(*) = 0 THEN {empty} ELSE {total} END"
     if not number.is_optional:
         return computed(kind, total, is_optional=False)
-    return computed(kind, _unless_spoiled(sql, total))
+    return computed(kind, _if_all_bound(sql, total))
 
 
 def _only_picks(expression: Expression) -> bool:
-    """Oxigraph's COUNT passes over an unbound term, but not over a computation that fails."""
+    """Whether the expression only chooses among terms, and computes none.
+
+    Oxigraph's COUNT passes over an unbound term, but not over a computation that fails.
+    """
     if not isinstance(expression, Call):
         return True
-    options = expression.arguments[expression.name == "IF" :]
+    options = expression.arguments[1:] if expression.name == "IF" else expression.arguments
     return expression.name in ("IF", "COALESCE") and all(map(_only_picks, options))
 
 
-def _unless_spoiled(witness: str, result: str) -> str:
+def _if_all_bound(witness: str, result: str) -> str:
     return f"CASE WHEN count({witness}) = count(*) THEN {result} END"
 
 
@@ -78,7 +88,7 @@ def _count(value: Value, is_distinct: bool) -> str:
 
 
 def _pick(rows: Relation, name: str, value: Value, is_grouped: bool) -> Value:
-    """Gives one of a group's values."""
+    """Gives the MIN, the MAX or a SAMPLE of a group's values."""
     if not value.kinds:
         return UNBOUND
     own = identity(value)
@@ -95,5 +105,5 @@ def _pick(rows: Relation, name: str, value: Value, is_grouped: bool) -> Value:
             for facet, sql in own.columns.items()
         }
     if name != "SAMPLE" and value.is_optional:
-        columns = {facet: _unless_spoiled(value.witness, sql) for facet, sql in columns.items()}
+        columns = {facet: _if_all_bound(value.witness, sql) for facet, sql in columns.items()}
     return Value(value.kinds, columns, value.is_optional or not is_grouped)

@@ -19,8 +19,8 @@ from kg.errors import QueryError
 from kg.settings import Limits
 from kg.sparql.columns.compiler import Compiler
 from kg.sparql.columns.layout import CLOSED, DATABASE, Statistics
+from kg.sparql.columns.names import Names
 from kg.sparql.columns.patterns import Patterns
-from kg.sparql.columns.relations import Names
 from kg.sparql.columns.terms import DATATYPES, Dictionary, Kind
 from kg.sparql.columns.values import ONE, Value, own_facets
 from kg.sparql.messages import too_large
@@ -54,23 +54,26 @@ class Columns:
         return db.execute("SET enable_external_access = false; SET lock_configuration = true")
 
     def answer(self, query: Query, variables: Sequence[str]) -> QuerySolutions | QueryBoolean:
-        """`variables` are those that Oxigraph found on checking the query, in its order."""
+        """Gives the query's results, with the `variables` in the order that Oxigraph gives them."""
         if query.dataset or not (variables or query.form == "ASK"):
             raise UnsupportedError("FROM, or a result that is no table")
         names = Names(self._dictionary)
-        rows, tail = Compiler(Patterns(names, self._statistics)).select(query.select, variables)
+        compiler = Compiler(Patterns(names, self._statistics))
+        rows, order_by, limit = compiler.select(query.select, variables)
         values = [rows[name] for name in variables]
-        sql = f"SELECT {', '.join(map(_cell, values)) or '1'} {rows.source} {tail}"
+        sql = f"SELECT {', '.join(map(_cell, values)) or '1'} {rows.source} {order_by} {limit}"
         if query.form == "ASK":
             sql = f"SELECT 1 FROM ({sql}) LIMIT 1"
         parameters = {name: names.parameters[name] for name in PARAMETER.findall(sql)}
         unknown = {id: term.encode() for term, id in names.unknown.items()}
         lines = self._run(sql, parameters, [self._writer(each, unknown) for each in values])
+        if query.form == "ASK":
+            return parse_query_results(b"true" if lines else b"false", QueryResultsFormat.TSV)
         head = "\t".join(variables).encode() + b"\n"
-        text = (b"true" if lines else b"false") if query.form == "ASK" else b"".join([head, *lines])
-        return parse_query_results(text, QueryResultsFormat.TSV)
+        return parse_query_results(b"".join([head, *lines]), QueryResultsFormat.TSV)
 
     def _run(self, sql: str, parameters: dict[str, str], writers: list[Writer]) -> list[bytes]:
+        """Gives the statement's rows as TSV, in a piece for each batch."""
         import duckdb
 
         pieces, size = [], 0
@@ -90,6 +93,7 @@ class Columns:
         return pieces
 
     def _writer(self, value: Value, unknown: dict[int, bytes]) -> Writer:
+        """Gives the function that turns a cell of this value into a term of TSV."""
         if value.id:
             stored = self._dictionary.__getitem__
             return (lambda id: unknown.get(id) or stored(id)) if unknown else stored
@@ -105,6 +109,7 @@ class Columns:
 
 
 def _cell(value: Value) -> str:
+    """Gives SQL for a value as one cell: its id, its only facet, or a tuple of its facets."""
     if value.id or len(facets := own_facets(value.kinds)) < 2:
         # As text, a double keeps the sign of its zero in a set.
         return f"({value.witness})::VARCHAR" if value.only is Kind.DOUBLE else value.witness
@@ -123,7 +128,8 @@ def _written(kind: Kind | None, value: Any, tag: str = "") -> str:
             value = "true" if value in (1, "true") else "false"
         case Kind.DECIMAL:
             whole, fraction = divmod(abs(value), ONE)
-            value = f"{'-' * (value < 0)}{whole}.{fraction:018}".rstrip("0").rstrip(".")
+            sign = "-" if value < 0 else ""
+            value = f"{sign}{whole}.{fraction:018}".rstrip("0").rstrip(".")
         case Kind.DOUBLE:
             value = format(Decimal(value).normalize(), "f")
     return f'"{value}"^^<{DATATYPES[kind]}>'

@@ -1,12 +1,13 @@
 """Compiles expressions and their functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 
 from kg.sparql.columns import operators, regexes
-from kg.sparql.columns.operators import OPAQUE, is_among, restricted
-from kg.sparql.columns.relations import Relation, term_of
+from kg.sparql.columns.names import term_of
+from kg.sparql.columns.operators import OPAQUE, has_kind, restricted
+from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import DATATYPES, XSD, Kind
 from kg.sparql.columns.values import NODES, NUMERIC, ONE, STRINGS, UNBOUND, Value, boolean, computed
 from kg.sparql.tree import Call, Exists, Expression, UnsupportedError
@@ -23,14 +24,19 @@ CASES = {
     "LCASE": ("lower", "İ", "i\u0307", "[^ (-]Σ"),
     "UCASE": ("upper", "ß", "SS", "[ŉǰΐΰևẖ-ẚὐ-ῼﬀ-ﬗ]"),
 }
+ExistsCompiler = Callable[[Relation, Exists], str]  # Gives an EXISTS as a test on these rows.
 
 
 class Expressions:
-    """Compiles over one relation. `exists` compiles a pattern into a test on it."""
+    """Compiles expressions over one relation. Grouped rows come with their aggregates' values."""
 
-    def __init__(self, rows: Relation, exists: Callable[[Relation, Exists], str]) -> None:
-        self._rows, self._exists = rows, exists
-        self.known: dict[Expression, Value] = {}  # The aggregates, once rows are grouped.
+    def __init__(
+        self,
+        rows: Relation,
+        exists: ExistsCompiler,
+        aggregates: Mapping[Expression, Value] | None = None,
+    ) -> None:
+        self._rows, self._exists, self._aggregates = rows, exists, aggregates or {}
 
     def test(self, expression: Expression) -> str:
         return operators.truth(self._rows, self.value(expression))
@@ -40,7 +46,7 @@ class Expressions:
             return boolean(self._exists(self._rows, expression))
         if isinstance(expression, str):
             return self._rows[expression] if expression[0] == "?" else self._constant(expression)
-        value = self.known.get(expression) or self._call(expression)
+        value = self._aggregates.get(expression) or self._call(expression)
         if sum(map(len, value.columns.values())) > MAX_SQL:
             raise UnsupportedError("an expression so large")
         return value
@@ -56,27 +62,29 @@ class Expressions:
 
     def _call(self, call: Call) -> Value:
         name, rows = call.name, self._rows
-        if name in ("&&", "||", "!"):
+        if name == "!":
+            return boolean(f"NOT {self.test(call.arguments[0])}")
+        if name in ("&&", "||"):
             tests = [self.test(each) for each in call.arguments]
-            return boolean(
-                f"NOT {tests[0]}"
-                if name == "!"
-                else (" AND " if name == "&&" else " OR ").join(tests)
-            )
+            return boolean((" AND " if name == "&&" else " OR ").join(tests))
         if name == "IF":
             test, (one, other) = self.test(call.arguments[0]), map(self.value, call.arguments[1:])
-            return rows.chosen([(test, one), (f"NOT {test}", other)], True)
+            return rows.chosen([(test, one), (f"NOT {test}", other)], is_optional=True)
         values = [self.value(each) for each in call.arguments]
         if name not in ("BOUND", "SAMETERM") and any(Kind.BEYOND in each.kinds for each in values):
             raise UnsupportedError("terms of RDF 1.2 in an expression")
-        if (sql := self._test(name, values, call)) is not None:
+        if (sql := self._test_function(name, values, call)) is not None:
             return boolean(sql)
-        result = self._number(name, values) or self._string(name, values, call)
+        result = (
+            self._numeric_function(name, values)
+            or self._term_function(name, values)
+            or self._string_function(name, values, call)
+        )
         if result is None:
             raise UnsupportedError(f"the function {name}")
         return result
 
-    def _test(self, name: str, values: list[Value], call: Call) -> str | None:
+    def _test_function(self, name: str, values: list[Value], call: Call) -> str | None:
         rows = self._rows
         match name, values:
             case "=" | "!=", [one, other]:
@@ -90,23 +98,24 @@ class Expressions:
             case "BOUND", [value]:
                 return value.is_bound
             case "ISNUMERIC", [value] if Kind.OTHER not in value.kinds:
-                return is_among(rows, value, NUMERIC)
+                return has_kind(rows, value, NUMERIC)
             case _, [value] if name in KIND_TESTS:
-                return is_among(rows, value, KIND_TESTS[name])
+                return has_kind(rows, value, KIND_TESTS[name])
             case _, [value, part] if name in STRING_TESTS:
-                return f"{STRING_TESTS[name]}({self._text(value)}, {self._plain(part)})"
+                return f"{STRING_TESTS[name]}({self._text(value)}, {self._untagged_text(part)})"
             case "REGEX", [value, *_]:
                 pattern = regexes.translated(*_texts(call.arguments[1:], 2), is_test=True)
                 return f"regexp_matches({self._text(value)}, {rows.names.parameter(pattern)})"
-            case "LANGMATCHES", [value, _] if (
-                wanted := _texts(call.arguments[1:], 1)[0]
-            ).isascii():
-                tag = f"lower({self._plain(value)})"
+            case "LANGMATCHES", [value, _]:
+                (wanted,) = _texts(call.arguments[1:], 1)
+                if not wanted.isascii():
+                    return None
+                tag = f"lower({self._untagged_text(value)})"
                 start = rows.names.parameter(f"{wanted.lower()}-")
                 return f"{tag} != ''" if wanted == "*" else f"starts_with({tag} || '-', {start})"
         return None
 
-    def _number(self, name: str, values: list[Value]) -> Value | None:
+    def _numeric_function(self, name: str, values: list[Value]) -> Value | None:
         rows = self._rows
         match name, values:
             case "+" | "-" | "*" | "/", [one, other]:
@@ -117,12 +126,10 @@ class Expressions:
                 return computed(Kind.INTEGER, f"length({self._text(value)})")
             case "YEAR" | "MONTH" | "DAY", [value] if Kind.OTHER not in value.kinds:
                 year = restricted(rows, value, frozenset({Kind.YEAR}), "number")
+                if name != "YEAR":  # The only dates here are years, which have no month or day.
+                    return UNBOUND
                 is_optional = value.is_optional or value.only is not Kind.YEAR
-                return (
-                    computed(Kind.INTEGER, year, is_optional=is_optional)
-                    if name == "YEAR"
-                    else UNBOUND
-                )
+                return computed(Kind.INTEGER, year, is_optional=is_optional)
             case _, [value] if name in CASTS and not value.kinds & OPAQUE:
                 return self._cast(CASTS[name], value)
         return None
@@ -146,7 +153,7 @@ class Expressions:
             number_sql = f"coalesce({number_sql}, {parsed})"
         return computed(Kind.INTEGER, number_sql)
 
-    def _string(self, name: str, values: list[Value], call: Call) -> Value | None:
+    def _term_function(self, name: str, values: list[Value]) -> Value | None:
         rows = self._rows
         match name, values:
             case "COALESCE", [_, *_]:
@@ -159,7 +166,7 @@ class Expressions:
                 tag = restricted(rows, value, frozenset({Kind.TAGGED}), "tag")
                 return computed(
                     Kind.STRING,
-                    f"CASE WHEN {is_among(rows, value, LITERALS)} THEN coalesce({tag}, '') END",
+                    f"CASE WHEN {has_kind(rows, value, LITERALS)} THEN coalesce({tag}, '') END",
                 )
             case "DATATYPE", [value] if value.kinds <= NODES:
                 return UNBOUND
@@ -170,45 +177,44 @@ class Expressions:
                 }
                 cases = " ".join(f"WHEN {kind} THEN {iri}" for kind, iri in iris.items())
                 return computed(Kind.IRI, f"CASE {rows.facet(value, 'kind')} {cases} END")
+        return None
+
+    def _string_function(self, name: str, values: list[Value], call: Call) -> Value | None:
+        match name, values:
             case "CONCAT", [_, *_] if not all(Kind.TAGGED in each.kinds for each in values):
                 return computed(Kind.STRING, f"({' || '.join(map(self._text, values))})")
             case "LCASE" | "UCASE", [value]:
-                return self._like(value, _in_case(self._text(value), *CASES[name]))
-            case "SUBSTR", [value, *_] if all(
-                str(n).isdecimal() and 0 < int(str(n)) < 1 << 30 for n in call.arguments[1:]
-            ):
+                return self._in_language_of(value, _in_case(self._text(value), *CASES[name]))
+            case "SUBSTR", [value, *_] if all(map(_is_small_number, call.arguments[1:])):
                 numbers = ", ".join(str(int(str(each))) for each in call.arguments[1:])
-                return self._like(value, f"substring({self._text(value)}, {numbers})")
+                return self._in_language_of(value, f"substring({self._text(value)}, {numbers})")
             case "STRBEFORE" | "STRAFTER", [value, part]:
-                text, sought = self._text(value), self._plain(part)
+                text, sought = self._text(value), self._untagged_text(part)
                 at = f"instr({text}, {sought})"
-                cut = (
-                    f"{text}[:{at} - 1]"
-                    if name == "STRBEFORE"
-                    else f"{text}[{at} + length({sought}):]"
-                )
-                return self._like(
-                    value, f"CASE WHEN {at} = 0 THEN '' WHEN {at} > 0 THEN {cut} END", f"{at} > 0"
-                )
+                span = f":{at} - 1" if name == "STRBEFORE" else f"{at} + length({sought}):"
+                cut = f"CASE WHEN {at} = 0 THEN '' WHEN {at} > 0 THEN {text}[{span}] END"
+                return self._in_language_of(value, cut, keeps_language=f"{at} > 0")
             case "REPLACE", [value, *_]:
                 pattern, new, flags = _texts(call.arguments[1:], 3)
                 parts = (
                     regexes.translated(pattern, flags, is_test=False),
                     regexes.replacement(pattern, new),
                 )
-                listed = ", ".join(map(rows.names.parameter, parts))
-                return self._like(value, f"regexp_replace({self._text(value)}, {listed}, 'g')")
+                listed = ", ".join(map(self._rows.names.parameter, parts))
+                return self._in_language_of(
+                    value, f"regexp_replace({self._text(value)}, {listed}, 'g')"
+                )
         return None
 
     def _text(self, value: Value) -> str:
         return f"({restricted(self._rows, value, STRINGS, 'text')})"
 
-    def _plain(self, value: Value) -> str:
+    def _untagged_text(self, value: Value) -> str:
         if Kind.TAGGED in value.kinds:
             raise UnsupportedError("a second argument with a language")
         return self._text(value)
 
-    def _like(self, value: Value, text: str, keeps_language: str = "true") -> Value:
+    def _in_language_of(self, value: Value, text: str, keeps_language: str = "true") -> Value:
         """Gives a string with the language of the value, if it has one."""
         if Kind.TAGGED not in value.kinds:
             return computed(Kind.STRING, text)
@@ -228,7 +234,12 @@ def _texts(arguments: tuple[Expression, ...], count: int) -> list[str]:
     return [each.text or "" for each in terms] + [""] * (count - len(terms))
 
 
+def _is_small_number(argument: Expression) -> bool:
+    return isinstance(argument, str) and argument.isdecimal() and 0 < int(argument) < 1 << 30
+
+
 def _in_case(text: str, function: str, letter: str, letters: str, wrong: str) -> str:
+    """Gives SQL for the text in another case. The other arguments are a row of `CASES`."""
     return f"""CASE WHEN strlen({text}) = length({text}) THEN {function}({text})
         WHEN regexp_matches({text}, '{wrong}') THEN error('special case')
         ELSE {function}(replace({text}, '{letter}', '{letters}')) END"""
@@ -240,7 +251,8 @@ def _unary(name: str, value: Value) -> Value | None:
         return replace(value, columns={"number": f"({name}({number}))"})
     if value.only is not Kind.DECIMAL:
         return value if value.only is Kind.INTEGER else None
-    shifted = f"({number} + {({'FLOOR': 0, 'CEIL': ONE - 1, 'ROUND': ONE // 2})[name]})"
+    shift = {"FLOOR": 0, "CEIL": ONE - 1, "ROUND": ONE // 2}[name]
+    shifted = f"({number} + {shift})"
     # Oxigraph rounds negative numbers in a way of its own.
     rounded = f"CASE WHEN {number} < 0 THEN error('negative') ELSE {shifted} // {ONE} * {ONE} END"
     return replace(value, columns={"number": rounded}, is_whole=True)

@@ -19,7 +19,7 @@ CLOSED = {"autoinstall_known_extensions": "false", "autoload_known_extensions": 
 
 
 class Property(Struct):
-    """The triples of one property. After a change `kinds` may hold too many, and never too few."""
+    """What one property's triples hold. A change may leave too many `kinds`, but never too few."""
 
     triples: int = 0
     subjects: int = 1
@@ -31,7 +31,7 @@ class Property(Struct):
 
 
 class Statistics(Struct):
-    """By the property's IRI in angle brackets, with "" for all properties together."""
+    """Each property by its IRI in angle brackets, with "" for all properties together."""
 
     default: dict[str, Property]
     named: dict[str, Property]

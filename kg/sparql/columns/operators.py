@@ -2,7 +2,16 @@
 
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
-from kg.sparql.columns.values import NODES, NUMERIC, ONE, STRINGS, UNBOUND, Value, computed
+from kg.sparql.columns.values import (
+    BY_NUMBER,
+    NODES,
+    NUMERIC,
+    ONE,
+    STRINGS,
+    UNBOUND,
+    Value,
+    computed,
+)
 from kg.sparql.tree import UnsupportedError
 
 OPAQUE = frozenset({Kind.OTHER, Kind.BEYOND})
@@ -16,10 +25,11 @@ def restricted(rows: Relation, value: Value, kinds: frozenset[Kind], facet: str)
         return rows.facet(UNBOUND, facet)
     if fitting == value.kinds:
         return rows.facet(value, facet)
-    return f"CASE WHEN {is_among(rows, value, fitting)} THEN {rows.facet(value, facet)} END"
+    return f"CASE WHEN {has_kind(rows, value, fitting)} THEN {rows.facet(value, facet)} END"
 
 
-def is_among(rows: Relation, value: Value, kinds: frozenset[Kind]) -> str:
+def has_kind(rows: Relation, value: Value, kinds: frozenset[Kind]) -> str:
+    """Gives SQL for the value's being of one of these kinds, which is NULL if it is unbound."""
     if value.kinds <= kinds or not value.kinds & kinds:
         return f"CASE WHEN {value.is_bound} THEN {bool(value.kinds & kinds)} END"
     return f"({rows.facet(value, 'kind')} IN ({', '.join(map(str, sorted(value.kinds & kinds)))}))"
@@ -59,7 +69,10 @@ def _promoted(one: Value, other: Value) -> Kind:
 
 
 def arithmetic(rows: Relation, operator: str, left: Value, right: Value) -> Value:
-    """An overflow fails in DuckDB, and so leaves the query to Oxigraph."""
+    """Gives a sum, difference, product or quotient.
+
+    An overflow fails in DuckDB, and so leaves the query to Oxigraph.
+    """
     one, other = numeric(rows, left), numeric(rows, right)
     kind = _promoted(one, other)
     whole = [each for each in (other, one) if each.only is Kind.INTEGER or each.is_whole]
@@ -68,7 +81,7 @@ def arithmetic(rows: Relation, operator: str, left: Value, right: Value) -> Valu
         result = f"({as_kind(one, kind)} {operator} {as_kind(other, kind)})"
         finite = f"CASE WHEN NOT isfinite({result}) THEN error('not finite') ELSE {result} END"
         return computed(kind, finite, is_optional=is_optional)
-    if operator in "+-" or (operator == "*" and kind is Kind.INTEGER):
+    if operator in ("+", "-") or (operator == "*" and kind is Kind.INTEGER):
         sql = f"({as_kind(one, kind)} {operator} {as_kind(other, kind)})"
         return computed(kind, sql, is_optional=is_optional, is_whole=len(whole) == 2)
     if operator == "/" and other in whole:
@@ -107,13 +120,9 @@ def compared(rows: Relation, operator: str, one: Value, other: Value) -> str:
         )
         for kind in sorted(common)
     ]
-    return (
-        f"coalesce({', '.join(tests)})"
-        if len(tests) > 1
-        else f"({tests[0]})"
-        if tests
-        else "NULL::BOOLEAN"
-    )
+    if not tests:
+        return "NULL::BOOLEAN"
+    return f"({tests[0]})" if len(tests) == 1 else f"coalesce({', '.join(tests)})"
 
 
 def _compare_numbers(rows: Relation, operator: str, left: Value, right: Value) -> str:
@@ -135,11 +144,10 @@ def truth(rows: Relation, value: Value) -> str:
 def sort_keys(rows: Relation, value: Value) -> list[str]:
     """Gives SQL that orders values as Oxigraph does, if NULL comes first."""
     literals = value.kinds - {Kind.IRI}
-    if not (
-        literals <= STRINGS or (value.only and value.only in NUMERIC | {Kind.YEAR, Kind.BOOLEAN})
-    ):
+    is_number = value.only in BY_NUMBER
+    if not (is_number or literals <= STRINGS):
         raise UnsupportedError("ordering terms of mixed or unusual kinds")
-    if literals - STRINGS:
+    if is_number:
         return [rows.facet(value, "number")]
     keys = [rows.facet(value, "text")] if value.kinds else []
     if literals and Kind.IRI in value.kinds:

@@ -18,17 +18,15 @@ WHOLE_WORDS = re.compile(
 
 
 def translated(pattern: str, flags: str, *, is_test: bool) -> str:
-    """`is_test` says that it matters only whether it matches, and not where."""
+    """Gives the pattern for DuckDB. With `is_test`, only whether it matches counts, not where."""
     if set(flags) - set("is") or len(pattern) > 300:
         raise UnsupportedError("these flags of a regular expression, or one so long")
-    head = f"(?{''.join(set(flags))})" if flags else ""
-    if (
-        is_test
-        and "\\b" in pattern
-        and len(pattern) < 60
-        and (match := WHOLE_WORDS.fullmatch(pattern))
-    ):
-        before, after = f"(?:^|[^{WORD}])" * bool(match[1]), f"(?:$|[^{WORD}])" * bool(match[3])
+    head = f"(?{''.join(sorted(set(flags)))})" if flags else ""
+    # DuckDB's \b knows only ASCII, so a test matches the character beside the word instead.
+    may_be_words = is_test and "\\b" in pattern and len(pattern) < 60
+    if may_be_words and (match := WHOLE_WORDS.fullmatch(pattern)):
+        before = f"(?:^|[^{WORD}])" if match[1] else ""
+        after = f"(?:$|[^{WORD}])" if match[3] else ""
         return head + before + match[2] + after
     if not SAFE.fullmatch(pattern):
         raise UnsupportedError("a regular expression that the two engines may read differently")
@@ -36,15 +34,20 @@ def translated(pattern: str, flags: str, *, is_test: bool) -> str:
 
 
 def _with_unicode_classes(match: re.Match[str]) -> str:
-    if match[0][0] == "[":
+    if match[0].startswith("["):
         return re.sub(r"\\(.)", lambda escape: CLASSES.get(escape[1], escape[0]), match[0])
     letter = match[0][1]
     members = CLASSES.get(letter.lower())
-    return f"[{'^' * letter.isupper()}{members}]" if members else match[0]
+    if not members:
+        return match[0]
+    return f"[^{members}]" if letter.isupper() else f"[{members}]"
 
 
 def replacement(pattern: str, text: str) -> str:
-    """The engines differ on empty matches, and on what may follow a group's number."""
+    """Gives the replacement for DuckDB.
+
+    The engines differ on empty matches, and on what may follow a group's number.
+    """
     try:
         compiled = re.compile(pattern)
     except re.error:

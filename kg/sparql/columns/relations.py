@@ -2,58 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import count
 
 from kg.sparql.columns.layout import FACETS
-from kg.sparql.columns.terms import Dictionary, Kind, Term, described
+from kg.sparql.columns.names import Names
+from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import BY_NUMBER, NULLS, UNBOUND, Value, own_facets
 from kg.sparql.tree import UnsupportedError
 
 NO_TEXT = frozenset({Kind.DECIMAL, Kind.DOUBLE})  # DuckDB would not write them as Oxigraph does.
 
 
-@lru_cache(maxsize=4096)
-def term_of(written: str) -> Term:
-    return next(described([written]))
-
-
-class Names:
-    """Makes the names in one statement. A query's text gets into it only through these."""
-
-    def __init__(self, dictionary: Dictionary) -> None:
-        self.parameters: dict[str, str] = {}
-        self.unknown: dict[str, int] = {}  # The query's terms that the graph lacks, and their ids.
-        self._dictionary, self._numbers = dictionary, count()
-
-    def fresh(self, prefix: str) -> str:
-        return f"{prefix}{next(self._numbers)}"
-
-    def parameter(self, text: str) -> str:
-        self.parameters[name := self.fresh("x")] = text
-        return f"${name}::VARCHAR"
-
-    def id_of(self, written: str) -> int:
-        written = term_of(written).written
-        if (id := self._dictionary.id_of(written)) is None:
-            return self.unknown.setdefault(written, -1 - len(self.unknown))
-        return id
-
-    def constant(self, written: str) -> Value:
-        term = term_of(written)
-        columns = {
-            "id": f"({self.id_of(written)})",
-            "constant": "0",  # A mark that it may be missing from `terms`.
-            "kind": str(term.kind),
-            "text": self.parameter(term.text or ""),
-            "number": NULLS["number"] if term.number is None else f"({term.number})::BIGINT",
-            "tag": self.parameter(term.tag) if term.tag else "''",
-        }
-        return Value(frozenset({term.kind}), columns, is_optional=False)
-
-
 class Relation:
-    """FROM and WHERE, and the values of the variables in terms of them."""
+    """The FROM and WHERE of a statement, with each variable's value as SQL over them."""
 
     def __init__(
         self, names: Names, tables: str = "", values: dict[str, Value] | None = None
@@ -68,6 +28,7 @@ class Relation:
 
     @property
     def source(self) -> str:
+        """The FROM and WHERE clauses. Without a table, there is one row that binds nothing."""
         self.tables = self.tables or f"(SELECT 1) {self.names.fresh('t')}"
         where = f" WHERE {' AND '.join(self.conditions)}" if self.conditions else ""
         return f"FROM {self.tables}{where}"
@@ -98,7 +59,7 @@ class Relation:
         number = value.columns["number"]
         return f"({number} = 1)::VARCHAR" if only is Kind.BOOLEAN else f"({number})::VARCHAR"
 
-    def load(self, variables: Iterable[str]) -> None:
+    def look_up(self, variables: Iterable[str]) -> None:
         """Looks facets up now, for a condition of a join, which can look up nothing itself."""
         for variable in sorted(self.values.keys() & variables):
             if (value := self[variable]).id:
@@ -111,7 +72,7 @@ class Relation:
         bound = [each for each in values if each.kinds]
         kinds = frozenset[Kind]().union(*(each.kinds for each in bound))
         if bound and all(each.id for each in bound):
-            if any("constant" in each.columns for each in bound):
+            if any(each.may_be_constant for each in bound):
                 return kinds, ("id", "constant", *FACETS)
             has_all = all("text" in each.columns for each in bound)
             return kinds, ("id", *FACETS) if has_all else ("id",)
@@ -120,6 +81,7 @@ class Relation:
         return kinds, own_facets(kinds)
 
     def column(self, value: Value, name: str) -> str:
+        """Gives SQL for one of the columns that `common` names."""
         if name == "constant":
             return "0"
         return self.facet(value, name) if value.kinds else NULLS[name]
@@ -139,14 +101,13 @@ class Relation:
             return "NULL::BOOLEAN"
         if one.id and other.id:
             return f"({one.id} = {other.id})"
-        if Kind.DOUBLE in one.kinds | other.kinds or (one.kinds | other.kinds) >= {
-            Kind.DECIMAL,
-            Kind.OTHER,
-        }:
+        kinds = one.kinds | other.kinds
+        if Kind.DOUBLE in kinds or {Kind.DECIMAL, Kind.OTHER} <= kinds:
             raise UnsupportedError("the identity of a computed fraction")
         if not one.kinds & other.kinds:
             return f"CASE WHEN {one.is_bound} AND {other.is_bound} THEN false END"
-        names = [name for name in self.common([one, other])[1] if name != "number"] or ["number"]
+        _, facets = self.common([one, other])
+        names = [name for name in facets if name != "number"] or ["number"]
         test = " AND ".join(
             f"{self.facet(one, name)} = {self.facet(other, name)}" for name in names
         )
@@ -154,42 +115,44 @@ class Relation:
             return f"({test})"
         return f"CASE WHEN {one.is_bound} AND {other.is_bound} THEN {test} END"
 
-    def closed(
+    def as_subquery(
         self, variables: Iterable[str] | None = None, *, head: str = "", tail: str = ""
     ) -> "Relation":
-        """Makes a subquery of it. DuckDB drops the columns that nothing uses."""
+        """Gives a relation that selects from this one. DuckDB drops unused columns."""
         alias, listed, values = self.names.fresh("t"), [], {}
         for variable in self.values if variables is None else variables:
-            columns = {}
-            for name, sql in (value := self[variable]).columns.items():
-                listed.append(f"{sql} AS {(column := self.names.fresh('c'))}")
+            value, columns = self[variable], {}
+            for name, sql in value.columns.items():
+                column = self.names.fresh("c")
+                listed.append(f"{sql} AS {column}")
                 columns[name] = f"{alias}.{column}"
             values[variable] = replace(value, columns=columns)
         select = f"SELECT {head} {', '.join(listed) or '1'} {self.source} {tail}"
         return Relation(self.names, f"({select}) {alias}", values)
 
     def shared(self, other: "Relation") -> list[str]:
+        """Gives the variables that both sides may bind."""
         return [name for name, value in other.values.items() if value.kinds and self[name].kinds]
 
-    def prepare(self, other: "Relation") -> None:
+    def prepare_join(self, other: "Relation") -> None:
         """Looks up on both sides what comparing their shared variables will need."""
         mixed = [name for name in self.shared(other) if self._needs_facets(self[name], other[name])]
-        self.load(mixed)
-        other.load(mixed)
+        self.look_up(mixed)
+        other.look_up(mixed)
 
     def _needs_facets(self, one: Value, other: Value) -> bool:
-        return not (one.id and other.id) or (
-            one.is_optional and self.common([one, other])[1] != ("id",)
-        )
+        if not (one.id and other.id):
+            return True
+        return one.is_optional and self.common([one, other])[1] != ("id",)
 
-    def compatible(self, other: "Relation") -> list[str]:
+    def join_conditions(self, other: "Relation") -> list[str]:
+        """Gives SQL for each shared variable's being the same term, or unbound on one side."""
         tests, has_key = [], False
         for name in self.shared(other):
             one, another = self[name], other[name]
             is_key = not (one.is_optional or another.is_optional)
-            tests.append(
-                self.same(one, another) if is_key else f"coalesce({self.same(one, another)}, true)"
-            )
+            same = self.same(one, another)
+            tests.append(same if is_key else f"coalesce({same}, true)")
             has_key = has_key or is_key
         if tests and not has_key:  # DuckDB would compare every row with every other.
             raise UnsupportedError("a join on only variables that may be unbound")
@@ -210,11 +173,11 @@ class Relation:
         return values
 
     def join(self, other: "Relation") -> None:
-        self.prepare(other)
+        self.prepare_join(other)
         if other.tables:
             # In brackets, the joins of the other side keep their meaning.
             tables = f"({other.tables})" if other.has_joins else other.tables
             self.has_joins = other.has_joins or bool(self.tables)
             self.tables = f"{self.tables} CROSS JOIN {tables}" if self.tables else other.tables
-        self.conditions += [*other.conditions, *self.compatible(other)]
+        self.conditions += [*other.conditions, *self.join_conditions(other)]
         self.values = self.merged(other)

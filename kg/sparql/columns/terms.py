@@ -65,9 +65,8 @@ def _describe(term: object) -> Term:
         return Term(f"<<( {term} )>>", Kind.BEYOND)
     written, text, datatype = str(term), term.value, term.datatype.value
     if term.language:
-        return Term(
-            written, Kind.BEYOND if term.direction else Kind.TAGGED, text, None, term.language
-        )
+        kind = Kind.BEYOND if term.direction else Kind.TAGGED
+        return Term(written, kind, text, tag=term.language)
     if datatype == DATATYPES[Kind.STRING]:
         return Term(written, Kind.STRING, text)
     if datatype == DATATYPES[Kind.BOOLEAN] and text in ("true", "false"):
@@ -75,7 +74,7 @@ def _describe(term: object) -> Term:
     for kind, pattern in NUMBERS.items():
         if datatype == DATATYPES[kind] and pattern.fullmatch(text):
             return Term(written, kind, text, int(text))
-    return Term(written, Kind.OTHER, text, None, datatype)
+    return Term(written, Kind.OTHER, text, tag=datatype)
 
 
 class Dictionary:
@@ -88,21 +87,22 @@ class Dictionary:
     def __init__(self, folder: Path) -> None:
         self._lines = _mapped(folder / "terms")
         self._offsets = memoryview(_mapped(folder / "offsets")).cast("Q")
-        self._sorted = len(self._offsets) - 1
+        self._sorted_count = len(self._offsets) - 1
         self._added = (folder / "added").read_bytes().split(b"\n")[:-1]
-        self._added_ids = {term: id for id, term in enumerate(self._added, self._sorted)}
+        self._added_ids = {term: id for id, term in enumerate(self._added, self._sorted_count)}
 
     def __len__(self) -> int:
-        return self._sorted + len(self._added)
+        return self._sorted_count + len(self._added)
 
     def __getitem__(self, id: int) -> bytes:
-        if id >= self._sorted:
-            return self._added[id - self._sorted]
+        if id >= self._sorted_count:
+            return self._added[id - self._sorted_count]
         return self._lines[self._offsets[id] : self._offsets[id + 1] - 1]
 
     def id_of(self, written: str) -> int | None:
-        at = bisect_left(self, term := written.encode(), hi=self._sorted)
-        return at if at < self._sorted and self[at] == term else self._added_ids.get(term)
+        term = written.encode()
+        at = bisect_left(self, term, hi=self._sorted_count)
+        return at if at < self._sorted_count and self[at] == term else self._added_ids.get(term)
 
 
 def _mapped(path: Path) -> mmap.mmap:

@@ -16,10 +16,11 @@ NULLS = {"id": "NULL::INT", "kind": "NULL::UTINYINT", "text": "NULL::VARCHAR",
 
 @dataclass(frozen=True)
 class Value:
-    """`kinds` has every kind of term that it can be, so most tests on kinds need no SQL.
+    """A term that differs from row to row, as SQL for its facets.
 
-    A term of the graph or the query has an "id" among its `columns`, and other facets can be looked
-    up. A computed one has those facets that its kinds do not imply: see `own_facets`.
+    `kinds` has every kind of term that it can be, so most tests on kinds need no SQL. A term of
+    the graph or the query has an "id" among its `columns`, and other facets can be looked up.
+    A computed one has those facets that its kinds do not imply: see `own_facets`.
     """
 
     kinds: frozenset[Kind]
@@ -33,7 +34,13 @@ class Value:
 
     @property
     def only(self) -> Kind | None:
+        """The value's kind, if it can have just one."""
         return next(iter(self.kinds)) if len(self.kinds) == 1 else None
+
+    @property
+    def may_be_constant(self) -> bool:
+        """Whether it may be a term of the query, whose facets cannot be looked up."""
+        return "constant" in self.columns
 
     @property
     def witness(self) -> str:
@@ -52,11 +59,14 @@ UNBOUND = Value(frozenset())
 
 def own_facets(kinds: frozenset[Kind]) -> tuple[str, ...]:
     """Gives the facets that identify a computed value of these kinds."""
-    if not kinds or (len(kinds) == 1 and kinds <= BY_NUMBER):
-        return ("number",) if kinds else ()
+    if not kinds:
+        return ()
+    if len(kinds) == 1 and kinds <= BY_NUMBER:
+        return ("number",)
+    kind = ("kind",) if len(kinds) > 1 else ()
     tag = ("tag",) if kinds & {Kind.TAGGED, Kind.OTHER} else ()
     number = ("number",) if kinds & BY_NUMBER else ()
-    return ("text", *(("kind",) if len(kinds) > 1 else ()), *tag, *number)
+    return ("text", *kind, *tag, *number)
 
 
 def computed(kind: Kind, sql: str, *, is_optional: bool = True, is_whole: bool = False) -> Value:
