@@ -38,6 +38,7 @@ def workspace() -> Workspace:
 
 
 def view() -> View:
+    """Gives the generation that this request reads, which stays open until the request ends."""
     if "view" not in g:
         g.lease = ExitStack()
         g.view = g.lease.enter_context(workspace().reading())
@@ -47,8 +48,8 @@ def view() -> View:
 def run(text: str, formats: Sequence[str] = ("json",), dataset: Dataset | None = None) -> Result:
     is_fresh = "no-cache" in request.headers.get("Cache-Control", "")
     is_page = request.blueprint not in ("protocol", "canned")
-    caller = Caller(is_page, request.environ.get("waitress.client_disconnected", bool))
-    return view().run(text, formats, dataset, is_fresh, caller)
+    has_left = request.environ.get("waitress.client_disconnected", lambda: False)
+    return view().run(text, formats, dataset, is_fresh, Caller(is_page, has_left))
 
 
 def note_shown(rows: Iterable[Row]) -> None:
@@ -64,6 +65,6 @@ def _needs_push() -> bool:
 
 def positive_parameter(name: str, default: int) -> int:
     value = request.args.get(name) or str(default)
-    if not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value)):
+    if not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value) > 0):
         abort(400, f"the parameter '{name}' must be a whole number from 1 to 999999999")
     return int(value)

@@ -1,4 +1,4 @@
-"""Where an IRI leads on this server. By path, so that pages work on any host, port or prefix."""
+"""Where an IRI leads on this server. Links are paths, so that pages work on any host or port."""
 
 import re
 from urllib.parse import urlencode
@@ -21,10 +21,12 @@ def install(app: Flask) -> None:
 
 
 def _readable(name: str) -> str:
+    """Gives a name in camelCase as words."""
     return re.sub("(?=[A-Z])", " ", name).capitalize()
 
 
 def _root() -> str:
+    """Gives the start of every link, with the host if the page is embedded in another site."""
     return request.root_url if "embed" in request.args else f"{request.script_root}/"
 
 
@@ -51,8 +53,9 @@ def href(iri: str) -> str:
 
 def here(path: str | None = None, /, **changes: object) -> str:
     """Gives this request's address with changed parameters; None takes one away."""
-    kept = [(name, value) for name, value in request.args.items(True) if name not in changes]
-    query = urlencode(kept + [pair for pair in changes.items() if pair[1] is not None])
+    kept = [(name, value) for name, value in request.args.items(multi=True) if name not in changes]
+    changed = [(name, value) for name, value in changes.items() if value is not None]
+    query = urlencode(kept + changed)
     path = path or request.base_url.removeprefix(request.host_url[:-1])
     return f"{path}?{query}" if query else path
 

@@ -11,6 +11,7 @@ from kg.library import ALIASES, GRAPHS, SOLUTIONS, formats_named
 
 HTML = "text/html"
 RDF = {"ttl": GRAPHS["ttl"], "nt": GRAPHS["nt"], "rdf": GRAPHS["xml"], "jsonld": GRAPHS["jsonld"]}
+DOCUMENTS = {"html": HTML, **RDF}
 RESULTS = (*SOLUTIONS.values(), *GRAPHS.values(), *(name for name in ALIASES if "/" in name))
 FORMAT_PARAMETERS = ("format", "output", "results")
 SYNONYMS = {
@@ -35,12 +36,14 @@ def _ranked(header: str, offers: tuple[str, ...]) -> tuple[str, ...]:
     ranges = parse_accept_header(header.strip() or "*/*")
     qualities = {name.partition(";")[0].strip(): q for name, q in reversed(list(ranges))}
 
-    def rank(offer: str) -> tuple[float, int]:
+    ranks = {}
+    for offer in offers:
+        # The most specific range counts, and of equal qualities the more specific wins.
         patterns = (offer, f"{offer.partition('/')[0]}/*", "*/*")
-        matches = ((-qualities[p], at) for at, p in enumerate(patterns) if p in qualities)
-        return next(matches, (0, 0))
-
-    return tuple(sorted((offer for offer in offers if rank(offer)[0]), key=rank))
+        pattern = next((each for each in patterns if each in qualities), None)
+        if pattern and qualities[pattern]:
+            ranks[offer] = (-qualities[pattern], patterns.index(pattern))
+    return tuple(sorted(ranks, key=ranks.__getitem__))
 
 
 def choose(offers: Mapping[str, str]) -> str:

@@ -13,17 +13,17 @@ from kg.errors import Error, NotFoundError, QueryError
 from kg.web.negotiation import HTML, wants_page
 
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
-COMMON_HEADERS = {
-    # All is public and read-only, so any site may ask.
+# Outside the workbench all is public and read-only, so any site may ask.
+CORS = {
     "Access-Control-Allow-Origin": "*",
     "Access-Control-Expose-Headers": "Link, ETag, Retry-After",
-    "X-Content-Type-Options": "nosniff",
 }
 PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, HEAD, POST",
     "Access-Control-Allow-Headers": "*, Authorization",
     "Access-Control-Max-Age": "86400",
 }
+# Advice for the command line, which is no help on a page.
 FLAG_ADVICE = re.compile(r", or use --[a-z-]+|; `kg search` may find it")
 ACCESS = logging.getLogger("kg.access")
 MIN_GZIP = 1400  # Less fits one packet anyway.
@@ -36,6 +36,7 @@ def install(app: Flask) -> None:
 
 
 def typed(body: bytes | str, media_type: str) -> Response:
+    """Gives a response of this media type, which names UTF-8 if the type is one of text."""
     is_text = media_type.startswith(("text/", "application/x-"))
     return Response(body, content_type=f"{media_type}; charset=utf-8" if is_text else media_type)
 
@@ -46,7 +47,7 @@ def page(template: str, status: int = 200, /, **values: object) -> Response:
 
 def _refused(error: HTTPException) -> Response:
     response = _error(error.description or error.name, error.code or 500)
-    response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
+    response.headers.extend((name, text) for name, text in error.get_headers() if name == "Allow")
     return response
 
 
@@ -71,19 +72,13 @@ def _finish(response: Response) -> Response:
     ACCESS.info(
         "%s %s %r %d", request.remote_addr, request.method, request.path, response.status_code
     )
-    headers = response.headers
-    is_public = request.blueprint != "workbench"
-    headers.extend({name: v for name, v in COMMON_HEADERS.items() if is_public or name[0] == "X"})
-    if request.method == "OPTIONS" and is_public:
-        headers.extend(PREFLIGHT)
+    _add_policy_headers(response)
     if response.status_code == 503:
-        headers["Retry-After"] = "1"
-    if response.mimetype == HTML:
-        headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers["Retry-After"] = "1"
     if response.is_streamed or response.direct_passthrough:
         return response
+    headers, body = response.headers, response.get_data()
     headers["Vary"] = "Accept, Accept-Encoding"
-    body = response.get_data()
     if response.status_code == 200 and request.method in ("GET", "HEAD") and "view" in g:
         tag = f"{g.view.generation}-{len(body):x}-{zlib.crc32(body):x}"
         headers["ETag"], headers["Cache-Control"] = f'W/"{tag}"', "no-cache"
@@ -94,3 +89,15 @@ def _finish(response: Response) -> Response:
         response.set_data(gzip.compress(body, 1, mtime=0))
         headers["Content-Encoding"] = "gzip"
     return response
+
+
+def _add_policy_headers(response: Response) -> None:
+    """Tells browsers which sites may read the response, and what a page may load."""
+    headers = response.headers
+    if request.blueprint != "workbench":
+        headers.extend(CORS)
+        if request.method == "OPTIONS":
+            headers.extend(PREFLIGHT)
+    headers["X-Content-Type-Options"] = "nosniff"
+    if response.mimetype == HTML:
+        headers.setdefault("Content-Security-Policy", POLICY)

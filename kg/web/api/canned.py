@@ -3,7 +3,16 @@
 from flask import Blueprint, Response, abort, jsonify, request, url_for
 from werkzeug.urls import iri_to_uri
 
-from kg.library import GRAPHS, SOLUTIONS, Canned, first_rows, formats_named, paged, spreadsheet_row
+from kg.library import (
+    GRAPHS,
+    SOLUTIONS,
+    Canned,
+    Result,
+    first_rows,
+    formats_named,
+    paged,
+    spreadsheet_row,
+)
 from kg.web.context import PAGE_SIZE, positive_parameter, run, view, workspace
 from kg.web.links import here
 from kg.web.negotiation import result_formats, wants_page
@@ -16,7 +25,7 @@ routes = Blueprint("canned", __name__)
 @routes.get("/queries")
 def gallery() -> Response:
     queries = workspace().queries()
-    return gallery_page(queries) if wants_page() else jsonify([*map(_listed, queries)])
+    return gallery_page(queries) if wants_page() else jsonify([_listed(q) for q in queries])
 
 
 def _listed(query: Canned) -> dict[str, object]:
@@ -67,18 +76,28 @@ def _rows(text: str, formats: list[str], is_paged: bool) -> Response:
     if (format_name := next(names, None)) is None:
         abort(406, f"the formats of this query's result are {', '.join(SOLUTIONS)}")
     # CSV is written here, so that a spreadsheet takes no cell for a formula.
-    asked, pages = "json" if format_name == "csv" else format_name, {}
+    asked = "json" if format_name == "csv" else format_name
+    pages: dict[str, int] = {}
     if is_paged:
-        number, size = positive_parameter("page", 1), positive_parameter("pageSize", PAGE_SIZE)
-        result = run(paged(text, (number - 1) * size, size + 1))
-        pages = {"first": 1, "prev": number - 1, "next": number + 1 if len(result) > size else 0}
-        result = first_rows(result, size, asked)
+        result, pages = _one_page(text, asked)
     else:
         result = run(text, [asked])
     body: bytes | str = result.body
     if format_name == "csv":
         body = spreadsheet_row(result.columns) + "".join(map(spreadsheet_row, result.cells()))
     response, url = typed(body, SOLUTIONS[format_name]), iri_to_uri(request.base_url)
-    if links := [f'<{here(url, page=n)}>; rel="{rel}"' for rel, n in pages.items() if n]:
+    if links := [f'<{here(url, page=n)}>; rel="{rel}"' for rel, n in pages.items()]:
         response.headers["Link"] = ", ".join(links)
     return response
+
+
+def _one_page(text: str, format_name: str) -> tuple[Result, dict[str, int]]:
+    """Gives the requested page of a SELECT, and the numbers of the pages to link to."""
+    number, size = positive_parameter("page", 1), positive_parameter("pageSize", PAGE_SIZE)
+    result = run(paged(text, (number - 1) * size, size + 1))  # The extra row shows a next page.
+    pages = {"first": 1}
+    if number > 1:
+        pages["prev"] = number - 1
+    if len(result) > size:
+        pages["next"] = number + 1
+    return first_rows(result, size, format_name), pages

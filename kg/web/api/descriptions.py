@@ -52,7 +52,7 @@ def as_rdf(triples: Iterable[Triple], extension: str | None = None) -> Response:
 
 
 def service() -> Response:
-    """https://www.w3.org/TR/sparql11-service-description/"""
+    """Describes the endpoint: https://www.w3.org/TR/sparql11-service-description/"""
     endpoint, dataset = _address("protocol.sparql"), _address("protocol.sparql", "dataset")
     graphs = [NamedNode(iri) for iri in view().source_graphs]
     triples = [
@@ -79,14 +79,15 @@ def service() -> Response:
 
 @routes.get("/.well-known/void")
 def void() -> Response:
-    """https://www.w3.org/TR/void/"""
+    """Describes the data: https://www.w3.org/TR/void/"""
     return as_rdf([*_dataset(), *_examples()])
 
 
 def _dataset() -> Iterator[Triple]:
     settings, iris, dataset = view().settings, view().iris, _address("descriptions.void", "dataset")
     classes, properties = view().term_counts()
-    roots = [*([iris.of(SUMMARY)] if properties else []), *view().source_graphs]
+    summary = [iris.of(SUMMARY)] if properties else []  # An empty graph has none.
+    roots = [*summary, *view().source_graphs]
     licences = [quote(settings.licence, "%/:?#&=+")] if settings.licence else []
     yield from _about(
         dataset,

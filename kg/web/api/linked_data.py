@@ -13,7 +13,7 @@ from kg.library import FORMATS, SUMMARY, Iri, bibliography, by_doi, hit
 from kg.model import Entity, Institution, Person, Publication, Summary, Venue, Volume
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
-from kg.web.negotiation import HTML, RDF, choose
+from kg.web.negotiation import DOCUMENTS, RDF, choose
 from kg.web.pages import institution, listing, person, publication, resources, venue
 from kg.web.pages.panels import query_text
 from kg.web.responses import page, typed
@@ -28,7 +28,6 @@ PAGES: dict[type, Callable[[Any, str], Response]] = {
     Summary: lambda summary, iri: resources.table_page(iri),
 }
 LISTS = {FORMATS[name].extension: name for name in ("bibtex", "ris", "csv")}
-DOCUMENTS = {"html": HTML, **RDF}
 WITH_LISTS = DOCUMENTS | {ending: FORMATS[name].media_type for ending, name in LISTS.items()}
 MAX_LINKED_AUTHORS = 10  # Proxies refuse long headers.
 
@@ -66,13 +65,17 @@ def _document(entity: Entity, extension: str) -> Response:
     if extension in RDF:
         result = run(query_text("describe", resource=iri), [RDF[extension]])
         return typed(result.body, result.media_type)
+    return _bibliography(entity, iri, extension)
+
+
+def _bibliography(entity: Entity, iri: str, extension: str) -> Response:
+    """Answers with the publication itself, or with those on the entity's page."""
     listed = [entity] if isinstance(entity, Publication) else listing.publications_of(entity, iri)
     texts = bibliography(map(view().as_cited, listed), LISTS[extension])
     response = typed("".join(texts), WITH_LISTS[extension])
     name = "-".join(word for word in words(hit(view(), entity).label)[:6] if word.isascii())
-    response.headers["Content-Disposition"] = (
-        f'inline; filename="{name or "publications"}.{extension}"'
-    )
+    filename = f"{name or 'publications'}.{extension}"
+    response.headers["Content-Disposition"] = f'inline; filename="{filename}"'
     return response
 
 
@@ -84,8 +87,8 @@ def _links(entity: Entity, offers: dict[str, str], own: str) -> list[str]:
         links.append(f'<{page_of(entity.path, ending)}>; rel="{rel}"; type="{offers[ending]}"')
     links.append(f'<{url_for("resources.ontology")}>; rel="http://www.w3.org/2002/07/owl#imports"')
     if isinstance(entity, Publication):
-        lasting = next(map(doi_url, entity.work.dois), iris.of(entity.path))
-        links.append(f'<{lasting}>; rel="cite-as"')
+        persistent = next(map(doi_url, entity.work.dois), iris.of(entity.path))
+        links.append(f'<{persistent}>; rel="cite-as"')
         links.append('<https://schema.org/ScholarlyArticle>; rel="type"')
         links += [f'<{iris.of(p)}>; rel="author"' for p in entity.authors[:MAX_LINKED_AUTHORS]]
     return links

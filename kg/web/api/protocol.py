@@ -16,6 +16,8 @@ RDFLIB_DEFAULT = "urn:x-rdflib:default"  # What rdflib's Dataset calls the defau
 
 
 class Endpoint(NamedTuple):
+    """What the protocol needs: a way to run a query, its limits, and two pages of its own."""
+
     run: Callable[[str, Sequence[str], Dataset | None], Result]
     limits: Callable[[], Limits]
     describe: Callable[[], Response]
@@ -45,6 +47,7 @@ def encoded_size(limits: Limits) -> int:
 
 
 def _query(limits: Limits) -> str | None:
+    """Gives the request's query, or None for a GET that has none."""
     if (request.content_length or 0) > encoded_size(limits):
         raise too_long(limits)
     request.max_content_length = request.max_form_memory_size = encoded_size(limits)

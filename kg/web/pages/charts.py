@@ -40,12 +40,8 @@ class Network(NamedTuple):
 
 def bars(columns: Sequence[str], rows: Sequence[Row]) -> list[Bar]:
     """Gives a bar for each row of a whole number (a year) and an amount; none for other rows."""
-    if len(columns) != 2:
-        return []
-    pairs = [tuple(row.values()) for row in rows if row[columns[0]] is not None]
-    is_series = all(type(a) is int and type(b) in (int, float) for a, b in pairs)
-    counts = {year: amount for year, amount in pairs if 0 <= amount < math.inf} if is_series else {}
-    if len(counts) < len(pairs) or not any(counts.values()):
+    counts = _series(columns, rows)
+    if not any(counts.values()):
         return []
     first, last = min(counts), max(counts)
     years = range(first, last + 1) if last - first < MAX_SPAN else sorted(counts)[-MAX_SPAN:]
@@ -64,6 +60,21 @@ def bars(columns: Sequence[str], rows: Sequence[Row]) -> list[Bar]:
     ]
 
 
+def _series(columns: Sequence[str], rows: Sequence[Row]) -> dict[int, int | float]:
+    """Gives the amount for each year, or nothing unless each row is another year and an amount."""
+    if len(columns) != 2:
+        return {}
+    amounts: dict[int, int | float] = {}
+    for year, amount in (row.values() for row in rows):
+        if year is None:
+            continue
+        is_amount = type(amount) in (int, float) and 0 <= amount < math.inf
+        if type(year) is not int or year in amounts or not is_amount:
+            return {}
+        amounts[year] = amount
+    return amounts
+
+
 def network(coauthors: Sequence[Row], shared: Sequence[Row]) -> Network:
     """Places co-authors on a circle, each beside the one that they share the most papers with."""
     papers = defaultdict(list)
@@ -75,14 +86,15 @@ def network(coauthors: Sequence[Row], shared: Sequence[Row]) -> Network:
         last = order[-1]["coauthor"]
         closeness = [weights[frozenset((last, row["coauthor"]))] for row in left]
         order.append(left.pop(closeness.index(max(closeness))))
-    nodes = []
+    nodes, per_side = [], math.ceil(len(order) / 2)
     for at, row in enumerate(order):
         # Evenly spaced down one side and up the other, so that no two names overlap.
-        side = math.ceil(len(order) / 2)
-        y = ((at % side) + 0.5) / side * 2 - 1
-        x, y = (math.sqrt(1 - y * y), y) if at < side else (-math.sqrt(1 - y * y), -y)
+        y = ((at % per_side) + 0.5) / per_side * 2 - 1
+        x = math.sqrt(1 - y * y)
+        if at >= per_side:
+            x, y = -x, -y
         size = 3 + 5 * math.sqrt(row["publications"] / coauthors[0]["publications"])
         place = round(x * RADIUS * 0.8, 1), round(y * RADIUS, 1), round(size, 1)
         nodes.append(Node(row["coauthor"], row["name"], row["publications"], *place))
     edges = [(a, b, weights[frozenset((a.iri, b.iri))]) for a, b in combinations(nodes, 2)]
-    return Network(nodes, [edge for edge in edges if edge[2]])
+    return Network(nodes, [(a, b, weight) for a, b, weight in edges if weight])

@@ -56,23 +56,25 @@ def _place(message: str, text: str) -> tuple[int, int, str] | None:
 
 
 def _yasgui() -> dict[str, object] | None:
+    """Gives the settings for editor.js, or None if the plain form is to be the editor."""
     source = view().settings.yasgui
     if source == "off" or "plain" in request.args:
         return None
-    assets = {
-        kind: {"url": f"{CDN}yasgui.min.{kind}", "integrity": digest}
-        if source == "cdn"
-        else {"url": url_for("editor.asset", kind=kind), "integrity": ""}
-        for kind, digest in INTEGRITY.items()
-    }
     classes, properties = map(list, view().term_counts())
     return {
-        **assets,
+        "js": _asset_link("js", source),
+        "css": _asset_link("css", source),
         "classes": classes,
         "properties": properties,
         "prefixes": PREFIXES,
         "base": view().iris.base,
     }
+
+
+def _asset_link(kind: str, source: str) -> dict[str, str]:
+    if source == "cdn":
+        return {"url": f"{CDN}yasgui.min.{kind}", "integrity": INTEGRITY[kind]}
+    return {"url": url_for("editor.asset", kind=kind), "integrity": ""}
 
 
 @routes.get("/yasgui.<any(js, css):kind>")

@@ -4,7 +4,7 @@ from flask import Blueprint, Response
 
 from kg.web.api import descriptions
 from kg.web.context import view
-from kg.web.negotiation import HTML, RDF, choose
+from kg.web.negotiation import DOCUMENTS, choose
 from kg.web.pages import charts
 from kg.web.pages.panels import panel
 from kg.web.responses import page
@@ -21,7 +21,7 @@ EXAMPLES = (
 
 @routes.get("/")
 def home() -> Response:
-    if choose({"html": HTML, **RDF}) != "html":
+    if choose(DOCUMENTS) != "html":
         return descriptions.void()
     years = panel("output-per-year")
     return page(

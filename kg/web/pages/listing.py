@@ -1,6 +1,7 @@
 """The list of publications on the page of a person, a venue, an institution or a volume."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from flask import Response, abort, request
 
@@ -14,12 +15,21 @@ from kg.web.pages import charts
 from kg.web.pages.panels import Panel, panel, query_text, with_publications
 from kg.web.responses import page
 
-# For each type: the query for its publications, that query's parameter, and the query by year.
-QUERIES: dict[type, tuple[str, str, str]] = {
-    Person: ("publications-by-author", "author", "author-per-year"),
-    Venue: ("publications-by-venue", "venue", "venue-per-year"),
-    Institution: ("publications-by-institution", "institution", "institution-per-year"),
-    Volume: ("publications-in-volume", "volume", ""),
+
+class Queries(NamedTuple):
+    publications: str
+    parameter: str  # The one that takes the entity.
+    per_year: str = ""  # A list without this has no chart and no filters.
+
+    def values(self, iri: str) -> dict[str, object]:
+        return {self.parameter: iri, **(filters() if self.per_year else {})}
+
+
+QUERIES: dict[type, Queries] = {
+    Person: Queries("publications-by-author", "author", "author-per-year"),
+    Venue: Queries("publications-by-venue", "venue", "venue-per-year"),
+    Institution: Queries("publications-by-institution", "institution", "institution-per-year"),
+    Volume: Queries("publications-in-volume", "volume"),
 }
 FILTERS = ("year", "since", "until", "kind", "keyword", "hidePreprints")
 Panels = Callable[[], dict[str, object]]
@@ -27,20 +37,20 @@ Panels = Callable[[], dict[str, object]]
 
 def listing_page(template: str, entity: Entity, iri: str, own_panels: Panels = dict) -> Response:
     """Renders the list with the page's own panels; or, for `?embed`, the list alone."""
-    name, parameter, by_year = QUERIES[type(entity)]
-    values = {parameter: iri, **(filters() if by_year else {})}
+    queries = QUERIES[type(entity)]
+    values = queries.values(iri)
     if "embed" in request.args:
-        publications = with_publications(panel(name, **values))
+        publications = with_publications(panel(queries.publications, **values))
         if publications.error:  # On somebody else's site, it must not pass for an empty list.
             abort(504, publications.error)
         return page("embedded.html", publications=publications)
     number = positive_parameter("page", 1)
     shown: dict[str, object] = {"entity": entity, "iri": iri, "number": number, "kinds": KIND_NAMES}
-    if by_year:
-        years = panel(by_year, **values)
+    if queries.per_year:
+        years = panel(queries.per_year, **values)
         shown |= {"years": years, "bars": charts.bars(years.columns, years.rows)}
         values["since"] = _oldest_year_needed(years, number * PAGE_SIZE) or values["since"]
-    publications = with_publications(panel(name, PAGE_SIZE, number, **values))
+    publications = with_publications(panel(queries.publications, PAGE_SIZE, number, **values))
     if (style := request.args.get("style", "")) in STYLES:
         listed = [row["entity"] for row in publications.rows if row["entity"]]
         shown["references"] = list(references(listed, style, "text"))
@@ -48,9 +58,8 @@ def listing_page(template: str, entity: Entity, iri: str, own_panels: Panels = d
 
 
 def publications_of(entity: Entity, iri: str) -> list[Publication]:
-    name, parameter, by_year = QUERIES[type(entity)]
-    values = {parameter: iri, **(filters() if by_year else {})}
-    return view().publications_in(query_text(name, **values))
+    queries = QUERIES[type(entity)]
+    return view().publications_in(query_text(queries.publications, **queries.values(iri)))
 
 
 def filters() -> dict[str, object]:
@@ -67,6 +76,7 @@ def filters() -> dict[str, object]:
 def _oldest_year_needed(years: Panel, rows: int) -> object:
     """Gives the year back to which the list has more than `rows`. Sorting older ones is slow."""
     for row in reversed(years.rows):
-        if (rows := rows - row["publications"]) < 0:
+        rows -= row["publications"]
+        if rows < 0:
             return row["year"]
     return None

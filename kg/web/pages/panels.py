@@ -11,7 +11,7 @@ from kg.model import Publication
 from kg.web.context import note_shown, run, view
 
 TOP = 12  # Rows in a ranking beside a list.
-OVER_A_LIMIT = (504, 507)
+OVER_A_LIMIT = (504, 507)  # The statuses for too much time, and too much memory or output.
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def panel(name: str, size: int | None = None, page: int = 1, /, **values: object
         return Panel(url, error=str(error))
     rows = list(result)
     note_shown(rows[:size])
-    return Panel(url, rows[:size], result.columns, len(rows) > (size or len(rows)))
+    return Panel(url, rows[:size], result.columns, has_more=len(rows) > size if size else False)
 
 
 def with_publications(panel: Panel) -> Panel:

@@ -18,10 +18,11 @@ def gallery_page(queries: list[Canned]) -> Response:
     view()  # The site's title and the notice about the store need an open generation.
     by_tag = defaultdict(list)
     for query in queries:
-        for tag in ["broken"] if query.error else query.tags or ["other"]:
+        tags = ["broken"] if query.error else (query.tags or ["other"])
+        for tag in tags:
             by_tag[tag].append(query)
-    groups = sorted(by_tag.items(), key=lambda group: (group[0] == "panels", group[0]))
-    return page("gallery.html", groups=groups)
+    in_order = sorted(by_tag, key=lambda tag: (tag == "panels", tag))  # Parts of pages come last.
+    return page("gallery.html", groups=[(tag, by_tag[tag]) for tag in in_order])
 
 
 def filled_in(query: Canned) -> str:
@@ -54,4 +55,5 @@ def _field(parameter: Parameter) -> tuple[Parameter, str, list[tuple[str, str]]]
     inputs = [(labels[text], text) if text in labels else (text, "") for text in texts]
     if parameter.is_list or not inputs:
         inputs.append(("", ""))
-    return parameter, noun_of(parameter) if parameter.type in ("iri", "literal") else "", inputs
+    suggested = noun_of(parameter) if parameter.type in ("iri", "literal") else ""
+    return parameter, suggested, inputs

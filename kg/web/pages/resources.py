@@ -12,7 +12,7 @@ from kg.vocabulary import PREFIXES, shipped, shorten
 from kg.web.api.descriptions import as_rdf
 from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
 from kg.web.links import here
-from kg.web.negotiation import HTML, RDF, choose
+from kg.web.negotiation import DOCUMENTS, choose
 from kg.web.pages.panels import panel, query_text
 from kg.web.pages.tables import table_of
 from kg.web.responses import page
@@ -38,7 +38,7 @@ def _rows_by_subject(name: str) -> dict[str, list[Row]]:
 @routes.get("/ontology")
 @routes.get("/ontology.<any(ttl, nt, rdf, jsonld):extension>")
 def ontology(extension: str = "") -> Response:
-    if (extension := extension or choose({"html": HTML, **RDF})) != "html":
+    if (extension := extension or choose(DOCUMENTS)) != "html":
         files = ("kg.ttl", "alignment.ttl", "shapes.ttl")
         return as_rdf([triple for name in files for triple in _triples(name)], extension)
     comment, (classes, properties) = PREFIXES["rdfs"] + "comment", view().term_counts()
@@ -58,7 +58,7 @@ def resource() -> Redirect:
     path = view().iris.path(iri)
     if path and not view().entity(path) and (successor := view().successor(path)):
         return redirect(here(iri=view().iris.of(successor)), 307)
-    if (extension := choose({"html": HTML, **RDF})) == "html":
+    if (extension := choose(DOCUMENTS)) == "html":
         return table_page(iri)
     quads = parse(run(query_text("describe", resource=iri), ["nt"]).body, RdfFormat.N_TRIPLES)
     defined = [triple for triple in _triples("kg.ttl") if triple.subject == NamedNode(iri)]

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, abort, request
 
 from kg.library import diagram, screening, status_of
 from kg.web.context import PAGE_SIZE, positive_parameter, run, view
-from kg.web.negotiation import HTML, RDF, choose
+from kg.web.negotiation import DOCUMENTS, RDF, choose
 from kg.web.pages.panels import panel, query_text
 from kg.web.pages.tables import table_of
 from kg.web.responses import page, typed
@@ -34,9 +34,9 @@ def source(name: str) -> Response:
     status = next((each for each in status_of(view()).sources if each.name == name), None)
     if status is None:
         abort(404, "there is no such source")
-    iri, offers = view().iris.of_source(name), {"html": HTML, **RDF}
-    if (extension := request.args.get("format") or choose(offers)) not in offers:
-        abort(400, f"the parameter 'format' must be one of {', '.join(offers)}")
+    iri = view().iris.of_source(name)
+    if (extension := request.args.get("format") or choose(DOCUMENTS)) not in DOCUMENTS:
+        abort(400, f"the parameter 'format' must be one of {', '.join(DOCUMENTS)}")
     if extension in RDF:
         answer = run(query_text("source-graph", source=iri), [RDF[extension]])
         return typed(answer.body, answer.media_type)

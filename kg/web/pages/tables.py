@@ -28,22 +28,28 @@ def table_of(columns: Sequence[str], rows: Sequence[Row], *, is_tidy: bool = Tru
     iris = {value for row in rows for value in row.values() if isinstance(value, Iri)}
     hits = (hit(view(), entity) for entity in view().entities(iris))
     labels = {each.iri: each.label for each in hits}
-
-    def repeats(link: object, text: object) -> bool:
-        if (label := labels.get(str(link))) is None:
-            return link is text is None
-        return text in (label, without_dblp_number(label))
-
-    pairs = pairwise(columns) if is_tidy and rows else ()
-    redundant = {
-        after
-        for before, after in pairs
-        if any(row[before] for row in rows)
-        and all(repeats(row[before], row[after]) for row in rows)
-    }
+    redundant = _repeating_columns(columns, rows, labels) if is_tidy else set()
     shown = [name for name in columns if name not in redundant]
     numeric = {n for n in shown if all(type(row[n]) in (int, float, NoneType) for row in rows)}
     return Table(shown, [[_cell(row[name], labels) for name in shown] for row in rows], numeric)
+
+
+def _repeating_columns(
+    columns: Sequence[str], rows: Sequence[Row], labels: dict[str, str]
+) -> set[str]:
+    """Gives the columns that hold, in every row, just the label of the link before them."""
+
+    def repeats(link: object, text: object) -> bool:
+        if (label := labels.get(str(link))) is None:
+            return link is None and text is None
+        return text in (label, without_dblp_number(label))
+
+    return {
+        after
+        for before, after in pairwise(columns)
+        if any(row[before] for row in rows)
+        and all(repeats(row[before], row[after]) for row in rows)
+    }
 
 
 def _cell(value: object, labels: dict[str, str]) -> Cell:
@@ -56,7 +62,7 @@ def _cell(value: object, labels: dict[str, str]) -> Cell:
     iris = view().iris
     if value.startswith(iris.base):
         is_source = value.startswith(f"{iris.base}sources/") and "#" not in value
-        text = iris.source(value) if is_source else value.removeprefix(iris.base) or value
+        text = iris.source(value) if is_source else (value.removeprefix(iris.base) or value)
         return Cell(text, href(value))
     # With dblp's IRIs kept, one that we do not have is still dblp's to show.
     return Cell(shorten(value), value if iris.path(value) and "#" not in value else href(value))

@@ -12,8 +12,8 @@ function suggestFor(input, id) {
   input.setAttribute("role", "combobox");
   input.setAttribute("aria-controls", id);
 
-  function show(found, at = -1) {
-    [hits, active] = [found, at];
+  function show(suggestions, at = -1) {
+    [hits, active] = [suggestions, at];
     list.replaceChildren(...hits.map(option));
     list.hidden = !hits.length;
     input.setAttribute("aria-expanded", !list.hidden);
@@ -43,8 +43,8 @@ function suggestFor(input, id) {
     const q = input.value;
     const parameters = new URLSearchParams({ q, kind: input.dataset.suggest, format: "json", pageSize: 8 });
     const reply = await fetch(`${document.body.dataset.search}?${parameters}`).catch(() => null);
-    const found = reply?.ok ? await reply.json() : [];
-    if (q === input.value && document.activeElement === input) show(found);
+    const suggestions = reply?.ok ? await reply.json() : [];
+    if (q === input.value && document.activeElement === input) show(suggestions);
   }
 
   input.addEventListener("input", () => {

@@ -12,7 +12,8 @@ from kg.web.context import view
 from kg.web.responses import page, typed
 
 routes = Blueprint("workbench", __name__, url_prefix="/edit")
-QUEUED, MAX_PROBLEMS = 50, 200  # So many pairs come with a page, so that the next shows at once.
+QUEUED = 50  # The pairs that come with one page, so that the next shows without a request.
+MAX_PROBLEMS = 200
 
 
 def editor() -> Editor:
@@ -57,16 +58,10 @@ def change_sources() -> Response:
 def review() -> Response:
     doubts = editor().open_doubts(view(), request.args.get("kind", ""))
     rest = doubts[request.args.get("skip", 0, int) :]
-    pairs = [
-        (
-            doubt.why,
-            *(
-                explain(view(), each)
-                for each in view().entities([doubt.left.iri]) + view().entities([doubt.right.iri])
-            ),
-        )
-        for doubt in rest[:QUEUED]
-    ]
+    pairs = []
+    for doubt in rest[:QUEUED]:
+        sides = view().entities([doubt.left.iri]) + view().entities([doubt.right.iri])
+        pairs.append((doubt.why, *(explain(view(), each) for each in sides)))
     return page("workbench/review.html", pairs=pairs, total=len(rest))
 
 
@@ -81,9 +76,11 @@ def merges() -> Response:
 
 @routes.get("/entity")
 def entity() -> Response:
-    found = identify(view(), request.args.get("iri", ""))
+    chosen = identify(view(), request.args.get("iri", ""))
     return page(
-        "workbench/entity.html", explanation=explain(view(), found), fields=editor().fixable(found)
+        "workbench/entity.html",
+        explanation=explain(view(), chosen),
+        fields=editor().fixable(chosen),
     )
 
 
@@ -92,15 +89,15 @@ def decide() -> Response:
     form = request.form
     ids, fields = [each for each in form.getlist("id") if each.strip()], {}
     if form.get("action") == "fix" and ids:
-        now = editor().fixable(identify(view(), ids[0]))
-        fields = {name: form[name] for name in now if form.get(name, now[name]) != now[name]}
+        current = editor().fixable(identify(view(), ids[0]))
+        fields = {name: form[name] for name, old in current.items() if form.get(name, old) != old}
     editor().decide(view(), form.get("action", ""), ids, fields)
     return Response(status=204) if _is_from_script() else redirect(url_for(".history"), 303)
 
 
 @routes.get("/history")
 def history() -> Response:
-    view()
+    view()  # The site's title needs an open generation.
     return page(
         "workbench/history.html",
         is_busy=editor().is_busy,
