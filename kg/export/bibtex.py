@@ -20,7 +20,7 @@ def write(citations: Iterable[Citation]) -> Iterator[str]:
     for citation in citations:
         fields = "".join(f",\n  {_line(*field)}" for field in _fields(citation).items())
         kind = citation.work.kind
-        entry_type = (kind is Kind.MISC and citation.as_written("@")) or kind
+        entry_type = (citation.as_written("@") or kind) if kind is Kind.MISC else kind
         yield f"@{entry_type}{{{citation.key}{fields}\n}}\n\n"
 
 
@@ -30,14 +30,15 @@ def _line(name: str, text: str) -> str:
 
 
 def _title(citation: Citation) -> str:
-    """The title in a source's own LaTeX if that still fits, else with its capitals protected."""
+    """Gives the title in its source's LaTeX if that still fits, else with capitals protected."""
     title, written = citation.work.title, citation.as_written("title")
     is_current = written and without_final_stop(clean_text(from_latex(written))) == title
     if is_current and _is_balanced(written):
         return written
     # In sentence case, each capital after the first is a name's.
     long_words = re.findall(r"\b[^\W\d_]{5,}", title)
-    is_sentence = 2 * len(list(filter(str.islower, long_words))) > len(long_words)
+    lower_case = [word for word in long_words if word.islower()]
+    is_sentence = len(lower_case) > len(long_words) / 2
     return (NAMES if is_sentence else ACRONYMS).sub(r"{\g<0>}", to_latex(title))
 
 
@@ -72,7 +73,7 @@ def _fields(citation: Citation) -> dict[str, str]:
         "doi": citation.doi,
         "url": "".join(citation.urls[:1]),
         "eprint": citation.other_id("arxiv"),
-        "archiveprefix": citation.other_id("arxiv") and "arXiv",
+        "archiveprefix": "arXiv" if citation.other_id("arxiv") else "",
         "entrysubtype": work.genre or ("" if citation.as_written("@") else work.form),
         "authororder": "" if work.ordered else "unknown",
     }
@@ -83,10 +84,15 @@ def _fields(citation: Citation) -> dict[str, str]:
     extras = [(name, raw if _is_balanced(raw) else to_latex(raw)) for name, raw in from_bibtex]
     extras += [(name, to_latex(text)) for name, text in citation.extras("csl", "table", "ris")]
     for name, value in extras:
-        fields.setdefault(re.sub(r"[^a-z0-9_:.+-]+", "-", name.lower()).strip("-") or "note", value)
+        fields.setdefault(_field_name(name), value)
     if work.month:  # Unless a source's own words for it, such as "June 3--5", are there already.
         fields.setdefault("month", MONTHS[work.month - 1])
     return fields
+
+
+def _field_name(name: str) -> str:
+    """Gives another format's name for a field in the characters that BibTeX allows."""
+    return re.sub(r"[^a-z0-9_:.+-]+", "-", name.lower()).strip("-") or "note"
 
 
 def _is_balanced(text: str) -> bool:
@@ -95,6 +101,7 @@ def _is_balanced(text: str) -> bool:
 
 
 def _name(name: Name) -> str:
+    """Gives a name with braces around whatever BibTeX would otherwise split."""
     if name.is_group or (not name.given and " " in name.family and not CJK.search(name.family)):
         return f"{{{to_latex(name.family)}}}"
     parts = [to_latex(part) for part in (name.family, name.suffix, name.given) if part]

@@ -33,10 +33,13 @@ class Citation(NamedTuple):
 
     @classmethod
     def of(cls, publication: Publication, *, with_extras: bool) -> "Citation":
+        """Gives a publication's citation. Without `with_extras`, private fields are left out."""
         work = publication.work
-        public = tuple(each for each in work.extra if each[0].removeprefix("bibtex:") in PUBLIC)
         if with_extras:
             return cls(_key(publication), work)
+        public = tuple(
+            (key, text) for key, text in work.extra if key.removeprefix("bibtex:") in PUBLIC
+        )
         # Readers are better served by a volume's full title than by the series' short name.
         volume = work.container.title if work.container else ""
         venue = max(work.venue, volume, key=len)
@@ -70,7 +73,7 @@ class Citation(NamedTuple):
             (Kind.INCOLLECTION, Genre.REFERENCE),
         ):
             return work.genre
-        return (work.kind is Kind.MISC and work.form) or work.kind
+        return work.form if work.kind is Kind.MISC and work.form else work.kind
 
     @property
     def keywords(self) -> str:
@@ -94,11 +97,12 @@ class Citation(NamedTuple):
 
     @property
     def pubmed_url(self) -> str:
-        return (pmid := self.other_id("pmid")) and f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/"
+        pmid = self.other_id("pmid")
+        return f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/" if pmid else ""
 
     @property
     def dblp_url(self) -> str:
-        return self.work.dblp and f"{DBLP}rec/{self.work.dblp}"
+        return f"{DBLP}rec/{self.work.dblp}" if self.work.dblp else ""
 
     def other_id(self, scheme: str) -> str:
         parts = (each.partition(":") for each in self.work.other_ids)
@@ -138,7 +142,10 @@ def listed(name: Name) -> str:
 
 
 def citation_tags(work: Work) -> list[tuple[str, object]]:
-    """https://scholar.google.com/intl/en/scholar/inclusion.html#indexing"""
+    """Gives the names and values of the meta tags that Google Scholar and Zotero read.
+
+    https://scholar.google.com/intl/en/scholar/inclusion.html#indexing
+    """
     first, _, last = work.pages.partition("-")
     tags: list[tuple[str, object]] = [
         ("title", work.title),

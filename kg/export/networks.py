@@ -19,10 +19,11 @@ NODES: dict[str, Callable[[Publication], Iterable[str]]] = {
     "citations": lambda each: [each.path],
 }
 FORMATS = {".gexf": "gexf", ".graphml": "graphml", ".json": "vosviewer"}
+Names = dict[str, tuple[str, str]]  # Each node's id and label in a file.
 
 
 class Network(NamedTuple):
-    """Nodes are paths or keywords. A node's weight and a link's count publications."""
+    """A graph of paths or keywords. The weights of nodes and links count publications."""
 
     nodes: Counter[str]
     links: dict[tuple[str, str], int]
@@ -32,8 +33,10 @@ class Network(NamedTuple):
 def network(kind: str, publications: Sequence[Publication], min_weight: int) -> Network:
     nodes, links = Counter[str](), Counter[tuple[str, str]]()
     for publication in publications:
-        nodes.update(own := sorted(set(NODES[kind](publication)) - {""}))
-        links.update(combinations(own, 2) if len(own) <= MAX_CLIQUE else ())
+        clique = sorted(set(NODES[kind](publication)) - {""})
+        nodes.update(clique)
+        if len(clique) <= MAX_CLIQUE:
+            links.update(combinations(clique, 2))
     if kind == "citations":
         links.update((each.path, to) for each in publications for to in each.cites if to in nodes)
     kept = {ends: weight for ends, weight in sorted(links.items()) if weight >= min_weight}
@@ -41,28 +44,30 @@ def network(kind: str, publications: Sequence[Publication], min_weight: int) -> 
     return Network(Counter({node: nodes[node] for node in linked}), kept, kind == "citations")
 
 
-def write(
-    found: Network, names: dict[str, tuple[str, str]], format_name: str, out: BinaryIO
-) -> None:
-    """`names` has each node's id and label."""
+def write(network: Network, names: Names, format_name: str, out: BinaryIO) -> None:
     if format_name == "vosviewer":
-        ids = {node: number for number, node in enumerate(found.nodes, 1)}
-        items = [
-            {"id": ids[node], "label": names[node][1], "weights": {"Documents": count}}
-            for node, count in found.nodes.items()
-        ]
-        links = [
-            {"source_id": ids[a], "target_id": ids[b], "strength": n}
-            for (a, b), n in found.links.items()
-        ]
-        out.write(json.dumps({"network": {"items": items, "links": links}}).encode())
+        out.write(json.dumps(_for_vosviewer(network, names)).encode())
         return
     import networkx
 
-    graph = networkx.DiGraph() if found.is_directed else networkx.Graph()
-    for node, count in found.nodes.items():
-        graph.add_node(names[node][0], label=names[node][1], publications=count)
-    graph.add_weighted_edges_from(
-        (names[a][0], names[b][0], n) for (a, b), n in found.links.items()
-    )
-    (networkx.write_gexf if format_name == "gexf" else networkx.write_graphml)(graph, out)
+    graph = networkx.DiGraph() if network.is_directed else networkx.Graph()
+    ids = {}
+    for node, count in network.nodes.items():
+        ids[node], label = names[node]
+        graph.add_node(ids[node], label=label, publications=count)
+    graph.add_weighted_edges_from((ids[a], ids[b], n) for (a, b), n in network.links.items())
+    write_graph = networkx.write_gexf if format_name == "gexf" else networkx.write_graphml
+    write_graph(graph, out)
+
+
+def _for_vosviewer(network: Network, names: Names) -> dict[str, object]:
+    ids = {node: number for number, node in enumerate(network.nodes, 1)}
+    items = [
+        {"id": ids[node], "label": names[node][1], "weights": {"Documents": count}}
+        for node, count in network.nodes.items()
+    ]
+    links = [
+        {"source_id": ids[a], "target_id": ids[b], "strength": weight}
+        for (a, b), weight in network.links.items()
+    ]
+    return {"network": {"items": items, "links": links}}

@@ -18,25 +18,23 @@ TABLES = {
     "authorships": "publication_iri, person_iri, position INTEGER, name",
     "venues": "iri, name, kind, issns VARCHAR[], publication_count INTEGER",
 }  # A column without a type is text.
-COLUMNS = {
-    table: {
-        name: kind or "VARCHAR" for name, _, kind in (c.partition(" ") for c in its.split(", "))
-    }
-    for table, its in TABLES.items()
-}
+
+
+def _column_types(declaration: str) -> dict[str, str]:
+    columns = (column.partition(" ") for column in declaration.split(", "))
+    return {name: sql_type or "VARCHAR" for name, _, sql_type in columns}
+
+
+COLUMNS = {table: _column_types(declaration) for table, declaration in TABLES.items()}
 
 
 def write(entities: Iterable[Entity], iris: Iris, folder: Path) -> None:
     import duckdb
 
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".") as name, ExitStack() as stack:
+    with TemporaryDirectory(dir=folder, prefix=".") as name:
         scratch = Path(name)
-        files = {table: stack.enter_context((scratch / table).open("w")) for table in TABLES}
-        for table, *cells in (row for entity in entities for row in _rows(entity, iris)):
-            row = zip(COLUMNS[table], (None if cell == "" else cell for cell in cells), strict=True)
-            files[table].write(json.dumps(dict(row)) + "\n")
-        stack.close()
+        _write_json_lines(entities, iris, scratch)
         for table, columns in COLUMNS.items():
             path, target = glob.escape(str(scratch / table)), scratch / f"{table}.parquet"
             with duckdb.connect() as db:
@@ -45,7 +43,17 @@ def write(entities: Iterable[Entity], iris: Iris, folder: Path) -> None:
             target.replace(folder / target.name)
 
 
+def _write_json_lines(entities: Iterable[Entity], iris: Iris, folder: Path) -> None:
+    """Writes a file for each table, for DuckDB to read. An empty text becomes NULL."""
+    with ExitStack() as stack:
+        files = {table: stack.enter_context((folder / table).open("w")) for table in TABLES}
+        for table, *cells in (row for entity in entities for row in _rows(entity, iris)):
+            row = zip(COLUMNS[table], (None if cell == "" else cell for cell in cells), strict=True)
+            files[table].write(json.dumps(dict(row)) + "\n")
+
+
 def _rows(entity: Entity, iris: Iris) -> Iterator[tuple[str, *tuple[object, ...]]]:
+    """Yields the entity's rows, each with the name of its table first."""
     iri = iris.of(entity.path)
     match entity:
         case Publication(work=work):

@@ -17,7 +17,7 @@ from kg.model import Publication
 STYLES = ("apa", "ieee", "acm")
 FORMATS = ("text", "html", "markdown")
 UNSTYLED = ("custom", "categories", "abstract", "note", "language")
-# The library escapes no text of ours, so markup characters pass through it as private ones.
+# citeproc escapes no text of ours, so markup characters pass through it as private ones.
 HIDING = str.maketrans("<>&", "\ue001\ue002\ue003")
 ESCAPING = str.maketrans({"\ue001": "&lt;", "\ue002": "&gt;", "\ue003": "&amp;"})
 EMPHASIS = {"<i>": "*", "</i>": "*", "<b>": "**", "</b>": "**"}
@@ -44,14 +44,14 @@ def references(publications: Iterable[Publication], style: str, format_name: str
             entries = [str(entry) for entry in listing.bibliography()]
         except (SyntaxError, AttributeError, KeyError, ValueError) as error:
             raise Error(f"the style {style} cannot be used: {error}") from None
-    for entry in entries:
+    for entry in entries:  # A style adds its full stop even to a title that ends in a mark.
         yield _converted(re.sub(r"(?<=[?!.])\.(?= |$)", "", entry), format_name)
 
 
 def _item(number: int, publication: Publication) -> dict[str, Any]:
     item: dict[str, Any] = item_of(Citation.of(publication, with_extras=False))
     for name in (*item.get("author", ()), *item.get("editor", ())):
-        if "given" in name:  # The library makes "J.-. weon ." of "Jee-weon".
+        if "given" in name:  # citeproc makes "J.-. weon ." of "Jee-weon".
             name["given"] = re.sub(r"(?<=-)\w", lambda letter: letter[0].upper(), name["given"])
     styled = {k: v for k, v in item.items() if k not in UNSTYLED} | {"id": str(number)}
     return dict(json.loads(json.dumps(styled, ensure_ascii=False).translate(HIDING)))
@@ -71,6 +71,7 @@ def _path_of(style: str) -> str:
 
 
 def _converted(entry: str, format_name: str) -> str:
+    """Gives an entry of citeproc's HTML in the wanted format."""
     entry = entry.translate(ESCAPING)
     if format_name == "html":
         return entry
