@@ -104,7 +104,10 @@ def test_csv_has_its_ten_released_columns_and_then_the_other_labelled_fields(mak
 
 @pytest.mark.parametrize("format", ["ris", "csl", "csv"])
 def test_others_is_not_a_name(make, format):
-    assert "others" not in exported(make(entry(author="Ilka Varnholt and others")), format)
+    text = exported(make(entry(author="Ilka Varnholt and others")), format)
+    (work,) = works(text)
+    assert [str(each.name) for each in work.authors] == ["Ilka Varnholt"] and work.truncated
+    assert "others" not in text
 
 
 def test_ris_and_csl_use_their_own_types_and_fields(make):

@@ -29,7 +29,8 @@ class Both:
         store.extend(quads := list(quads))
         for is_named in (False, True):
             own = (q for q in quads if isinstance(q.graph_name, DefaultGraph) != is_named)
-            lines = ("\t".join([*map(in_quads, list(quad)[: 3 + is_named]), ".\n"]) for quad in own)
+            rows = own if is_named else (quad.triple for quad in own)
+            lines = ("\t".join([*map(in_quads, row), ".\n"]) for row in rows)
             loader.add("".join(lines).encode(), is_named)
         loader.load()
         return cls(store, folder)
@@ -42,24 +43,24 @@ class Both:
         query, expected = parse(scan_query(text, base)), self.ask(text, base)
         variables = list(map(str, getattr(expected, "variables", ())))
         try:
-            found = rows_of(self.columns.answer(query, variables))
+            actual = rows_of(self.columns.answer(query, variables))
         except UnsupportedError as error:
             return str(error)
         expected, select = rows_of(expected), query.select
         parts = list(walk(query))
         if any(isinstance(p, Call) and p.name in ("SAMPLE", "GROUP_CONCAT") for p in parts):
-            assert len(found) == len(expected), text  # Which value, or in which order, is open.
+            assert len(actual) == len(expected), text  # Which value, or in which order, is open.
             return ""
         keys = [variables.index(o.key) for o in select.order if o.key in variables]
         if len(keys) == len(select.order):
-            ours, theirs = ([[row[at] for at in keys] for row in r] for r in (found, expected))
+            ours, theirs = ([[row[at] for at in keys] for row in r] for r in (actual, expected))
             assert ours == theirs, text
         if select.limit is not None or select.offset:  # Ties may fall either way.
             whole = replace(query, select=replace(select, limit=None, offset=0))
-            assert not Counter(found) - Counter(rows_of(self.ask(written(whole)))), text
-            assert len(found) == len(expected), text
+            assert not Counter(actual) - Counter(rows_of(self.ask(written(whole)))), text
+            assert len(actual) == len(expected), text
         else:
-            assert Counter(found) == Counter(expected), text
+            assert Counter(actual) == Counter(expected), text
         return ""
 
 

@@ -126,7 +126,8 @@ class Queries:
             predicate = step.format(predicate)
         elif luck < 0.33:
             predicate = choose(["?p", "<a:none>"])
-        self.variables += [value] * (value[0] == "?" and value not in self.variables)
+        if value.startswith("?") and value not in self.variables:
+            self.variables.append(value)
         return f"{subject} {predicate} {value} ."
 
     def group(self):
@@ -145,7 +146,8 @@ class Queries:
                 )
             else:
                 parts.append(self.fill(WRAPPERS))
-                self.variables += ["?k"] * ("?k" in parts[-1])
+                if "?k" in parts[-1]:
+                    self.variables.append("?k")
         return " ".join(parts)
 
     def query(self):

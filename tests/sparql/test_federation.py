@@ -152,14 +152,8 @@ def test_a_failure_names_the_endpoint_unless_it_is_silent(allowing, reply, cause
         library = allowing(server.url)
         with pytest.raises(QueryError, match=f"{server.url} .*{cause}"):
             library.query(f"SELECT * {{ OPTIONAL {{ SERVICE <{server.url}> {{ ?s ?p ?o }} }} }}")
-        assert (
-            len(
-                library.query(
-                    f"SELECT * {{ ?p kg:year 2015 SERVICE SILENT <{server.url}> {{ ?p ?q ?o }} }}"
-                )
-            )
-            == 2
-        )
+        silent = f"SELECT * {{ ?p kg:year 2015 SERVICE SILENT <{server.url}> {{ ?p ?q ?o }} }}"
+        assert len(library.query(silent)) == 2
 
 
 def test_a_nested_service_is_the_remotes_business(allowing):
@@ -229,10 +223,10 @@ def test_w3c_suite(number, corpus, tmp_path):
             def local(match):
                 return f"{urls[match[0]]}/query" if match[0] in urls else failing
 
-            found = (
-                (corpus / "w3c" / "service" / file.rpartition("/")[2]).read_text() if file else ""
-            )
-            return re.sub(r"https?://[\w.]+/sparql\b(?![-#])", local, found)
+            if not file:
+                return ""
+            original = (corpus / "w3c" / "service" / file.rpartition("/")[2]).read_text()
+            return re.sub(r"https?://[\w.]+/sparql\b(?![-#])", local, original)
 
         for service in services:
             servers.put_turtle(
@@ -255,11 +249,11 @@ def test_w3c_suite(number, corpus, tmp_path):
             text(manifest.value(test, mf.result)), QueryResultsFormat.XML
         )
     body = expected.serialize(format=QueryResultsFormat.JSON)
-    found, wanted = (
+    actual, wanted = (
         [{k: v for k, v in row.items() if v} for row in Result(b, answer.media_type)]
         for b in (answer.body, body)
     )
-    assert bag(found) == bag(wanted)
+    assert bag(actual) == bag(wanted)
 
 
 @pytest.mark.parametrize(

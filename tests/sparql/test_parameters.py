@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,10 +36,13 @@ def test_no_value_changes_the_structure(suffix, start, text):
         return [n.text or n.kind for n in walk(scan(query)) if n.kind in ("word", "var", "{", "(")]
 
     query = canned.parse("q", f"SELECT ?a {{ BIND(?_x{suffix} AS ?a) }}")
-    with suppress(Error):
+    try:
         bound = query.bound({"x": [start + text]})
-        assert structure(bound) == ["SELECT", "?a", "{", "BIND", "(", "AS", "?a"]
-        assert len(list(Store().query(bound))) == 1
+    except Error:
+        assert suffix in ("_iri", "_integer", "_xsd_gYear")  # The other types take any text.
+        return
+    assert structure(bound) == ["SELECT", "?a", "{", "BIND", "(", "AS", "?a"]
+    assert len(list(Store().query(bound))) == 1
 
 
 def test_optional_default_and_repeated_parameters():

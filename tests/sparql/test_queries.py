@@ -130,16 +130,16 @@ def test_kept_counts_equal_the_aggregates(examples):
 )
 def test_conflicts_of_interest(examples, first, second, since, verdict):
     people = {"firstPerson": first, "secondPerson": second}
-    (found,) = set(column(examples, "conflict-of-interest", since=since, **people))
-    assert found.startswith(verdict)
+    (answer,) = set(column(examples, "conflict-of-interest", since=since, **people))
+    assert answer.startswith(verdict)
 
 
 def test_namesakes_are_a_possible_conflict(make):
     library = make(paper(1, "Jun Chen 0001") + paper(2, "Jun Chen 0002") + entry())
-    (found,) = column(
+    (answer,) = column(
         library, "conflict-of-interest", firstPerson="Jun Chen", secondPerson="Ilka Varnholt"
     )
-    assert found.startswith("possible conflict")
+    assert answer.startswith("possible conflict")
 
 
 @pytest.mark.parametrize(
@@ -160,14 +160,14 @@ def test_a_paper_signed_with_a_like_name_is_a_possible_conflict(make, asked, sig
         ("Ilka Varnholt", ("conflict", "possible")),
         ("Ren Sadowy", "no conflict"),
     ):
-        (found,) = column(library, "conflict-of-interest", firstPerson=asked, secondPerson=other)
-        assert found.startswith(verdicts)
+        (answer,) = column(library, "conflict-of-interest", firstPerson=asked, secondPerson=other)
+        assert answer.startswith(verdicts)
 
 
 @pytest.mark.parametrize(
     "author", ["https://dblp.org/pid/i/InventedVarnholt", "https://orcid.org/0000-0000-0000-001X"]
 )
 def test_other_peoples_iris_name_our_entities(examples, author):
-    assert column(examples, "coauthors", author=author) == column(
-        examples, "coauthors", author=VARNHOLT
-    )
+    coauthors = column(examples, "coauthors", "name", author=author)
+    assert coauthors == column(examples, "coauthors", "name", author=VARNHOLT)
+    assert coauthors[:2] == ["Ren Sadowy", "Tomas Okonde"]

@@ -81,12 +81,9 @@ def test_an_iri_leads_to_the_document_that_was_asked_for(client, accept, extensi
     reply = client.get(PAPER, headers={"Accept": accept})
     assert (reply.status_code, reply.location) == (303, f"{PAPER}.{extension}")
     assert "Accept" in reply.vary
-    found = client.get(reply.location)
-    assert (
-        accept.startswith(found.mimetype)
-        and "Coastal Data" in found.text
-        and "Okonde" in found.text
-    )
+    reply = client.get(reply.location)
+    assert accept.startswith(reply.mimetype)
+    assert "Coastal Data" in reply.text and "Okonde" in reply.text
 
 
 def test_missing_and_unacceptable(client):
@@ -129,8 +126,8 @@ def test_conflicts_repairs_and_an_unknown_order_show(client):
 def test_a_list_as_download_and_as_fragment(client):
     person = "/pid/i/InventedSadowy"
     for extension in ("bib", "ris", "csv"):
-        found = works(client.get(f"{person}.{extension}?hidePreprints=true").data)
-        assert len(found) == 9 and all("Ren Sadowy" in names(work.authors) for work in found)
+        listed = works(client.get(f"{person}.{extension}?hidePreprints=true").data)
+        assert len(listed) == 9 and all("Ren Sadowy" in names(work.authors) for work in listed)
     fragment = document(client, f"{person}.html?embed&year=2024")
     assert fragment.tag == "div" and len(fragment.xpath("//li")) == 2
     assert all(link.startswith("http") for link in fragment.xpath("//@href"))
@@ -151,7 +148,7 @@ def test_search(client, asked, labels):
     assert [hit["label"] for hit in client.get(f"/search?format=json&{asked}").json] == labels
 
 
-def test_a_name_ranks_its_bearer_first_and_a_doi_goes_to_its_paper(client, examples):
+def test_a_name_ranks_the_person_first_and_a_doi_goes_to_its_paper(client, examples):
     assert examples.search("varnholt")[0].type == "person"
     assert client.get("/search?q=https://doi.org/10.5555/lab.10").location == f"{PAPER}.html"
 
@@ -200,9 +197,15 @@ def test_an_empty_graph_has_pages(make):
     library = make(entry())
     library.remove("0")
     client = create_app(library).test_client()
-    assert "empty" in document(client, "/").text_content()
-    for target in ("/sources", "/ontology", "/queries/output-per-year", "/search?q=a", "/sparql"):
-        assert document(client, target).findtext(".//h1")
+    assert "The graph is empty." in document(client, "/").text_content()
+    for target, text in {
+        "/sources": "No two sources share a publication.",
+        "/ontology": "Our own terms",
+        "/queries/output-per-year": "No rows.",
+        "/search?q=a": "Nothing found.",
+        "/sparql": "The endpoint is http://localhost/sparql.",
+    }.items():
+        assert text in document(client, target).text_content()
 
 
 def test_the_pages_of_a_long_list_hold_each_paper_once(make):

@@ -86,9 +86,8 @@ def test_captured_requests_of_real_clients(corpus, client):
             sent["target"], method=sent["method"], headers=headers, data=sent["body"]
         )
         is_ours = sent["target"].partition("?")[0] == "/sparql"
-        assert reply.status_code == (200 if is_ours else 404) or "kg add" in reply.text, sent[
-            "client"
-        ]
+        is_refused_update = reply.status_code == 400 and "kg add" in reply.text
+        assert reply.status_code == (200 if is_ours else 404) or is_refused_update, sent["client"]
 
 
 @pytest.mark.parametrize(
@@ -132,12 +131,8 @@ def test_an_error_is_one_line_with_cors(client, sent, status, cause):
 
 
 def test_what_cannot_be_given_is_a_406(client):
-    assert (
-        client.get(
-            "/sparql", query_string={"query": SELECT}, headers={"Accept": "image/png"}
-        ).status_code
-        == 406
-    )
+    reply = client.get("/sparql", query_string={"query": SELECT}, headers={"Accept": "image/png"})
+    assert reply.status_code == 406
 
 
 def test_a_source_as_the_default_graph(client):

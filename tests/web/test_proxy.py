@@ -33,4 +33,5 @@ def test_the_manuals_proxy(make, tmp_path):
                 f"{base}rec/doi/10_5555/a", headers={"Accept": "text/html"}, follow_redirects=True
             )
     assert page.status_code == 200 and str(page.url) == f"{base}rec/doi/10_5555/a.html"
-    assert all(link.startswith("/kg/") for link in re.findall(r'href="(/[^"]*)"', page.text))
+    links = re.findall(r'href="(/[^"]*)"', page.text)
+    assert "/kg/sparql" in links and all(link.startswith("/kg/") for link in links)
