@@ -52,10 +52,11 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
     versions: dict[int, set[str]] = defaultdict(set)
     for preprint, published in clustering.open_pairs(matcher.versions).values():
         versions[preprint].add(path_of[published])
-    resolved = []
+    resolved, all_ids = [], {record.id for record in records}
     for at, (path, cluster) in enumerate(zip(path_of, clusters, strict=True)):
         ids = tuple(record.id for record in members[at])
-        split_off = {r.id for r in records} - set(ids) if len(mentions) > len(records) else set()
+        split_off = all_ids.intersection(end for m in cluster.merges for end in (m.left, m.right))
+        split_off.difference_update(ids)
         merges = tuple(m for m in cluster.merges if split_off.isdisjoint((m.left, m.right)))
         near = tuple(doubts[at])
         publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
