@@ -1,9 +1,8 @@
-"""A record in the making. A reader sets raw values, and `finish` cleans them."""
+"""A record in the making. A reader sets its raw values, and `finishing.py` cleans them."""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from kg.clean import identifiers as ids
 from kg.clean.latex import from_latex, without_latex
@@ -16,45 +15,31 @@ from kg.clean.names import (
     with_capital_family,
     without_dblp_number,
 )
-from kg.clean.numbers import clean_pages, clean_year, month_in
 from kg.clean.text import (
     clean_text,
-    distinct,
     excerpt,
-    first_text,
     is_placeholder,
-    script_language,
-    without_final_stop,
     words,
 )
 from kg.model import (
     MORE_AUTHORS,
     ORDER_UNKNOWN,
     Affiliation,
-    Container,
     Genre,
     Kind,
     Name,
     Problem,
-    Record,
     Reference,
     Signature,
     Trust,
-    Work,
 )
 from kg.model.fields import FIELDS, Fix
-from kg.readers import bibliometrics
-from kg.readers.kinds import form_named, kind_by_venue, kind_named
+from kg.readers.kinds import form_named, kind_named
 
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
 FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
-MAX_PEOPLE = 20_000
-MAX_TITLE_LENGTH = 10_000
 MAX_FIELD_LENGTH = 1_000_000
 MAX_NAME_LENGTH = 500
-PREPRINT_SERVER = re.compile(r"(?i)^corr\b|rxiv|^ssrn\b|\bpreprints?\b|^research square|\beprint")
-PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
-PUBMED_LINK = re.compile(r"(?://pubmed\.ncbi\.nlm\.nih\.gov|\.nih\.gov/pubmed)/(\d{3,9})/?$")
 
 
 @dataclass(slots=True)
@@ -212,149 +197,3 @@ class Draft:
     def skip(self, cause: str) -> Problem:
         what = f"record {excerpt(self.key)}" if self.key else "record"
         return Problem(f"{what} skipped: {cause}", self.line, skipped=True)
-
-    def finish(self) -> Record | Problem:
-        """The cleaned record, or the problem for which it is skipped."""
-        if len(self.authors) + len(self.editors) > MAX_PEOPLE:
-            return self.skip(f"it names more than {MAX_PEOPLE:,} people")
-        if len(self.title) + len(self.subtitle) + len(self.venue) > MAX_TITLE_LENGTH:
-            return self.skip(f"its title or venue is over {MAX_TITLE_LENGTH:,} characters long")
-        work = self._work()
-        is_identified = work.identifiers or (work.authors and (work.venue or work.year))
-        if not (work.title or is_identified or self.may_lack_title):
-            return self.skip("it has no title and no identifier; give it one")
-        if not work.title:
-            self.repairs.append("the record has no title; give it one")
-        return Record(work, clean_text(self.key), self.line, self.trust, distinct(self.repairs))
-
-    def _work(self) -> Work:
-        venue, volume = self.value(self.venue), self.value(self.free_text.get("volume", ""))
-        year = self._year(self.date)
-        kind = self.kind or kind_by_venue(venue, volume)
-        full_title, dois = self._title(), self._dois()
-        dblp = self.dblp or first_text(map(ids.dblp_key, [self.key, *self.links]))
-        other_ids = self._other_ids(venue, volume, dois)
-        isbns = distinct(ids.find_isbns(self.serial_numbers)) if self.serial_numbers else ()
-        editors, container = tuple(self.editors), None
-        if kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
-            title = without_final_stop(self.value(self.container_title) or venue)
-            if title or self.container_key:
-                date = clean_year(self.value(self.container_date)) or year
-                container = Container(kind, title, date, volume, self.container_key, editors, isbns)
-                editors, isbns = (), ()
-        if self.authors and kind not in (Kind.BOOK, Kind.PROCEEDINGS) and editors:
-            # A journal's handling editors and a thesis's supervisors did not create the work.
-            self.extra.append(("bibtex:editor", " and ".join(str(e.name) for e in editors)))
-            editors = ()
-        texts: dict[str, Any] = {name: self.value(raw) for name, raw in self.free_text.items()}
-        if (
-            self.extra
-            or self.index_terms
-            or self.topics
-            or self.affiliations
-            or self.reference_list
-        ):
-            texts |= self._bibliometrics()
-        return Work(
-            kind=kind,
-            genre=self._genre(venue, dois, other_ids),
-            title=without_final_stop(full_title),
-            dblp_title=full_title if dblp and self.trust != Trust.DBLP_BIBTEX else "",
-            other_titles=self._other_titles(full_title),
-            authors=tuple(self.authors),
-            editors=editors,
-            ordered=self.ordered or len(self.authors) + len(editors) < 2,
-            truncated=self.truncated,
-            year=year,
-            month=month_in(self.text(self.month)) or month_in(self.date),
-            form=self.form if kind is Kind.MISC else "",
-            event_year=self._year(self.event_date),
-            venue=venue,
-            venue_aliases=distinct(a for a in map(self.value, self.venue_aliases) if a != venue),
-            stream=self._stream(kind, dblp),
-            issns=distinct(ids.find_issns(self.serial_numbers)) if self.serial_numbers else (),
-            container=container,
-            pages=clean_pages(self.value(self.pages)),
-            isbns=isbns,
-            dblp=dblp,
-            dois=dois,
-            other_ids=other_ids,
-            urls=distinct(ids.clean_url(u) for u in self.links if not ids.DBLP_RECORD.match(u)),
-            keywords=_terms(self.keywords),
-            references=distinct(self.references),
-            extra=tuple(self.extra),
-            **texts,
-        )
-
-    def _bibliometrics(self) -> dict[str, object]:
-        bibliometrics.read(self)
-        return {
-            "affiliations": distinct(each for each in self.affiliations if words(each.text)),
-            "citation_count": self.citation_count,
-            "reference_list": tuple(self.reference_list),
-            "index_terms": _terms(self.index_terms),
-            "topics": _terms(self.topics),
-            "funders": _terms(self.funders),
-        }
-
-    def _title(self) -> str:
-        title = without_latex(self.text(self.title), self.repairs.append)
-        subtitle = self.value(self.subtitle)
-        if subtitle and subtitle.lower() not in title.lower():
-            return f"{title}{'' if title.endswith((':', '?', '!', '.')) else ':'} {subtitle}"
-        return title
-
-    def _other_titles(self, title: str) -> tuple[tuple[str, str], ...]:
-        cleaned = [(without_final_stop(self.value(t)), tag) for t, tag in self.other_titles]
-        others = [(text, tag) for text, tag in cleaned if text and words(text) != words(title)]
-        return distinct((text, tag or script_language(text)) for text, tag in others)
-
-    def _year(self, raw: str) -> int | None:
-        return clean_year(date, self.repairs.append) if (date := self.value(raw)) else None
-
-    def _dois(self) -> tuple[str, ...]:
-        doi = ids.clean_doi(self.doi, self.repairs.append) if self.doi else ""
-        if ids.TEMPLATE_DOI.fullmatch(doi):
-            self.repairs.append(f"left out the DOI {doi}, which is a template's placeholder")
-            return ()
-        if not doi and "arxiv" in self.doi.lower() and (arxiv := ids.arxiv_id(self.doi)):
-            self.add_id("arxiv", arxiv)
-        elif not doi and not is_placeholder(self.doi):
-            self.repairs.append(f"{excerpt(self.doi)} is not a DOI; correct or remove it")
-        # A link may lead to the data or the preprint, so it counts only where no field gives a DOI.
-        if doi and self.trust < Trust.DBLP:
-            return (doi,)
-        return distinct([doi, *(ids.doi_in_link(url, self.repairs.append) for url in self.links)])
-
-    def _other_ids(self, venue: str, volume: str, dois: tuple[str, ...]) -> tuple[str, ...]:
-        in_report = (self.free_text.get(name, "") for name in ("publisher", "issue"))
-        for text in (*self.links, *dois, venue, volume, *in_report):
-            if "rxiv" in text.lower() or text.startswith("abs/"):
-                self.add_id("arxiv", ids.arxiv_id(text))
-            elif "ncbi.nlm" in text and (pmid := PUBMED_LINK.search(text)):
-                self.add_id("pmid", pmid[1])
-            elif "wikidata" in text:
-                self.add_id("wikidata", ids.wikidata_id(text))
-        return tuple(sorted(set(self.other_ids)))
-
-    def _stream(self, kind: Kind, dblp: str) -> str:
-        streams = (self.stream, ids.dblp_stream(self.container_key or dblp))
-        # dblp files some conferences under the journal that printed them: AISTATS under JMLR.
-        is_meeting = kind is Kind.INPROCEEDINGS and self.venue
-        return first_text(s for s in streams if not (is_meeting and s.startswith("journals/")))
-
-    def _genre(self, venue: str, dois: tuple[str, ...], other_ids: tuple[str, ...]) -> Genre:
-        if self.genre not in (Genre.ORDINARY, Genre.INFORMAL):
-            return self.genre
-        if venue:
-            is_preprint = PREPRINT_SERVER.search(venue) is not None
-        elif dois:
-            is_preprint = all(map(PREPRINT_DOI.match, dois))
-        else:
-            on_arxiv = any(other.startswith("arxiv:") for other in other_ids)
-            is_preprint = on_arxiv and self.kind in (None, Kind.MISC, Kind.ARTICLE, Kind.REPORT)
-        return Genre.PREPRINT if is_preprint else self.genre
-
-
-def _terms(texts: list[str]) -> tuple[str, ...]:
-    return distinct(clean_text(text).lstrip("*") for text in texts)

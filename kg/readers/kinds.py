@@ -50,6 +50,7 @@ MEETING = re.compile(
     r"(?i)\b(?:conf(?:erence)?|workshops?|symp(?:osium)?|congress|colloquium|meeting)\b"
 )
 PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|review)\b|\bJ\.", re.I)
+PREPRINT_SERVER = re.compile(r"(?i)^corr\b|rxiv|^ssrn\b|\bpreprints?\b|^research square|\beprint")
 # A degree below the doctorate, for which BibTeX has only the master's thesis.
 LOWER_DEGREE = re.compile(
     r"(?i)m[aá]ster|magist|mestr|maestr[ií]a|ma[iî]trise|bachelor|diplom(?:arbeit|a thesis)"

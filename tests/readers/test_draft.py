@@ -1,6 +1,7 @@
 import pytest
 
 from kg.readers.draft import FREE_TEXT, Draft
+from kg.readers.finishing import finish
 
 
 def test_the_table_of_fields_says_which_are_free_text():
@@ -12,7 +13,7 @@ def test_the_table_of_fields_says_which_are_free_text():
 def test_free_text_is_cleaned_and_passed_on(name, raw, clean):
     draft = Draft(1, title="Tides")
     draft[name] = raw
-    assert getattr(draft.finish().work, name) == clean
+    assert getattr(finish(draft).work, name) == clean
 
 
 def test_a_misspelt_field_is_not_dropped_in_silence():

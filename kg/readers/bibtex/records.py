@@ -14,6 +14,7 @@ from kg.readers.bibtex.names import NameReader
 from kg.readers.bibtex.scope import Scope
 from kg.readers.bibtex.syntax import Entry, ExpansionError, entries
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.kinds import PERIODICAL, is_meeting
 from kg.readers.source import Item, Source
 
@@ -63,7 +64,7 @@ def read(source: Source) -> Iterator[Item]:
             else:
                 draft.may_lack_title = any(fields.get(name, "").strip() for name in PRINTED)
                 fill(draft, entry.type, fields, names)
-                yield draft.finish()
+                yield finish(draft)
 
 
 def _skipped(entry: Entry, cause: str, line: int) -> Problem:

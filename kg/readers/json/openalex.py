@@ -8,10 +8,10 @@ from kg.clean.identifiers import institution_ids
 from kg.clean.text import first_text
 from kg.model import Affiliation, Kind, Signature, Trust
 from kg.readers.bibliometrics import affiliation
-from kg.readers.draft import PREPRINT_SERVER, Draft
+from kg.readers.draft import Draft
 from kg.readers.json import extras
 from kg.readers.json.value import Json
-from kg.readers.kinds import thesis_kind
+from kg.readers.kinds import PREPRINT_SERVER, thesis_kind
 
 MAX_LISTED_AUTHORS = 100  # In a list of works, OpenAlex cuts the authors there.
 # Types that say less than the depositor's own type may. "article" once took in conference papers.

@@ -8,6 +8,7 @@ from kg.clean.text import excerpt
 from kg.errors import UnreadableError
 from kg.model import Problem
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.json import (
     bibbase,
     booksci,
@@ -60,7 +61,7 @@ def read(source: Source) -> Iterator[Item]:
         if drafts is not None:
             objects.skip_inside()
             has_records = has_records or bool(drafts)
-            yield from (draft.finish() for draft in drafts)
+            yield from (finish(draft) for draft in drafts)
         elif page := page_of(item, objects.line):
             pages.append(page)
     # Beside hand-made records, an object with a title was meant to be one too.

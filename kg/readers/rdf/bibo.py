@@ -7,6 +7,7 @@ from pyoxigraph import NamedNode
 from kg.clean.text import first_text
 from kg.model import Kind
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.rdf.agents import has_authors
 from kg.readers.rdf.description import CITES, DATES, TITLES, containers_of, describe
 from kg.readers.rdf.triples import Term, Triples
@@ -63,7 +64,7 @@ def read(graph: Triples) -> Iterator[Item]:
             for entry in graph.inverse(work, "res:resource"):  # Zotero keeps the tags there.
                 tags = graph.peek(entry, "ctag:tagged")
                 draft.keywords += [graph.text(tag, "ctag:label") for tag in tags]
-            yield draft.finish()
+            yield finish(draft)
     graph.claimed.update(works, mentioned, merged)
     graph.claimed.update(graph.instances(NEVER_PUBLICATIONS))
 

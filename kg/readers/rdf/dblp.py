@@ -10,6 +10,7 @@ from kg.clean import identifiers as ids
 from kg.clean.text import first_text
 from kg.model import Genre, Kind, Problem, Profile, Record, Signature, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.profiles import make_profile
 from kg.readers.rdf.triples import Term, Triples
 from kg.readers.source import Item
@@ -87,7 +88,7 @@ def _record(graph: Triples, subject: Term, types: set[str]) -> Record | Problem:
     graph.take(subject, *DERIVED)
     if is_our_export:
         graph.take_all(subject)
-    return draft.finish()
+    return finish(draft)
 
 
 def _read_signatures(graph: Triples, subject: Term, draft: Draft) -> None:

@@ -11,6 +11,7 @@ from kg.clean import identifiers as ids
 from kg.clean.text import distinct, first_text
 from kg.model import Problem, Record, Signature, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.kinds import kind_named
 from kg.readers.rdf.triples import Term, Triples
 from kg.readers.source import Item
@@ -62,7 +63,7 @@ def record(graph: Triples, subject: Term, line: int | None) -> Record | Problem:
         draft.add_keywords(_label(graph, keywords))
     _read_identifiers(graph, subject, draft)
     _read_venue(graph, subject, draft)
-    return draft.finish()
+    return finish(draft)
 
 
 def _label(graph: Triples, term: Term) -> str:

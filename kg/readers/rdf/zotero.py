@@ -10,6 +10,7 @@ from kg.clean.identifiers import arxiv_id
 from kg.clean.text import first_text
 from kg.model import Problem, Record
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.rdf.agents import name_of
 from kg.readers.rdf.description import containers_of, describe, doi_of
 from kg.readers.rdf.triples import NAMESPACES, Term, Triples
@@ -67,7 +68,7 @@ def _record(graph: Triples, item: Term) -> Record | Problem:
         graph.take_with_blank_nodes(node)
     graph.claimed.update(node for node in containers if not graph.peek(node, "z:itemType"))
     graph.claimed.add(item)
-    return draft.finish()
+    return finish(draft)
 
 
 def _extras(graph: Triples, item: Term) -> Iterator[tuple[str, str]]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from kg.clean import identifiers as ids
 from kg.model import Genre, Kind, Problem, Record, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source, spans
 
 LITERAL = r'"((?:[^"\\\n]|\\.){0,5000}+)"'
@@ -72,7 +73,7 @@ def _record(draft: Draft, label: str, values: list[Value]) -> Record | Problem:
     years = [v.text for v in values if v.is_typed and not v.node and re.fullmatch(r"\d{4}", v.text)]
     if len(years) > 1:
         draft.event_date = next((year for year in years if year != draft.date), draft.date)
-    return draft.finish()
+    return finish(draft)
 
 
 def _set_kind(draft: Draft) -> None:

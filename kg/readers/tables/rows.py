@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from kg.clean.text import text_key
 from kg.model import Problem
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item
 from kg.readers.tables import columns, wos
 
@@ -30,7 +31,7 @@ class Table:
             fill = wos.fill if self.is_wos else columns.fill
             padded = [*cells, *[""] * (len(self.header) - len(cells))]
             fill(draft, zip(self.header, padded, strict=False))
-            yield draft.finish()
+            yield finish(draft)
 
     def _repeats_header(self, cells: Sequence[str]) -> bool:
         pairs = zip(cells, self.keys, strict=False)

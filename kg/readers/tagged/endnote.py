@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kg.clean.text import text_key
 from kg.model import Kind
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.kinds import is_meeting
 from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, people
@@ -31,7 +32,7 @@ KINDS = {
 
 def read(source: Source) -> Iterator[Item]:
     for block in _records(source):
-        yield _draft(block).finish()
+        yield finish(_draft(block))
 
 
 def _records(source: Source) -> Iterator[Block]:

@@ -10,6 +10,7 @@ from kg.clean.text import without_translation_mark
 from kg.model import Genre, Kind, Signature, Trust
 from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, blocks
 
@@ -23,7 +24,7 @@ TAG = re.compile(r"(?=.{4}-)([A-Za-z]{2,4}) *- ?")
 
 def read(source: Source) -> Iterator[Item]:
     for block in blocks(source, TAG, "PMID"):
-        yield _draft(block).finish()
+        yield finish(_draft(block))
 
 
 def _draft(block: Block) -> Draft:

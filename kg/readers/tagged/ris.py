@@ -9,6 +9,7 @@ from kg.clean import identifiers as ids
 from kg.clean.numbers import YEAR, clean_year, month_in
 from kg.model import PUBLISHED_IN, Kind
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, blocks, people
 
@@ -26,7 +27,7 @@ VENUES = ("JF", "T2", "JO", "BT", "JA", "J2", "J1", "JI")
 
 def read(source: Source) -> Iterator[Item]:
     for block in blocks(source, TAG, "TY", "ER"):
-        yield _draft(block).finish()
+        yield finish(_draft(block))
 
 
 def _draft(block: Block) -> Draft:

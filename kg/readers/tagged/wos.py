@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.tables import wos
 from kg.readers.tagged.lines import blocks
@@ -22,7 +23,7 @@ def read(source: Source) -> Iterator[Item]:
         wos.fill(draft, ((tag, _joined(tag, lines)) for tag, lines in block.fields))
         if not block.is_closed:
             draft.repairs.append(CUT_SHORT)
-        yield draft.finish()
+        yield finish(draft)
 
 
 def _joined(tag: str, lines: list[str]) -> str:

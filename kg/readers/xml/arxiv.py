@@ -8,6 +8,7 @@ from kg.clean.text import excerpt
 from kg.errors import UnreadableError
 from kg.model import Problem, Record, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source, partial_reply
 from kg.readers.xml.paths import Node, stream
 
@@ -53,4 +54,4 @@ def _record(entry: Node) -> Record | Problem:
             draft.authors += draft.person(name, given_first=True)
     draft.keywords = [category.attribute("term") for category in entry.nodes("category")]
     draft.extra = entry.extras(EXTRAS)
-    return draft.finish()
+    return finish(draft)

@@ -7,6 +7,7 @@ from kg.clean.numbers import clean_year
 from kg.clean.text import first_text
 from kg.model import Kind, Signature, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
 from kg.readers.xml.resource_types import set_kind
@@ -30,7 +31,7 @@ EXTRAS = {
 
 def read(source: Source) -> Iterator[Item]:
     for node in stream(source, "resource"):
-        yield draft_of(node).finish() if isinstance(node, Node) else node
+        yield finish(draft_of(node)) if isinstance(node, Node) else node
 
 
 def draft_of(resource: Node) -> Draft:

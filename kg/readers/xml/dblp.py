@@ -15,6 +15,7 @@ from kg.clean import identifiers as ids
 from kg.clean.text import CONTROL, first_text
 from kg.model import Genre, Kind, Problem, Profile, Record, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.profiles import make_profile
 from kg.readers.source import Item, Source, spans
 
@@ -96,7 +97,7 @@ def _record(element: etree._Element, draft: Draft) -> Record | Problem:
     if draft.kind is Kind.BOOK and fields.get("school"):
         draft.kind = Kind.PHD_THESIS
     draft.extra = [(f"bibtex:{tag}", fields[tag]) for tag in ("series", "month") if tag in fields]
-    return draft.finish()
+    return finish(draft)
 
 
 def _profile(element: etree._Element, draft: Draft) -> Profile | Problem:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kg.clean.text import first_text, text_key, without_translation_mark
 from kg.model import Kind, Signature
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
 
@@ -43,7 +44,7 @@ ABBREVIATIONS = ("titles/alt-title", "periodical/abbr-1", "alt-periodical/full-t
 
 def read(source: Source) -> Iterator[Item]:
     for node in stream(source, "record"):
-        yield _draft(node).finish() if isinstance(node, Node) else node
+        yield finish(_draft(node)) if isinstance(node, Node) else node
 
 
 def _draft(record: Node) -> Draft:

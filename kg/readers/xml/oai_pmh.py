@@ -6,6 +6,7 @@ from kg.clean.text import excerpt, first_text
 from kg.errors import UnreadableError
 from kg.model import Problem, Record
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source, partial_reply
 from kg.readers.xml import datacite, dublin_core
 from kg.readers.xml.paths import Node, stream
@@ -57,4 +58,4 @@ def _record(record: Node) -> Record | Problem:
         schema = excerpt(first_text(node.tag for node in record.nodes("metadata/*")) or "missing")
         return Draft(record.line, key).skip(f"its metadata is {schema}, not Dublin Core; {ADVICE}")
     draft.key = key
-    return draft.finish()
+    return finish(draft)

@@ -7,6 +7,7 @@ from kg.errors import UnreadableError
 from kg.model import Genre, Kind, Problem, Signature, Trust
 from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
 
@@ -34,7 +35,7 @@ def read(source: Source) -> Iterator[Item]:
         elif node.tag == "ERROR":
             raise UnreadableError(f"it is PubMed's error {excerpt(node.text, 200)}; ask again")
         else:
-            yield _draft(node).finish()
+            yield finish(_draft(node))
 
 
 def _draft(record: Node) -> Draft:

@@ -1,0 +1,190 @@
+"""Cleans the raw values of a filled draft, and makes a record of them."""
+
+import re
+from typing import Any
+
+from kg.clean import identifiers as ids
+from kg.clean.latex import without_latex
+from kg.clean.numbers import clean_pages, clean_year, month_in
+from kg.clean.text import (
+    clean_text,
+    distinct,
+    excerpt,
+    first_text,
+    is_placeholder,
+    script_language,
+    without_final_stop,
+    words,
+)
+from kg.model import Container, Genre, Kind, Problem, Record, Trust, Work
+from kg.readers import bibliometrics
+from kg.readers.draft import Draft
+from kg.readers.kinds import PREPRINT_SERVER, kind_by_venue
+
+MAX_PEOPLE = 20_000
+MAX_TITLE_LENGTH = 10_000
+PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
+PUBMED_LINK = re.compile(r"(?://pubmed\.ncbi\.nlm\.nih\.gov|\.nih\.gov/pubmed)/(\d{3,9})/?$")
+
+
+def finish(draft: Draft) -> Record | Problem:
+    """The cleaned record, or the problem for which it is skipped."""
+    if len(draft.authors) + len(draft.editors) > MAX_PEOPLE:
+        return draft.skip(f"it names more than {MAX_PEOPLE:,} people")
+    if len(draft.title) + len(draft.subtitle) + len(draft.venue) > MAX_TITLE_LENGTH:
+        return draft.skip(f"its title or venue is over {MAX_TITLE_LENGTH:,} characters long")
+    work = _work(draft)
+    is_identified = work.identifiers or (work.authors and (work.venue or work.year))
+    if not (work.title or is_identified or draft.may_lack_title):
+        return draft.skip("it has no title and no identifier; give it one")
+    if not work.title:
+        draft.repairs.append("the record has no title; give it one")
+    return Record(work, clean_text(draft.key), draft.line, draft.trust, distinct(draft.repairs))
+
+
+def _work(draft: Draft) -> Work:
+    venue, volume = draft.value(draft.venue), draft.value(draft.free_text.get("volume", ""))
+    year = _year(draft, draft.date)
+    kind = draft.kind or kind_by_venue(venue, volume)
+    full_title, dois = _title(draft), _dois(draft)
+    dblp = draft.dblp or first_text(map(ids.dblp_key, [draft.key, *draft.links]))
+    other_ids = _other_ids(draft, venue, volume, dois)
+    isbns = distinct(ids.find_isbns(draft.serial_numbers)) if draft.serial_numbers else ()
+    editors, container = tuple(draft.editors), None
+    if kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
+        title = without_final_stop(draft.value(draft.container_title) or venue)
+        if title or draft.container_key:
+            date = clean_year(draft.value(draft.container_date)) or year
+            container = Container(kind, title, date, volume, draft.container_key, editors, isbns)
+            editors, isbns = (), ()
+    if draft.authors and kind not in (Kind.BOOK, Kind.PROCEEDINGS) and editors:
+        # A journal's handling editors and a thesis's supervisors did not create the work.
+        draft.extra.append(("bibtex:editor", " and ".join(str(e.name) for e in editors)))
+        editors = ()
+    texts: dict[str, Any] = {name: draft.value(raw) for name, raw in draft.free_text.items()}
+    if _may_have_bibliometrics(draft):
+        texts |= _bibliometrics(draft)
+    return Work(
+        kind=kind,
+        genre=_genre(draft, venue, dois, other_ids),
+        title=without_final_stop(full_title),
+        dblp_title=full_title if dblp and draft.trust != Trust.DBLP_BIBTEX else "",
+        other_titles=_other_titles(draft, full_title),
+        authors=tuple(draft.authors),
+        editors=editors,
+        ordered=draft.ordered or len(draft.authors) + len(editors) < 2,
+        truncated=draft.truncated,
+        year=year,
+        month=month_in(draft.text(draft.month)) or month_in(draft.date),
+        form=draft.form if kind is Kind.MISC else "",
+        event_year=_year(draft, draft.event_date),
+        venue=venue,
+        venue_aliases=distinct(a for a in map(draft.value, draft.venue_aliases) if a != venue),
+        stream=_stream(draft, kind, dblp),
+        issns=distinct(ids.find_issns(draft.serial_numbers)) if draft.serial_numbers else (),
+        container=container,
+        pages=clean_pages(draft.value(draft.pages)),
+        isbns=isbns,
+        dblp=dblp,
+        dois=dois,
+        other_ids=other_ids,
+        urls=distinct(ids.clean_url(u) for u in draft.links if not ids.DBLP_RECORD.match(u)),
+        keywords=_terms(draft.keywords),
+        references=distinct(draft.references),
+        extra=tuple(draft.extra),
+        **texts,
+    )
+
+
+def _may_have_bibliometrics(draft: Draft) -> bool:
+    """Tells whether `_bibliometrics` is worth its time. For most of dblp's records it is not."""
+    return bool(
+        draft.extra
+        or draft.index_terms
+        or draft.topics
+        or draft.affiliations
+        or draft.reference_list
+    )
+
+
+def _bibliometrics(draft: Draft) -> dict[str, object]:
+    bibliometrics.read(draft)
+    return {
+        "affiliations": distinct(each for each in draft.affiliations if words(each.text)),
+        "citation_count": draft.citation_count,
+        "reference_list": tuple(draft.reference_list),
+        "index_terms": _terms(draft.index_terms),
+        "topics": _terms(draft.topics),
+        "funders": _terms(draft.funders),
+    }
+
+
+def _title(draft: Draft) -> str:
+    title = without_latex(draft.text(draft.title), draft.repairs.append)
+    subtitle = draft.value(draft.subtitle)
+    if subtitle and subtitle.lower() not in title.lower():
+        separator = " " if title.endswith((":", "?", "!", ".")) else ": "
+        return title + separator + subtitle
+    return title
+
+
+def _other_titles(draft: Draft, title: str) -> tuple[tuple[str, str], ...]:
+    cleaned = [(without_final_stop(draft.value(t)), tag) for t, tag in draft.other_titles]
+    others = [(text, tag) for text, tag in cleaned if text and words(text) != words(title)]
+    return distinct((text, tag or script_language(text)) for text, tag in others)
+
+
+def _year(draft: Draft, raw: str) -> int | None:
+    return clean_year(date, draft.repairs.append) if (date := draft.value(raw)) else None
+
+
+def _dois(draft: Draft) -> tuple[str, ...]:
+    doi = ids.clean_doi(draft.doi, draft.repairs.append) if draft.doi else ""
+    if ids.TEMPLATE_DOI.fullmatch(doi):
+        draft.repairs.append(f"left out the DOI {doi}, which is a template's placeholder")
+        return ()
+    if not doi and "arxiv" in draft.doi.lower() and (arxiv := ids.arxiv_id(draft.doi)):
+        draft.add_id("arxiv", arxiv)
+    elif not doi and not is_placeholder(draft.doi):
+        draft.repairs.append(f"{excerpt(draft.doi)} is not a DOI; correct or remove it")
+    # A link may lead to the data or the preprint, so it counts only where no field gives a DOI.
+    if doi and draft.trust < Trust.DBLP:
+        return (doi,)
+    return distinct([doi, *(ids.doi_in_link(url, draft.repairs.append) for url in draft.links)])
+
+
+def _other_ids(draft: Draft, venue: str, volume: str, dois: tuple[str, ...]) -> tuple[str, ...]:
+    # A preprint that is cited as a report has its arXiv id as the publisher or the number.
+    report_fields = (draft.free_text.get(name, "") for name in ("publisher", "issue"))
+    for text in (*draft.links, *dois, venue, volume, *report_fields):
+        if "rxiv" in text.lower() or text.startswith("abs/"):
+            draft.add_id("arxiv", ids.arxiv_id(text))
+        elif "ncbi.nlm" in text and (pmid := PUBMED_LINK.search(text)):
+            draft.add_id("pmid", pmid[1])
+        elif "wikidata" in text:
+            draft.add_id("wikidata", ids.wikidata_id(text))
+    return tuple(sorted(set(draft.other_ids)))
+
+
+def _stream(draft: Draft, kind: Kind, dblp: str) -> str:
+    streams = (draft.stream, ids.dblp_stream(draft.container_key or dblp))
+    # dblp files some conferences under the journal that printed them: AISTATS under JMLR.
+    is_meeting = kind is Kind.INPROCEEDINGS and draft.venue
+    return first_text(s for s in streams if not (is_meeting and s.startswith("journals/")))
+
+
+def _genre(draft: Draft, venue: str, dois: tuple[str, ...], other_ids: tuple[str, ...]) -> Genre:
+    if draft.genre not in (Genre.ORDINARY, Genre.INFORMAL):
+        return draft.genre
+    if venue:
+        is_preprint = PREPRINT_SERVER.search(venue) is not None
+    elif dois:
+        is_preprint = all(map(PREPRINT_DOI.match, dois))
+    else:
+        on_arxiv = any(other.startswith("arxiv:") for other in other_ids)
+        is_preprint = on_arxiv and draft.kind in (None, Kind.MISC, Kind.ARTICLE, Kind.REPORT)
+    return Genre.PREPRINT if is_preprint else draft.genre
+
+
+def _terms(texts: list[str]) -> tuple[str, ...]:
+    return distinct(clean_text(text).lstrip("*") for text in texts)
