@@ -128,11 +128,12 @@ def clean_url(text: str) -> str:
     if parts.scheme not in ("http", "https") or not HOST.fullmatch(host):
         return ""
     rest = parts.path + (f"?{parts.query}" if parts.query else "")
-    fragment = f"#{_escape(parts.fragment)}" if parts.fragment else ""
-    return f"{parts.scheme}://{host}{_escape(rest)}{fragment}"
+    fragment = f"#{escape_url_part(parts.fragment)}" if parts.fragment else ""
+    return f"{parts.scheme}://{host}{escape_url_part(rest)}{fragment}"
 
 
-def _escape(part: str) -> str:
+def escape_url_part(part: str) -> str:
+    """Gives a path, a query or a fragment with all that an IRI forbids percent-encoded."""
     return quote(re.sub(r"%(?![0-9a-fA-F]{2})", "%25", part), safe="%/?:@!$&'()*+,;=")
 
 

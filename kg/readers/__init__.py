@@ -7,7 +7,7 @@ from kg.clean.text import first_text
 from kg.errors import UnreadableError
 from kg.readers.decoding import decode
 from kg.readers.detection import describe_unknown, split_by_format
-from kg.readers.formats import FORMATS
+from kg.readers.formats import FORMATS, NO_ROW
 from kg.readers.parts import Part
 from kg.readers.source import Item, Source
 from kg.readers.tables import workbook
@@ -25,9 +25,7 @@ class Reading(NamedTuple):
 def read(part: Part, neighbours: Sequence[tuple[str, Part]] = ()) -> Reading:
     """Gives the items in a part. `neighbours` are the BibTeX files beside it, with their names."""
     if workbook.recognises(part.data):
-        return Reading(
-            list(workbook.read(part.data)), ["workbook"], False, "no row follows its header"
-        )
+        return Reading(list(workbook.read(part.data)), ["workbook"], False, NO_ROW)
     text, problems = decode(part)
     beside = [(name, decode(whole)[0]) for name, whole in neighbours]
     sources = {

@@ -133,9 +133,18 @@ class Draft:
     def set_pages(self, first: str, last: str) -> None:
         self.pages = f"{first}-{last}" if first and last and "-" not in first else first or last
 
+    def set_publisher(self, raw: str) -> None:
+        """Sets the publisher, or for a thesis the school, since most formats have one field."""
+        self["school" if self.is_thesis else "publisher"] = raw
+
     def add_id(self, scheme: str, value: str) -> None:
         if re.fullmatch(r"[\w./-]{2,60}", value := value.strip(), re.ASCII):
             self.other_ids.append(f"{scheme}:{value}")
+
+    def add_arxiv_id(self, raw: str) -> None:
+        """Adds the id from a field that is meant for one, where it may lack "arXiv:"."""
+        if raw:
+            self.add_id("arxiv", ids.arxiv_id(f"arxiv:{raw}"))
 
     def add_keywords(self, raw: str) -> None:
         if raw:

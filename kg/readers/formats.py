@@ -25,6 +25,7 @@ class Format(NamedTuple):
 IN_FIELDS = ("JSON", "D2R page")
 IN_MARKUP = (*IN_FIELDS, "stripped N-Triples")
 NO_RECORD = "it lists no publication"
+NO_ROW = "no row follows its header"
 FORMATS = {
     "dblp XML": Format(dblp.START, dblp.read, (*IN_MARKUP, "RDF", "MEDLINE"), NO_RECORD, dblp.ROOT),
     "RDF": Format(rdf.START, rdf.read, IN_MARKUP, root=rdf.ROOT),
@@ -42,5 +43,5 @@ FORMATS = {
     "BibTeX": Format(bibtex.START, bibtex.read, why_empty="it has only macros or comments"),
     "JSON": Format(json.START, json.read),
     # A table is recognised by its header.
-    "table": Format("", delimited.read, why_empty="no row follows its header"),
+    "table": Format("", delimited.read, why_empty=NO_ROW),
 }

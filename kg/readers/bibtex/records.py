@@ -114,7 +114,7 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     draft.links = [re.sub(r"[\\{}]", "", link).rstrip(",;") for link in LINK.findall(links)]
     draft.add_id("pmid", take("pmid", "pubmed_id"))
     if "arxiv" in (fields.get("archiveprefix") or fields.get("eprinttype", "arxiv")).lower():
-        draft.add_id("arxiv", ids.arxiv_id("arxiv:" + fields.get("eprint", "")))
+        draft.add_arxiv_id(fields.get("eprint", ""))
     ignored = (*IGNORED, "timestamp") if draft.dblp else IGNORED
     # For the export: the braces and formulas of a title, and a type that we have no kind for.
     fields["title"] = " ".join(draft.title.split()) if MARKED_UP.search(draft.title) else ""

@@ -30,7 +30,7 @@ def fill(item: Json, draft: Draft) -> None:
     issued = (date.first("date") for date in _where(item["dates"], "datetype", "Issued"))
     draft.date = first_text(date for date in issued if date.startswith(year)) or year
     _read_container(item, draft)
-    draft["school" if draft.is_thesis else "publisher"] = item["publisher"].name
+    draft.set_publisher(item["publisher"].name)
     draft["language"] = item.first("language")
     abstracts = _where(item["descriptions"], "descriptiontype", "Abstract")
     draft["abstract"] = first_text(each.first("description") for each in abstracts)
@@ -67,7 +67,7 @@ def _read_identifiers(item: Json, draft: Draft) -> None:
     draft.key, draft.links = draft.doi, [item.first("url")]
     draft.serial_numbers = values.get("isbn", "")
     draft.add_id("pmid", values.get("pmid", ""))
-    draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{values.get('arxiv')}"))
+    draft.add_arxiv_id(values.get("arxiv", ""))
 
 
 def _read_titles(titles: Json, draft: Draft) -> None:

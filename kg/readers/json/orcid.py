@@ -1,6 +1,5 @@
 """ORCID's works, in versions 2 and 3 of its API: a person's list of summaries, or full works."""
 
-from kg.clean import identifiers as ids
 from kg.clean.text import first_text
 from kg.model import Kind, Record
 from kg.readers.bibtex import records as bibtex
@@ -72,7 +71,7 @@ def _read_identifiers(identifiers: Json, draft: Draft) -> None:
             case "pmid", "self":
                 draft.add_id("pmid", value)
             case "arxiv", "self":
-                draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{value}"))
+                draft.add_arxiv_id(value)
             case "handle" | "uri", "self":
                 draft.links.append(_unwrapped(identifier["external-id-url"]) or value)
 

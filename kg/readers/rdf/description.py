@@ -108,7 +108,7 @@ def _read_identifiers(graph: Triples, work: Term, draft: Draft) -> None:
     draft.doi = draft.doi or doi_of(graph, work)
     pmid = graph.text(work, "bibo:pmid", "fabio:hasPubMedId") or graph.identifier(work, "pmid")
     draft.add_id("pmid", pmid)
-    draft.add_id("arxiv", ids.arxiv_id("arxiv:" + graph.text(work, "fabio:hasArXivId")))
+    draft.add_arxiv_id(graph.text(work, "fabio:hasArXivId"))
     draft.links += graph.texts(work, "bibo:uri", "prism:url", "fabio:hasURL")
     draft.links += filter(ids.clean_url, _identifiers(graph, work))
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import quote
 
 from pyoxigraph import Literal
 
-from kg.clean.identifiers import arxiv_id
+from kg.clean.identifiers import arxiv_id, escape_url_part
 from kg.clean.text import first_text
 from kg.model import Problem, Record
 from kg.readers.draft import Draft
@@ -36,8 +35,7 @@ def as_valid_rdf(xml: str) -> str:
 
 
 def _iri(address: re.Match[str]) -> str:
-    parts = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", address[0]).split("#", 1)
-    return "#".join(quote(part, safe="%/?:@!$&'()*+,;=") for part in parts)
+    return "#".join(map(escape_url_part, address[0].split("#", 1)))
 
 
 def read(graph: Triples) -> Iterator[Item]:

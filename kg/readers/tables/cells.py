@@ -2,6 +2,7 @@
 
 import re
 
+from kg.clean.numbers import MONTHS
 from kg.clean.text import excerpt
 from kg.readers.draft import Draft
 
@@ -9,7 +10,7 @@ from kg.readers.draft import Draft
 GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
 NUMBER = re.compile(r"(\d{1,2}(?:[,.' \u00a0\u202f]\d{3}){1,2}|\d+)(?:[.,]0)?")
 PMID = re.compile(r"(?i)(?:(?:pmid|pubmed|medline):? ?|https?://\S+/)?([0-9]{1,9})/?")
-MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+MONTH = f"(?:{'|'.join(MONTHS)})"
 RANGE_AS_DATE = re.compile(rf"(?i)\d\d?-{MONTH}(?:-\d+)?|{MONTH}-\d+|\d{{4}}-\d\d-\d\d")
 
 

@@ -10,6 +10,7 @@ from kg.clean.text import first_text, text_key
 from kg.model import Kind, Name, Signature
 from kg.readers.bibliometrics import reference
 from kg.readers.draft import FREE_TEXT, Draft
+from kg.readers.endnote_conventions import is_marked_group
 from kg.readers.tables import cells
 
 # Headers without case, spaces and punctuation. Where a table has several, the earlier one wins.
@@ -67,6 +68,7 @@ KINDS = {"proceeding": "inproceedings"}  # Dimensions' word for a paper at a con
 # PubMed's table gives these only inside its citation: "2020 Feb;63(2):103640."
 CITATION = re.compile(r"\d{4}([^;.]{0,12});(\w+)(?:\(([^)]{1,30})\))?(?::([\w-]+))?")
 NO_ABSTRACT = "[No abstract available]"  # Scopus.
+OPENALEX_WORK = re.compile(r"openalex\.org/(W\d+)")
 
 
 class Row:
@@ -150,22 +152,16 @@ def _authors(row: Row, draft: Draft) -> list[Signature]:
 def _people(row: Row, draft: Draft, names: str) -> list[Signature]:
     listed = [name.strip() for name in draft.text(names).split(";")]
     # A list without semicolons may end with a comma too.
-    if any(map(_is_marked_group, listed)) and (len(listed) > 1 or names.count(",") == 1):
+    if any(map(is_marked_group, listed)) and (len(listed) > 1 or names.count(",") == 1):
         return [
             each
             for name in listed
-            for each in (draft.group(name[:-1]) if _is_marked_group(name) else draft.person(name))
+            for each in (draft.group(name[:-1]) if is_marked_group(name) else draft.person(name))
         ]
     is_one_name = names.count(",") == 1 and not re.search(r"[;|]| and ", names)
     is_semicolon_table = not SEMICOLON_TABLES.isdisjoint(row.cells)
     people = draft.person(names) if is_one_name and is_semicolon_table else draft.people(names)
     return list(map(_uninverted, people)) if "publicationid" in row.cells else people
-
-
-def _is_marked_group(name: str) -> bool:
-    """Tells whether a final comma marks the name as an organisation's, as in our export."""
-    is_inverted_person = name.count(",") > 1 and len(name.split()) < 4
-    return name.endswith(",") and not is_inverted_person
 
 
 def _uninverted(signature: Signature) -> Signature:
@@ -218,8 +214,8 @@ def _read_identifiers(row: Row, draft: Draft) -> None:
     links = re.findall(r"https?://\S+", " ".join(row.every("links")))
     draft.links = [link.rstrip(";") for link in links]
     cells.add_pmid(draft, row.first("pmid"))
-    draft.add_id("arxiv", ids.arxiv_id(f"arxiv:{row.first('arxiv')}"))
-    draft.add_id("openalex", "".join(re.findall(r"openalex\.org/(W\d+)", draft.key)))
+    draft.add_arxiv_id(row.first("arxiv"))
+    draft.add_id("openalex", "".join(OPENALEX_WORK.findall(draft.key)))
 
 
 def _read_references(row: Row, draft: Draft) -> None:
@@ -228,7 +224,6 @@ def _read_references(row: Row, draft: Draft) -> None:
         draft.cite_doi(doi)
     items = (draft.text(each) for each in references.split("; ") if " " in each.strip())
     draft.reference_list = [reference(draft, text) for text in items]
-    cited = re.findall(r"openalex\.org/(W\d+)", references)
-    draft.references += [f"openalex:{work}" for work in cited]
+    draft.references += [f"openalex:{work}" for work in OPENALEX_WORK.findall(references)]
     if "lensid" in row.cells:  # Lens cites by its own ids, which nothing links by.
         row.used.discard("references")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kg.clean.text import text_key
 from kg.model import Kind
 from kg.readers.draft import Draft
+from kg.readers.endnote_conventions import TYPE_LABELS, has_pmid_as_accession
 from kg.readers.finishing import finish
 from kg.readers.kinds import is_meeting
 from kg.readers.source import Item, Source
@@ -21,12 +22,6 @@ ONCE_IN_A_RECORD = {"0", "T", "D"}
 FIELDS = {
     "title": "T", "volume": "V", "issue": "N", "doi": "R", "abstract": "X", "language": "G",
     "address": "C", "accession": "M",
-}  # fmt: skip
-# The types that `kinds` does not know, or knows in another sense.
-KINDS = {
-    "conferenceproceedings": "inproceedings", "electronicarticle": "article",
-    "electronicbook": "book", "electronicbooksection": "chapter", "encyclopedia": "inreference",
-    "dictionary": "inreference", "unpublishedwork": "unpublished", "governmentdocument": "report",
 }  # fmt: skip
 
 
@@ -72,7 +67,7 @@ def _paragraphs(source: Source) -> Iterator[Block]:
 def _draft(block: Block) -> Draft:
     draft = Draft(block.line, block.first("F", "M"))
     label = text_key(block.first("0"))
-    draft.set_kind(KINDS.get(label, label), block.first("9"))
+    draft.set_kind(TYPE_LABELS.get(label, label), block.first("9"))
     block.used.discard("9")  # It says more than a kind can, as "Diploma thesis".
     draft.set_fields(FIELDS, block.first)
     draft.other_titles = [(title, "") for title in block.every("Q")]
@@ -84,7 +79,7 @@ def _draft(block: Block) -> Draft:
         draft.pages = (block.first("P") or block.first("&")).removeprefix("Article ")
     if draft.kind is not Kind.ARTICLE:  # For an article, it is the date it went online.
         draft["edition"] = block.first("7")
-    draft["school" if draft.is_thesis else "publisher"] = block.first("I")
+    draft.set_publisher(block.first("I"))
     if draft.kind is Kind.REPORT and not block.first("N"):
         draft["issue"] = block.first("@")  # The report's number.
     draft.serial_numbers = " ".join(block.every("@"))
@@ -135,7 +130,6 @@ def _read_keywords(block: Block, draft: Draft) -> None:
 
 def _add_pmid(block: Block, draft: Draft) -> None:
     """Adds the PubMed id, which EndNote keeps as the accession number."""
-    databases = " ".join(lines[0] for tag, lines in block.fields if tag in "W~").lower()
-    is_pubmed = re.search("pubmed|medline|nlm", databases) and "embase" not in databases
-    if is_pubmed and block.first("M").isdecimal():
+    databases = " ".join(lines[0] for tag, lines in block.fields if tag in ("W", "~"))
+    if has_pmid_as_accession(draft, databases):
         draft.add_id("pmid", draft.free_text.pop("accession"))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from kg.clean.text import first_text
 from kg.model import Signature
 from kg.readers.draft import Draft
+from kg.readers.endnote_conventions import is_marked_group
 from kg.readers.source import Source
 
 
@@ -62,9 +63,8 @@ def people(names: list[str], draft: Draft) -> list[Signature]:
     """Gives the signatures on lines that should each hold one name."""
     signatures = []
     for name in names:
-        if name.endswith(",") and " " in name:  # EndNote's mark of an organisation.
-            is_person = name.count(",") > 1 and len(name.split()) < 4
-            signatures += draft.person(name) if is_person else draft.group(name[:-1])
+        if name.endswith(",") and " " in name:
+            signatures += draft.group(name[:-1]) if is_marked_group(name) else draft.person(name)
         else:
             signatures += draft.people(name) if _is_list(draft.text(name)) else draft.person(name)
     return signatures

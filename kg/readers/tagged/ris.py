@@ -9,6 +9,7 @@ from kg.clean import identifiers as ids
 from kg.clean.numbers import YEAR, clean_year, month_in
 from kg.model import PUBLISHED_IN, Kind
 from kg.readers.draft import Draft
+from kg.readers.endnote_conventions import has_pmid_as_accession
 from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, blocks, people
@@ -57,10 +58,7 @@ def _draft(block: Block) -> Draft:
     draft.set_fields(FIELDS, block.first)
     draft.set_pages(block.first("SP", "C7"), block.first("EP"))
     draft["edition"] = block.first("ET") if draft.kind is not Kind.ARTICLE else ""
-    if draft.is_thesis:
-        draft["school"] = block.first("PB")
-    else:
-        draft["publisher"] = block.first("PB", "PU")
+    draft.set_publisher(block.first("PB") if draft.is_thesis else block.first("PB", "PU"))
     draft.serial_numbers = " ".join(block.every("SN"))
     draft.links = [url for line in block.lines("UR", "L2", "LK") for url in re.split(r";? ", line)]
     for keyword in block.lines("KW"):
@@ -73,9 +71,8 @@ def _draft(block: Block) -> Draft:
 
 def _add_pmid(block: Block, draft: Draft) -> None:
     """Adds the PubMed id, which most programs write as the accession number."""
-    databases = " ".join(lines[0] for tag, lines in block.fields if tag in ("DB", "DP")).lower()
-    is_pubmed = re.search("pubmed|medline|nlm", databases) and "embase" not in databases
-    if is_pubmed and block.first("AN").isdecimal():
+    databases = " ".join(lines[0] for tag, lines in block.fields if tag in ("DB", "DP"))
+    if has_pmid_as_accession(draft, databases):
         draft.add_id("pmid", draft.free_text.pop("accession"))
     draft.add_id("pmid", block.first("PMID"))
 

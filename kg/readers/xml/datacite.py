@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from kg.clean import identifiers as ids
 from kg.clean.numbers import clean_year
 from kg.clean.text import first_text
 from kg.model import Kind, Signature, Trust
@@ -39,7 +38,7 @@ def draft_of(resource: Node) -> Draft:
     general = first_text(n.attribute("resourceTypeGeneral") for n in resource.nodes("resourceType"))
     set_kind(draft, [general, resource.first("resourceType")])
     draft.set_fields(FIELDS, resource.first)
-    draft["school" if draft.is_thesis else "publisher"] = resource.first("publisher")
+    draft.set_publisher(resource.first("publisher"))
     _read_titles(resource, draft)
     _read_identifiers(resource, draft)
     issued = resource.first("dates/date[@dateType='Issued']")
@@ -79,7 +78,7 @@ def _read_identifiers(resource: Node, draft: Draft) -> None:
         elif scheme in ("isbn", "issn"):
             draft.serial_numbers += f" {other.text}"
         elif scheme == "arxiv":
-            draft.add_id(scheme, ids.arxiv_id(f"arxiv:{other.text}"))
+            draft.add_arxiv_id(other.text)
         elif scheme == "pmid":
             draft.add_id(scheme, other.text)
     for related in resource.nodes("relatedIdentifiers/*[@relatedIdentifierType='DOI']"):

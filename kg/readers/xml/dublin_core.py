@@ -38,7 +38,7 @@ def draft_of(record: Node) -> Draft:
     draft.authors = draft.people(record.every("creator"))
     draft.date = _date(record.every("date"))
     draft["language"] = record.first("language")
-    draft["school" if draft.is_thesis else "publisher"] = record.first("publisher")
+    draft.set_publisher(record.first("publisher"))
     draft.extra = record.extras(EXTRAS)
     descriptions = record.every("description")
     descriptions.sort(key=lambda text: len(text) < MIN_ABSTRACT_LENGTH)

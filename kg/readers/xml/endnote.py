@@ -1,11 +1,11 @@
 """EndNote's XML, which Zotero and Mendeley also write."""
 
-import re
 from collections.abc import Iterator
 
 from kg.clean.text import first_text, text_key, without_translation_mark
 from kg.model import Kind, Signature
 from kg.readers.draft import Draft
+from kg.readers.endnote_conventions import TYPE_LABELS, has_pmid_as_accession
 from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
@@ -24,12 +24,6 @@ EXTRAS = {
     "Database Provider": "remote-database-provider",
     "Other Contributors": "contributors/tertiary-authors/* contributors/subsidiary-authors/*",
     **{f"Custom {number}": f"custom{number}" for number in range(1, 9)},
-}  # fmt: skip
-# The names of types that mean something else, or nothing, in other formats.
-TYPE_NAMES = {
-    "conferenceproceedings": "inproceedings", "electronicarticle": "article",
-    "electronicbook": "book", "electronicbooksection": "incollection", "encyclopedia": "encyc",
-    "dictionary": "dict", "unpublishedwork": "unpublished", "governmentdocument": "report",
 }  # fmt: skip
 # EndNote's own numbers. Other programs number differently, but then they also give the name.
 TYPE_NUMBERS = {
@@ -51,7 +45,7 @@ def _draft(record: Node) -> Draft:
     draft, label = Draft(record.line, record.first("rec-number")), _type_label(record)
     draft.set_kind(label, record.first("work-type"))
     draft.set_fields(FIELDS, record.first)
-    draft["school" if draft.is_thesis else "publisher"] = record.first("publisher")
+    draft.set_publisher(record.first("publisher"))
     draft.other_titles = [(title, "") for title in record.every("titles/translated-title")]
     draft.extra = record.extras(EXTRAS, line_break="; ")  # EndNote lists one value a line.
     creators = draft.editors if label == "editedbook" else draft.authors
@@ -63,9 +57,8 @@ def _draft(record: Node) -> Draft:
     draft.links = " ".join(record.every("urls/related-urls/url", "urls/web-urls/url")).split()
     for keyword in record.every("keywords/keyword"):
         draft.keywords += draft.text(keyword.replace("\n", ";")).split(";")
-    databases = " ".join(record.every("remote-database-name", "remote-database-provider")).lower()
-    is_pubmed = re.search("pubmed|medline|nlm", databases) and "embase" not in databases
-    if is_pubmed and record.first("accession-num").isdecimal():
+    databases = " ".join(record.every("remote-database-name", "remote-database-provider"))
+    if has_pmid_as_accession(draft, databases):
         draft.add_id("pmid", draft.free_text.pop("accession"))
         draft.title = without_translation_mark(draft.title) or draft.title
     return draft
@@ -73,7 +66,7 @@ def _draft(record: Node) -> Draft:
 
 def _type_label(record: Node) -> str:
     name = text_key(first_text(node.attribute("name") for node in record.nodes("ref-type")))
-    return TYPE_NAMES.get(name, name) or TYPE_NUMBERS.get(record.first("ref-type"), "")
+    return TYPE_LABELS.get(name, name) or TYPE_NUMBERS.get(record.first("ref-type"), "")
 
 
 def _read_container(record: Node, draft: Draft) -> None:
