@@ -29,7 +29,7 @@ class RequestError(Error):
         self.status = status
 
     @property
-    def may_pass(self) -> bool:
+    def is_transient(self) -> bool:
         return self.status is None or self.status >= 500
 
 
@@ -39,6 +39,7 @@ class Reply:
         self._url, self._response, self._deadline = url, response, deadline
 
     def chunks(self, limit_mb: float, setting: str) -> Iterator[bytes]:
+        """Gives the body in chunks. Past `limit_mb` it raises, and names the `setting` to raise."""
         too_large = f"sent more than {limit_mb:g} MB; raise [limits] {setting} in kg.toml"
         size = 0
         for chunk in self._response.iter_bytes():
@@ -73,7 +74,8 @@ class StoreAuth(httpx.Auth):
 
 @cache
 def user_agent(contact: str = "") -> str:
-    return f"bibkg/{version('bibkg')} ({f'mailto:{contact}' if contact else 'bibliographic tool'})"
+    comment = f"mailto:{contact}" if contact else "bibliographic tool"
+    return f"bibkg/{version('bibkg')} ({comment})"
 
 
 @cache
@@ -109,9 +111,11 @@ def request(
         while True:
             left = deadline - time.monotonic()
             timeout = max(0.01, left if body else min(left, MAX_SILENCE))
-            own = (secret_headers or {}) if _origin(target) == _origin(url) else {}
+            sent = dict(headers)
+            if _origin(target) == _origin(url):
+                sent.update(secret_headers or {})
             with _client().stream(
-                method, target, headers={**headers, **own}, content=body, auth=auth, timeout=timeout
+                method, target, headers=sent, content=body, auth=auth, timeout=timeout
             ) as response:
                 LOG.debug("%s %s %d", method, SECRETS.sub("…", target), response.status_code)
                 if response.is_success or response.status_code in also_accept:
@@ -140,14 +144,11 @@ def _retry_after(response: httpx.Response) -> float | None:
     if response.status_code not in (429, 503) or not value:
         return None
     try:
-        seconds = (
-            int(value)
-            if value.isdecimal()
-            else parsedate_to_datetime(value).timestamp() - time.time()
-        )
+        if value.isdecimal():
+            return int(value)
+        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
     except ValueError:
         return None
-    return max(0, seconds)
 
 
 def _refusal(response: httpx.Response, wait: float | None) -> str:

@@ -20,7 +20,7 @@ def service_of(location: str) -> Service | None:
 def short_form(given: str) -> str:
     """Gives "service:what" for that form or for a page's address, and "" for anything else."""
     if service := service_of(given):
-        if not (what := service.normal(given.partition(":")[2].strip())):
+        if not (what := service.normalise(given.partition(":")[2].strip())):
             raise Error(f"{given} names nothing to harvest; write it like {service.example}")
         return f"{service.name}:{what}"
     for service in SERVICES.values():

@@ -4,20 +4,21 @@ import json
 import os
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from kg.errors import Error
 from kg.harvest.service import Service
 from kg.settings import Settings
 
-T = TypeVar("T")
-SECONDS, TRIES = 300, 4
+TIMEOUT_SECONDS = 300
+TRIES = 4
 MAX_BACKOFF = 600
 _next_turn: dict[str, float] = {}
 
 
 def wait_for_turn(service: str, interval: float) -> None:
+    """Sleeps until a service may be asked again, and puts its next turn `interval` later."""
     time.sleep(max(0, _next_turn.get(service, 0) - time.monotonic()))
     _next_turn[service] = time.monotonic() + interval
 
@@ -53,23 +54,25 @@ class Client:
         parse: Callable[[bytes], Any],
         headers: Mapping[str, str],
     ) -> Reply:
-        """`path` is under the service's base, or a whole URL, which gets no key."""
+        """Gives the parsed reply for a path under the service's base, or for a whole URL.
+
+        A whole URL may be another server's, so it is not sent the key.
+        """
         from kg.http import RequestError
 
-        given = urlencode({name: value for name, value in (query or {}).items() if value != ""})
-        url = (self._base if path[0] == "/" else "") + path
-        url += given and ("&" if "?" in url else "?") + given
-        name, lead = self._service.key_header
-        secret = {name: lead + self.key} if self.key and name and path[0] == "/" else {}
-        for tries in range(1, TRIES + 1):
+        is_own = path.startswith("/")
+        url = _with_query(self._base + path if is_own else path, query or {})
+        header, prefix = self._service.key_header
+        secret = {header: prefix + self.key} if is_own and self.key and header else {}
+        for attempt in range(1, TRIES + 1):
             try:
                 return self._fetch(url, parse, headers, secret)
             except RequestError as error:
-                if tries == TRIES or not error.may_pass:
+                if attempt == TRIES or not error.is_transient:
                     message = str(error).replace(self.key, "…") if self.key else str(error)
                     raise RequestError("", message, error.status) from None
-            time.sleep(2 ** (tries - 1))
-        raise AssertionError
+            time.sleep(2 ** (attempt - 1))
+        raise AssertionError("the last attempt returns or raises")
 
     def _fetch(
         self,
@@ -82,13 +85,16 @@ class Client:
 
         wait_for_turn(self._service.name, self._interval)
         headers = {**headers, "User-Agent": http.user_agent(self.contact)}
-        options: dict[str, Any] = {"seconds": SECONDS, "headers": headers, "secret_headers": secret}
-        # Zenodo sends OAI-PMH's errors, and its "no records", with 422.
         with http.request(
-            "GET", url, **options, also_accept=[422] * (self._service.name == "oai")
+            "GET",
+            url,
+            seconds=TIMEOUT_SECONDS,
+            headers=headers,
+            secret_headers=secret,
+            also_accept=self._service.also_accept,
         ) as reply:
             data = b"".join(reply.chunks(self.settings.limits.result_mb, "result_mb"))
-        self._heed(reply.headers)
+        self._adjust_pace(reply.headers)
         if data[:1000].lstrip().lower().startswith((b"<!doctype html", b"<html")):
             page = "a bot check" if b"/.within.website/" in data else "a web page, perhaps an error"
             raise http.RequestError(
@@ -99,10 +105,18 @@ class Client:
         except (ValueError, SyntaxError):
             raise http.RequestError(url, "sent a reply that is cut short or garbled") from None
 
-    def _heed(self, headers: Mapping[str, str]) -> None:
+    def _adjust_pace(self, headers: Mapping[str, str]) -> None:
         """Follows Crossref's stated rate, and Zotero's Backoff."""
         limit, backoff = headers.get("x-rate-limit-limit", ""), headers.get("backoff", "")
         if limit.isdecimal() and int(limit) and headers.get("x-rate-limit-interval") == "1s":
             self._interval = 1 / int(limit)
         if backoff.isdecimal():
             _next_turn[self._service.name] = time.monotonic() + min(int(backoff), MAX_BACKOFF)
+
+
+def _with_query(url: str, query: Mapping[str, object]) -> str:
+    """Gives the URL with those parameters added that are not empty."""
+    encoded = urlencode({name: value for name, value in query.items() if value != ""})
+    if not encoded:
+        return url
+    return f"{url}&{encoded}" if "?" in url else f"{url}?{encoded}"

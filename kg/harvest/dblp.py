@@ -17,7 +17,7 @@ SERVICE = Service(
     "dblp:01/4316-1",
     pages,
     interval=2,
-    normal=matching(r"\w+/[\w-]+"),
+    normalise=matching(r"\w+/[\w-]+"),
     # An address that ends in .xml or .bib is a file's, and is added as one.
     address=re.compile(
         r"https?://dblp\.(?:org|uni-trier\.de|dagstuhl\.de)/pid/(\w+/[\w-]+)(?:\.html)?/?(?:[?#].*)?"

@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from kg.errors import Error
 from kg.harvest.service import Page, Run, Service
 
-MAX_RECORDS = 10_000  # Past that, a new harvest needs --all.
-DRIFT = 0.01  # By that share a list may shrink while it is fetched.
+MAX_RECORDS = 10_000  # A new harvest of more records needs --all.
+DRIFT = 0.01  # The share by which a list may shrink while it is fetched.
 
 
 class Harvest:
-    """`known` has the digests of the stored records, and `current` gets those after the harvest."""
+    """Fetches a service's pages, and checks that they make up the whole list.
+
+    `known` has the digests of the stored records. Once `pages` has ended, `current` has the digests
+    of all the records that the source now holds.
+    """
 
     def __init__(self, service: Service, run: Run, known: Mapping[str, str]) -> None:
         self.current: dict[str, str] = {}
@@ -23,16 +27,14 @@ class Harvest:
             if is_limited and max(total, len(self.current)) > MAX_RECORDS:
                 size = f"{total:,}" if total else f"over {MAX_RECORDS:,}"
                 raise Error(f"it has {size} records; add --all to take more than {MAX_RECORDS:,}")
-            if (
-                (page.records or page.gone)
-                and page.records.keys() <= self.current.keys()
-                and gone.issuperset(page.gone)
-            ):
+            is_empty = not (page.records or page.gone)
+            has_no_news = page.records.keys() <= self.current.keys() and gone.issuperset(page.gone)
+            if has_no_news and not is_empty:
                 break  # The cursor repeats, or leads in a circle.
             self.current |= page.records
             gone.update(page.gone)
             progress(len(self.current) + len(gone), total)
-            if page.records or page.gone:
+            if not is_empty:
                 yield page
         if (count := len(self.current) + len(gone)) < total * (1 - DRIFT):
             raise Error(f"the service stopped after {count:,} of its {total:,} records")
@@ -43,6 +45,7 @@ class Harvest:
             raise Error(f"it had {len(self._known):,} records and now has none; {advice}")
 
     def _checked(self) -> Iterator[Page]:
+        """Gives the service's pages, and raises an Error for a reply of an unexpected shape."""
         try:
             yield from self._service.pages(self._run)
         except (LookupError, TypeError, AttributeError, ValueError):

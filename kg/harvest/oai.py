@@ -14,18 +14,16 @@ def pages(run: Run) -> Iterator[Page]:
     base, _, given = run.what.partition("?")
     query = {"metadataPrefix": "oai_dc", **dict(parse_qsl(given))}
     # Without reports of deletions, only the whole list shows what is gone.
-    if (
-        run.mark
-        and run.client.xml(base, {"verb": "Identify"}).content.findtext(".//{*}deletedRecord")
-        != "no"
-    ):
+    if run.mark and _reports_deletions(run, base):
         run.is_update, query["from"] = True, run.mark
-    run.mark, tokens = "", set[str]()
+    run.mark = ""
+    used_tokens: set[str] = set()
     while True:
         data, _, root = run.client.xml(base, query | {"verb": "ListRecords"})
-        run.mark = run.mark or root.findtext("{*}responseDate")[:10]  # Every repository takes days.
+        # Every repository accepts a day as `from`, but only some accept a time.
+        run.mark = run.mark or root.findtext("{*}responseDate")[:10]
         if (error := root.find("{*}error")) is not None:
-            if error.get("code") == "noRecordsMatch" and not tokens:
+            if error.get("code") == "noRecordsMatch" and not used_tokens:
                 return
             raise Error(f"the repository says {error.get('code')}: {error.text or ''}")
         records, gone = {}, []
@@ -40,12 +38,22 @@ def pages(run: Run) -> Iterator[Page]:
         yield Page(data, records, int(size) if size.isdecimal() else None, gone)
         if token is None or not (text := (token.text or "").strip()):
             return
-        if text in tokens and not (records or gone):
+        if text in used_tokens and not (records or gone):
             return
-        tokens.add(text)
+        used_tokens.add(text)
         query = {"resumptionToken": text}
 
 
+def _reports_deletions(run: Run, base: str) -> bool:
+    identity = run.client.xml(base, {"verb": "Identify"}).content
+    return bool(identity.findtext(".//{*}deletedRecord") != "no")
+
+
 SERVICE = Service(
-    "oai", "oai:https://zenodo.org/oai2d?set=user-lab", pages, 0.5, matching(r"https?://\S+")
+    "oai",
+    "oai:https://zenodo.org/oai2d?set=user-lab",
+    pages,
+    interval=0.5,
+    normalise=matching(r"https?://\S+"),
+    also_accept=(422,),  # Zenodo sends OAI-PMH's errors, and its "no records", with this status.
 )

@@ -19,16 +19,17 @@ READ = ("doi", "title", "publication_date", "type", "authorships", "primary_loca
         "cited_by_count", "referenced_works", "keywords", "abstract_inverted_index")  # fmt: skip
 
 
-def normal(what: str) -> str:
+def normalise(what: str) -> str:
     if ID.fullmatch(what):
         return what.upper()
     if ":" not in what:
-        return clean_orcid(what) and f"authorships.author.orcid:{clean_orcid(what)}"
+        orcid = clean_orcid(what)
+        return f"authorships.author.orcid:{orcid}" if orcid else ""
     return what
 
 
 def pages(run: Run) -> Iterator[Page]:
-    """Asking only for changed works is a paid filter, so each harvest takes them all."""
+    """Gives all the works each time, since the filter for changed ones must be paid for."""
     wanted = f"{FILTERS[run.what[0]]}:{run.what}" if ID.fullmatch(run.what) else run.what
     cursor = "*"
     while cursor:
@@ -40,11 +41,10 @@ def pages(run: Run) -> Iterator[Page]:
             run.client.json(f"/{run.what}")  # Fails if the id is unknown.
         records = {key: digest([work.get(name) for name in READ]) for key, work in works.items()}
         yield Page(data, records, reply["meta"]["count"])
-        for key in (
-            k for k, w in works.items() if len(w.get("authorships") or ()) == LISTED_AUTHORS
-        ):
-            data, _, work = run.client.json(f"/works/{key}")
-            yield Page(data, {f"{key} whole": digest(work["authorships"])})
+        for key, listed in works.items():
+            if len(listed.get("authorships") or ()) == LISTED_AUTHORS:
+                data, _, whole = run.client.json(f"/works/{key}")
+                yield Page(data, {f"{key} whole": digest(whole["authorships"])})
         cursor = reply["meta"]["next_cursor"] if works else ""
 
 
@@ -53,7 +53,7 @@ SERVICE = Service(
     "openalex:A5023888391",
     pages,
     interval=0.1,
-    normal=normal,
+    normalise=normalise,
     address=re.compile(r"(?i)https?://(?:www\.)?openalex\.org/(?:[a-z]+/)?([AISW]\d+)/?(?:\?.*)?"),
     key_variable="OPENALEX_API_KEY",
 )

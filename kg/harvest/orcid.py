@@ -16,27 +16,40 @@ CSL = {"Accept": "application/vnd.citationstyles.csl+json"}
 
 def pages(run: Run) -> Iterator[Page]:
     groups = run.client.json(f"/{run.what}/works").content["group"]
-    preferred = (
-        max(g["work-summary"], key=lambda s: int(s.get("display-index") or 0)) for g in groups
-    )
-    codes = [str(summary["put-code"]) for summary in preferred]
-    run.is_update, run.mark = run.mark == digest(groups), digest(groups)
+    codes = [_preferred_code(group) for group in groups]
+    # If the list is as it was, this harvest is an update with no changes.
+    mark = digest(groups)
+    run.is_update, run.mark = mark == run.mark, mark
     if run.is_update or not codes:
         return
-    name = run.client.json(f"/{run.what}/personal-details").content.get("name") or {}
-    given, family, credit = (
-        _value(name.get(each)) for each in ("given-names", "family-name", "credit-name")
-    )
-    owner = Owner(run.what, [each for each in (family and f"{family}, {given}", credit) if each])
+    owner = _owner(run)
     for at in range(0, len(codes), BATCH):
         data, _, reply = run.client.json(f"/{run.what}/works/{','.join(codes[at : at + BATCH])}")
         works = [each["work"] for each in reply["bulk"] if each.get("work")]
         yield Page(data, {str(w["put-code"]): digest(w) for w in works}, len(codes), owner=owner)
-        lacking = (
-            w for w in works if len((w.get("contributors") or {}).get("contributor") or ()) < 2
-        )
-        for doi in sorted(set(filter(None, map(_doi, lacking)))):
-            yield from _registered(run, doi, owner)
+        dois = {_doi(work) for work in works if _lacks_coauthors(work)}
+        for doi in sorted(filter(None, dois)):
+            yield from _registry_page(run, doi, owner)
+
+
+def _preferred_code(group: Any) -> str:
+    """Gives the put-code of the version of a work that the person prefers."""
+    preferred = max(group["work-summary"], key=lambda each: int(each.get("display-index") or 0))
+    return str(preferred["put-code"])
+
+
+def _owner(run: Run) -> Owner:
+    name = run.client.json(f"/{run.what}/personal-details").content.get("name") or {}
+    given, family = _value(name.get("given-names")), _value(name.get("family-name"))
+    names = [f"{family}, {given}"] if family else []
+    if credit_name := _value(name.get("credit-name")):
+        names.append(credit_name)
+    return Owner(run.what, names)
+
+
+def _lacks_coauthors(work: Any) -> bool:
+    contributors = (work.get("contributors") or {}).get("contributor") or ()
+    return len(contributors) < 2
 
 
 def _value(wrapper: Any) -> str:
@@ -44,18 +57,16 @@ def _value(wrapper: Any) -> str:
 
 
 def _doi(work: Any) -> str:
-    identifiers = (work.get("external-ids") or {}).get("external-id") or ()
-    own = (
-        each
-        for each in identifiers
-        if (each.get("external-id-relationship") or "self").lower() == "self"
-    )
-    return next(
-        (clean_doi(i["external-id-value"]) for i in own if i["external-id-type"] == "doi"), ""
-    )
+    """Gives the work's own DOI, and not that of a book or a journal that it is part of."""
+    for identifier in (work.get("external-ids") or {}).get("external-id") or ():
+        relationship = identifier.get("external-id-relationship") or "self"
+        if relationship.lower() == "self" and identifier["external-id-type"] == "doi":
+            return clean_doi(identifier["external-id-value"])
+    return ""
 
 
-def _registered(run: Run, doi: str, owner: Owner) -> Iterator[Page]:
+def _registry_page(run: Run, doi: str, owner: Owner) -> Iterator[Page]:
+    """Gives the record that a DOI's registry has, or nothing if it has none."""
     url = f"{run.client.settings.doi_resolver.rstrip('/')}/{quote(doi)}"
     try:
         data, _, work = run.client.get(url, None, json.loads, CSL)
@@ -72,7 +83,7 @@ SERVICE = Service(
     "orcid:0000-0002-1825-0097",
     pages,
     interval=0.2,  # Its own limit is higher, but the DOIs go to Crossref.
-    normal=clean_orcid,
+    normalise=clean_orcid,
     address=re.compile(r"https?://(?:www\.)?orcid\.org/([\dX-]{19})/?(?:\?.*)?"),
     key_variable="ORCID_TOKEN",
 )

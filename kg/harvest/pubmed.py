@@ -10,17 +10,19 @@ BATCH, MAX_RECORDS = 200, 9999
 
 
 def pages(run: Run) -> Iterator[Page]:
-    _, found = _ask(run, "esearch", {"term": run.what, "usehistory": "y", "retmax": 0})
-    if (total := int(found.findtext("Count"))) > MAX_RECORDS:
+    _, search = _ask(run, "esearch", {"term": run.what, "usehistory": "y", "retmax": 0})
+    if (total := int(search.findtext("Count"))) > MAX_RECORDS:
         advice = "split the search, as with AND 2020:2022[dp]"
         raise Error(f"it has {total:,} records, and PubMed gives at most {MAX_RECORDS:,}; {advice}")
-    history = {"WebEnv": found.findtext("WebEnv"), "query_key": found.findtext("QueryKey")}
+    history = {"WebEnv": search.findtext("WebEnv"), "query_key": search.findtext("QueryKey")}
     start = 0
     while start < total:
         data, articles = _ask(run, "efetch", history | {"retstart": start, "retmax": BATCH})
         records = {a.findtext(".//PMID"): digest("".join(a.itertext())) for a in articles}
         yield Page(data, records, total)
-        start += len(records) or total
+        if not records:
+            return
+        start += len(records)
 
 
 def _ask(run: Run, tool: str, query: dict[str, Any]) -> tuple[bytes, Any]:

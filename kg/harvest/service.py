@@ -1,4 +1,4 @@
-"""What a service's module gives: pages, and how to be a good client of it."""
+"""What the module of a service declares: how to fetch its pages, how often, and with what key."""
 
 import hashlib
 import json
@@ -21,19 +21,21 @@ class Owner(Struct, frozen=True):
 
 
 class Page(Struct, frozen=True):
-    data: bytes  # As it came.
-    records: Mapping[str, str]  # A `digest` of each, by the key that its reader gives it.
-    total: int | None = None  # Of the whole list, by the service's own count.
-    gone: Sequence[str] = ()
+    """One reply of a service."""
+
+    data: bytes  # The body, as it came.
+    records: Mapping[str, str]  # A `digest` of each record, by the key that its reader gives it.
+    total: int | None = None  # The length of the whole list, by the service's own count.
+    gone: Sequence[str] = ()  # The keys of the records that the service has deleted.
     owner: Owner | None = None
-    aliases: Mapping[str, str] = {}  # Where its reader gives a record another key after all.
+    aliases: Mapping[str, str] = {}  # The reader's key, where it differs from that in `records`.
 
 
 @dataclass
 class Run:
-    """One harvest of `what`. A service that can tell what has changed keeps its `mark` up."""
+    """The state of one harvest. A service that can tell what has changed updates `mark`."""
 
-    what: str
+    what: str  # What follows the service's name, such as "A5023888391" after "openalex:".
     client: "Client"
     mark: str = ""  # Where the last harvest ended; "" asks for everything.
     is_update: bool = False  # Set by a service that gives only the changes.
@@ -45,16 +47,19 @@ class Service:
     example: str
     pages: Callable[[Run], Iterator[Page]]
     interval: float  # Seconds between requests.
-    normal: Callable[[str], str] = str  # Gives the one spelling of `what`, or "" if it is wrong.
-    address: re.Pattern[str] | None = None  # Of its page in a browser. The group is `what`.
-    key_variable: str = ""
-    key_header: tuple[str, str] = ("Authorization", "Bearer ")  # And what leads the key.
+    normalise: Callable[[str], str] = str  # Gives the one spelling of `what`, or "" if it is wrong.
+    address: re.Pattern[str] | None = None  # Matches its page in a browser, and captures `what`.
+    key_variable: str = ""  # The environment variable that holds the API key.
+    key_header: tuple[str, str] = ("Authorization", "Bearer ")  # Its name, and the key's prefix.
+    also_accept: tuple[int, ...] = ()  # The HTTP errors whose body is a reply all the same.
 
 
 def digest(record: object) -> str:
+    """Gives a short hash, by which the next harvest tells whether the record has changed."""
     data = record if isinstance(record, bytes) else json.dumps(record, sort_keys=True).encode()
     return hashlib.blake2b(data, digest_size=8).hexdigest()
 
 
 def matching(pattern: str) -> Callable[[str], str]:
+    """Gives a `Service.normalise` that accepts, unchanged, whatever matches the pattern."""
     return lambda what: what if re.fullmatch(pattern, what) else ""

@@ -12,17 +12,20 @@ LIBRARY = re.compile(
 VERSION = {"Zotero-API-Version": "3"}
 
 
-def normal(what: str) -> str:
+def normalise(what: str) -> str:
     return "".join(filter(None, match.groups())) if (match := LIBRARY.fullmatch(what)) else ""
 
 
 def pages(run: Run) -> Iterator[Page]:
     # An item that leaves a collection is no deletion, so only whole libraries are updated.
-    since = run.mark if run.what.count("/") == 1 else ""
+    is_whole_library = run.what.count("/") == 1
+    since = run.mark if is_whole_library else ""
     path = f"/{run.what}/items" + ("" if run.what.endswith("/publications") else "/top")
-    run.is_update, start, versions = bool(since), 0, set()
+    run.is_update = bool(since)
+    only_changes = {"since": since, "includeTrashed": 1} if since else {}
+    start, versions = 0, set()
     while True:
-        query = {"limit": 100, "start": start, "since": since, "includeTrashed": since and 1}
+        query = {"limit": 100, "start": start, **only_changes}
         data, headers, items = run.client.json(path, query, **VERSION)
         versions.add(headers.get("Last-Modified-Version", ""))
         if len(versions) > 1:  # Edits shift the pages.
@@ -34,7 +37,8 @@ def pages(run: Run) -> Iterator[Page]:
         aliases = {item["key"]: key for item in items if (key := _citation_key(item["data"]))}
         total = int(headers["Total-Results"])
         yield Page(data, records, total, trashed, aliases=aliases)
-        if not items or (start := start + len(items)) >= total:
+        start += len(items)
+        if not items or start >= total:
             break
     run.mark = versions.pop()
     if since and since != run.mark:
@@ -52,7 +56,7 @@ SERVICE = Service(
     "zotero:groups/12345",
     pages,
     interval=0.25,
-    normal=normal,
+    normalise=normalise,
     address=re.compile(r"https?://(?:www\.)?zotero\.org/(groups/\d+.*)"),
     key_variable="ZOTERO_API_KEY",
     key_header=("Zotero-API-Key", ""),
