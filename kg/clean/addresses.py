@@ -27,7 +27,7 @@ UNIT = re.compile(
     r"|section|unit\b|program|lehrstuhl|fachbereich|(?:graduate |business )?school (?:of|for)"
     r"|college of|sch\b)"
 )
-# Each is more likely the institution than the next.
+# The kinds of institution. A part of an address that names an earlier kind is the likelier name.
 KINDS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (
     r"univ|uniw|[ií]nstitute? (?:of|de) tec|pol[iy]t[eé]c|hochschule|\bETH\b|\bKU\b|\bTU\b",
     r"academy of|council|\bCNRS\b|\bINRIA\b|business school|college$|[eé]cole",
@@ -49,6 +49,7 @@ dev develop; corp; intellig; agcy agency; grp group; bur bureau; commiss; disabi
 s south; n north; e east; w west; cathol; biol; comp comput; evaluat; innovat; reg region;
 org organi; lisbon lisboa; milan; rome roma; turin torino; naples napoli; munich munchen"""
 STEMS = {stem: forms[0] for forms in map(str.split, ABBREVIATED.split(";")) for stem in forms}
+# These stems count only as whole words, since unrelated words begin with them too.
 WHOLE_WORDS = frozenset(words(
     "int st nat min ind cent sch ctr res med fed def dev lab coll elect bur reg org comp soc roma "
     "rome east west"
@@ -59,10 +60,15 @@ WHOLE_WORDS = frozenset(words(
 def _countries() -> dict[str, str]:
     import pycountry
 
-    names = ("name", "common_name", "official_name")
-    table = {text_key(getattr(c, n, "")): c.alpha_2 for c in pycountry.countries for n in names}
-    spelled = {text_key(n): code for code, its in SPELLINGS.items() for n in its.split(",")}
-    return {name: code for name, code in (table | spelled).items() if name}
+    codes = {
+        text_key(name): country.alpha_2
+        for country in pycountry.countries
+        for attribute in ("name", "common_name", "official_name")
+        if (name := getattr(country, attribute, ""))
+    }
+    for code, spellings in SPELLINGS.items():
+        codes |= dict.fromkeys(map(text_key, spellings.split(",")), code)
+    return codes
 
 
 @cache
@@ -73,24 +79,32 @@ def country_name(code: str) -> str:
     return str(getattr(known, "common_name", None) or getattr(known, "name", code))
 
 
-def country_in(part: str) -> str:
-    code = _countries().get(text_key(re.sub(r"\d", "", part)), "")
-    return code or ("US" if US_STATE.search(part) else "")
+def _split_off_country(parts: list[str]) -> tuple[list[str], str]:
+    """Gives the parts before the country, and the country's code, if one of the last two is it."""
+    for at in reversed(range(len(parts))[-2:]):
+        if code := _countries().get(text_key(re.sub(r"\d", "", parts[at]))):
+            return parts[:at], code
+        if US_STATE.search(parts[at]):
+            return parts[:at], "US"
+    return parts, ""
 
 
 @lru_cache(maxsize=1 << 15)
 def parse_address(text: str, *, leads_with_name: bool = False) -> tuple[str, str]:
-    """Gives the institution's name and the country. Web of Science `leads_with_name`."""
+    """Gives the institution's name and the country's code.
+
+    `leads_with_name` says that the institution comes first, as Web of Science writes addresses.
+    """
     parts = [
         part.strip(" .")
         for part in LEGAL_FORM.sub(" ", EMAIL.sub("", text[:1000])).split(",")
         if words(part)
     ]
-    last = list(enumerate(parts))[:-3:-1]
-    at, country = next(((at, c) for at, p in last if (c := country_in(p))), (len(parts), ""))
-    parts = parts[:at]
-    if not parts or (leads_with_name and not UNIT.match(parts[0])):
-        return "".join(parts[:1]), country
+    parts, country = _split_off_country(parts)
+    if not parts:
+        return "", country
+    if leads_with_name and not UNIT.match(parts[0]):
+        return parts[0], country
     named = [part for part in parts if not UNIT.match(part)]
     likely = (part for kind in KINDS for part in named if kind.search(part))
     name = next(likely, parts[0]).partition(" - ")[0]
@@ -100,9 +114,10 @@ def parse_address(text: str, *, leads_with_name: bool = False) -> tuple[str, str
 @lru_cache(maxsize=1 << 15)
 def institution_words(name: str) -> tuple[str, ...]:
     """Gives words that are equal for "Poznan Univ Tech" and "Poznań University of Technology"."""
-    own = [word for word in words(re.sub(r"\([^()]*\)|['’.]", "", name)) if word not in FILLERS]
-    own[:1] = ["tech", "univ"] if own[:1] == ["tu"] else own[:1]
-    return tuple(map(_stem, own)) or words(name)
+    kept = [word for word in words(re.sub(r"\([^()]*\)|['’.]", "", name)) if word not in FILLERS]
+    if kept and kept[0] == "tu":  # "TU Delft" is a technical university.
+        kept = ["tech", "univ", *kept[1:]]
+    return tuple(map(_stem, kept)) or words(name)
 
 
 def _stem(word: str) -> str:
@@ -112,6 +127,5 @@ def _stem(word: str) -> str:
 
 
 def institution_key(name: str) -> str:
-    """The place of "university" is free, since "Univ Tehran" is also "Tehran University"."""
-    own = institution_words(name)
-    return "".join(sorted(own, key="univ".__eq__))
+    """Gives a key with "univ" last, so that it is equal for "Univ Tehran" and "Tehran Univ"."""
+    return "".join(sorted(institution_words(name), key=lambda word: word == "univ"))

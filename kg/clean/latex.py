@@ -94,7 +94,7 @@ def from_latex(text: str, report: Report = ignore) -> str:
         elif mark == "}" and accents:  # "\~{}" and "\^{}" are the marks themselves.
             piece, accents = {"\u0303": "~", "\u0302": "^"}.get(accents, ""), ""
         elif mark == "^" and in_math and text.startswith(("\\circ", "{\\circ"), token.end()):
-            pass
+            pass  # "^\circ" is the degree sign alone.
         elif mark:
             piece = "" if in_math and mark == "_" else MARKS.get(mark, mark)
         else:
@@ -173,7 +173,7 @@ def _symbol(name: str) -> str:
 
 @cache
 def _encoder_symbols() -> dict[str, str]:
-    """The symbols by command that pylatexenc encodes but cannot decode, such as Cyrillic."""
+    """Gives, by command, the symbols that pylatexenc encodes but cannot decode, like Cyrillic."""
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     bare = re.compile(r"(?:\\ensuremath\{)?\\([a-zA-Z]+)\}?")

@@ -1,4 +1,4 @@
-"""Other forms that one person's name takes: nicknames, transliterations and slips."""
+"""Other forms that one person's name takes: nicknames, transliterations and typos."""
 
 import re
 from functools import lru_cache
@@ -70,7 +70,7 @@ def sound(word: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def consonants(word: str) -> str:
-    """A key that most slips in typing a word leave as it is."""
+    """Gives a key of a word that most typos leave as it is."""
     spoken = sound(word).replace("m", "n")
     return DOUBLED.sub(r"\1", spoken[0] + re.sub("[aeiou]", "", spoken[1:]))
 
@@ -87,7 +87,7 @@ def is_slip(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def is_syllabic(given: str, family: str) -> bool:
-    """Whether it looks like an East Asian name, which is another name if one syllable differs."""
+    """Tells whether a name looks East Asian, where one other syllable makes it another name."""
     return family in KOREAN or bool(re.fullmatch(SYLLABLE, family) and PINYIN.fullmatch(given))
 
 

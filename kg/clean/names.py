@@ -71,14 +71,22 @@ def parse_name(text: str, *, given_first: bool = False) -> Name | None:
     tokens[-1] = FINAL_STOP.sub("", tokens[-1])
     if not given_first and (cut := _start_of_trailing_initials(tokens)):
         return from_parts(" ".join(tokens[cut:]), " ".join(tokens[:cut]), suffix)
-    cut = next((i for i, t in enumerate(tokens[1:-1], 1) if t in PARTICLES), len(tokens) - 1)
-    if cut > 1 and tokens[cut] in PARTICLES and tokens[cut - 1] in ("Van", "Von", "De"):
-        cut -= 1  # "Van den Bout", "De la Torre".
+    cut = _start_of_family(tokens)
     given, family = " ".join(tokens[:cut]), " ".join(tokens[cut:])
     return Name(given, family, suffix) if given_first else from_parts(given, family, suffix)
 
 
+def _start_of_family(tokens: list[str]) -> int:
+    """Gives the index of the first particle after the given name, or else of the last word."""
+    last = len(tokens) - 1
+    start = next((at for at in range(1, last) if tokens[at] in PARTICLES), last)
+    if start > 1 and tokens[start] in PARTICLES and tokens[start - 1] in ("Van", "Von", "De"):
+        return start - 1  # "Van den Bout", "De la Torre".
+    return start
+
+
 def from_parts(given: str, family: str, suffix: str = "") -> Name:
+    """Gives the name with its initials dotted, and misplaced initials and suffixes put right."""
     if CJK.search(family) and CJK.search(given):
         return Name("", family + given)
     if not family:
@@ -108,7 +116,8 @@ def is_initials(text: str) -> bool:
     if not text.isupper() or len(text) > 20:
         return False
     runs = re.split(r"[.\s-]+", text.strip(". "))
-    return all(run.isalpha() and len(run) <= (3 if len(runs) == 1 else 2) for run in runs)
+    longest = 3 if len(runs) == 1 else 2
+    return all(run.isalpha() and len(run) <= longest for run in runs)
 
 
 def _add_dots(initials: str) -> str:
@@ -117,12 +126,13 @@ def _add_dots(initials: str) -> str:
 
 
 def _start_of_trailing_initials(tokens: list[str]) -> int:
-    """Where the initials of "Dos Santos HB" begin; 0 if the name is not in that order."""
+    """Gives the index at which the initials of "Dos Santos HB" begin, or 0 for another order."""
     cut = len(tokens)
     while cut and is_initials(tokens[cut - 1]):
         cut -= 1
     inverted = cut < len(tokens) and tokens[-1] not in SHORT_FAMILIES
-    return cut if inverted and not (len(tokens[0]) <= 2 and tokens[0].endswith(".")) else 0
+    starts_with_initial = len(tokens[0]) <= 2 and tokens[0].endswith(".")
+    return cut if inverted and not starts_with_initial else 0
 
 
 def with_capital_family(names: Sequence[str]) -> set[str]:

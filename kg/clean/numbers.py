@@ -49,7 +49,7 @@ def clean_pages(text: str) -> str:
         return ""  # "No Pagination Specified", "n/a-n/a".
     if match := PAGE_RANGE.fullmatch(text):
         letter, first, last = match.groups()
-        last = first[: -len(last)] + last
+        last = first[: -len(last)] + last  # The digits that it leaves out are those of the first.
         if int(last) == int(first):
             return letter + first
         if int(last) > int(first):
@@ -69,9 +69,11 @@ def years_in(text: str | None) -> tuple[int, int] | None:
     """Gives the first and the last year of a range that a user typed, or None for no text."""
     if not (text := str(text or "").strip()):
         return None
-    match = re.fullmatch(r"([0-9]{4})?\s*([-–]|\.\.)?\s*([0-9]{4})?", text[:40])
-    if match and (match[1] or match[3]) and (match[2] or not match[3]):
-        first, last = int(match[1] or 0), int(match[3] or (9999 if match[2] else match[1]))
-        if first <= last:
+    if match := re.fullmatch(r"([0-9]{4})?\s*([-–]|\.\.)?\s*([0-9]{4})?", text[:40]):
+        start, dash, end = match.groups()
+        if start and not (dash or end):
+            return int(start), int(start)
+        first, last = int(start or 0), int(end or 9999)
+        if dash and (start or end) and first <= last:
             return first, last
     raise Error(f"{excerpt(text)} is no range of years; write 2020, 2015-2024, 2015- or -2010")

@@ -15,7 +15,7 @@ ORGANISATION = re.compile(
     r"|ltd|gmbh|llc|contributors|developers|task force|office|bureau|academy)\b",
     re.IGNORECASE,
 )
-# Those of them that are family names too. After one more word, the rare ones are mostly not.
+# Those of them that are family names too. A rare one needs a comma or an initial to count as one.
 FAMILY_NAMES = ("bureau", "council")
 RARE_FAMILY_NAMES = ("center", "centre", "office")
 # Words that organisations have in their names, and people do not.
@@ -52,6 +52,7 @@ def sounds_personal(text: str) -> bool:
 
 
 def _has_noun_as_family_name(text: str) -> bool:
+    """Tells whether a text is the name of a person whose family name is a noun like "Bureau"."""
     family, comma, given = text.partition(",")
     if not comma:
         given, _, family = text.rpartition(" ")

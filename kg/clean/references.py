@@ -17,21 +17,24 @@ MIN_TITLE = 20
 
 
 def paper_keys(family: str, year: object, volume: str, page: str, title: str) -> tuple[str, ...]:
-    place = f"place:{family} {year} {volume} {page}" if family and year and volume and page else ""
-    key = text_key(title)
-    return tuple(filter(None, (place, f"title:{family} {key}" if len(key) >= MIN_TITLE else "")))
+    """Gives a paper's keys: its first author's family name with its place, and with its title."""
+    keys = []
+    if family and year and volume and page:
+        keys.append(f"place:{family} {year} {volume} {page}")
+    if len(title_key := text_key(title)) >= MIN_TITLE:
+        keys.append(f"title:{family} {title_key}")
+    return tuple(keys)
 
 
 def reference_keys(text: str) -> tuple[str, ...]:
+    """Gives the `paper_keys` of a reference in the style of Web of Science or of Scopus."""
     text = text[:1500]
     if match := WEB_OF_SCIENCE.match(text):
         author, year, volume, page = match.groups()
         family = re.sub(r"(?: [A-Z][A-Z.-]{0,5})+$", "", author)
-        # It may also write the given name after the family name.
-        is_whole = family == author and " " in author
-        return paper_keys(
-            _family(family.split()[0] if is_whole else family), year, volume, page, ""
-        )
+        if family == author and " " in author:  # No initials, so a given name follows the family's.
+            family = author.split()[0]
+        return paper_keys(_family(family), year, volume, page, "")
     if match := SCOPUS.match(text):
         author, title, year, rest = match.groups()
     elif match := NEWER_SCOPUS.match(text):

@@ -31,7 +31,7 @@ def spelling(name: Name) -> str:
 
 
 def blocks(name: Name) -> list[str]:
-    """A name's blocking keys. "Wagner Meira Jr." also gets that of BibTeX's "W. M. Jr."."""
+    """Gives a name's blocking keys. "Wagner Meira Jr." also gets that of BibTeX's "W. M. Jr."."""
     block = name_block(name)
     family, _, initial = block.partition("_")
     return [block, f"{family[0]}_{initial}"] if name.suffix and len(family) > 1 else [block]
@@ -77,7 +77,7 @@ def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str
     goes_by_middle_name = len(many[0]) == 1 and any(len(word) > 1 for word in many)
     if goes_by_middle_name and len(few) == 1 and len(few[0]) > 1:
         return False
-    rest = iter(many[1:])
+    rest = iter(many[1:])  # Each match uses it up that far, so the middle names keep their order.
     return all(any(_words_agree(word, middle, family) for middle in rest) for word in few[1:])
 
 

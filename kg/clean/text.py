@@ -28,6 +28,7 @@ BLOCK_TAG = re.compile(
 ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 # XML cannot carry these, so one of them would spoil every XML result that holds it.
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# The brackets must pair up: "[3H]Thymidine uptake in [rats]" is no translation.
 TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\.?")
 TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;]{0,40}[mK]|\(B)")
 # Windows' quotes and dashes, as they come out of a program that took them for Latin-1.
@@ -57,7 +58,7 @@ NESTED_ESCAPES = 4
 
 
 def ignore(message: str) -> None:
-    """The `Report` of callers that keep no list of repairs."""
+    """Does nothing. It is the `Report` of callers that keep no list of repairs."""
 
 
 def distinct(values: Iterable[T]) -> tuple[T, ...]:

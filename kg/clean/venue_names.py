@@ -22,7 +22,7 @@ class VenueName(NamedTuple):
     track: str = ""  # "Companion", "Workshops".
     host: str = ""  # The acronym of the conference at which a workshop was held.
     sponsor: str = ""  # An acronym that may be the meeting's too: "SIGMOD", "AAAI".
-    is_edition: bool = False  # An acronym with a year or a number, which only meetings have.
+    is_edition: bool = False  # Whether the acronym has a year or a number, as only meetings do.
 
 
 @lru_cache(maxsize=1 << 15)
@@ -78,46 +78,62 @@ def _periodical(text: str, is_journal: bool) -> VenueName:
     if terms.is_acronym(bare) and not is_journal:
         return VenueName("", bare, "", (acronym_key(bare),))
     folded = [terms.JOURNAL_WORDS.get(word, word) for word in words(terms.SECTION.sub("", title))]
-    # The last word counts even so in "Physical Review A" and "Communications of the ACM".
-    ends_in_name = folded[-1:] == ["a"] or folded[-2:-1] in (["the"], ["of"]) or len(folded) < 3
-    topic = [word for word in folded[:-1] if word not in terms.FILLERS | terms.SOCIETIES]
-    topic += [w for w in folded[-1:] if ends_in_name or w not in terms.FILLERS | terms.SOCIETIES]
-    return VenueName(title, acronym, "journal" if is_journal else "", tuple(topic))
+    return VenueName(title, acronym, "journal" if is_journal else "", _periodical_topic(folded))
+
+
+def _periodical_topic(title_words: list[str]) -> tuple[str, ...]:
+    """Gives the words of a periodical's title without the fillers and the societies."""
+    ignored = terms.FILLERS | terms.SOCIETIES
+    if not title_words:
+        return ()
+    *start, last = title_words
+    topic = [word for word in start if word not in ignored]
+    # Such a word does count at the end of "Physical Review A" and "Communications of the ACM".
+    if last not in ignored or last == "a" or len(start) < 2 or start[-1] in ("the", "of"):
+        topic.append(last)
+    return tuple(topic)
 
 
 def _meeting(text: str) -> VenueName:
+    """Reads the name of a conference, a symposium or a workshop."""
     text, *hosted = terms.HOSTED.split(terms.DATE.sub("|", text), maxsplit=1)
     acronyms, track, texts = _sorted_pieces(text)
     title, last_track = terms.without_track(terms.NOT_IN_LABEL.sub("", _title(texts)))
     track, form = track or last_track, terms.form_of(title)
-    inside = [] if title.isupper() else [w for w in title.split() if terms.is_acronym(w)]
+    in_title = [] if title.isupper() else [w for w in title.split() if terms.is_acronym(w)]
     topic = terms.topic_of(title)
-    if inside and topic == words(inside[0]):  # Only an acronym and a form: "AAAI Conference".
-        acronyms, topic = [*acronyms, inside.pop(0)], ()
+    if in_title and topic == words(in_title[0]):  # Only an acronym and a form: "AAAI Conference".
+        acronyms, topic = [*acronyms, in_title.pop(0)], ()
     host = next(filter(terms.is_acronym, map(_without_edition, "".join(hosted).split())), "")
     if form == "workshop" and topic:
-        # What stands before "Workshop" is its host, and so is an acronym that it does not spell.
-        before = [
-            each
-            for each in inside
-            if not terms.SIG.match(each)
-            and (title.startswith(each) or f"{each} workshop".lower() in title.lower())
-        ]
-        own = [
-            a for a in acronyms if a not in before and (spells(a, title) or _is_anagram(a, title))
-        ]
-        host = host or next((each for each in (*before, *acronyms) if each not in own), "")
-        acronyms, inside = own, []
+        acronyms, likely_host = _workshop_acronyms(title, acronyms, in_title)
+        host, in_title = host or likely_host, []
         topic = tuple(word for word in topic if word not in words(host)) or topic
     elif form == "workshop":
         track, form = track or "Workshops", ""
     acronym = acronyms[0] if acronyms else ""
-    sponsors = distinct([*inside[:1], *terms.SIG.findall(text)])
-    if not topic and (acronym := acronym or "".join(sponsors[:1])):
+    sponsors = distinct([*in_title[:1], *terms.SIG.findall(text)])
+    if not topic and (acronym or sponsors):
+        acronym = acronym or sponsors[0]
         title, topic = "", (acronym_key(acronym),)
     sponsor = sponsors[0] if len(sponsors) == 1 and not acronym else ""
     is_edition = bool(acronym and re.search(r"\d", text))
     return VenueName(title, acronym, form, topic, track, host, sponsor, is_edition)
+
+
+def _workshop_acronyms(
+    title: str, acronyms: list[str], in_title: list[str]
+) -> tuple[list[str], str]:
+    """Gives a workshop's own acronyms, and that of the conference at which it was held."""
+    # What stands before "Workshop" is its host, and so is an acronym that it does not spell.
+    hosts = [
+        each
+        for each in in_title
+        if not terms.SIG.match(each)
+        and (title.startswith(each) or f"{each} workshop".lower() in title.lower())
+    ]
+    own = [a for a in acronyms if a not in hosts and (spells(a, title) or _is_anagram(a, title))]
+    return own, next((each for each in (*hosts, *acronyms) if each not in own), "")
 
 
 def _sorted_pieces(text: str) -> tuple[list[str], str, list[str]]:
@@ -125,7 +141,7 @@ def _sorted_pieces(text: str) -> tuple[list[str], str, list[str]]:
     acronyms, tracks, texts, listed = [], [], list[str](), list[str]()
     parts = SEPARATOR.split(f"|{text}")
     for at, (separator, raw) in enumerate(zip(parts[1::2], parts[2::2], strict=True)):
-        piece, acronym = _split_off_acronym(raw, is_first=at == 0, is_shouted=text.isupper())
+        piece, acronym = _split_off_acronym(raw, is_first=at == 0, in_capitals=text.isupper())
         if track := terms.track_named(piece):
             tracks.append(track)
         acronym, suffix = terms.without_track(acronym)
@@ -144,18 +160,21 @@ def _sorted_pieces(text: str) -> tuple[list[str], str, list[str]]:
     return list(distinct(acronyms)), next(filter(None, tracks), ""), texts
 
 
-def _split_off_acronym(raw: str, is_first: bool, is_shouted: bool) -> tuple[str, str]:
+def _split_off_acronym(raw: str, is_first: bool, in_capitals: bool) -> tuple[str, str]:
     """Gives a piece of a name without its edition, and the acronym that it is or marks."""
-    piece = terms.BEFORE_TITLE.sub("", plain := _without_edition(raw))
+    plain = _without_edition(raw)
+    piece = terms.BEFORE_TITLE.sub("", plain)
     is_numbered = plain != _tidy(raw)
     if " " not in piece and not terms.FORM.search(piece) and not terms.track_named(piece):
         # "Interspeech 2019" is an acronym where it begins a name. Elsewhere it would be a place.
-        is_acronym = terms.is_acronym(piece) and (is_first or is_numbered or piece not in terms.US)
+        is_acronym = terms.is_acronym(piece) and (
+            is_first or is_numbered or piece not in terms.STATES
+        )
         if is_acronym or (is_first and is_numbered and terms.topic_of(piece)):
             return "", piece
-        return piece if terms.topic_of(piece) else "", ""
-    first, *middle, last = piece.split() if " " in piece else ("", piece)
-    if not is_shouted and first:
+        return (piece, "") if terms.topic_of(piece) else ("", "")
+    if " " in piece and not in_capitals:
+        first, *middle, last = piece.split()
         start, rest = " ".join([first, *middle]), " ".join([*middle, last])
         is_dated = re.search(rf"{re.escape(last)}\W{{0,2}}\d", raw)
         if terms.is_acronym(last) and (is_dated or spells(last, start)):

@@ -101,7 +101,8 @@ NO_ACRONYM = re.compile(
     rf"(?:(?:{'|'.join(SOCIETIES).upper()}|SIAM|USENIX|USA|UK|LNCS|LNAI|PMLR|ENTCS|[IVX]+|[23]D)[-/]?)+"
     r"|(?:[A-Z][a-z]{2,}[-/])+(?:[A-Z]?[a-z]+-?)+"
 )
-US = frozenset(re.split(" ",
+# The states and provinces that follow a meeting's city, and look like acronyms.
+STATES = frozenset(re.split(" ",
     "AL AZ BC CA CO DC FL GA HI IL LA MA MD MI MN MO NC NJ NM NV NY OH ON OR PA QC RI SC TN TX UT "
     "VA WA WI NSW VIC QLD"
 ))  # fmt: skip

@@ -53,7 +53,7 @@ def abbreviates(short: Sequence[str], full: Sequence[str]) -> bool:
 def is_short_for(short: str, full: str) -> bool:
     if full.startswith(short):
         return True
-    letters = iter(full)
+    letters = iter(full)  # Each `in` uses it up that far, so the letters must come in order.
     is_contraction = len(short) <= 5 and short[0] == full[0] and short[-1] == full[-1]
     return is_contraction and all(letter in letters for letter in short)
 
@@ -73,16 +73,27 @@ def venues_agree(one: str, other: str) -> bool:
 
 
 def _could_stand_for(short: str, full: str) -> bool:
-    a, b = parse_venue(short), parse_venue(full)
-    shorts, fulls = venue_words(short), venue_words(full)
-    own = [acronym_key(each) for each in (a.acronym, a.sponsor) if each]
-    own += shorts if len(shorts) == 1 else ()
-    others = (acronym_key(b.acronym), acronym_key(b.sponsor), *possible_acronyms(full))
-    if shorts == fulls or any(acronym in others for acronym in own):
+    """Tells whether `short` could be an acronym, an abbreviation or a part of the name `full`."""
+    short_name, full_name = parse_venue(short), parse_venue(full)
+    short_words, full_words = venue_words(short), venue_words(full)
+    acronyms = [acronym_key(each) for each in (short_name.acronym, short_name.sponsor) if each]
+    if len(short_words) == 1:
+        acronyms.append(short_words[0])
+    fitting = (
+        acronym_key(full_name.acronym),
+        acronym_key(full_name.sponsor),
+        *possible_acronyms(full),
+    )
+    if short_words == full_words or any(acronym in fitting for acronym in acronyms):
         return True
-    if len(shorts) == 1:
-        is_spelled = 2 < len(shorts[0]) < 9 and spells(shorts[0], b.title)
-        is_word = (len(fulls) == 1 and is_variant(*shorts, *fulls)) or shorts[0] in words(full)
-        return (is_spelled and not a.title) or (is_word and (len(fulls) < 3 or not a.title))
-    starts = range(len(fulls) - len(shorts) + 1)[:3]
-    return any(all(map(is_variant, shorts, fulls[at:])) for at in starts)
+    if len(short_words) == 1:
+        word = short_words[0]
+        is_in_full = (len(full_words) == 1 and is_variant(word, full_words[0])) or word in words(
+            full
+        )
+        if short_name.title:
+            return is_in_full and len(full_words) < 3
+        return is_in_full or (2 < len(word) < 9 and spells(word, full_name.title))
+    # The short name may leave out up to two words at the start, and any at the end.
+    starts = range(len(full_words) - len(short_words) + 1)[:3]
+    return any(all(map(is_variant, short_words, full_words[at:])) for at in starts)
