@@ -12,18 +12,19 @@ from kg.clean.names import name_block, parse_name
 from kg.clean.references import reference_keys
 from kg.clean.text import clean_text, first_text
 from kg.model import Affiliation, Reference, Signature
-from kg.readers.draft import Draft
+from kg.readers.draft import MAX_FIELD_LENGTH, Draft
 
 ABBREVIATED = re.compile(r"\b(?:Univ|Inst|Dept|Sch|Ctr|Fac|Coll|Acad),? ")
 CORRESPONDING = re.compile(r"\((?:corresponding|reprint) author\)", re.IGNORECASE)
 COUNT = re.compile(r"(?i)(?:cited by|times cited[^:]*):? ?(\d{1,9})\b")
-MAX_LENGTH = 1_000_000
+MAX_FUNDER_LENGTH = 150
 
 
 def read(draft: Draft) -> None:
+    """Fills a draft's bibliometric fields from those of its extras that `READERS` lists."""
     fields: dict[str, list[str]] = {}
     for name, value in draft.extra:
-        fields.setdefault(name.lower(), []).append(value[:MAX_LENGTH])
+        fields.setdefault(name.lower(), []).append(value[:MAX_FIELD_LENGTH])
     for names, fill in READERS:
         if values := next((fields[name] for name in names if name in fields), None):
             fill(draft, values)
@@ -32,6 +33,7 @@ def read(draft: Draft) -> None:
 def affiliation(
     text: str, signed: Sequence[Signature] = (), is_abbreviated: bool = False
 ) -> Affiliation:
+    """Gives the affiliation that an address names, for the authors who `signed` with it."""
     name, country = parse_address(text, leads_with_name=is_abbreviated)
     return Affiliation(text, name, country, (), tuple(name_block(each.name) for each in signed))
 
@@ -40,10 +42,18 @@ def _signatures(names: str) -> list[Signature]:
     return [Signature(name) for name in map(parse_name, names.split(";")) if name]
 
 
+def _families(signatures: Sequence[Signature]) -> set[str]:
+    return {name_block(each.name).partition("_")[0] for each in signatures}
+
+
+def _is_from_wos(draft: Draft) -> bool:
+    return draft.key.startswith(("WOS:", "ISI:"))
+
+
 def _addresses(draft: Draft, values: list[str]) -> None:
     if draft.affiliations:
         return
-    is_wos = draft.key.startswith(("WOS:", "ISI:"))
+    is_wos = _is_from_wos(draft)
     for value in values:
         if (is_wos and "\n" in value) or CORRESPONDING.search(value):
             draft.affiliations += _wos_lines(draft, value)
@@ -54,24 +64,27 @@ def _addresses(draft: Draft, values: list[str]) -> None:
 
 
 def _wos_lines(draft: Draft, value: str) -> Iterator[Affiliation]:
-    """Its BibTeX has a line for each address, led by "Family, Given; Family, Given, "."""
+    """Gives the affiliations in Web of Science's BibTeX.
+
+    It has a line for each address, which may begin with "Family, Given; Family, Given, ".
+    """
     lines = [draft.text(line) for line in re.split(r"(?<=\.)\s*\n", value)]
     own = [line for line in lines if not CORRESPONDING.search(line)]
-    families = {name_block(each.name).partition("_")[0] for each in draft.authors}
+    families = _families(draft.authors)
     for line in own or lines:
         if len(parts := CORRESPONDING.split(line)) > 1:
             yield affiliation(parts[-1].strip(", "), _signatures(parts[0]), True)
             continue
         match = re.match(r"((?:[^;]+; )*[^,;]+, [^,;]+), (.+)", line)
         signed = _signatures(match[1]) if match else []
-        if match and any(name_block(each.name).partition("_")[0] in families for each in signed):
+        if match and families & _families(signed):
             yield affiliation(match[2], signed, True)
         else:
             yield affiliation(line, (), True)
 
 
 def _by_author(draft: Draft, values: list[str]) -> None:
-    """Dimensions writes "Family, Given (Address; Address); Family, Given (Address)"."""
+    """Reads Dimensions' list: "Family, Given (Address; Address); Family, Given (Address)"."""
     for name, texts in re.findall(r"([^;()]+) \(((?:[^()]|\([^()]*\))*+)\)", draft.text(values[0])):
         signed = _signatures(name)
         draft.affiliations += [affiliation(text.strip(), signed) for text in texts.split(";")]
@@ -85,20 +98,20 @@ def _count(draft: Draft, values: list[str]) -> None:
 
 
 def _noted_count(draft: Draft, values: list[str]) -> None:
+    """Reads a count from notes such as "Cited by: 12". A bare number there could mean anything."""
     _count(draft, [each for each in values if not each.strip().isdecimal()])
 
 
 def _references(draft: Draft, values: list[str]) -> None:
-    is_by_line = "\n" in values[0] and draft.key.startswith(("WOS:", "ISI:"))
-    draft.reference_list += (
-        reference(draft, text)
-        for item in re.split(r"(?<=\.)\s*\n" if is_by_line else r";\s", values[0])
-        if " " in (text := clean_text(re.sub(r"\{(.)\}|\\", r"\1", item)))
-    )
+    is_by_line = "\n" in values[0] and _is_from_wos(draft)
+    for item in re.split(r"(?<=\.)\s*\n" if is_by_line else r";\s", values[0]):
+        text = clean_text(re.sub(r"\{(.)\}|\\", r"\1", item))  # Undoes escapes such as "{[}".
+        if " " in text:
+            draft.reference_list.append(reference(draft, text))
 
 
 def reference(draft: Draft, text: str) -> Reference:
-    # Of several DOIs in one reference, the first counts.
+    """Gives the reference in a text, and has the draft cite the first DOI in it."""
     doi = ids.clean_doi(first_text(ids.DOI.findall(text)))
     draft.cite_doi(doi)
     return Reference(text, (f"doi:{doi}",) if doi else reference_keys(text))
@@ -108,14 +121,15 @@ def _funders(draft: Draft, values: list[str]) -> None:
     for item in re.sub(r"\[[^\]]*\]|Funding Source:[^;]*", "", draft.text(values[0])).split(";"):
         # Scopus repeats the name, and adds its acronym and the grants.
         name = re.sub(r"^(.{4,200})\1.*", r"\1", item.strip(" .")).partition(", ")[0]
-        draft.funders += [name] if len(name) < 150 else []
+        if len(name) < MAX_FUNDER_LENGTH:
+            draft.funders.append(name)
 
 
 def _index_terms(draft: Draft, values: list[str]) -> None:
     draft.index_terms += draft.text(values[0]).split(";")
 
 
-# The first of the fields that a record has counts.
+# Each function is given the values of the first of its fields that a record has.
 READERS: tuple[tuple[tuple[str, ...], Callable[[Draft, list[str]], None]], ...] = (
     (("table:authors (raw affiliation)", "table:authors affiliations"), _by_author),
     (("table:addresses", "table:affiliations", "bibtex:affiliation", "bibtex:affiliations",

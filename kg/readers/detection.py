@@ -48,7 +48,7 @@ ADVICE = [
 
 
 def describe_unknown(text: str) -> str:
-    """What a text that gave no record seems to be, with advice on what to add instead."""
+    """Says what a text that gave no record seems to be, and what to add instead."""
     return next(advice for pattern, advice in ADVICE if re.search(pattern, text[:4096]))
 
 
@@ -94,7 +94,7 @@ def _changes_of_format(text: str) -> list[tuple[int, str]]:
     is_schema_org = _is_schema_org(text)
     triple_quotes = counted_to = 0
     for start in STARTS.finditer("\n" + text, position):
-        name = NAMES[int(str(start.lastgroup)[1:])]
+        name = NAMES[int(str(start.lastgroup).removeprefix("f"))]
         if name == "RDF" and is_schema_org and JSON_LD_START.match(text, start.start()):
             name = "JSON"
         current = changes[-1][1] if changes else ""

@@ -103,11 +103,14 @@ class Draft:
         return self.kind in (Kind.PHD_THESIS, Kind.MASTERS_THESIS)
 
     def text(self, raw: str) -> str:
+        """Gives a raw value as plain text, and notes what had to be repaired."""
+        if not raw:
+            return ""
         report = self.repairs.append
         if len(raw) > MAX_FIELD_LENGTH:
             report(f"left out a field of over {MAX_FIELD_LENGTH:,} characters")
             return ""
-        return raw and clean_text(from_latex(raw, report) if self.latex else raw, report)
+        return clean_text(from_latex(raw, report) if self.latex else raw, report)
 
     def value(self, raw: str) -> str:
         """The cleaned text, or "" for a placeholder such as "n/a"."""
@@ -121,13 +124,15 @@ class Draft:
             self.kind = Kind.MASTERS_THESIS
         elif self.kind is Kind.BOOK and subtype.lower() == "proceedings":
             self.kind = Kind.PROCEEDINGS
-        elif subtype.lower() in list(Genre):
-            self.genre = Genre(subtype.lower()) or self.genre
+        elif subtype and subtype.lower() in list(Genre):
+            self.genre = Genre(subtype.lower())
 
     def without_own_notes(self, note: str) -> str:
-        """Reads what our exports say in a note for lack of a field, and gives the rest of it."""
-        self.ordered &= ORDER_UNKNOWN not in note
-        self.truncated |= MORE_AUTHORS in note
+        """Gives a note without the remarks on its authors that our exports add, and heeds those."""
+        if ORDER_UNKNOWN in note:
+            self.ordered = False
+        if MORE_AUTHORS in note:
+            self.truncated = True
         return note.replace(ORDER_UNKNOWN, "").replace(MORE_AUTHORS, "").strip()
 
     def set_pages(self, first: str, last: str) -> None:
@@ -157,14 +162,16 @@ class Draft:
     def person(self, raw: str, *, orcid: str = "", given_first: bool = False) -> list[Signature]:
         """The signature in `raw`, or none for "others" and "Anonymous"."""
         text, et_al_count = ET_AL.subn("", self._name_text(raw))
-        self.truncated |= et_al_count > 0
+        if et_al_count:
+            self.truncated = True
         plain = without_dblp_number(text)
         numbered = plain != text
         given_first = given_first or numbered
         name = None if self._is_too_long(plain) else parse_name(plain, given_first=given_first)
         if name is None:
             return []
-        return [Signature(name, "", orcid and ids.clean_orcid(orcid), text if numbered else "")]
+        orcid = ids.clean_orcid(orcid) if orcid else ""
+        return [Signature(name, orcid=orcid, dblp_name=text if numbered else "")]
 
     def people(self, names: str | Iterable[str]) -> list[Signature]:
         """The signatures in a list of names, or in one text that holds such a list."""
@@ -199,9 +206,11 @@ class Draft:
         return without_latex(self.text(raw), self.repairs.append, is_name=True)
 
     def _is_too_long(self, name: str) -> bool:
-        if len(name) > MAX_NAME_LENGTH:
-            self.repairs.append(f"left out the name {excerpt(name)}: over {MAX_NAME_LENGTH} long")
-        return len(name) > MAX_NAME_LENGTH
+        """Tells whether a name is too long to keep, and if so notes that it is left out."""
+        if len(name) <= MAX_NAME_LENGTH:
+            return False
+        self.repairs.append(f"left out the name {excerpt(name)}: over {MAX_NAME_LENGTH} long")
+        return True
 
     def skip(self, cause: str) -> Problem:
         what = f"record {excerpt(self.key)}" if self.key else "record"

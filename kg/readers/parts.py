@@ -36,6 +36,7 @@ class Part(NamedTuple):
 
 
 def cut(stream: BinaryIO) -> Iterator[Part]:
+    """Gives the parts of a stream. One that is small, or that cannot be cut, is a single part."""
     head = stream.read(PART_SIZE)
     refuse_foreign(head)
     if is_dblp_dump(head):
@@ -52,7 +53,7 @@ def cut(stream: BinaryIO) -> Iterator[Part]:
 
 
 def _whole(stream: BinaryIO) -> bytes:
-    """Measures before it reads, since a small gzip file may unpack to gigabytes."""
+    """Gives all of a stream. It measures first, since a small gzip file may unpack to gigabytes."""
     while stream.read(PART_SIZE):
         if stream.tell() > MAX_WHOLE_SIZE:
             raise UnreadableError("it holds over 1 GiB, which only dblp's XML may; split it")
@@ -75,9 +76,10 @@ def _boundary(data: bytes) -> re.Pattern[bytes] | None:
     """The pattern at which the data can be cut, or None if it must be read whole."""
     if re.match(rb"(?:\xef\xbb\xbf)?\s*TY  - ", data):
         return RIS_RECORD
-    is_bibtex = re.match(rb"(?:\xef\xbb\xbf|\s|%[^\n]*+)*+@\w+\{", data)
-    can_cut = is_bibtex and not any(map(data.lower().__contains__, BIBTEX_LINKS))
-    return BIBTEX_ENTRY if can_cut else None
+    if not re.match(rb"(?:\xef\xbb\xbf|\s|%[^\n]*+)*+@\w+\{", data):
+        return None
+    lowered = data.lower()
+    return None if any(link in lowered for link in BIBTEX_LINKS) else BIBTEX_ENTRY
 
 
 def _stream_xml(data: bytes, stream: BinaryIO) -> Iterator[Part]:

@@ -64,11 +64,11 @@ def _expand_once(text: str, lookup: Lookup) -> str:
             read_to = match.end()
         pieces.append(before)
         for index, piece in enumerate(PARAMETER.split(command.body)):
-            is_parameter = index % 2 == 1
-            pieces.append(
-                "".join(arguments[int(piece) - 1 : int(piece)]) if is_parameter else piece
-            )
-            size += len(pieces[-1])
+            if index % 2 == 1:  # `split` puts each parameter's number between the texts around it.
+                number = int(piece)
+                piece = arguments[number - 1] if number <= len(arguments) else ""
+            pieces.append(piece)
+            size += len(piece)
             if size > MAX_EXPANSION:
                 raise ExpansionError(f"a command expands to over {MAX_EXPANSION:,} characters")
     return "".join([*pieces, text[read_to:]])

@@ -62,6 +62,7 @@ class NameReader:
                     people += self._people(draft, name)
         else:
             people = self._person(draft, text)
+        # A repair or an "et al." changes the draft too, which an answer from the cache would not.
         if len(draft.repairs) == repairs_before and not draft.truncated:
             self._cache[raw] = people.copy()
         return people

@@ -75,7 +75,6 @@ def _skipped(entry: Entry, cause: str, line: int) -> Problem:
 
 def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReader) -> None:
     """Moves the modelled fields into the draft, and keeps the rest as they were written."""
-
     take = partial(_take, fields)
     subtype = fields.get("entrysubtype", "")
     draft.set_kind(entry_type, subtype)
@@ -102,19 +101,31 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     _set_publisher(draft, fields)
     draft.set_fields(FIELDS, take)
     draft.serial_numbers = f"{take('isbn')} {take('issn')}"
+    _set_keywords(draft, fields)
+    _set_links_and_ids(draft, fields)
+    _keep_extras(draft, entry_type, fields)
+
+
+def _set_keywords(draft: Draft, fields: dict[str, str]) -> None:
     from_bibsonomy = "intrahash" in fields or "bibsonomy" in fields.get("biburl", "")
     for name in ("keywords", "keyword", "author_keywords"):
-        if keywords := take(name):
+        if keywords := _take(fields, name):
             draft.add_keywords(with_separators(keywords, are_tags=from_bibsonomy))
         if name == "keywords" and fields.get("source") == "Scopus":
             draft.index_terms = draft.keywords.copy()
-    links = f"{take('ee')} {take('url')} {fields.get('howpublished', '')}"
+
+
+def _set_links_and_ids(draft: Draft, fields: dict[str, str]) -> None:
+    links = f"{_take(fields, 'ee')} {_take(fields, 'url')} {fields.get('howpublished', '')}"
     if draft.kind is Kind.MISC and not LINK.search(links):
         links += f" {fields.get('note', '')}"
     draft.links = [re.sub(r"[\\{}]", "", link).rstrip(",;") for link in LINK.findall(links)]
-    draft.add_id("pmid", take("pmid", "pubmed_id"))
+    draft.add_id("pmid", _take(fields, "pmid", "pubmed_id"))
     if "arxiv" in (fields.get("archiveprefix") or fields.get("eprinttype", "arxiv")).lower():
         draft.add_arxiv_id(fields.get("eprint", ""))
+
+
+def _keep_extras(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
     ignored = (*IGNORED, "timestamp") if draft.dblp else IGNORED
     # For the export: the braces and formulas of a title, and a type that we have no kind for.
     fields["title"] = " ".join(draft.title.split()) if MARKED_UP.search(draft.title) else ""

@@ -46,8 +46,10 @@ class Definitions(NamedTuple):
 
     def macro(self, name: str, before: float) -> tuple[int, Value] | None:
         """A macro's last definition before a position, as in BibTeX, or else its first."""
-        known = self.macros.get(name, [])
-        return next((d for d in reversed(known) if d[0] < before), known[0] if known else None)
+        if not (definitions := self.macros.get(name)):
+            return None
+        earlier = (each for each in reversed(definitions) if each[0] < before)
+        return next(earlier, definitions[0])
 
 
 def _index(name: str, parsed: Iterable[Entry]) -> Definitions:

@@ -96,19 +96,24 @@ def fill(item: Json, draft: Draft) -> None:
 
 
 def _reference(item: Json, draft: Draft) -> list[Reference]:
-    names = "author", "year", "volume", "first-page", "article-title"
-    author, *facts = (draft.text(item.first(name)) for name in names)
-    draft.cite_doi(doi := clean_doi(item.first("doi")))
-    listed = ", ".join(
-        filter(None, (author, facts[3], draft.text(item.first("journal-title")), *facts[:3]))
-    )
+    """Gives the reference in an item of Crossref's list, or none if the item is empty."""
+    names = "author", "year", "volume", "first-page", "article-title", "journal-title"
+    author, year, volume, page, title, journal = (draft.text(item.first(name)) for name in names)
+    doi = clean_doi(item.first("doi"))
+    draft.cite_doi(doi)
+    listed = ", ".join(filter(None, (author, title, journal, year, volume, page)))
     text = draft.text(item.first("unstructured")) or listed or doi
-    family = "".join([word for word in words(author) if len(word) > 2][-1:])
-    return [Reference(text, (f"doi:{doi}",) if doi else paper_keys(family, *facts))] if text else []
+    if not text:
+        return []
+    if doi:
+        return [Reference(text, (f"doi:{doi}",))]
+    # Initials may stand before or after the family name.
+    family = first_text(word for word in reversed(words(author)) if len(word) > 2)
+    return [Reference(text, paper_keys(family, year, volume, page, title))]
 
 
 def _is_crossrefs(item: Json) -> bool:
-    """Whether Crossref wrote an item. Its list of titles tells even where `select=` left little."""
+    """Tells whether Crossref wrote an item. After `select=`, only its list of titles may tell."""
     has_title_list = item.has("doi") and isinstance(item["title"].value, list)
     return has_title_list or item.has("deposited") or item.has("member")
 
@@ -137,10 +142,8 @@ def _people(item: Json, role: str, draft: Draft) -> list[Signature]:
             orcid, suffix = person.first("orcid"), person.first("suffix")
             signed = draft.person_in_parts(person.first("given"), family, suffix, orcid)
             signatures += signed
-            for place in person["affiliation"] if role == "author" else ():
-                rors = (each.first("id") for each in place["id"])
-                address = affiliation(draft.text(place.name), signed)
-                draft.affiliations.append(replace(address, ids=institution_ids(*rors)))
+            if role == "author":
+                _add_affiliations(person, signed, draft)
         elif is_datacites and person.has("literal"):
             signatures += datacite.person_or_group(person.first("literal"), draft)
         elif (whole := person.first("name", "literal")) and whole != "others":
@@ -148,3 +151,10 @@ def _people(item: Json, role: str, draft: Draft) -> list[Signature]:
         else:
             signatures += draft.people(whole or person.text)
     return signatures
+
+
+def _add_affiliations(author: Json, signed: list[Signature], draft: Draft) -> None:
+    for place in author["affiliation"]:
+        rors = (each.first("id") for each in place["id"])
+        address = affiliation(draft.text(place.name), signed)
+        draft.affiliations.append(replace(address, ids=institution_ids(*rors)))

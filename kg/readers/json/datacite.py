@@ -96,12 +96,11 @@ def _read_container(item: Json, draft: Draft) -> None:
         draft.venue = first_text(each.first("title") for each in [*host["titles"], host])
     draft["volume"], draft["issue"] = host.first("volume"), host.first("issue")
     draft.set_pages(host.first("firstpage"), host.first("lastpage"))
-    for holder, name in (
-        (host, "identifier"),
-        (host["relateditemidentifier"], "relateditemidentifier"),
-    ):
-        if holder.first(f"{name}type") in ("ISSN", "EISSN", "ISBN"):
-            draft.serial_numbers += f" {holder.first(name)}"
+    # A container has its identifier as a member, and a related item in an object of its own.
+    related = host["relateditemidentifier"]
+    for parent, key in ((host, "identifier"), (related, "relateditemidentifier")):
+        if parent.first(f"{key}type") in ("ISSN", "EISSN", "ISBN"):
+            draft.serial_numbers += f" {parent.first(key)}"
 
 
 def _person(person: Json, draft: Draft) -> list[Signature]:

@@ -20,11 +20,12 @@ def fill(item: Json, draft: Draft) -> None:
 
 
 def is_publication(item: Json, draft: Draft) -> bool:
-    """Whether a filled draft has more of a publication than a title, which many things have."""
+    """Tells whether a draft has more of a publication than a title, which many things have."""
     people_or_ids = draft.authors or draft.editors or draft.doi or draft.other_ids
     named = item.first("journal", "booktitle", "venue", "abstract")
     return bool(draft.title and (people_or_ids or draft.date or named))
 
 
 def _is_titled(item: Json) -> bool:
+    # A header needs a known column beside the title's, so "year" is added to ask for a title alone.
     return columns.is_header([*(key for key in item.members if item[key].name), "year"])

@@ -17,6 +17,7 @@ MAX_LISTED_AUTHORS = 100  # In a list of works, OpenAlex cuts the authors there.
 # Types that say less than the depositor's own type may. "article" once took in conference papers.
 VAGUE_TYPES = ("article", "review", "other", "paratext", "")
 PAPERS = (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION)
+ORCID_LENGTH = 19  # Without the address that may stand before it.
 # Repositories give addresses and codes, such as "instacron:ABC", for the name of the source.
 ADDRESS = re.compile(r"[a-z]+:\S|www\.")
 SCHOOL = re.compile(r"(?i)univ|college|school|schule|[eé]cole|pol[iy]te[ck]|institute of tech")
@@ -33,8 +34,8 @@ def fill(item: Json, draft: Draft) -> None:
     _read_kind(item, source, draft)
     draft.title, draft["language"] = item.first("title", "display_name"), item.first("language")
     draft.authors = [each for authorship in authorships for each in _person(authorship, draft)]
-    draft.truncated |= item["is_authors_truncated"].value is True
-    draft.truncated |= len(list(authorships)) == MAX_LISTED_AUTHORS
+    if item["is_authors_truncated"].value is True or len(list(authorships)) == MAX_LISTED_AUTHORS:
+        draft.truncated = True
     # Where OpenAlex knows only the year, it gives the first of January.
     date = item.first("publication_date").removesuffix("-01-01")
     draft.date = date if date.startswith(year := item.first("publication_year")) else year
@@ -53,8 +54,7 @@ def fill(item: Json, draft: Draft) -> None:
     cited = item["referenced_works"].texts
     draft.references = [f"openalex:{url.rpartition('/')[2].upper()}" for url in cited]
     if isinstance(index := item["abstract_inverted_index"].value, dict):
-        words = {at.value: w for w in index for at in Json(index[w]) if type(at.value) is int}
-        draft["abstract"] = " ".join(words[at] for at in sorted(words))
+        draft["abstract"] = _abstract(index)
     funders = [*item["funders"], *item["grants"]]
     extras.keep(
         draft,
@@ -64,6 +64,17 @@ def fill(item: Json, draft: Draft) -> None:
         funders=(each.first("display_name", "funder_display_name") for each in funders),
         citation_count=item.first("cited_by_count"),
     )
+
+
+def _abstract(inverted_index: dict[str, object]) -> str:
+    """Gives the text of an abstract, which OpenAlex has only as the positions of each word."""
+    word_at = {
+        position.value: word
+        for word, positions in inverted_index.items()
+        for position in Json(positions)
+        if type(position.value) is int
+    }
+    return " ".join(word_at[position] for position in sorted(word_at))
 
 
 def _read_kind(item: Json, source: Json, draft: Draft) -> None:
@@ -83,8 +94,8 @@ def _person(authorship: Json, draft: Draft) -> list[Signature]:
     """Gives the signature. The raw values came with the paper, the others from OpenAlex's match."""
     author, raw_name = authorship["author"], authorship.first("raw_author_name")
     orcid = authorship.first("raw_orcid") or author.first("orcid")
-    is_mismatched = author.first("orcid")[-19:] not in ("", orcid[-19:])
-    name = (is_mismatched and raw_name) or author.first("display_name") or raw_name
+    is_mismatched = author.first("orcid")[-ORCID_LENGTH:] not in ("", orcid[-ORCID_LENGTH:])
+    name = raw_name if is_mismatched and raw_name else author.first("display_name") or raw_name
     signed = draft.person(name, orcid=orcid)
     draft.affiliations += _affiliations(authorship, signed, draft)
     return signed

@@ -65,8 +65,10 @@ def read(source: Source) -> Iterator[Item]:
         elif page := page_of(item, objects.line):
             pages.append(page)
     # Beside hand-made records, an object with a title was meant to be one too.
-    for draft in (draft for depth, draft in only_titled if depth in handmade_depths):
-        yield draft.skip(f"{excerpt(draft.title)} has only a title; add its authors, year or DOI")
+    for depth, draft in only_titled:
+        if depth in handmade_depths:
+            advice = "add its authors, year or DOI"
+            yield draft.skip(f"{excerpt(draft.title)} has only a title; {advice}")
     if has_records:
         yield from missing_pages(pages)
     elif any(page.size for page in pages):

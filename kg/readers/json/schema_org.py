@@ -26,6 +26,7 @@ WEB_PLACES = {"WebPage", "WebSite", "DataCatalog"}  # A work is shown there, not
 # The properties by which a page, a list, a periodical or a person leads to works.
 LISTING = ("@graph", "mainentity", "itemlistelement", "item", "haspart", "dataset", "blogpost")
 AUTHORS = ("author", "creator")
+IRI = re.compile(r"https?://|#|_:")  # It stands in place of a name where a thing is only linked to.
 MAX_CONTAINERS = 5
 
 
@@ -59,10 +60,8 @@ def fill(entry: Entry, draft: Draft) -> None:
     draft.editors = _people(work.values("editor"), draft)
     draft.date = first_text(node.first("datepublished") for node in (work, *entry.containers))
     draft.date = draft.date or work.first("copyrightyear", "datecreated")
-    draft["abstract"], draft["edition"] = (
-        work.first("abstract", "description"),
-        work.first("bookedition"),
-    )
+    draft["abstract"] = work.first("abstract", "description")
+    draft["edition"] = work.first("bookedition")
     draft.set_pages(work.first("pagestart"), work.first("pageend"))
     draft.pages = draft.pages or work.first("pagination")
     for language in work.values("inlanguage")[:1]:
@@ -73,6 +72,12 @@ def fill(entry: Entry, draft: Draft) -> None:
     draft.keywords += keywords
     _read_identifiers(work, draft)
     _read_venue(entry, draft)
+    _read_kind(entry, draft)
+    if draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
+        editors = [editor for each in entry.containers for editor in each.values("editor")]
+        draft.editors = draft.editors or _people(editors, draft)
+    if draft.is_thesis:
+        draft["school"] = first_text(each.name for each in work.values("sourceorganization"))
     for cited in work.values("citation"):
         draft.cite_doi(first_text(map(ids.clean_doi, [cited.literal, *_identifiers(cited)])))
     affiliations = (
@@ -146,7 +151,6 @@ def _read_identifiers(work: Node, draft: Draft) -> None:
 
 
 def _read_venue(entry: Entry, draft: Draft) -> None:
-    """Reads where a work appeared, and its kind, which often follows from that."""
     work, containers = entry
     nodes = [work, *containers]
     # An issue's or a volume's own name, such as "Issue 5", is not the venue's.
@@ -155,11 +159,17 @@ def _read_venue(entry: Entry, draft: Draft) -> None:
         for each in containers
         if "Periodical" in each.types or PERIODICALS.isdisjoint(each.types)
     ]
-    names = [each.name for each in venues if not re.match(r"https?://|#|_:", each.name)]
-    draft.venue = first_text(names)
+    draft.venue = first_text(each.name for each in venues if not IRI.match(each.name))
     draft["volume"] = first_text(node.first("volumenumber") for node in nodes)
     draft["issue"] = first_text(node.first("issuenumber", "reportnumber") for node in nodes)
     draft.serial_numbers = " ".join(each for node in nodes for each in node.texts("issn", "isbn"))
+    publishers = (each.name for node in nodes for each in node.values("publisher"))
+    draft["publisher"] = first_text(publishers)
+
+
+def _read_kind(entry: Entry, draft: Draft) -> None:
+    """Sets the kind by the work's type, or where that says too little, by its venue."""
+    work, containers = entry
     container_types = {name for container in containers for name in container.types}
     if is_meeting(draft.venue) or draft.dblp.startswith("conf/"):
         draft.kind = Kind.INPROCEEDINGS
@@ -170,14 +180,8 @@ def _read_venue(entry: Entry, draft: Draft) -> None:
     draft.set_kind(first_text(label for name, label in TYPES.items() if name in work.types))
     if draft.kind is Kind.BOOK and draft.dblp.startswith("conf/"):
         draft.kind = Kind.PROCEEDINGS  # schema.org has no type for them.
-    if draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
-        editors = [editor for container in containers for editor in container.values("editor")]
-        draft.editors = draft.editors or _people(editors, draft)
-    publishers = (each.name for node in nodes for each in node.values("publisher"))
-    draft["publisher"] = first_text(publishers)
     if draft.is_thesis:
         draft.kind = thesis_kind(work.first("insupportof"))
-        draft["school"] = first_text(each.name for each in work.values("sourceorganization"))
 
 
 def _people(people: list[Node], draft: Draft) -> list[Signature]:
@@ -193,7 +197,7 @@ def _people(people: list[Node], draft: Draft) -> list[Signature]:
             name.endswith(("Organization", "Corporation", "University")) for name in person.types
         ):
             signatures += draft.group(person.name)
-        elif not (name := person.name or family) or re.match(r"https?://|#|_:", name):
+        elif not (name := person.name or family) or IRI.match(name):
             draft.repairs.append("left out a person who is only linked to; add their name")
         elif person.literal and len(people) == 1:
             signatures += draft.people(name)

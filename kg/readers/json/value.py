@@ -24,7 +24,7 @@ class Json:
         return Json(self.members.get(key))
 
     def __iter__(self) -> Iterator["Json"]:
-        """A list's items. A lone value counts as a list of one, which is how dblp writes one."""
+        """Gives a list's items. A lone value counts as a list of one, as dblp writes those."""
         if isinstance(self.value, list):
             return map(Json, self.value)
         return iter([] if self.value is None else [self])
@@ -47,7 +47,7 @@ class Json:
         return first_text(self[key].text for key in keys)
 
     def label(self, key: str) -> str:
-        """A member from a fixed list of words, in a form that is equal for PART_OF and part-of."""
+        """Gives a member that names a choice, in a form that is equal for PART_OF and part-of."""
         return text_key(self.first(key))
 
     @property

@@ -37,7 +37,8 @@ def signatures(graph: Triples, work: Term, role: str, draft: Draft) -> list[Sign
         return [each for agent in agents for each in _signature(graph, agent, draft)]
     # A name may be given both as text and as a person.
     people = {each.name: each for agent in values for each in _signature(graph, agent, draft)}
-    draft.ordered &= role != "author" or len(people) < 2
+    if role == "author" and len(people) > 1:
+        draft.ordered = False
     return sorted(people.values(), key=lambda signature: str(signature.name))
 
 
@@ -54,14 +55,15 @@ def _roles(graph: Triples, work: Term, role: str) -> list[Term]:
 
 
 def _role_holders(graph: Triples, work: Term, role: str, draft: Draft) -> list[Term]:
-    """Gives the holders of SPAR's roles, which OpenCitations chains by `oco:hasNext`."""
+    """Gives the people in SPAR's roles, in the order of OpenCitations' `oco:hasNext` links."""
     following = {node: graph.peek(node, "oco:hasNext") for node in _roles(graph, work, role)}
     later = {node for nodes in following.values() for node in nodes}
     chain, pending = [], [node for node in following if node not in later][:1]
     while pending and pending[0] in following:
         chain.append(pending[0])
         pending = following.pop(pending[0])
-    draft.ordered &= role != "author" or not following
+    if role == "author" and following:  # These roles are not on the chain.
+        draft.ordered = False
     return [agent for node in (*chain, *following) for agent in graph.peek(node, "pro:isHeldBy")]
 
 

@@ -53,6 +53,10 @@ def read(graph: Triples) -> Iterator[Item]:
             graph.take_all(subject)
 
 
+def _first(texts: list[str]) -> str:
+    return texts[0] if texts else ""
+
+
 def _iris(graph: Triples, subject: Term) -> list[str]:
     return [subject.value, *(term.value for term in graph.peek(subject, "owl:sameAs"))]
 
@@ -75,8 +79,9 @@ def _record(graph: Triples, subject: Term, types: set[str]) -> Record | Problem:
     key = _key(graph, subject)
     draft = Draft(None, key, Trust.DBLP if key and not is_our_export else Trust.EXPORT, dblp=key)
     draft.set_kind(graph.text(subject, "dblp:bibtexType").rpartition("#")[2])
-    if by_class := next((CLASSES[name] for name in reversed(CLASSES) if name in types), None):
-        draft.kind, draft.genre = draft.kind or by_class[0], by_class[1]
+    if classes := [name for name in CLASSES if name in types]:
+        kind, draft.genre = CLASSES[classes[-1]]  # The later classes are the more specific.
+        draft.kind = draft.kind or kind
     draft.set_fields(FIELDS, partial(graph.text, subject))
     draft.keywords = graph.texts(subject, "dcterms:subject")
     titles = graph.take(subject, "dcterms:alternative")
@@ -97,19 +102,22 @@ def _read_signatures(graph: Triples, subject: Term, draft: Draft) -> None:
     for node in graph.take(subject, "dblp:hasSignature"):
         role = next(iter(graph.types(node) & ROLES.keys()), "dblp:AuthorSignature")
         creator = next(iter(graph.peek(node, "dblp:signatureCreator")), node)
-        name = graph.text(node, "dblp:signatureDblpName") or "".join(_names(graph, creator)[:1])
+        name = graph.text(node, "dblp:signatureDblpName") or _first(_names(graph, creator))
         ordinal = graph.text(node, "dblp:signatureOrdinal")
         orcid = graph.text(node, "dblp:signatureOrcid")
-        draft.ordered &= ordinal.isdecimal()
+        if ordinal.isdecimal():
+            position = int(ordinal[:9])
+        else:
+            position, draft.ordered = 0, False
         for signature in _person(graph, creator, name, orcid, draft):
-            by_role[role].append((int(ordinal[:9]) if ordinal.isdecimal() else 0, name, signature))
+            by_role[role].append((position, name, signature))
         signed.add(creator)
         graph.take_all(node)
     for role, link in ROLES.items():
         creators = graph.take(subject, link)
-        for creator in creators if len(creators) > len(by_role[role]) else ():
-            if creator in signed:
-                continue
+        lacks_signatures = len(creators) > len(by_role[role])
+        unsigned = [each for each in creators if each not in signed] if lacks_signatures else []
+        for creator in unsigned:
             if names := _names(graph, creator):
                 people = _person(graph, creator, names[0], "", draft)
                 by_role[role] += [(0, names[0], signature) for signature in people]
@@ -133,14 +141,14 @@ def _person(graph: Triples, creator: Term, name: str, orcid: str, draft: Draft) 
 
 def _read_identifiers(graph: Triples, subject: Term, draft: Draft) -> None:
     draft.links = graph.texts(subject, "dblp:primaryDocumentPage", "dblp:documentPage")
-    draft.doi = "".join(graph.texts(subject, "dblp:doi")[:1])
+    draft.doi = _first(graph.texts(subject, "dblp:doi"))
     draft.serial_numbers = " ".join(graph.texts(subject, "dblp:isbn", "swrc:isbn"))
     for link in graph.texts(subject, "dblp:wikidata", "owl:sameAs"):
         draft.add_id("wikidata", ids.wikidata_id(link))
     for node in graph.take(subject, "datacite:hasIdentifier"):
         schemes = graph.peek(node, "datacite:usesIdentifierScheme")
         scheme = re.split("[/:]", schemes[0].value)[-1] if schemes else ""
-        value = "".join(term.value for term in graph.peek(node, "litre:hasLiteralValue")[:1])
+        value = _first([term.value for term in graph.peek(node, "litre:hasLiteralValue")])
         if scheme in ("pmid", "arxiv", "openalex", "s2"):
             draft.add_id(scheme, value)
         elif scheme == "doi":
@@ -169,7 +177,7 @@ def _read_venue(graph: Triples, subject: Term, draft: Draft, is_our_export: bool
         if is_our_export and "dblp:Publication" not in graph.types(volume):
             draft.serial_numbers += " " + " ".join(graph.texts(volume, "swrc:isbn"))
             for editor in graph.peek(volume, "swrc:editor"):
-                name = "".join(_names(graph, editor)[:1])
+                name = _first(_names(graph, editor))
                 draft.editors += _person(graph, editor, name, "", draft)
             graph.take_all(volume)
 

@@ -38,6 +38,8 @@ def _prefixed(iri: str) -> str:
 
 
 class Triples:
+    """A graph that remembers which triples were read, so that the rest can be kept as it is."""
+
     def __init__(self) -> None:
         self.subjects: dict[Term, dict[str, dict[Triple, None]]] = {}
         self.claimed: set[Term] = set()  # What one vocabulary has read, so that no other does.
@@ -70,6 +72,7 @@ class Triples:
         return [each for name in predicates for each in self._inverses[name].get(term, ())]
 
     def take(self, subject: Term, *predicates: str) -> list[Term]:
+        """Gives the objects of these predicates, and marks their triples as read."""
         for predicate in predicates:
             self._taken.update(self.subjects.get(subject, {}).get(predicate, ()))
         return [term for predicate in predicates for term in self.peek(subject, predicate)]

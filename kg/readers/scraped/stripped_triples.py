@@ -62,7 +62,7 @@ def _record(draft: Draft, label: str, values: list[Value]) -> Record | Problem:
             elif ids.ISBN.fullmatch(value.text):
                 draft.serial_numbers += f" {value.text}"
     texts = [value.text for value in values if not value.node and not value.is_typed]
-    heading, draft.date = label[:-6].rstrip(), label[-5:-1]
+    heading, draft.date = label[:-6].rstrip(), label[-5:-1]  # It ends in a year like "(2023)".
     title_at = next((i for i, text in enumerate(texts) if text and heading.endswith(text)), None)
     if title_at is None:
         return draft.skip("no literal repeats the title that its label gives")
@@ -110,6 +110,7 @@ def _read_venue_and_pages(draft: Draft, texts: list[str]) -> None:
     if at is not None:
         draft.venue = texts[at]
         if draft.kind is Kind.ARTICLE:
-            draft["volume"], draft["issue"] = [*texts[at + 2 :], "", ""][:2]
+            numbers = iter(texts[at + 2 :])
+            draft["volume"], draft["issue"] = next(numbers, ""), next(numbers, "")
     elif draft.is_thesis and len(texts) == (2 if draft.pages else 1):
         draft["school"] = texts[-1]

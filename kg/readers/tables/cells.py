@@ -6,7 +6,7 @@ from kg.clean.numbers import MONTHS
 from kg.clean.text import excerpt
 from kg.readers.draft import Draft
 
-# The apostrophe keeps spreadsheets from running it.
+# Exports put an apostrophe before a cell that a spreadsheet would otherwise run as a formula.
 GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
 NUMBER = re.compile(r"(\d{1,2}(?:[,.' \u00a0\u202f]\d{3}){1,2}|\d+)(?:[.,]0)?")
 PMID = re.compile(r"(?i)(?:(?:pmid|pubmed|medline):? ?|https?://\S+/)?([0-9]{1,9})/?")

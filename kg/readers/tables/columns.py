@@ -133,8 +133,8 @@ def _row(draft: Draft, pairs: Iterable[tuple[str, str]]) -> Row:
         if key == "notes":
             cell = draft.without_own_notes(cell).strip(" |")
         column = row.cells.setdefault(key, [])
-        is_missing = not cell if key == "title" else cells.is_missing(cell) or cell == NO_ABSTRACT
-        if key and not is_missing:
+        is_placeholder = cells.is_missing(cell) or cell == NO_ABSTRACT
+        if key and cell and (key == "title" or not is_placeholder):  # "Unknown" may be a title.
             column.append((header.strip(), cell))
     return row
 
@@ -193,9 +193,11 @@ def _read_venue(row: Row, draft: Draft) -> None:
         # Beside a source title, this is the database's name or a whole citation.
         draft.extra += [(f"table:{header}", cell) for header, cell in source]
     in_book = draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION)
-    draft.venue = (in_book and row.take("booktitle")) or row.take("journal", "booktitle", "venue")
+    book = row.take("booktitle") if in_book else ""
+    draft.venue = book or row.take("journal", "booktitle", "venue")
     if in_book and row.cells.get("anthologytitle"):  # Dimensions' source is then the book's series.
-        draft["series"] = series if (series := row.take("venue")) != draft.venue else ""
+        series = row.take("venue")
+        draft["series"] = "" if series == draft.venue else series
     draft.venue_aliases = row.every("alias")
     draft.serial_numbers = " ".join(map(cells.serial_number, row.every("serial_numbers")))
 

@@ -131,9 +131,11 @@ def _with_orcids(authors: list[Signature], block: Block, draft: Draft) -> list[S
 
 def _given_names_agree(one: Name, other: Name) -> bool:
     """Tells whether the given names are the same, apart from initials and left-out middle names."""
+    # With a one-word stand-in for the family name, all words but the last are given names.
     ours, theirs = (name_words(Name(name.given, "x"))[:-1] for name in (one, other))
-    pairs = zip(ours, theirs, strict=False)
-    return "".join(ours) == "".join(theirs) or all(a in (b, b[0]) or b == a[0] for a, b in pairs)
+    if "".join(ours) == "".join(theirs):
+        return True
+    return all(a == b or a == b[0] or b == a[0] for a, b in zip(ours, theirs, strict=False))
 
 
 def _read_dates(block: Block, draft: Draft) -> None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from kg.clean import identifiers as ids
 from kg.clean.numbers import YEAR, clean_year, month_in
+from kg.clean.text import first_text
 from kg.model import PUBLISHED_IN, Kind
 from kg.readers.draft import Draft
 from kg.readers.endnote_conventions import has_pmid_as_accession
@@ -43,12 +44,7 @@ def _draft(block: Block) -> Draft:
     draft.editors = people(block.lines("ED", "A2") if has_editors else [], draft)
     if is_book and not draft.editors:
         draft.editors = people(block.lines("A3"), draft)
-    dates = [date for tag in ("PY", "DA", "Y1") for date in block.every(tag) if date.strip("/")]
-    draft.date = next((date for date in dates if YEAR.search(date)), "".join(dates[:1]))
-    year = str(clean_year(draft.date))
-    # Some write the month alone, and some a date of access, which is of another year.
-    in_year = (date for date in dates if year in date or not YEAR.search(date))
-    draft.month = next(filter(month_in, in_year), "")
+    _read_date(block, draft)
     if draft.kind not in (Kind.BOOK, Kind.PHD_THESIS, Kind.MASTERS_THESIS):
         names = [name for tag in VENUES for name in block.every(tag)]
         if draft.kind not in (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION):
@@ -67,6 +63,15 @@ def _draft(block: Block) -> Draft:
     _add_orcids(block, draft)
     draft.extra = list(_extras(block, draft))
     return draft
+
+
+def _read_date(block: Block, draft: Draft) -> None:
+    dates = [date for tag in ("PY", "DA", "Y1") for date in block.every(tag) if date.strip("/")]
+    draft.date = first_text(filter(YEAR.search, dates)) or first_text(dates)
+    year = str(clean_year(draft.date))
+    # Some write the month alone, and some a date of access, which is of another year.
+    in_year = (date for date in dates if year in date or not YEAR.search(date))
+    draft.month = first_text(filter(month_in, in_year))
 
 
 def _add_pmid(block: Block, draft: Draft) -> None:

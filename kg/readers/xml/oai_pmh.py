@@ -17,8 +17,8 @@ ADVICE = "ask with verb=ListRecords&metadataPrefix=oai_dc"
 
 def read(source: Source) -> Iterator[Item]:
     count, total = 0, 0
-    follows_page: bool | None = None  # Of the first reply in the file.
-    precedes_page = False  # Of the last one.
+    follows_page: bool | None = None  # Whether the file's first reply continues an earlier one.
+    precedes_page = False  # Whether its last reply leads on to another.
     for node in stream(source, "request", "record", "resumptionToken", "error"):
         if isinstance(node, Problem):
             yield node
@@ -27,8 +27,9 @@ def read(source: Source) -> Iterator[Item]:
             if follows_page is None:
                 follows_page = node.attribute("resumptionToken") != ""
         elif node.tag == "resumptionToken":
-            size = node.attribute("completeListSize")
-            total, precedes_page = int(size[:15]) if size.isdecimal() else total, node.text != ""
+            precedes_page = node.text != ""
+            if (size := node.attribute("completeListSize")).isdecimal():
+                total = int(size[:15])
         elif node.tag == "error":
             _refuse_unless_empty(node)
             source.why_empty = "the service answered that no record matches"
@@ -38,7 +39,8 @@ def read(source: Source) -> Iterator[Item]:
                 source.why_empty = "every record in it is marked as deleted"
             else:
                 yield _record(node)
-    if count and (count < total if total else follows_page or precedes_page):
+    lacks_pages = count < total if total else (follows_page or precedes_page)
+    if count and lacks_pages:
         yield partial_reply(count, total)
 
 

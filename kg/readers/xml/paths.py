@@ -97,7 +97,7 @@ def _parse(source: Source, document: Document, tags: list[str]) -> Iterator[Node
                 yield Node(element, lines_before + cast(int, element.sourceline))
                 element.clear()
         if error:
-            yield _break(error, document, lines_before)
+            yield _syntax_problem(error, document, lines_before)
             return
 
 
@@ -127,7 +127,7 @@ def _simplify(record: etree._Element) -> None:
             element.text = ""
 
 
-def _break(error: etree.XMLSyntaxError, document: Document, lines_before: int) -> Problem:
+def _syntax_problem(error: etree.XMLSyntaxError, document: Document, lines_before: int) -> Problem:
     if document.is_closed:
         cause = excerpt(error.msg.partition(", line")[0], 100)
         message = f"the XML is broken here ({cause}), and the rest is not read; mend it"

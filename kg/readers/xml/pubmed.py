@@ -12,7 +12,6 @@ from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
 
 ROOT = r"(?:Pubmed(?:Book)?Article(?:Set)?|eFetchResult)\b"
-# The brackets must pair up: "[3H]Thymidine uptake in [rats]" is no translation.
 ARTICLE_FIELDS = {
     "title": "ArticleTitle", "venue": "Journal/Title Journal/ISOAbbreviation",
     "volume": "Journal/JournalIssue/Volume", "issue": "Journal/JournalIssue/Issue",
@@ -41,7 +40,7 @@ def read(source: Source) -> Iterator[Item]:
 def _draft(record: Node) -> Draft:
     draft = Draft(record.line, record.first("*/PMID"), Trust.REGISTRY)
     draft.add_id("pmid", draft.key)
-    # The list of each reference lies deeper than the record's own.
+    # References have an ArticleIdList too, but deeper than this path reaches.
     draft.doi = record.first(
         "*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi'][@ValidYN='Y']"
     )
@@ -107,7 +106,8 @@ def _read_people(lists: list[Node], draft: Draft) -> None:
         people = draft.editors if names.attribute("Type") == "editors" else draft.authors
         if not people:
             people += [each for name in names.nodes("Author") for each in _person(name, draft)]
-            draft.truncated |= people is draft.authors and names.attribute("CompleteYN") == "N"
+            if people is draft.authors and names.attribute("CompleteYN") == "N":
+                draft.truncated = True
 
 
 def _person(author: Node, draft: Draft) -> list[Signature]:
