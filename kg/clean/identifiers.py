@@ -61,17 +61,17 @@ def _ends_in_stray_bracket(doi: str) -> bool:
 
 
 def doi_in_link(url: str, report: Report = ignore) -> str:
-    """The DOI in a resolver's link. Publishers' links do not count: they add text after it."""
+    """Gives the DOI in a resolver's link, but not in a publisher's, which adds text after it."""
     return clean_doi(url.partition("?")[0], report) if RESOLVER.match(url.strip()) else ""
 
 
 def doi_url(doi: str) -> str:
-    """The DOI's IRI, in upper case as dblp has it."""
+    """Gives the DOI's IRI, in upper case as dblp has it."""
     return "https://doi.org/" + quote(doi.upper(), safe="/:;()@!$&'*+,=")
 
 
 def dblp_key(text: str) -> str:
-    """dblp's key of a record, from a citation key such as "DBLP:conf/kdd/X20" or from its URL."""
+    """Gives dblp's key of a record, from its URL or a citation key like "DBLP:conf/kdd/X20"."""
     text = text.strip()
     if match := DBLP_RECORD.fullmatch(text):
         text = match[1]
@@ -83,7 +83,7 @@ def dblp_key(text: str) -> str:
 
 
 def dblp_stream(key: str) -> str:
-    """dblp's key of the venue that a record's key implies, such as "conf/kdd"."""
+    """Gives dblp's key of the venue that a record's key implies, such as "conf/kdd"."""
     parts = key.split("/")
     in_stream = len(parts) > 2 and parts[0] in ("conf", "journals", "series")
     return "/".join(parts[:2]) if in_stream else ""
@@ -116,7 +116,7 @@ def find_isbns(text: str) -> list[str]:
 
 
 def clean_url(text: str) -> str:
-    """An http(s) address that is a valid IRI. Other schemes are local paths, or unsafe as links."""
+    """Gives an http(s) address as a valid IRI. Other schemes are local, or unsafe as links."""
     text = text.strip()
     if PLAIN_URL.fullmatch(text):
         return text

@@ -114,7 +114,7 @@ def is_known_command(name: str) -> bool:
 
 
 def without_latex(text: str, report: Report = ignore, *, is_name: bool = False) -> str:
-    """Text that should be plain already, with any LaTeX that was left in it converted."""
+    """Converts any LaTeX that was left in a text that should be plain already."""
     # A title may be about a command, but a name never is.
     if "\\" not in text or not (is_name or LEFTOVER_LATEX.search(text)):
         return text
@@ -173,7 +173,7 @@ def _symbol(name: str) -> str:
 
 @cache
 def _encoder_symbols() -> dict[str, str]:
-    """Gives, by command, the symbols that pylatexenc encodes but cannot decode, like Cyrillic."""
+    """Gives each command's symbol that pylatexenc encodes but cannot decode, such as Cyrillic."""
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     bare = re.compile(r"(?:\\ensuremath\{)?\\([a-zA-Z]+)\}?")
@@ -188,7 +188,7 @@ def _greek_name(letter: str) -> str:
 
 
 def to_latex(text: str) -> str:
-    """LaTeX that prints the text. Letters stay Unicode, but pdfLaTeX needs lone Greek as maths."""
+    """Gives LaTeX for a text. Letters stay Unicode, but pdfLaTeX needs lone Greek as maths."""
     text = re.sub(r"[\\{}~^&%$#_]", lambda char: ESCAPES.get(char[0], "\\" + char[0]), text)
     text = LONE_GREEK.sub(lambda letter: f"{{\\ensuremath{{\\{_greek_name(letter[0])}}}}}", text)
     return re.sub(r"([-`'])(?=\1)", r"\1{}", text)  # Or TeX would make one dash or quote of two.

@@ -63,7 +63,7 @@ MIN_LETTERS = 5  # Shorter words that differ in a letter are different names.
 
 @lru_cache(maxsize=1 << 16)
 def sound(word: str) -> str:
-    """A key that is equal for transliterations of a word, such as Tchebycheff and Chebychev."""
+    """Gives a key that is equal for a word's transliterations, like Tchebycheff and Chebychev."""
     spoken = SOUND.sub(lambda match: SOUNDS[match[0]], word).replace("ou", "u")
     return DOUBLED.sub(r"\1", spoken)
 
@@ -76,7 +76,7 @@ def consonants(word: str) -> str:
 
 
 def is_slip(one: str, other: str) -> bool:
-    """Whether two words differ by one key stroke, or only in how they were transliterated."""
+    """Tells whether two words differ by one key stroke, or only in how they were transliterated."""
     if min(len(one), len(other)) < MIN_LETTERS:
         return False
     return any(

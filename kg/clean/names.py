@@ -49,7 +49,7 @@ class Name(Struct, frozen=True, gc=False, array_like=True):
 
 @lru_cache(maxsize=1 << 16)
 def parse_name(text: str, *, given_first: bool = False) -> Name | None:
-    """The name in a text, or None. `given_first` is for dblp, which never inverts names."""
+    """Gives the name in a text, or None. `given_first` is for dblp, which never inverts names."""
     text = " ".join(DEGREE.sub("", MARKS.sub("", text)).split()).strip(",; ")
     text = ROLE.sub("", text)
     if not words(text) or is_placeholder(text) or ANONYMOUS.fullmatch(text):
@@ -112,7 +112,7 @@ def _is_word(token: str) -> bool:
 
 
 def is_initials(text: str) -> bool:
-    """Whether a text is only initials, like "IM", "I.M.", "I. M." or "J.-P."."""
+    """Tells whether a text is only initials, like "IM", "I.M.", "I. M." or "J.-P."."""
     if not text.isupper() or len(text) > 20:
         return False
     runs = re.split(r"[.\s-]+", text.strip(". "))
@@ -153,7 +153,7 @@ def without_dblp_number(text: str) -> str:
 
 
 def split_names(text: str) -> list[str]:
-    """The names in a cell that holds a whole list, with whichever separator it uses."""
+    """Gives the names in a cell that holds a whole list, with whichever separator it uses."""
     text, et_al_count = ET_AL.subn("", text.strip())
     if text.islower():
         text = SMALL_INITIAL.sub(lambda initial: initial[0].upper(), text)
@@ -214,13 +214,13 @@ def _could_be_family(text: str) -> bool:
 
 
 def could_be_two(text: str) -> bool:
-    """Whether what looks like one inverted name may be two people: "Pia Nord, Ola Berg"."""
+    """Tells whether what looks like one inverted name may be two people: "Pia Nord, Ola Berg"."""
     parts = split_names(text) if text.count(",") == 1 else []
     return len(parts) == 2 and all(len(p) > 1 and not is_initials(p.split()[-1]) for p in parts)
 
 
 def split_glued_names(text: str) -> list[str]:
-    """The names that Springer's CSV joins with nothing: "Josef SpillnerCristian Mateos"."""
+    """Gives the names that Springer's CSV joins with nothing: "Josef SpillnerCristian Mateos"."""
     names, start = [], 0
     for match in GLUED.finditer(text):
         at = match.start()
@@ -232,7 +232,7 @@ def split_glued_names(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 17)
 def name_words(name: Name) -> tuple[str, ...]:
-    """A name's folded words, the same wherever a source divided given name from family name."""
+    """Gives a name's folded words, which do not depend on where a source divided the name."""
     text = re.sub("['’ʼ]", "", f"{name.given} {name.family}")
     *given, family = words(text) or (text,)
     return (*given, UMLAUT.sub("", family))
@@ -240,7 +240,7 @@ def name_words(name: Name) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 17)
 def name_block(name: Name) -> str:
-    """A key like "chen_j", which is equal for every way to abbreviate a name."""
+    """Gives a key like "chen_j", which is equal for every way to abbreviate a name."""
     *given, family = name_words(name)
     if name.is_group:
         return "_".join([*given, family])

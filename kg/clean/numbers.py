@@ -20,7 +20,7 @@ ORDINALS = words("first second third fourth fifth sixth seventh eighth ninth ten
 
 
 def clean_year(text: str, report: Report = ignore) -> int | None:
-    """The first year of a date or a range, in any spelling that writes the year out."""
+    """Gives the first year of a date or a range, in any spelling that writes the year out."""
     if grouped := GROUPED_YEAR.fullmatch(text.strip()):
         return int(grouped[1] + grouped[2])
     if match := YEAR.search(text) or COMPACT_DATE.search(text):
@@ -58,7 +58,7 @@ def clean_pages(text: str) -> str:
 
 
 def edition_number(text: str) -> str:
-    """A key that is equal for "2nd", "2" and "Second edition"."""
+    """Gives a key that is equal for "2nd", "2" and "Second edition"."""
     if digits := re.search(r"\d+", text):
         return digits[0]
     folded = fold(text)

@@ -24,7 +24,7 @@ def given_words(name: Name) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 17)
 def spelling(name: Name) -> str:
-    """A key that is equal for "Xiao-Ming Li" and "Xiaoming LI", but not "A. L. Li" and "Al Li"."""
+    """Gives a key that equates "Xiao-Ming Li" and "Xiaoming LI", not "A. L. Li" and "Al Li"."""
     *given, family = name_words(name)
     letters = "".join(word if len(word) > 1 else f"{word}." for word in given)
     return f"{letters} {family} {name.suffix.lower().rstrip('.')}".rstrip()
@@ -38,20 +38,20 @@ def blocks(name: Name) -> list[str]:
 
 
 def is_abbreviated(name: Name) -> bool:
-    """Whether the given name, as the source divided it from the family name, is only initials."""
+    """Tells whether the given name, as the source divided the name, is only initials."""
     return not name.is_group and all(len(word) == 1 for word in words(name.given))
 
 
 @lru_cache(maxsize=1 << 17)
 def fullness(name: Name) -> tuple[int, int, bool, bool]:
-    """A sort key for spellings of a name: fuller, accented and not in capitals rank higher."""
+    """Gives a spelling's rank, which is higher if it is fuller, accented and not in capitals."""
     given, text = given_words(name), str(name)
     return sum(map(len, given)), len(given), not text.isascii(), not name.family.isupper()
 
 
 @lru_cache(maxsize=1 << 17)
 def could_be_same(one: Name, other: Name) -> bool:
-    """Whether two names are equal, or one abbreviates the other's given names."""
+    """Tells whether two names are equal, or one abbreviates the other's given names."""
     if spelling(one) == spelling(other):
         return True
     short, family = sorted((name_words(one)[-1], name_words(other)[-1]), key=len)
@@ -82,7 +82,7 @@ def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str
 
 
 def _words_agree(one: str, other: str, family: str) -> bool:
-    """Whether one given name may be short for the other: "Chris", but not "Jian" Wang."""
+    """Tells whether one given name may be short for the other: "Chris", but not "Jian" Wang."""
     short, long = sorted((one, other), key=len)
     is_exact = family in COMMON_FAMILIES or is_syllabic(short, family)
     may_shorten = len(short) == 1 or (len(short) > 2 and not is_exact)

@@ -62,7 +62,7 @@ def ignore(message: str) -> None:
 
 
 def distinct(values: Iterable[T]) -> tuple[T, ...]:
-    """The values in their order, without empty and repeated ones."""
+    """Gives the values in their order, without empty and repeated ones."""
     return tuple(dict.fromkeys(filter(None, values)))
 
 
@@ -71,7 +71,7 @@ def first_text(texts: Iterable[str | None]) -> str:
 
 
 def clean_text(text: str, report: Report = ignore) -> str:
-    """One line of NFC text without tags, entities, mojibake or control characters."""
+    """Gives one line of NFC text without tags, entities, mojibake or control characters."""
     if "&" in text or "<" in text:
         text = strip_markup(text)
     if not text.isascii():
@@ -130,19 +130,19 @@ def is_placeholder(text: str) -> bool:
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """The start of a text, in quotes and on one line, for a message."""
+    """Gives the start of a text, in quotes and on one line, for a message."""
     text = " ".join(CONTROL.sub(" ", text[: length * 4]).split())
     return f"'{text[:length]}…'" if len(text) > length else f"'{text}'"
 
 
 def without_quotations(message: str) -> str:
-    """A problem's message without the text it quotes, which may be private, except the key."""
+    """Gives a problem's message without its quotations, which may be private. The key stays."""
     prefix = match[0] if (match := re.match(r"(?:entry|record) '[^']*' skipped: ", message)) else ""
     return prefix + re.sub(r"(?s)(?<!\w)'.*'", "…", message[len(prefix) :])
 
 
 def fold(text: str) -> str:
-    """The text in lower case and without accents."""
+    """Gives the text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text).casefold().translate(STROKED)
@@ -155,7 +155,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def text_key(text: str) -> str:
-    """A key that is equal for texts that differ in case, accents, spacing and punctuation."""
+    """Gives a key that is equal for texts that differ in case, accents, spacing and punctuation."""
     return "".join(words(text))
 
 
@@ -165,7 +165,7 @@ def is_start_of(text: str, whole: str) -> bool:
 
 
 def script_language(text: str) -> str:
-    """The language tag that a text's script implies, or "" if it implies none."""
+    """Gives the language tag that a text's script implies, or "" if it implies none."""
     if re.search("[\u3040-\u30ff]", text):
         return "ja"
     if re.search("[\uac00-\ud7af]", text):

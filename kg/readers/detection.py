@@ -89,7 +89,7 @@ def _is_schema_org(text: str) -> bool:
 
 
 def _changes_of_format(text: str) -> list[tuple[int, str]]:
-    """Each position at which another format begins, with that format's name."""
+    """Gives each position at which another format begins, with that format's name."""
     changes, position = _leading_documents(text)
     is_schema_org = _is_schema_org(text)
     triple_quotes = counted_to = 0
@@ -109,7 +109,7 @@ def _changes_of_format(text: str) -> list[tuple[int, str]]:
 
 
 def split_by_format(text: str) -> dict[str, str]:
-    """The text in each format, with blank lines for the rest so that line numbers hold."""
+    """Gives the text in each format, with blank lines for the rest so that line numbers hold."""
     if CFF.match(text):
         raise UnreadableError(
             "it is a citation file (CFF); convert it with 'cffconvert -f bibtex', or add its doi:"

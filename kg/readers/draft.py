@@ -113,7 +113,7 @@ class Draft:
         return clean_text(from_latex(raw, report) if self.latex else raw, report)
 
     def value(self, raw: str) -> str:
-        """The cleaned text, or "" for a placeholder such as "n/a"."""
+        """Gives the cleaned text, or "" for a placeholder such as "n/a"."""
         return "" if not raw or is_placeholder(text := self.text(raw)) else text
 
     def set_kind(self, label: str, subtype: str = "") -> None:
@@ -160,7 +160,7 @@ class Draft:
             self.references.append(f"doi:{doi}")
 
     def person(self, raw: str, *, orcid: str = "", given_first: bool = False) -> list[Signature]:
-        """The signature in `raw`, or none for "others" and "Anonymous"."""
+        """Gives the signature in `raw`, or none for "others" and "Anonymous"."""
         text, et_al_count = ET_AL.subn("", self._name_text(raw))
         if et_al_count:
             self.truncated = True
@@ -174,7 +174,7 @@ class Draft:
         return [Signature(name, orcid=orcid, dblp_name=text if numbered else "")]
 
     def people(self, names: str | Iterable[str]) -> list[Signature]:
-        """The signatures in a list of names, or in one text that holds such a list."""
+        """Gives the signatures in a list of names, or in one text that holds such a list."""
         names = split_names(self.text(names)) if isinstance(names, str) else list(names)
         given_first = with_capital_family(names)
         signatures = []
@@ -198,7 +198,7 @@ class Draft:
         return [Signature(Name("", name, is_group=True))] if words(name) else []
 
     def dblp_person(self, raw: str, pid: str = "", orcid: str = "") -> list[Signature]:
-        """The signature for a name from dblp, where even a missing number tells people apart."""
+        """Gives the signature for a dblp name, in which even a missing number tells who it is."""
         signatures, pid = self.person(raw, orcid=orcid, given_first=True), ids.dblp_pid(pid)
         return [Signature(each.name, pid, each.orcid, self.text(raw)) for each in signatures]
 

@@ -28,7 +28,7 @@ PUBMED_LINK = re.compile(r"(?://pubmed\.ncbi\.nlm\.nih\.gov|\.nih\.gov/pubmed)/(
 
 
 def finish(draft: Draft) -> Record | Problem:
-    """The cleaned record, or the problem for which it is skipped."""
+    """Gives the cleaned record, or the problem for which it is skipped."""
     if len(draft.authors) + len(draft.editors) > MAX_PEOPLE:
         return draft.skip(f"it names more than {MAX_PEOPLE:,} people")
     if len(draft.title) + len(draft.subtitle) + len(draft.venue) > MAX_TITLE_LENGTH:

@@ -76,7 +76,7 @@ def is_meeting(venue: str) -> bool:
 
 
 def kind_by_venue(venue: str, volume: str) -> Kind:
-    """The kind that the venue suggests, for a record that names none."""
+    """Gives the kind that the venue suggests, for a record that names none."""
     if is_meeting(venue):
         return Kind.INPROCEEDINGS
     return Kind.ARTICLE if venue and (volume or PERIODICAL.search(venue)) else Kind.MISC

@@ -73,7 +73,7 @@ def is_dblp_dump(head: bytes) -> bool:
 
 
 def _boundary(data: bytes) -> re.Pattern[bytes] | None:
-    """The pattern at which the data can be cut, or None if it must be read whole."""
+    """Gives the pattern at which the data can be cut, or None if it must be read whole."""
     if re.match(rb"(?:\xef\xbb\xbf)?\s*TY  - ", data):
         return RIS_RECORD
     if not re.match(rb"(?:\xef\xbb\xbf|\s|%[^\n]*+)*+@\w+\{", data):

@@ -23,7 +23,7 @@ def _is_in_slice(wanted: Slice, key: str, year: int | None) -> bool:
 
 
 def sliced(stream: BinaryIO, wanted: Slice) -> Iterator[bytes]:
-    """The bytes to store: of dblp's dump only the wanted records, of other formats all."""
+    """Gives the bytes to store: of dblp's dump only the wanted records, of other formats all."""
     parts = cut(stream)
     first = next(parts)
     chunks = (part.data for part in chain([first], parts))

@@ -26,7 +26,7 @@ class Source:
     _newlines: int = 0
 
     def line_at(self, position: int) -> int:
-        """The line number of a position. It counts from the last one asked for, to stay fast."""
+        """Gives a position's line number. It counts from the last one asked for, to stay fast."""
         if position < self._position:
             self._newlines -= self.text.count("\n", position, self._position)
         else:
@@ -36,7 +36,7 @@ class Source:
 
 
 def spans(start: re.Pattern[AnyStr], text: AnyStr) -> Iterator[tuple[re.Match[AnyStr], int]]:
-    """Each match of a record's `start`, with the position of the next one or of the text's end."""
+    """Gives each match of a record's `start`, with the position at which that record ends."""
     matches: list[re.Match[AnyStr]] = list(start.finditer(text))
     return zip(matches, [*(match.start() for match in matches[1:]), len(text)], strict=False)
 

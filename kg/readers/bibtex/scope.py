@@ -45,7 +45,7 @@ class Definitions(NamedTuple):
     commands: dict[str, commands.Command]
 
     def macro(self, name: str, before: float) -> tuple[int, Value] | None:
-        """A macro's last definition before a position, as in BibTeX, or else its first."""
+        """Gives a macro's last definition before a position, as in BibTeX, or else its first."""
         if not (definitions := self.macros.get(name)):
             return None
         earlier = (each for each in reversed(definitions) if each[0] < before)
@@ -89,7 +89,7 @@ class Scope:
         return [_index(name, entries(text)) for name, text in sorted(self.source.neighbours)]
 
     def fields(self, entry: Entry, file: Definitions, report: Report) -> dict[str, str]:
-        """The fields of an entry of `file`, with macros expanded and repeated lists joined."""
+        """Gives an entry's fields, with the macros of `file` expanded and repeats joined."""
         fields: dict[str, str] = {}
         repeatable = {} if _has_two_titles(entry) else REPEATABLE
         for name, value in entry.fields:

@@ -139,7 +139,7 @@ def _value(text: str, at: int, limit: int, marks: re.Pattern[str]) -> tuple[Valu
 
 
 def _value_end(text: str, at: int, limit: int, closer: str, marks: re.Pattern[str]) -> int | None:
-    """The position after the `closer` that ends a value, or None if there is none."""
+    """Gives the position after the `closer` that ends a value, or None if there is none."""
     depth = 0
     for mark in marks.finditer(text, at, limit):
         if depth == 0 and mark[0] == closer:

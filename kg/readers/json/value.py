@@ -61,6 +61,6 @@ class Json:
         return int(self.text) if re.fullmatch(r"[0-9]{1,18}", self.text) else None
 
     def language(self, key: str) -> str:
-        """A member that is a language tag, in a form that RDF allows, or else ""."""
+        """Gives a member that is a language tag, in a form that RDF allows, or else ""."""
         tag = self.first(key).replace("_", "-").lower()
         return tag if re.fullmatch(r"[a-z]{2,3}(?:-[a-z]{2})?", tag) else ""

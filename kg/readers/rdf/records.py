@@ -106,7 +106,7 @@ def _is_valid(triple: Triple) -> bool:
 
 
 def _statements(graph: Triples, salt: str) -> Iterator[Statement]:
-    """The unread triples. `salt` keeps blank nodes' labels apart from other sources'."""
+    """Gives the unread triples. `salt` keeps blank nodes' labels apart from other sources'."""
     labels: dict[BlankNode, str] = {}
 
     def write(term: object) -> str:

@@ -67,7 +67,7 @@ def record(graph: Triples, subject: Term, line: int | None) -> Record | Problem:
 
 
 def _label(graph: Triples, term: Term) -> str:
-    """A resource's name, or else the one that D2R spelled into its IRI."""
+    """Gives a resource's name, or else the one that D2R spelled into its IRI."""
     if isinstance(term, Literal):
         return term.value
     label = graph.text(term, "foaf:name", "swrc:name", "rdfs:label", "dc:title")

@@ -58,7 +58,7 @@ class Triples:
         return graph
 
     def peek(self, subject: Term, predicate: str) -> list[Term]:
-        """The objects of a predicate. Unlike `take`, it does not mark their triples as read."""
+        """Gives the objects of a predicate, without marking their triples as read."""
         triples = self.subjects.get(subject, {}).get(predicate, ())
         return [triple.object for triple in triples if not isinstance(triple.object, Triple)]
 
@@ -116,7 +116,7 @@ class Triples:
         return [t.value for t in self.take(subject, *predicates) if not isinstance(t, BlankNode)]
 
     def text(self, subject: Term, *predicates: str) -> str:
-        """The first value, marked as read. Values that differ from it stay unread."""
+        """Gives the first value, marked as read. Values that differ from it stay unread."""
         properties = self.subjects.get(subject, {})
         triples = [triple for predicate in predicates for triple in properties.get(predicate, ())]
         values = [(t, t.object.value) for t in triples if isinstance(t.object, NamedNode | Literal)]

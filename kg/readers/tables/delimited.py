@@ -15,7 +15,7 @@ csv.field_size_limit(10_000_000)  # Scopus puts a whole reference list in one ce
 
 
 def find_header(text: str) -> tuple[int, str] | None:
-    """The index of the header's line, and the separator."""
+    """Gives the index of the header's line, and the separator."""
     for index, line in enumerate(text[:200_000].split("\n")[: MAX_TITLE_ROWS + 1]):
         if line.lstrip().startswith("<"):  # A DTD lists "author|title|year" too.
             return None
@@ -48,7 +48,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _unquoted_rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line index and cells, where a quote is text, as Web of Science writes them."""
+    """Gives each row's line index and cells, for Web of Science, whose quotes are plain text."""
     while at < len(lines):
         start, cells = at, lines[at].split(separator)
         at += 1
@@ -63,12 +63,12 @@ def _unquoted_rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[
 
 
 def _unquoted(cell: str) -> str:
-    """The cell without the quotes that a spreadsheet adds when it saves such a file again."""
+    """Gives the cell without the quotes that a spreadsheet adds when it saves such a file again."""
     return match[1].replace('""', '"') if (match := QUOTED.fullmatch(cell)) else cell
 
 
 def _rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row's line index and cells, or None for a row with an open quote."""
+    """Gives each row's line index and cells, or None for a row with an open quote."""
     while at < len(lines):
         start = at
         rest = (lines[index] + "\n" for index in range(start, len(lines)))

@@ -21,17 +21,17 @@ class Block:
     is_closed: bool = False  # Whether the tag that ends a record was there.
 
     def every(self, *tags: str) -> list[str]:
-        """The values of all these tags, in the file's order."""
+        """Gives the values of all these tags, in the file's order."""
         self.used.update(tags)
         values = (" ".join(lines).strip() for tag, lines in self.fields if tag in tags)
         return [value for value in values if value]
 
     def first(self, *tags: str) -> str:
-        """The value of the first of these tags that has one."""
+        """Gives the value of the first of these tags that has one."""
         return first_text([value for tag in tags for value in self.every(tag)])
 
     def lines(self, *tags: str) -> list[str]:
-        """Each line under these tags. EndNote lists several values under one tag, one a line."""
+        """Gives each line under these tags, since EndNote lists a tag's values one a line."""
         self.used.update(tags)
         return [line for tag, lines in self.fields if tag in tags for line in lines if line]
 
@@ -41,7 +41,7 @@ class Block:
 
 
 def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "") -> Iterator[Block]:
-    """The records, each from a tag `first` to a tag `last`. `pattern` captures a line's tag."""
+    """Gives the records, each from the tag `first` to `last`. `pattern` captures a line's tag."""
     block = None
     for number, line in enumerate(source.text.split("\n"), source.first_line):
         match = pattern.match(line)

@@ -61,7 +61,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _entity(match: re.Match[str]) -> str:
-    """An entity's character, escaped for XML. dblp's DTD declares HTML's entities, no others."""
+    """Gives an entity's character, escaped for XML. dblp's DTD declares only HTML's entities."""
     if match[1] is None:
         return "&amp;"
     return html.escape(html5[match[1]]) if match[1] in html5 else match[0]
