@@ -39,15 +39,16 @@ def test_a_final_comma_marks_an_organisation(name):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "names"),
     [
-        "Nord, Pia",
-        "P. Nord",
-        "Nord, P., Berg, O.",
-        "Pia Nord and Ola Berg",
-        "Pia Nord, Ola Berg, Harbour Data Group",
-        "Anonymous",
+        ("Nord, Pia", ["Pia Nord"]),
+        ("P. Nord", ["P. Nord"]),
+        ("Nord, P., Berg, O.", ["P. Nord", "O. Berg"]),
+        ("Pia Nord and Ola Berg", ["Pia Nord", "Ola Berg"]),
+        ("Pia Nord, Ola Berg, Harbour Data Group", ["Pia Nord", "Ola Berg", "Harbour Data Group"]),
+        ("Anonymous", []),
     ],
 )
-def test_a_stray_comma_after_people_changes_nothing(text):
+def test_a_stray_comma_after_people_changes_nothing(text, names):
     assert people(f"{text},") == people(text)
+    assert list(map(str, people(text))) == names

@@ -102,6 +102,7 @@ def test_repairs_are_problems(captures):
 def test_all_shapes_in_one_file_with_text_around_them():
     mixed = "\n\nBuy now! 50% off {today}\n\n".join(["", *CAPTURES.values(), ""])
     alone = [work for text in CAPTURES.values() for work in works(text)]
+    assert len({work.dois for work in alone if work.dois}) == 5
     assert sorted(map(repr, works(mixed))) == sorted(map(repr, alone))
 
 

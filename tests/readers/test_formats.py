@@ -116,7 +116,8 @@ def test_macros_and_crossrefs_come_from_the_files_beside(make):
         2019,
         "Workshop on Quays",
     )
-    assert any("ilka" in problem.message for problem in library.problems())
+    differs = "the macro 'ilka' differs in 'b.bib' and 'c.bib'; used the first"
+    assert any(differs in problem.message for problem in library.problems())
     library.remove("b.bib")
     assert names(publications(library)[0].work.authors) == ["Someone Else", "Ren Sadowy"]
 

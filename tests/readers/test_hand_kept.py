@@ -109,10 +109,9 @@ def test_a_name_in_named_parts_is_no_problem():
 
 def test_a_name_in_braces_is_a_person_only_if_the_file_knows_one():
     field = "{Pia Nord} and {Quay Metrics} and {Harbour Research Group}"
-    found = authors(field, "Nord, Pia", "Harbour Research Group")
-    assert found[0] == Name("Pia", "Nord")
-    assert [name.is_group for name in found] == [False, True, True]
-    assert authors(field)[0].is_group
+    groups = [Name("", name, is_group=True) for name in ("Quay Metrics", "Harbour Research Group")]
+    assert authors(field, "Nord, Pia", "Harbour Research Group") == [Name("Pia", "Nord"), *groups]
+    assert authors(field) == [Name("", "Pia Nord", is_group=True), *groups]
 
 
 @pytest.mark.parametrize(

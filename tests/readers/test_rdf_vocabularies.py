@@ -22,7 +22,7 @@ def test_every_vocabulary_however_it_was_saved(vocabulary, saved):
 
 
 def test_the_notes_and_attachments_of_a_zotero_library_are_not_served():
-    (record,) = read(ZOTERO)
+    (record,) = read(ZOTERO)  # A triple that no reader took would be a second item.
     assert record.work.title == PAPER["title"]
 
 

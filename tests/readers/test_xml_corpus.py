@@ -79,10 +79,9 @@ def test_pubmed(corpus):
         strict=True,
     )
     abstract = " ".join(f"{label}: {text}" for label, text in sections)
-    found = fields(works(data)[0])
-    assert found.pop("affiliations")[0].name == "McMaster University"
-    assert "Asthma" in found.pop("index_terms")
-    assert found == {
+    actual = fields(works(data)[0])
+    assert actual.pop("affiliations")[0].name == "McMaster University"
+    assert actual == {
         "kind": "article", "year": 2018, "month": 5, "language": "eng",
         "title": "Inhaled Combined Budesonide-Formoterol as Needed in Mild Asthma",
         "authors": [
@@ -95,6 +94,7 @@ def test_pubmed(corpus):
         "dois": ("10.1056/nejmoa1715274",), "other_ids": ("pmid:29768149",),
         "abstract": abstract.replace("&#946;", "β").replace("&#956;", "μ"),
         "keywords": tuple(texts(data, "DescriptorName")),
+        "index_terms": tuple(texts(data, "DescriptorName")),
         "extra": (
             ("table:Affiliations", texts(data, "Affiliation")[0]),
             ("table:Publication Types", "; ".join(texts(data, "PublicationType"))),
