@@ -67,11 +67,11 @@ def _draft(block: Block) -> Draft:
 
 def _read_date(block: Block, draft: Draft) -> None:
     dates = [date for tag in ("PY", "DA", "Y1") for date in block.every(tag) if date.strip("/")]
-    draft.date = first_text(filter(YEAR.search, dates)) or first_text(dates)
+    draft.date = first_text(date for date in dates if YEAR.search(date)) or first_text(dates)
     year = str(clean_year(draft.date))
     # Some write the month alone, and some a date of access, which is of another year.
     in_year = (date for date in dates if year in date or not YEAR.search(date))
-    draft.month = first_text(filter(month_in, in_year))
+    draft.month = first_text(date for date in in_year if month_in(date))
 
 
 def _add_pmid(block: Block, draft: Draft) -> None:
