@@ -1,4 +1,4 @@
-"""Other forms that one person's name takes: nicknames, transliterations and slips."""
+"""Other forms that one person's name takes: nicknames, transliterations and typos."""
 
 import re
 from functools import lru_cache
@@ -63,20 +63,20 @@ MIN_LETTERS = 5  # Shorter words that differ in a letter are different names.
 
 @lru_cache(maxsize=1 << 16)
 def sound(word: str) -> str:
-    """A key that is equal for transliterations of a word, such as Tchebycheff and Chebychev."""
+    """Gives a key that is equal for a word's transliterations, like Tchebycheff and Chebychev."""
     spoken = SOUND.sub(lambda match: SOUNDS[match[0]], word).replace("ou", "u")
     return DOUBLED.sub(r"\1", spoken)
 
 
 @lru_cache(maxsize=1 << 16)
 def consonants(word: str) -> str:
-    """A key that most slips in typing a word leave as it is."""
+    """Gives a key of a word that most typos leave as it is."""
     spoken = sound(word).replace("m", "n")
     return DOUBLED.sub(r"\1", spoken[0] + re.sub("[aeiou]", "", spoken[1:]))
 
 
 def is_slip(one: str, other: str) -> bool:
-    """Whether two words differ by one key stroke, or only in how they were transliterated."""
+    """Tells whether two words differ by one key stroke, or only in how they were transliterated."""
     if min(len(one), len(other)) < MIN_LETTERS:
         return False
     return any(
@@ -87,7 +87,7 @@ def is_slip(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def is_syllabic(given: str, family: str) -> bool:
-    """Whether it looks like an East Asian name, which is another name if one syllable differs."""
+    """Tells whether a name looks East Asian, where one other syllable makes it another name."""
     return family in KOREAN or bool(re.fullmatch(SYLLABLE, family) and PINYIN.fullmatch(given))
 
 

@@ -49,7 +49,7 @@ class Name(Struct, frozen=True, gc=False, array_like=True):
 
 @lru_cache(maxsize=1 << 16)
 def parse_name(text: str, *, given_first: bool = False) -> Name | None:
-    """The name in a text, or None. `given_first` is for dblp, which never inverts names."""
+    """Gives the name in a text, or None. `given_first` is for dblp, which never inverts names."""
     text = " ".join(DEGREE.sub("", MARKS.sub("", text)).split()).strip(",; ")
     text = ROLE.sub("", text)
     if not words(text) or is_placeholder(text) or ANONYMOUS.fullmatch(text):
@@ -71,14 +71,22 @@ def parse_name(text: str, *, given_first: bool = False) -> Name | None:
     tokens[-1] = FINAL_STOP.sub("", tokens[-1])
     if not given_first and (cut := _start_of_trailing_initials(tokens)):
         return from_parts(" ".join(tokens[cut:]), " ".join(tokens[:cut]), suffix)
-    cut = next((i for i, t in enumerate(tokens[1:-1], 1) if t in PARTICLES), len(tokens) - 1)
-    if cut > 1 and tokens[cut] in PARTICLES and tokens[cut - 1] in ("Van", "Von", "De"):
-        cut -= 1  # "Van den Bout", "De la Torre".
+    cut = _start_of_family(tokens)
     given, family = " ".join(tokens[:cut]), " ".join(tokens[cut:])
     return Name(given, family, suffix) if given_first else from_parts(given, family, suffix)
 
 
+def _start_of_family(tokens: list[str]) -> int:
+    """Gives the index of the first particle after the given name, or else of the last word."""
+    last = len(tokens) - 1
+    start = next((at for at in range(1, last) if tokens[at] in PARTICLES), last)
+    if start > 1 and tokens[start] in PARTICLES and tokens[start - 1] in ("Van", "Von", "De"):
+        return start - 1  # "Van den Bout", "De la Torre".
+    return start
+
+
 def from_parts(given: str, family: str, suffix: str = "") -> Name:
+    """Gives the name with its initials dotted, and misplaced initials and suffixes put right."""
     if CJK.search(family) and CJK.search(given):
         return Name("", family + given)
     if not family:
@@ -104,11 +112,12 @@ def _is_word(token: str) -> bool:
 
 
 def is_initials(text: str) -> bool:
-    """Whether a text is only initials, like "IM", "I.M.", "I. M." or "J.-P."."""
+    """Tells whether a text is only initials, like "IM", "I.M.", "I. M." or "J.-P."."""
     if not text.isupper() or len(text) > 20:
         return False
     runs = re.split(r"[.\s-]+", text.strip(". "))
-    return all(run.isalpha() and len(run) <= (3 if len(runs) == 1 else 2) for run in runs)
+    longest = 3 if len(runs) == 1 else 2
+    return all(run.isalpha() and len(run) <= longest for run in runs)
 
 
 def _add_dots(initials: str) -> str:
@@ -117,12 +126,13 @@ def _add_dots(initials: str) -> str:
 
 
 def _start_of_trailing_initials(tokens: list[str]) -> int:
-    """Where the initials of "Dos Santos HB" begin; 0 if the name is not in that order."""
+    """Gives the index at which the initials of "Dos Santos HB" begin, or 0 for another order."""
     cut = len(tokens)
     while cut and is_initials(tokens[cut - 1]):
         cut -= 1
     inverted = cut < len(tokens) and tokens[-1] not in SHORT_FAMILIES
-    return cut if inverted and not (len(tokens[0]) <= 2 and tokens[0].endswith(".")) else 0
+    starts_with_initial = len(tokens[0]) <= 2 and tokens[0].endswith(".")
+    return cut if inverted and not starts_with_initial else 0
 
 
 def with_capital_family(names: Sequence[str]) -> set[str]:
@@ -143,7 +153,7 @@ def without_dblp_number(text: str) -> str:
 
 
 def split_names(text: str) -> list[str]:
-    """The names in a cell that holds a whole list, with whichever separator it uses."""
+    """Gives the names in a cell that holds a whole list, with whichever separator it uses."""
     text, et_al_count = ET_AL.subn("", text.strip())
     if text.islower():
         text = SMALL_INITIAL.sub(lambda initial: initial[0].upper(), text)
@@ -204,13 +214,13 @@ def _could_be_family(text: str) -> bool:
 
 
 def could_be_two(text: str) -> bool:
-    """Whether what looks like one inverted name may be two people: "Pia Nord, Ola Berg"."""
+    """Tells whether what looks like one inverted name may be two people: "Pia Nord, Ola Berg"."""
     parts = split_names(text) if text.count(",") == 1 else []
     return len(parts) == 2 and all(len(p) > 1 and not is_initials(p.split()[-1]) for p in parts)
 
 
 def split_glued_names(text: str) -> list[str]:
-    """The names that Springer's CSV joins with nothing: "Josef SpillnerCristian Mateos"."""
+    """Gives the names that Springer's CSV joins with nothing: "Josef SpillnerCristian Mateos"."""
     names, start = [], 0
     for match in GLUED.finditer(text):
         at = match.start()
@@ -222,7 +232,7 @@ def split_glued_names(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 17)
 def name_words(name: Name) -> tuple[str, ...]:
-    """A name's folded words, the same wherever a source divided given name from family name."""
+    """Gives a name's folded words, which do not depend on where a source divided the name."""
     text = re.sub("['’ʼ]", "", f"{name.given} {name.family}")
     *given, family = words(text) or (text,)
     return (*given, UMLAUT.sub("", family))
@@ -230,7 +240,7 @@ def name_words(name: Name) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 17)
 def name_block(name: Name) -> str:
-    """A key like "chen_j", which is equal for every way to abbreviate a name."""
+    """Gives a key like "chen_j", which is equal for every way to abbreviate a name."""
     *given, family = name_words(name)
     if name.is_group:
         return "_".join([*given, family])

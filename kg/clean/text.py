@@ -28,6 +28,7 @@ BLOCK_TAG = re.compile(
 ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 # XML cannot carry these, so one of them would spoil every XML result that holds it.
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# The brackets must pair up: "[3H]Thymidine uptake in [rats]" is no translation.
 TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\.?")
 TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;]{0,40}[mK]|\(B)")
 # Windows' quotes and dashes, as they come out of a program that took them for Latin-1.
@@ -57,11 +58,11 @@ NESTED_ESCAPES = 4
 
 
 def ignore(message: str) -> None:
-    """The `Report` of callers that keep no list of repairs."""
+    """Does nothing. It is the `Report` of callers that keep no list of repairs."""
 
 
 def distinct(values: Iterable[T]) -> tuple[T, ...]:
-    """The values in their order, without empty and repeated ones."""
+    """Gives the values in their order, without empty and repeated ones."""
     return tuple(dict.fromkeys(filter(None, values)))
 
 
@@ -70,7 +71,7 @@ def first_text(texts: Iterable[str | None]) -> str:
 
 
 def clean_text(text: str, report: Report = ignore) -> str:
-    """One line of NFC text without tags, entities, mojibake or control characters."""
+    """Gives one line of NFC text without tags, entities, mojibake or control characters."""
     if "&" in text or "<" in text:
         text = strip_markup(text)
     if not text.isascii():
@@ -129,19 +130,19 @@ def is_placeholder(text: str) -> bool:
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """The start of a text, in quotes and on one line, for a message."""
+    """Gives the start of a text, in quotes and on one line, for a message."""
     text = " ".join(CONTROL.sub(" ", text[: length * 4]).split())
     return f"'{text[:length]}…'" if len(text) > length else f"'{text}'"
 
 
 def without_quotations(message: str) -> str:
-    """A problem's message without the text it quotes, which may be private, except the key."""
+    """Gives a problem's message without its quotations, which may be private. The key stays."""
     prefix = match[0] if (match := re.match(r"(?:entry|record) '[^']*' skipped: ", message)) else ""
     return prefix + re.sub(r"(?s)(?<!\w)'.*'", "…", message[len(prefix) :])
 
 
 def fold(text: str) -> str:
-    """The text in lower case and without accents."""
+    """Gives the text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text).casefold().translate(STROKED)
@@ -154,7 +155,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def text_key(text: str) -> str:
-    """A key that is equal for texts that differ in case, accents, spacing and punctuation."""
+    """Gives a key that is equal for texts that differ in case, accents, spacing and punctuation."""
     return "".join(words(text))
 
 
@@ -164,7 +165,7 @@ def is_start_of(text: str, whole: str) -> bool:
 
 
 def script_language(text: str) -> str:
-    """The language tag that a text's script implies, or "" if it implies none."""
+    """Gives the language tag that a text's script implies, or "" if it implies none."""
     if re.search("[\u3040-\u30ff]", text):
         return "ja"
     if re.search("[\uac00-\ud7af]", text):

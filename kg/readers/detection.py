@@ -48,7 +48,7 @@ ADVICE = [
 
 
 def describe_unknown(text: str) -> str:
-    """What a text that gave no record seems to be, with advice on what to add instead."""
+    """Says what a text that gave no record seems to be, and what to add instead."""
     return next(advice for pattern, advice in ADVICE if re.search(pattern, text[:4096]))
 
 
@@ -89,12 +89,12 @@ def _is_schema_org(text: str) -> bool:
 
 
 def _changes_of_format(text: str) -> list[tuple[int, str]]:
-    """Each position at which another format begins, with that format's name."""
+    """Gives each position at which another format begins, with that format's name."""
     changes, position = _leading_documents(text)
     is_schema_org = _is_schema_org(text)
     triple_quotes = counted_to = 0
     for start in STARTS.finditer("\n" + text, position):
-        name = NAMES[int(str(start.lastgroup)[1:])]
+        name = NAMES[int(str(start.lastgroup).removeprefix("f"))]
         if name == "RDF" and is_schema_org and JSON_LD_START.match(text, start.start()):
             name = "JSON"
         current = changes[-1][1] if changes else ""
@@ -109,7 +109,7 @@ def _changes_of_format(text: str) -> list[tuple[int, str]]:
 
 
 def split_by_format(text: str) -> dict[str, str]:
-    """The text in each format, with blank lines for the rest so that line numbers hold."""
+    """Gives the text in each format, with blank lines for the rest so that line numbers hold."""
     if CFF.match(text):
         raise UnreadableError(
             "it is a citation file (CFF); convert it with 'cffconvert -f bibtex', or add its doi:"

@@ -50,6 +50,7 @@ MEETING = re.compile(
     r"(?i)\b(?:conf(?:erence)?|workshops?|symp(?:osium)?|congress|colloquium|meeting)\b"
 )
 PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|review)\b|\bJ\.", re.I)
+PREPRINT_SERVER = re.compile(r"(?i)^corr\b|rxiv|^ssrn\b|\bpreprints?\b|^research square|\beprint")
 # A degree below the doctorate, for which BibTeX has only the master's thesis.
 LOWER_DEGREE = re.compile(
     r"(?i)m[aá]ster|magist|mestr|maestr[ií]a|ma[iî]trise|bachelor|diplom(?:arbeit|a thesis)"
@@ -75,7 +76,7 @@ def is_meeting(venue: str) -> bool:
 
 
 def kind_by_venue(venue: str, volume: str) -> Kind:
-    """The kind that the venue suggests, for a record that names none."""
+    """Gives the kind that the venue suggests, for a record that names none."""
     if is_meeting(venue):
         return Kind.INPROCEEDINGS
     return Kind.ARTICLE if venue and (volume or PERIODICAL.search(venue)) else Kind.MISC

@@ -45,9 +45,11 @@ class Definitions(NamedTuple):
     commands: dict[str, commands.Command]
 
     def macro(self, name: str, before: float) -> tuple[int, Value] | None:
-        """A macro's last definition before a position, as in BibTeX, or else its first."""
-        known = self.macros.get(name, [])
-        return next((d for d in reversed(known) if d[0] < before), known[0] if known else None)
+        """Gives a macro's last definition before a position, as in BibTeX, or else its first."""
+        if not (definitions := self.macros.get(name)):
+            return None
+        earlier = (each for each in reversed(definitions) if each[0] < before)
+        return next(earlier, definitions[0])
 
 
 def _index(name: str, parsed: Iterable[Entry]) -> Definitions:
@@ -87,7 +89,7 @@ class Scope:
         return [_index(name, entries(text)) for name, text in sorted(self.source.neighbours)]
 
     def fields(self, entry: Entry, file: Definitions, report: Report) -> dict[str, str]:
-        """The fields of an entry of `file`, with macros expanded and repeated lists joined."""
+        """Gives an entry's fields, with the macros of `file` expanded and repeats joined."""
         fields: dict[str, str] = {}
         repeatable = {} if _has_two_titles(entry) else REPEATABLE
         for name, value in entry.fields:

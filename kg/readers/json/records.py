@@ -8,6 +8,7 @@ from kg.clean.text import excerpt
 from kg.errors import UnreadableError
 from kg.model import Problem
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.json import (
     bibbase,
     booksci,
@@ -60,12 +61,14 @@ def read(source: Source) -> Iterator[Item]:
         if drafts is not None:
             objects.skip_inside()
             has_records = has_records or bool(drafts)
-            yield from (draft.finish() for draft in drafts)
+            yield from (finish(draft) for draft in drafts)
         elif page := page_of(item, objects.line):
             pages.append(page)
     # Beside hand-made records, an object with a title was meant to be one too.
-    for draft in (draft for depth, draft in only_titled if depth in handmade_depths):
-        yield draft.skip(f"{excerpt(draft.title)} has only a title; add its authors, year or DOI")
+    for depth, draft in only_titled:
+        if depth in handmade_depths:
+            advice = "add its authors, year or DOI"
+            yield draft.skip(f"{excerpt(draft.title)} has only a title; {advice}")
     if has_records:
         yield from missing_pages(pages)
     elif any(page.size for page in pages):

@@ -24,7 +24,7 @@ class Json:
         return Json(self.members.get(key))
 
     def __iter__(self) -> Iterator["Json"]:
-        """A list's items. A lone value counts as a list of one, which is how dblp writes one."""
+        """Gives a list's items. A lone value counts as a list of one, as dblp writes those."""
         if isinstance(self.value, list):
             return map(Json, self.value)
         return iter([] if self.value is None else [self])
@@ -47,7 +47,7 @@ class Json:
         return first_text(self[key].text for key in keys)
 
     def label(self, key: str) -> str:
-        """A member from a fixed list of words, in a form that is equal for PART_OF and part-of."""
+        """Gives a member that names a choice, in a form that is equal for PART_OF and part-of."""
         return text_key(self.first(key))
 
     @property
@@ -61,6 +61,6 @@ class Json:
         return int(self.text) if re.fullmatch(r"[0-9]{1,18}", self.text) else None
 
     def language(self, key: str) -> str:
-        """A member that is a language tag, in a form that RDF allows, or else ""."""
+        """Gives a member that is a language tag, in a form that RDF allows, or else ""."""
         tag = self.first(key).replace("_", "-").lower()
         return tag if re.fullmatch(r"[a-z]{2,3}(?:-[a-z]{2})?", tag) else ""

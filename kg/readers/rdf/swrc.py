@@ -11,6 +11,7 @@ from kg.clean import identifiers as ids
 from kg.clean.text import distinct, first_text
 from kg.model import Problem, Record, Signature, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.kinds import kind_named
 from kg.readers.rdf.triples import Term, Triples
 from kg.readers.source import Item
@@ -62,11 +63,11 @@ def record(graph: Triples, subject: Term, line: int | None) -> Record | Problem:
         draft.add_keywords(_label(graph, keywords))
     _read_identifiers(graph, subject, draft)
     _read_venue(graph, subject, draft)
-    return draft.finish()
+    return finish(draft)
 
 
 def _label(graph: Triples, term: Term) -> str:
-    """A resource's name, or else the one that D2R spelled into its IRI."""
+    """Gives a resource's name, or else the one that D2R spelled into its IRI."""
     if isinstance(term, Literal):
         return term.value
     label = graph.text(term, "foaf:name", "swrc:name", "rdfs:label", "dc:title")

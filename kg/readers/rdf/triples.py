@@ -38,6 +38,8 @@ def _prefixed(iri: str) -> str:
 
 
 class Triples:
+    """A graph that remembers which triples were read, so that the rest can be kept as it is."""
+
     def __init__(self) -> None:
         self.subjects: dict[Term, dict[str, dict[Triple, None]]] = {}
         self.claimed: set[Term] = set()  # What one vocabulary has read, so that no other does.
@@ -56,7 +58,7 @@ class Triples:
         return graph
 
     def peek(self, subject: Term, predicate: str) -> list[Term]:
-        """The objects of a predicate. Unlike `take`, it does not mark their triples as read."""
+        """Gives the objects of a predicate, without marking their triples as read."""
         triples = self.subjects.get(subject, {}).get(predicate, ())
         return [triple.object for triple in triples if not isinstance(triple.object, Triple)]
 
@@ -70,6 +72,7 @@ class Triples:
         return [each for name in predicates for each in self._inverses[name].get(term, ())]
 
     def take(self, subject: Term, *predicates: str) -> list[Term]:
+        """Gives the objects of these predicates, and marks their triples as read."""
         for predicate in predicates:
             self._taken.update(self.subjects.get(subject, {}).get(predicate, ()))
         return [term for predicate in predicates for term in self.peek(subject, predicate)]
@@ -113,7 +116,7 @@ class Triples:
         return [t.value for t in self.take(subject, *predicates) if not isinstance(t, BlankNode)]
 
     def text(self, subject: Term, *predicates: str) -> str:
-        """The first value, marked as read. Values that differ from it stay unread."""
+        """Gives the first value, marked as read. Values that differ from it stay unread."""
         properties = self.subjects.get(subject, {})
         triples = [triple for predicate in predicates for triple in properties.get(predicate, ())]
         values = [(t, t.object.value) for t in triples if isinstance(t.object, NamedNode | Literal)]

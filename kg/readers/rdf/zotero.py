@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import quote
 
 from pyoxigraph import Literal
 
-from kg.clean.identifiers import arxiv_id
+from kg.clean.identifiers import arxiv_id, escape_url_part
 from kg.clean.text import first_text
 from kg.model import Problem, Record
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.rdf.agents import name_of
 from kg.readers.rdf.description import containers_of, describe, doi_of
 from kg.readers.rdf.triples import NAMESPACES, Term, Triples
@@ -35,8 +35,7 @@ def as_valid_rdf(xml: str) -> str:
 
 
 def _iri(address: re.Match[str]) -> str:
-    parts = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", address[0]).split("#", 1)
-    return "#".join(quote(part, safe="%/?:@!$&'()*+,;=") for part in parts)
+    return "#".join(map(escape_url_part, address[0].split("#", 1)))
 
 
 def read(graph: Triples) -> Iterator[Item]:
@@ -67,7 +66,7 @@ def _record(graph: Triples, item: Term) -> Record | Problem:
         graph.take_with_blank_nodes(node)
     graph.claimed.update(node for node in containers if not graph.peek(node, "z:itemType"))
     graph.claimed.add(item)
-    return draft.finish()
+    return finish(draft)
 
 
 def _extras(graph: Triples, item: Term) -> Iterator[tuple[str, str]]:

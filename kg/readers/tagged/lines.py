@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from kg.clean.text import first_text
 from kg.model import Signature
 from kg.readers.draft import Draft
+from kg.readers.endnote_conventions import is_marked_group
 from kg.readers.source import Source
 
 
@@ -20,17 +21,17 @@ class Block:
     is_closed: bool = False  # Whether the tag that ends a record was there.
 
     def every(self, *tags: str) -> list[str]:
-        """The values of all these tags, in the file's order."""
+        """Gives the values of all these tags, in the file's order."""
         self.used.update(tags)
         values = (" ".join(lines).strip() for tag, lines in self.fields if tag in tags)
         return [value for value in values if value]
 
     def first(self, *tags: str) -> str:
-        """The value of the first of these tags that has one."""
+        """Gives the value of the first of these tags that has one."""
         return first_text([value for tag in tags for value in self.every(tag)])
 
     def lines(self, *tags: str) -> list[str]:
-        """Each line under these tags. EndNote lists several values under one tag, one a line."""
+        """Gives each line under these tags, since EndNote lists a tag's values one a line."""
         self.used.update(tags)
         return [line for tag, lines in self.fields if tag in tags for line in lines if line]
 
@@ -40,7 +41,7 @@ class Block:
 
 
 def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "") -> Iterator[Block]:
-    """The records, each from a tag `first` to a tag `last`. `pattern` captures a line's tag."""
+    """Gives the records, each from the tag `first` to `last`. `pattern` captures a line's tag."""
     block = None
     for number, line in enumerate(source.text.split("\n"), source.first_line):
         match = pattern.match(line)
@@ -62,9 +63,8 @@ def people(names: list[str], draft: Draft) -> list[Signature]:
     """Gives the signatures on lines that should each hold one name."""
     signatures = []
     for name in names:
-        if name.endswith(",") and " " in name:  # EndNote's mark of an organisation.
-            is_person = name.count(",") > 1 and len(name.split()) < 4
-            signatures += draft.person(name) if is_person else draft.group(name[:-1])
+        if name.endswith(",") and " " in name:
+            signatures += draft.group(name[:-1]) if is_marked_group(name) else draft.person(name)
         else:
             signatures += draft.people(name) if _is_list(draft.text(name)) else draft.person(name)
     return signatures

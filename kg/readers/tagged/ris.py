@@ -7,8 +7,11 @@ from msgspec.structs import replace
 
 from kg.clean import identifiers as ids
 from kg.clean.numbers import YEAR, clean_year, month_in
+from kg.clean.text import first_text
 from kg.model import PUBLISHED_IN, Kind
 from kg.readers.draft import Draft
+from kg.readers.endnote_conventions import has_pmid_as_accession
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, blocks, people
 
@@ -26,7 +29,7 @@ VENUES = ("JF", "T2", "JO", "BT", "JA", "J2", "J1", "JI")
 
 def read(source: Source) -> Iterator[Item]:
     for block in blocks(source, TAG, "TY", "ER"):
-        yield _draft(block).finish()
+        yield finish(_draft(block))
 
 
 def _draft(block: Block) -> Draft:
@@ -41,12 +44,7 @@ def _draft(block: Block) -> Draft:
     draft.editors = people(block.lines("ED", "A2") if has_editors else [], draft)
     if is_book and not draft.editors:
         draft.editors = people(block.lines("A3"), draft)
-    dates = [date for tag in ("PY", "DA", "Y1") for date in block.every(tag) if date.strip("/")]
-    draft.date = next((date for date in dates if YEAR.search(date)), "".join(dates[:1]))
-    year = str(clean_year(draft.date))
-    # Some write the month alone, and some a date of access, which is of another year.
-    in_year = (date for date in dates if year in date or not YEAR.search(date))
-    draft.month = next(filter(month_in, in_year), "")
+    _read_date(block, draft)
     if draft.kind not in (Kind.BOOK, Kind.PHD_THESIS, Kind.MASTERS_THESIS):
         names = [name for tag in VENUES for name in block.every(tag)]
         if draft.kind not in (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION):
@@ -56,10 +54,7 @@ def _draft(block: Block) -> Draft:
     draft.set_fields(FIELDS, block.first)
     draft.set_pages(block.first("SP", "C7"), block.first("EP"))
     draft["edition"] = block.first("ET") if draft.kind is not Kind.ARTICLE else ""
-    if draft.is_thesis:
-        draft["school"] = block.first("PB")
-    else:
-        draft["publisher"] = block.first("PB", "PU")
+    draft.set_publisher(block.first("PB") if draft.is_thesis else block.first("PB", "PU"))
     draft.serial_numbers = " ".join(block.every("SN"))
     draft.links = [url for line in block.lines("UR", "L2", "LK") for url in re.split(r";? ", line)]
     for keyword in block.lines("KW"):
@@ -70,11 +65,19 @@ def _draft(block: Block) -> Draft:
     return draft
 
 
+def _read_date(block: Block, draft: Draft) -> None:
+    dates = [date for tag in ("PY", "DA", "Y1") for date in block.every(tag) if date.strip("/")]
+    draft.date = first_text(date for date in dates if YEAR.search(date)) or first_text(dates)
+    year = str(clean_year(draft.date))
+    # Some write the month alone, and some a date of access, which is of another year.
+    in_year = (date for date in dates if year in date or not YEAR.search(date))
+    draft.month = first_text(date for date in in_year if month_in(date))
+
+
 def _add_pmid(block: Block, draft: Draft) -> None:
     """Adds the PubMed id, which most programs write as the accession number."""
-    databases = " ".join(lines[0] for tag, lines in block.fields if tag in ("DB", "DP")).lower()
-    is_pubmed = re.search("pubmed|medline|nlm", databases) and "embase" not in databases
-    if is_pubmed and block.first("AN").isdecimal():
+    databases = " ".join(lines[0] for tag, lines in block.fields if tag in ("DB", "DP"))
+    if has_pmid_as_accession(draft, databases):
         draft.add_id("pmid", draft.free_text.pop("accession"))
     draft.add_id("pmid", block.first("PMID"))
 

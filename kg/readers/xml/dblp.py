@@ -15,6 +15,7 @@ from kg.clean import identifiers as ids
 from kg.clean.text import CONTROL, first_text
 from kg.model import Genre, Kind, Problem, Profile, Record, Trust
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.profiles import make_profile
 from kg.readers.source import Item, Source, spans
 
@@ -60,7 +61,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _entity(match: re.Match[str]) -> str:
-    """An entity's character, escaped for XML. dblp's DTD declares HTML's entities, no others."""
+    """Gives an entity's character, escaped for XML. dblp's DTD declares only HTML's entities."""
     if match[1] is None:
         return "&amp;"
     return html.escape(html5[match[1]]) if match[1] in html5 else match[0]
@@ -96,7 +97,7 @@ def _record(element: etree._Element, draft: Draft) -> Record | Problem:
     if draft.kind is Kind.BOOK and fields.get("school"):
         draft.kind = Kind.PHD_THESIS
     draft.extra = [(f"bibtex:{tag}", fields[tag]) for tag in ("series", "month") if tag in fields]
-    return draft.finish()
+    return finish(draft)
 
 
 def _profile(element: etree._Element, draft: Draft) -> Profile | Problem:

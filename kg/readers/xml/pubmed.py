@@ -7,11 +7,11 @@ from kg.errors import UnreadableError
 from kg.model import Genre, Kind, Problem, Signature, Trust
 from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
+from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
 from kg.readers.xml.paths import Node, stream
 
 ROOT = r"(?:Pubmed(?:Book)?Article(?:Set)?|eFetchResult)\b"
-# The brackets must pair up: "[3H]Thymidine uptake in [rats]" is no translation.
 ARTICLE_FIELDS = {
     "title": "ArticleTitle", "venue": "Journal/Title Journal/ISOAbbreviation",
     "volume": "Journal/JournalIssue/Volume", "issue": "Journal/JournalIssue/Issue",
@@ -34,13 +34,13 @@ def read(source: Source) -> Iterator[Item]:
         elif node.tag == "ERROR":
             raise UnreadableError(f"it is PubMed's error {excerpt(node.text, 200)}; ask again")
         else:
-            yield _draft(node).finish()
+            yield finish(_draft(node))
 
 
 def _draft(record: Node) -> Draft:
     draft = Draft(record.line, record.first("*/PMID"), Trust.REGISTRY)
     draft.add_id("pmid", draft.key)
-    # The list of each reference lies deeper than the record's own.
+    # References have an ArticleIdList too, but deeper than this path reaches.
     draft.doi = record.first(
         "*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi'][@ValidYN='Y']"
     )
@@ -106,7 +106,8 @@ def _read_people(lists: list[Node], draft: Draft) -> None:
         people = draft.editors if names.attribute("Type") == "editors" else draft.authors
         if not people:
             people += [each for name in names.nodes("Author") for each in _person(name, draft)]
-            draft.truncated |= people is draft.authors and names.attribute("CompleteYN") == "N"
+            if people is draft.authors and names.attribute("CompleteYN") == "N":
+                draft.truncated = True
 
 
 def _person(author: Node, draft: Draft) -> list[Signature]:
