@@ -1,4 +1,5 @@
-"""The docs' `sh`, `sparql`, `python` and `toml` blocks run. `shell` blocks need other machines."""
+"""The docs' `sh`, `sparql`, `python` and `toml` blocks run, and a `text` block is the output of the
+`sh` block before it. `shell` blocks need other machines."""
 
 import inspect
 import os
@@ -9,6 +10,7 @@ import sys
 
 import pytest
 import typer
+from msgspec.structs import asdict
 
 from kg import Library, settings
 from kg.cli import app
@@ -32,30 +34,58 @@ def flags(command):
     }
 
 
+def run(*command, folder):
+    environment = {"PATH": f"{BIN}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
+    merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    result = subprocess.run(command, cwd=folder, env=environment, text=True, **merged)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_what_a_page_shows_works(name, examples, tmp_path):
     shutil.copytree(examples.folder, tmp_path / "kg-data")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    environment = {"PATH": f"{BIN}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
-    options = {"cwd": tmp_path, "env": environment, "check": True}
-    for language, code in blocks(PAGES[name]):
-        if language == "sh":
-            subprocess.run(["bash", "-euo", "pipefail", "-c", code], **options)
-        elif language == "python":
-            subprocess.run([sys.executable, "-c", code], **options)
-        elif language == "sparql" and "SERVICE" not in code:
-            assert examples.query(code, {"year": 2020} if "?_year" in code else None), code
-        elif language == "toml":
-            with Library(tmp_path / "trial") as library:
-                library.add(ROOT / "examples" / "lab")
-                (tmp_path / "trial" / ("decisions.toml" if "[[" in code else "kg.toml")).write_text(
-                    code
-                )
-                assert not [p for p in library.refresh().problems if p.source == "decisions.toml"]
+    for section in re.split(r"(?m)^## (?!\d)", PAGES[name]):
+        exports, output = "", None  # A reader keeps one shell for a recipe, and for the tutorial.
+        for language, code in blocks(section):
+            if language == "sh":
+                output = run("bash", "-euo", "pipefail", "-c", exports + code, folder=tmp_path)
+                exports += "".join(re.findall(r"(?m)^export .*\n", code))
+            elif language == "text" and output is not None:
+                assert code == re.sub(r"(?m)^.*: \d+%\n", "", output)
+            elif language == "python":
+                printed = run(sys.executable, "-c", code, folder=tmp_path)
+                assert set(re.findall(r"print\(.*\)  # (.*)", code)) <= set(printed.splitlines())
+            elif language == "sparql" and "SERVICE" not in code:
+                assert examples.query(code, {"year": 2020} if "?_year" in code else None), code
+            elif language == "toml":
+                takes_effect(code, tmp_path / "trial")
+
+
+def takes_effect(toml, workspace):
+    with Library(workspace) as library:
+        library.add(ROOT / "examples" / "lab")
+        before = exported(library)
+        (workspace / ("decisions.toml" if "[[" in toml else "kg.toml")).write_text(toml)
+        assert not [each for each in library.refresh().problems if each.source == "decisions.toml"]
+        assert (exported(library) != before) == ("[[" in toml or "base_iri" in toml)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_flags_and_links_on_a_page_exist(name):
+    for _, code in blocks(PAGES[name]):
         for command, rest in re.findall(r"(?m)^kg (\w+)([^#\n]*)", code):
             assert set(re.findall(r" (--?[a-z-]+)", rest)) <= flags(command)
-    for target in re.findall(r"\]\((?!http)([^)#]+)", PAGES[name]):
-        assert (ROOT / ("." if name == "README.md" else "docs") / target).exists()
+    page = ROOT / ("." if name == "README.md" else "docs") / name
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[name]):
+        path = page.parent / (target or name)
+        assert path.exists() and (not anchor or anchor in anchors(path)), (target, anchor)
 
 
 def lacking(page, names):
@@ -63,24 +93,21 @@ def lacking(page, names):
 
 
 def test_everything_is_documented(examples):
-    assert lacking("commands.md", [f"`kg {name}" for name in COMMANDS]) == []
-    assert (
-        lacking(
-            "commands.md", {flag for name in COMMANDS for flag in flags(name) if flag[1] == "-"}
-        )
-        == []
-    )
-    sections = (settings.Settings, settings.Limits, settings.Federation, settings.Services)
-    fields = {name for each in sections for name in each.__struct_fields__} - {
-        "limits",
-        "federation",
-        "services",
-    }
-    assert lacking("settings.md", [f"`{name}`" for name in fields]) == []
-    assert (
-        lacking("python.md", [f"`{n}(" for n, _ in inspect.getmembers(Library) if n[0] != "_"])
-        == []
-    )
+    rows = PAGES["commands.md"].splitlines()
+    for name in COMMANDS:
+        (row,) = (row for row in rows if re.match(rf"\| [^|]*`kg {name}\b", row))
+        own = {flag for flag in flags(name) if flag.startswith("--")} - {"--workspace"}
+        assert set(re.findall(r"`(--[a-z-]+)", row)) == own, name
+    sections = settings.Settings, settings.Limits, settings.Federation, settings.Services
+    names = {name for each in sections for name in each.__struct_fields__}
+    names -= {"limits", "federation", "services"}
+    assert lacking("settings.md", [f"`{name}`" for name in names]) == []
+    for name, default in asdict(settings.Limits()).items():
+        assert re.search(rf"`{name}`[ ²]* \| {default} \|", PAGES["settings.md"]), name
+    for name, method in inspect.getmembers(Library, inspect.isfunction):
+        if not name.startswith("_"):
+            (documented,) = re.findall(rf"`{name}\((.*?)\)`", PAGES["python.md"])
+            assert re.findall(r"\w+", documented) == [*inspect.signature(method).parameters][1:]
     assert lacking("querying.md", [f"`{query.name}`" for query in examples.queries()]) == []
     assert lacking("matching.md", [r.sentence for r in rules.MATCHES | rules.CONFLICTS]) == []
     assert lacking("README.md", [f"docs/{name}" for name in PAGES if name != "README.md"]) == []

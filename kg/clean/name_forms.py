@@ -75,7 +75,7 @@ def consonants(word: str) -> str:
     return DOUBLED.sub(r"\1", spoken[0] + re.sub("[aeiou]", "", spoken[1:]))
 
 
-def is_slip(one: str, other: str) -> bool:
+def is_typo(one: str, other: str) -> bool:
     """Tells whether two words differ by one key stroke, or only in how they were transliterated."""
     if min(len(one), len(other)) < MIN_LETTERS:
         return False

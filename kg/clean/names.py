@@ -11,6 +11,7 @@ from kg.clean.text import CJK, is_placeholder, words
 
 SUFFIX = re.compile(r"(?:[JS]n?r\.?|II|III|IV|[23][nr]d)")
 DEGREE = re.compile(r",\s(?:Ph\.? ?D|M\.?Sc|MPH|MBBS)\.?$")
+MISCASED_SUFFIX = re.compile(r"(?<=\w )(?:[Ii]ii|[js]r\.?)$")  # Not "Ii", which is a family name.
 ET_AL = re.compile(
     r"(?:^|[,;]? )(?:(?:and )?(?:others|(?-i:al\.))|et\.? ?al\.?|\.\.\.|…)$", re.IGNORECASE
 )
@@ -51,7 +52,7 @@ class Name(Struct, frozen=True, gc=False, array_like=True):
 def parse_name(text: str, *, given_first: bool = False) -> Name | None:
     """Gives the name in a text, or None. `given_first` is for dblp, which never inverts names."""
     text = " ".join(DEGREE.sub("", MARKS.sub("", text)).split()).strip(",; ")
-    text = ROLE.sub("", text)
+    text = _with_cased_suffix(ROLE.sub("", text))
     if not words(text) or is_placeholder(text) or ANONYMOUS.fullmatch(text):
         return None
     parts = [part.strip() for part in text.split(",") if part.strip()]
@@ -94,7 +95,7 @@ def from_parts(given: str, family: str, suffix: str = "") -> Name:
     if given and (misplaced := LEADING_INITIALS.fullmatch(family)):  # "G. Howard, Paul".
         initials, family = misplaced[1].strip(), misplaced[2]
         given = given if given.endswith(initials) else f"{given} {initials}"
-    tokens = given.split()
+    tokens, family = given.split(), _with_cased_suffix(family)
     for part in (family.split(), tokens):
         if not suffix and len(part) > 1 and SUFFIX.fullmatch(part[-1]):
             suffix = part.pop()
@@ -105,6 +106,11 @@ def from_parts(given: str, family: str, suffix: str = "") -> Name:
         for token in tokens
     ]
     return Name(" ".join(spelled), family, suffix)
+
+
+def _with_cased_suffix(text: str) -> str:
+    """Writes "Daume iii" as "Daume III", and "Davis jr" as "Davis Jr"."""
+    return MISCASED_SUFFIX.sub(lambda m: "III" if m[0].endswith("ii") else m[0].title(), text)
 
 
 def _is_word(token: str) -> bool:

@@ -17,14 +17,6 @@ AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; n
 PUBLIC = (*AS_WRITTEN, "howpublished", "month", "organization", "chapter", "type")
 SMALL_WORDS = frozenset({"a", "an", "the", "on", "of", "in", "to", "for", "and"})
 # Zotero tells a publication's kind by which of these tags is there.
-VENUE_TAGS = {
-    Kind.ARTICLE: "journal_title",
-    Kind.INPROCEEDINGS: "conference_title",
-    Kind.INCOLLECTION: "inbook_title",
-    Kind.PHD_THESIS: "dissertation_institution",
-    Kind.MASTERS_THESIS: "dissertation_institution",
-    Kind.REPORT: "technical_report_institution",
-}
 
 
 class Citation(NamedTuple):
@@ -139,29 +131,3 @@ def inverted(name: Name) -> str:
 def listed(name: Name) -> str:
     """The name for RIS and CSV, where a final comma marks an organisation, as in EndNote."""
     return f"{name.family}," if name.is_group else inverted(name)
-
-
-def citation_tags(work: Work) -> list[tuple[str, object]]:
-    """Gives the names and values of the meta tags that Google Scholar and Zotero read.
-
-    https://scholar.google.com/intl/en/scholar/inclusion.html#indexing
-    """
-    first, _, last = work.pages.partition("-")
-    tags: list[tuple[str, object]] = [
-        ("title", work.title),
-        *(("author", inverted(each.name)) for each in work.authors),
-        *(("editor", inverted(each.name)) for each in work.editors),
-        ("publication_date", work.year),
-        (VENUE_TAGS.get(work.kind, ""), work.venue or work.school or work.publisher),
-        ("volume", work.volume),
-        ("issue", work.issue),
-        ("firstpage", first),
-        ("lastpage", last),
-        ("publisher", work.publisher),
-        *(("doi", doi) for doi in work.dois[:1]),
-        *(("issn", issn) for issn in work.issns),
-        *(("isbn", isbn) for isbn in work.isbns),
-        ("keywords", "; ".join(work.keywords)),
-        ("abstract", work.abstract),
-    ]
-    return [(f"citation_{name}", value) for name, value in tags if name and value]

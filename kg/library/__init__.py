@@ -30,8 +30,9 @@ if TYPE_CHECKING:
     import rdflib
 
     from kg.export import FORMATS
-    from kg.export.citation import Citation, citation_tags, inverted
+    from kg.export.citation import Citation, inverted
     from kg.export.references import STYLES, references
+    from kg.export.scholar import citation_tags
     from kg.export.table import spreadsheet_row
     from kg.harvest import service_of
     from kg.library.conflicts import Conflict
@@ -60,7 +61,8 @@ LAZY_MODULES = {
     "spreadsheet_row": "kg.export.table",
     "own_statements": "kg.library.own_data",
     "is_store_behind": "kg.library.freshness",
-    **dict.fromkeys(("Citation", "citation_tags", "inverted"), "kg.export.citation"),
+    **dict.fromkeys(("Citation", "inverted"), "kg.export.citation"),
+    "citation_tags": "kg.export.scholar",
     **dict.fromkeys(("STYLES", "references"), "kg.export.references"),
     "Editor": "kg.library.editing",
     "screening": "kg.library.review_counts",

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from kg.clean.addresses import STEMS, country_in, institution_key, institution_words, parse_address
+from kg.clean.addresses import STEMS, institution_key, institution_words, parse_address
 from kg.clean.text import is_placeholder, words
 
 SEPARATOR = re.compile(r"[;|\n]| / | \+ ")
@@ -54,8 +54,8 @@ def employers_in(affiliation: str) -> tuple[Employer, ...]:
 
 def _employer(text: str, name: str) -> Employer:
     following = text.partition(f"{name},")[2].partition(",")[0].strip()
-    is_campus = following and "univ" in institution_words(name) and not country_in(following)
-    return Employer(text, name, following if is_campus else "")
+    place, _ = parse_address(following)  # It is empty for a country.
+    return Employer(text, name, place if "univ" in institution_words(name) else "")
 
 
 def shared_employer(one: str, other: str) -> tuple[bool, str] | None:

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from jinja2 import Environment, FileSystemLoader
 
 from kg.clean.identifiers import doi_url
-from kg.export.citation import Citation, citation_tags
+from kg.export.citation import Citation
+from kg.export.scholar import citation_tags
 from kg.kinds import lift
 from kg.library.exporting import bibliography
 from kg.library.lookup import hit

@@ -46,16 +46,13 @@ def _families(signatures: Sequence[Signature]) -> set[str]:
     return {name_block(each.name).partition("_")[0] for each in signatures}
 
 
-def _is_from_wos(draft: Draft) -> bool:
-    return draft.key.startswith(("WOS:", "ISI:"))
-
-
 def _addresses(draft: Draft, values: list[str]) -> None:
     if draft.affiliations:
         return
-    is_wos = _is_from_wos(draft)
+    is_wos = draft.is_from_wos
     for value in values:
-        if (is_wos and "\n" in value) or CORRESPONDING.search(value):
+        is_by_line = is_wos and ("\n" in value or _leading_authors(draft, value)[0])
+        if is_by_line or CORRESPONDING.search(value):
             draft.affiliations += _wos_lines(draft, value)
             continue
         for names, text in re.findall(r"\s*(?:\[([^\]]*)\])?([^;]+)", draft.text(value)):
@@ -70,17 +67,21 @@ def _wos_lines(draft: Draft, value: str) -> Iterator[Affiliation]:
     """
     lines = [draft.text(line) for line in re.split(r"(?<=\.)\s*\n", value)]
     own = [line for line in lines if not CORRESPONDING.search(line)]
-    families = _families(draft.authors)
     for line in own or lines:
         if len(parts := CORRESPONDING.split(line)) > 1:
             yield affiliation(parts[-1].strip(", "), _signatures(parts[0]), True)
-            continue
-        match = re.match(r"((?:[^;]+; )*[^,;]+, [^,;]+), (.+)", line)
-        signed = _signatures(match[1]) if match else []
-        if match and families & _families(signed):
-            yield affiliation(match[2], signed, True)
         else:
-            yield affiliation(line, (), True)
+            signed, address = _leading_authors(draft, line)
+            yield affiliation(address, signed, True)
+
+
+def _leading_authors(draft: Draft, line: str) -> tuple[list[Signature], str]:
+    """Gives the record's authors with whom a line begins, if any, and the rest of the line."""
+    if match := re.match(r"((?:[^;\[]+; )*[^,;\[]+, [^,;]+), (.+)", line):
+        signed = _signatures(match[1])
+        if _families(signed) & _families(draft.authors):
+            return signed, match[2]
+    return [], line
 
 
 def _by_author(draft: Draft, values: list[str]) -> None:
@@ -103,7 +104,7 @@ def _noted_count(draft: Draft, values: list[str]) -> None:
 
 
 def _references(draft: Draft, values: list[str]) -> None:
-    is_by_line = "\n" in values[0] and _is_from_wos(draft)
+    is_by_line = "\n" in values[0] and draft.is_from_wos
     for item in re.split(r"(?<=\.)\s*\n" if is_by_line else r";\s", values[0]):
         text = clean_text(re.sub(r"\{(.)\}|\\", r"\1", item))  # Undoes escapes such as "{[}".
         if " " in text:

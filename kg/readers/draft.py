@@ -34,7 +34,7 @@ from kg.model import (
     Trust,
 )
 from kg.model.fields import FIELDS, Fix
-from kg.readers.kinds import form_named, kind_named
+from kg.readers.kinds import form_named, kind_named, thesis_kind
 
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
 FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
@@ -102,6 +102,10 @@ class Draft:
     def is_thesis(self) -> bool:
         return self.kind in (Kind.PHD_THESIS, Kind.MASTERS_THESIS)
 
+    @property
+    def is_from_wos(self) -> bool:
+        return self.key.startswith(("WOS:", "ISI:"))
+
     def text(self, raw: str) -> str:
         """Gives a raw value as plain text, and notes what had to be repaired."""
         if not raw:
@@ -120,8 +124,8 @@ class Draft:
         """Sets the kind that a format's type names, refined by a note like "Master's thesis"."""
         self.kind, self.genre = kind_named(label) or (self.kind, self.genre)
         self.form = form_named(label) or form_named(subtype)
-        if self.kind is Kind.PHD_THESIS and "master" in subtype.lower():
-            self.kind = Kind.MASTERS_THESIS
+        if self.kind is Kind.PHD_THESIS:
+            self.kind = thesis_kind(subtype)
         elif self.kind is Kind.BOOK and subtype.lower() == "proceedings":
             self.kind = Kind.PROCEEDINGS
         elif subtype and subtype.lower() in list(Genre):

@@ -53,7 +53,8 @@ PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|revie
 PREPRINT_SERVER = re.compile(r"(?i)^corr\b|rxiv|^ssrn\b|\bpreprints?\b|^research square|\beprint")
 # A degree below the doctorate, for which BibTeX has only the master's thesis.
 LOWER_DEGREE = re.compile(
-    r"(?i)m[aá]ster|magist|mestr|maestr[ií]a|ma[iî]trise|bachelor|diplom(?:arbeit|a thesis)"
+    r"(?i)m[aá]ster|mathesis|magist|mestr|maestr[ií]a|ma[iî]trise|bachelor"
+    r"|diplom(?:arbeit|a thesis)"
     r"|^[mb]\.? ?(?:a|s|sc|a\.?sc|eng|phil|ed|res|f\.?a|b\.?a|p\.?h|arch|tech)\b"
 )
 

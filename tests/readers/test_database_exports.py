@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers import read, works
+from tests.helpers import entry, names, read, works
 from tests.readers import samples
 from tests.readers.samples import as_csv, fields, people, workbook
 
@@ -127,3 +127,17 @@ def test_a_line_break_typed_into_a_web_of_science_table():
 def test_medline_gives_language_month_and_place():
     (work,) = works("PMID- 30922926\nDP  - 2020 Mar 15\nTI  - Ebb.\nLA  - eng\nPL  - Norway\n")
     assert (work.language, work.month, work.address) == ("eng", 3, "Norway")
+
+
+def test_a_lone_address_from_web_of_science_loses_its_author():
+    address = "Varnholt, I., Univ Norvik, Norvik, Norway."
+    (work,) = works(entry("WOS:1", author="Varnholt, I.", affiliation=address))
+    assert [(a.name, a.signers) for a in work.affiliations] == [("Univ Norvik", ("varnholt_i",))]
+
+
+def test_the_lists_of_names_in_databases_exports_are_no_problem():
+    text = entry("WOS:1", author="Nord Berg, Pia Ola")
+    text += entry("b", source="Scopus", editor="Nord P., Berg O.K., Lind A.")
+    wos, scopus = read(text)
+    assert names(scopus.work.editors) == ["P. Nord", "O. K. Berg", "A. Lind"]
+    assert wos.repairs == scopus.repairs == ()

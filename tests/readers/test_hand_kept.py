@@ -142,3 +142,31 @@ def test_terminal_colour_codes_between_fields_lose_no_entry():
 def test_text_that_stays_garbled_is_not_called_repaired(title):
     garbled = title.encode().decode("cp1252")
     assert ["beyond repair" in each for each in repairs(entry(title=garbled))] == [True]
+
+
+def test_a_missing_space_after_and_is_repaired_and_reported():
+    (record,) = read(entry(author="Ilka Varnholt andMira Quellan and Ren andersen"))
+    assert names(record.work.authors) == ["Ilka Varnholt", "Mira Quellan", "Ren andersen"]
+    assert record.repairs == ("split 'andMira'; write a space after 'and'",)
+
+
+@pytest.mark.parametrize(
+    ("typed", "suffix"),
+    [("Ren Sadowy iii", "III"), ("Sadowy Iii, Ren", "III"), ("Ren Sadowy jr.", "Jr.")],
+)
+def test_a_suffix_counts_in_any_case(typed, suffix):
+    (work,) = works(entry(author=typed))
+    assert (work.authors[0].name.family, work.authors[0].name.suffix) == ("Sadowy", suffix)
+
+
+def test_a_pdf_is_a_link_only_if_it_is_on_the_web():
+    text = entry("a", pdf="https://lab.example/a.pdf") + entry("b", pdf="/home/ilka/b.pdf")
+    assert [work.urls for work in works(text)] == [("https://lab.example/a.pdf",), ()]
+
+
+@pytest.mark.parametrize(
+    ("degree", "kind"),
+    [("M.A.", "mastersthesis"), ("Bachelor's", "mastersthesis"), ("PhD", "phdthesis")],
+)
+def test_the_degree_tells_the_kind_of_a_thesis(degree, kind):
+    assert works(entry(kind="phdthesis", type=degree))[0].kind == kind

@@ -21,7 +21,8 @@ from kg.model import Signature, Trust
 from kg.readers.bibtex.syntax import DEPTH_CHANGE
 from kg.readers.draft import MAX_NAME_LENGTH, Draft
 
-AND = re.compile(r"[{}]|(?<=[\s}.,])and(?:(?=[\s{])|,)", re.IGNORECASE)
+GLUED_AND = re.compile(r"(?<=\s)and(?=[A-Z][a-z.])")
+AND = re.compile(r"[{}]|(?<=[\s}.,])(?i:and)(?:(?=[\s{])|,)|" + GLUED_AND.pattern)
 WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
 BRACED_FAMILY = re.compile(r"([^,{}]+) \{([^\\{},]+ [^\\{},]+)\}")
 NAMED_PART = re.compile(r"\b(family|given|prefix|suffix) ?= ?([^,]*)")
@@ -38,7 +39,11 @@ class NameReader:
     def read(self, draft: Draft, raw: str) -> list[Signature]:
         """Gives the signatures in an author or editor field."""
         signatures = self._people(draft, raw)
-        if raw.count(",") == 1:  # More commas show that the list has family names first.
+        if glued := GLUED_AND.search(raw):
+            name = raw[glued.start() :].split()[0]
+            draft.repairs.append(f"split {excerpt(name)}; write a space after 'and'")
+        # More commas show that the list has family names first, as Web of Science's always have.
+        if raw.count(",") == 1 and not draft.is_from_wos:
             self._report_ambiguous_comma(draft, raw)
         return signatures
 

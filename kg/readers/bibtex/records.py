@@ -15,7 +15,7 @@ from kg.readers.bibtex.scope import Scope
 from kg.readers.bibtex.syntax import Entry, ExpansionError, entries
 from kg.readers.draft import Draft
 from kg.readers.finishing import finish
-from kg.readers.kinds import PERIODICAL, is_meeting
+from kg.readers.kinds import PERIODICAL, is_meeting, thesis_kind
 from kg.readers.source import Item, Source
 
 START = r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z]{2,30}\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+ *[,=])"
@@ -80,8 +80,8 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     draft.set_kind(entry_type, subtype)
     if subtype in (draft.genre, draft.form):
         take("entrysubtype")
-    if draft.kind is Kind.PHD_THESIS and re.search("(?i)master|mathesis", fields.get("type", "")):
-        draft.kind = Kind.MASTERS_THESIS
+    if draft.kind is Kind.PHD_THESIS:
+        draft.kind = thesis_kind(fields.get("type", ""))
     draft.dblp = ids.dblp_key(draft.key) or ids.dblp_key(fields.get("biburl", ""))
     if draft.dblp and "dblp" in fields.get("bibsource", "").lower():
         draft.trust = Trust.DBLP_BIBTEX
@@ -89,7 +89,9 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     draft.ordered = fields.get("authororder") != "unknown"
     _set_title(draft, entry_type, fields)
     draft.authors = names.read(draft, take("author", "authors"))
-    draft.editors = names.read(draft, take("editor", "editors"))
+    editors = take("editor", "editors")
+    is_scopus_list = fields.get("source") == "Scopus" and " and " not in editors  # It has commas.
+    draft.editors = draft.people(editors) if is_scopus_list else names.read(draft, editors)
     draft.date = take("year", "date")
     if not re.search(r"\d{4}", draft.date) and "date" in fields:
         draft.date = take("date")
@@ -119,6 +121,7 @@ def _set_links_and_ids(draft: Draft, fields: dict[str, str]) -> None:
     links = f"{_take(fields, 'ee')} {_take(fields, 'url')} {fields.get('howpublished', '')}"
     if draft.kind is Kind.MISC and not LINK.search(links):
         links += f" {fields.get('note', '')}"
+    links += f" {fields.get('pdf', '')}"  # It counts only if it is a link, and not a local file.
     draft.links = [re.sub(r"[\\{}]", "", link).rstrip(",;") for link in LINK.findall(links)]
     draft.add_id("pmid", _take(fields, "pmid", "pubmed_id"))
     if "arxiv" in (fields.get("archiveprefix") or fields.get("eprinttype", "arxiv")).lower():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kg.clean.text import text_key
 from kg.readers.draft import Draft
-from kg.readers.kinds import kind_named
+from kg.readers.kinds import LOWER_DEGREE, kind_named
 
 LABELS = {
     "conferenceobject": "inproceedings", "conferenceorworkshopitem": "inproceedings",
@@ -16,11 +16,10 @@ LABELS = {
     "computationalnotebook": "software",
     "collection": "",  # In BibTeX an edited book, but here any set of things.
 }  # fmt: skip
-BELOW_DOCTORATE = re.compile(r"(?i)master|bachelor|\bm\.?sc\b")
 
 
 def set_kind(draft: Draft, types: Sequence[str]) -> None:
     """Sets the kind by the first known type, such as "info:eu-repo/semantics/article"."""
     names = (text_key(re.split("[/:]", name)[-1]) for name in types)
     label = next(filter(kind_named, (LABELS.get(name, name) for name in names)), "")
-    draft.set_kind(label, "master" if any(map(BELOW_DOCTORATE.search, types)) else "")
+    draft.set_kind(label, next(filter(LOWER_DEGREE.search, types), ""))
