@@ -59,3 +59,10 @@ def query_named(text: str) -> str | Path:
         return typer.get_text_stream("stdin", encoding="utf-8-sig").read()
     is_file = text.endswith((".rq", ".sparql")) or (len(text) < 255 and Path(text).is_file())
     return Path(text) if is_file and "{" not in text else text
+
+
+def narrowed_by(query: str | None, parameters: list[str] | None) -> dict[str, Any]:
+    """Gives the arguments of a `Library` method for the flags --query and --param."""
+    if parameters and query is None:
+        raise typer.BadParameter("parameters need a --query")
+    return {"query": query and query_named(query), "parameters": assignments(parameters)}

@@ -35,7 +35,6 @@ def cite(
 ) -> None:
     """Print a formatted reference list."""
     with opened(workspace) as library:
-        narrowing, values = query and options.query_named(query), options.assignments(parameters)
-        entries = library.cite(style, format, query=narrowing, parameters=values)
+        entries = library.cite(style, format, **options.narrowed_by(query, parameters))
     start, item, end = LISTS[format]
     print("\n".join(filter(None, (start, *(item.format(plain(each)) for each in entries), end))))

@@ -39,16 +39,13 @@ def export(
     if extension and not (format or shard_mb or extension in EXTENSIONS):
         known = ", ".join(EXTENSIONS)
         raise Error(f"no format has the extension {extension}; use {known}, or give --format")
-    if parameters and query is None:
-        raise typer.BadParameter("parameters need a --query")
     with opened(workspace) as library:
         library.export(
             output or sys.stdout.buffer,
             format or EXTENSIONS.get(extension, "nt"),
-            query=query and options.query_named(query),
-            parameters=options.assignments(parameters),
             shard_mb=shard_mb,
             new_since=new_since or (),
+            **options.narrowed_by(query, parameters),
         )
 
 
@@ -67,10 +64,8 @@ def network(
 ) -> None:
     """Write a network for Gephi or VOSviewer."""
     with opened(workspace) as library:
-        narrowing, values = query and options.query_named(query), options.assignments(parameters)
-        library.network(
-            kind, output, format, min_weight=min_weight, query=narrowing, parameters=values
-        )
+        narrowing = options.narrowed_by(query, parameters)
+        library.network(kind, output, format, min_weight=min_weight, **narrowing)
 
 
 def push(

@@ -13,7 +13,7 @@ from kg import Error, Library
 from kg.readers import parts
 from kg.web import create_app
 from tests import servers
-from tests.helpers import column, entry, kg, publications
+from tests.helpers import column, entry, kg, publications, read
 
 SLOW = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
 RIS = "TY  - CONF\nTI  - Queue {} in Ferry Terminals\nAU  - Varnholt, I.\nT2  - WIS\nPY  - {}\nER  - \n"
@@ -89,12 +89,22 @@ def test_slow_and_half_sent_requests_block_nothing_and_end_with_their_clients(ex
         assert not busy()
 
 
-def test_an_oversized_field_costs_only_itself(make):
-    library = make(f"TY  - JOUR\nTI  - Tides\nAB  - {'word ' * 300_000}\nER  - \n")
-    assert [(each.work.title, each.work.abstract) for each in publications(library)] == [
-        ("Tides", "")
-    ]
-    assert "1,000,000 characters" in library.problems()[0].message
+@pytest.mark.parametrize(
+    ("head", "record", "tail"),
+    [
+        ("", "TY  - JOUR\nTI  - {}\nAB  - {}\nER  - \n", ""),
+        ("", "@book{{k, title = {{{}}}, abstract = {{{}}}}}\n", ""),
+        ("title,year,abstract\n", "{},2020,{}\n", ""),
+        ("<xml><records>", "<record><titles><title>{}</title></titles><abstract>{}</abstract></record>", "</records></xml>"),
+    ],
+    ids=["RIS", "BibTeX", "CSV", "XML"],
+)  # fmt: skip
+def test_an_oversized_field_costs_only_itself(head, record, tail):
+    records = read(
+        head + record.format("Tides", "a" * 11_000_000) + record.format("Silt", "Short.") + tail
+    )
+    assert [(r.work.title, r.work.abstract) for r in records] == [("Tides", ""), ("Silt", "Short.")]
+    assert records[0].repairs == ("left out a field of over 1,000,000 characters",)
 
 
 def test_a_gzip_file_that_unpacks_past_the_limit_is_refused(make, monkeypatch):

@@ -165,7 +165,8 @@ class Scope:
         if name in MONTHS and name not in file.macros:
             return str(word)
         if depth > MAX_MACRO_DEPTH:
-            raise ExpansionError(f"the macro '{word}' is defined in terms of itself")
+            cause = f"is defined in terms of itself, or through over {MAX_MACRO_DEPTH} others"
+            raise ExpansionError(f"the macro '{word}' {cause}")
         files = [file] if name in file.macros else [self.own, *self.neighbours]
         where = at if name in file.macros else float("inf")
         candidates = [(each, known) for each in files if (known := each.macro(name, where))]

@@ -11,7 +11,7 @@ from kg.readers.tables.rows import MAX_TITLE_ROWS, Table, is_header
 
 SEPARATORS = ",;\t|"
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
-csv.field_size_limit(10_000_000)  # Scopus puts a whole reference list in one cell.
+csv.field_size_limit(1 << 30)  # No cell is refused here: a draft leaves out one that is too long.
 
 
 def find_header(text: str) -> tuple[int, str] | None:
@@ -79,6 +79,6 @@ def _rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list
                 yield at, cells
                 at = start + reader.line_num
         except csv.Error:
-            is_whole = lines[at].count('"') % 2 == 0 and len(lines[at]) < csv.field_size_limit()
+            is_whole = lines[at].count('"') % 2 == 0
             yield at, _split(lines[at], separator) if is_whole else None
             at += 1

@@ -84,8 +84,14 @@ def stream(source: Source, *tags: str) -> Iterator[Node | Problem]:
 def _parse(source: Source, document: Document, tags: list[str]) -> Iterator[Node | Problem]:
     text = STRAY.sub(_escape, CONTROL.sub(" ", source.text[document.root : document.end]))
     lines_before = source.line_at(document.root) - 1
+    # Without `huge_tree`, one text of over 10 MB would cost the rest of the document.
     parser = etree.XMLPullParser(
-        tag=tags, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        huge_tree=True,
+        tag=tags,
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
     )
     for position in [*range(0, len(text), CHUNK_SIZE), None]:
         error = _feed(parser, "" if position is None else text[position : position + CHUNK_SIZE])
