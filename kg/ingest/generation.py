@@ -7,7 +7,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
+import msgspec
+
 from kg.ingest import lifting
+from kg.ingest.edits import reread_into
 from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool
 from kg.ingest.reading import Reading
@@ -131,5 +134,9 @@ def retired_since(previous: Generation, generation: Generation) -> dict[str, str
         closing(Index.read_only(previous.index)) as old,
         closing(Index.read_only(generation.index)) as new,
     ):
-        return successors(old.traces(), new.traces(), old.paths() - new.paths())
+        retired = old.paths() - new.paths()
+        moves = successors(old.traces(), new.traces(), retired)
+        with suppress(msgspec.DecodeError):  # A later release may have written the old one.
+            moves |= dict(reread_into(old, new, moves, retired - moves.keys()))
+        return moves
     return {}

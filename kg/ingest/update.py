@@ -73,10 +73,10 @@ class Update:
             self._put([as_entry(summary)])
         else:
             self._drop([SUMMARY])
-        self._changes.redirects = successors(self._before, self._after, self._retired)
-        if lost := self._retired - self._changes.redirects.keys():
-            self._changes.redirects |= edited_into(self._changes.gone, self._changes.new, lost)
-        if statements := own.linked(index, self._changes.redirects):
+        moves = self._changes.redirects = successors(self._before, self._after, self._retired)
+        if lost := self._retired - moves.keys():
+            moves |= dict(edited_into(self._changes.gone, self._changes.new, moves, lost))
+        if statements := own.linked(index, moves):
             self._put([as_entry(statements)])
         else:
             self._drop([OWN_STATEMENTS])

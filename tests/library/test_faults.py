@@ -48,6 +48,21 @@ def test_an_edited_record_without_a_key_redirects(make):
         )
 
 
+@pytest.mark.parametrize("is_rebuilt", [False, True], ids=["edited", "read anew"])
+def test_a_corrected_name_redirects_and_a_removed_one_does_not(make, is_rebuilt):
+    library = make(entry(author="Ilka Varnhlot and Noor Essendal", journal="Tdies"))
+    (old,) = publications(library)
+    (library.inbox / "0").write_text(entry(author="Ola Berg and Ilka Varnholt", journal="Tides"))
+    if is_rebuilt:  # As after an upgrade.
+        stamp = library.folder / "cache" / "1" / "stamp.json"
+        stamp.write_text(stamp.read_text().replace('"ftfy ', '"ftfy 0.'))
+    library.refresh()
+    (new,), client = publications(library), create_app(library).test_client()
+    assert client.get(f"/{old.authors[0]}").location == f"/{new.authors[1]}"
+    assert client.get(f"/{old.venue}").location == f"/{new.venue}"
+    assert client.get(f"/{old.authors[1]}").status_code == 404
+
+
 @pytest.mark.parametrize("pattern", ["index.sqlite", "graph/*.sst"])
 def test_damage_in_the_middle_of_the_cache_is_named_and_mended(make, pattern):
     library = make(
