@@ -137,7 +137,7 @@ def test_a_lone_address_from_web_of_science_loses_its_author():
 
 def test_the_lists_of_names_in_databases_exports_are_no_problem():
     text = entry("WOS:1", author="Nord Berg, Pia Ola")
-    text += entry("b", source="Scopus", editor="Nord P., Berg O.K., Lind A.")
+    text += entry("b", "book", source="Scopus", editor="Nord P., Berg O.K., Lind A.")
     wos, scopus = read(text)
     assert names(scopus.work.editors) == ["P. Nord", "O. K. Berg", "A. Lind"]
     assert wos.repairs == scopus.repairs == ()

@@ -15,7 +15,7 @@ from kg.sparql.parser import parse as parse_query
 from kg.sparql.scanner import scan_query
 from kg.sparql.tree import UnsupportedError
 from kg.sparql.writer import written
-from kg.store import columns
+from kg.store.columns import loading
 from tests.helpers import bag, entry, kg
 from tests.sparql import generated
 from tests.sparql.both_engines import BASE, Both, rows_of
@@ -44,7 +44,7 @@ def check_generated(seed, folder, count):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_generated_queries(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(columns, "MIN_TABLE", 9)
+    monkeypatch.setattr(loading, "MIN_TABLE", 9)
     declined = check_generated(seed, tmp_path / "columns", 150)
     assert declined[""] > 0.75 * declined.total()
 
