@@ -1,7 +1,8 @@
 """What loading and patching the columns both do with their database."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,15 +11,22 @@ from kg.sparql.columns.layout import CLOSED, DATABASE, Property
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
-MEMORY = "1200MB"
+MIN_MEMORY = 1_200_000_000  # Bytes. What does not fit goes to the disk.
 TERM = "written VARCHAR, kind UTINYINT, text VARCHAR, number BIGINT, tag VARCHAR"
 
 
-def connect(folder: Path) -> "Connection":
+@contextmanager
+def connect(folder: Path, memory: int = 0) -> Iterator["Connection"]:
+    """Opens the database. It fails as Oxigraph does, with a RuntimeError of one line."""
     import duckdb
 
-    config = {"memory_limit": MEMORY, "temp_directory": str(folder / "spill"), **CLOSED}
-    return duckdb.connect(folder / DATABASE, config={**config})
+    limit = f"{max(memory, MIN_MEMORY)}B"
+    config = {"memory_limit": limit, "temp_directory": str(folder / "spill"), **CLOSED}
+    try:
+        with duckdb.connect(folder / DATABASE, config={**config}) as db:
+            yield db
+    except duckdb.Error as error:
+        raise RuntimeError(str(error).partition("\n")[0]) from error
 
 
 def create_temporary(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
 MIN_TABLE, MAX_TABLES = 500, 200  # A property with so many triples gets a table of its own.
+TEXT_PER_MEMORY = 4  # Loading may take a quarter of the text's size in memory.
 NODES = {Kind.BLANK, Kind.IRI}
 ROWS = """FROM read_csv(?, columns = {{{}, dot: 'VARCHAR'}}, delim = '\t', quote = '', escape = '',
     header = false, auto_detect = false, max_line_size = 8000000, buffer_size = 16000000)"""
@@ -42,19 +43,11 @@ class Loader:
 
     def load(self) -> None:
         paths = [glob.escape(str(path)) for path in self._files]
-        with connect(self._folder) as db:
+        size = sum(path.stat().st_size for path in self._files)
+        with connect(self._folder, size // TEXT_PER_MEMORY) as db:
             _load_terms(db, paths)
             _write_dictionary(db, self._folder)
-            for table, source, path, places in zip(
-                ("triples", "quads"), (TRIPLES, QUADS), paths, ("spo", "spog"), strict=True
-            ):
-                ids = ", ".join(f"{each}.id AS {each}" for each in places)
-                joins = " ".join(f"JOIN ids {each} ON {each}.term = t.{each}" for each in places)
-                # Without statistics on a file, DuckDB might make its hash tables of the lines.
-                db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
-                rows = f"SELECT DISTINCT {ids} FROM ({source}) t {joins} ORDER BY p, s"
-                db.execute(f"CREATE TABLE {table} AS {rows}", [path])
-                db.execute("RESET disabled_optimizers")
+            _load_quads(db, paths)
             statistics = Statistics(*(_measure(db, self._folder, t) for t in ("triples", "quads")))
             _make_tables(db, statistics, Dictionary(self._folder))
         statistics.write(self._folder)
@@ -90,6 +83,24 @@ def _load_terms(db: "Connection", paths: Sequence[str]) -> None:
             number, coalesce(tag, '') AS tag
         FROM sorted LEFT JOIN (SELECT DISTINCT * EXCLUDE term FROM odd) USING (written) ORDER BY id
     """)
+
+
+def _load_quads(db: "Connection", paths: Sequence[str]) -> None:
+    """Makes `triples` and `quads`, by looking up each term of each line in `ids`."""
+    # A table of hashes takes a fraction of the memory, and is exact unless two terms share one.
+    is_exact = db.execute("SELECT count(DISTINCT hash(term)) = count(*) FROM ids").fetchall()[0][0]
+    key = "hash" if is_exact else ""
+    # Without statistics on a file, DuckDB might make its hash tables of the lines.
+    db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    db.execute(f"CREATE TEMP TABLE keys AS SELECT id, {key}(term) AS key FROM ids")
+    tables = ("triples", TRIPLES, "spo"), ("quads", QUADS, "spog")
+    for (table, lines, places), path in zip(tables, paths, strict=True):
+        keys = ", ".join(f"{key}({each}) AS {each}" for each in places)
+        ids = ", ".join(f"{each}.id AS {each}" for each in places)
+        joins = " ".join(f"JOIN keys {each} ON {each}.key = t.{each}" for each in places)
+        rows = f"SELECT DISTINCT {ids} FROM (SELECT {keys} {lines}) t {joins} ORDER BY p, s"
+        db.execute(f"CREATE TABLE {table} AS {rows}", [path])
+    db.execute("RESET disabled_optimizers; DROP TABLE keys")
 
 
 def _write_dictionary(db: "Connection", folder: Path) -> None:
