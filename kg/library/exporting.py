@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, BinaryIO, cast
 from pyoxigraph import RdfFormat, parse, serialize
 
 from kg import export as bibliographies
+from kg.clean.numbers import counted
 from kg.errors import Error
 from kg.export import networks, parquet
 from kg.export.citation import Citation
@@ -151,7 +152,7 @@ def export_network(
     network = networks.network(kind, chosen, min_weight)
     if not network.links:
         links = f"{kind} link of weight {min_weight} or more"
-        raise Error(f"the {len(chosen):,} publications give no {links}")
+        raise Error(f"there is no {links} in {counted(len(chosen), 'publication')}")
     names = {node: (node, node) for node in network.nodes}
     for entity in view.index.entities(network.nodes) if kind != "keywords" else ():
         names[entity.path] = view.iris.of(entity.path), kind_of(entity).label(entity)

@@ -55,3 +55,14 @@ def test_retry_after_is_honoured_and_a_failed_refresh_loses_nothing(make):
 def test_a_failed_download_names_its_cause(make, reply, cause):
     with mock(lambda request: reply) as server, pytest.raises(Error, match=cause):
         make(toml="limits.download_mb = 1").add(f"{server.url}/papers.bib")
+
+
+def test_five_redirects_are_followed_and_no_more(make):
+    def hops(request):
+        left = int(request.path[1:])
+        return (302, {"Location": f"/{left - 1}"}, b"") if left else (200, {}, entry().encode())
+
+    with mock(hops) as server:
+        assert make().add(f"{server.url}/5").publications == 1
+        with pytest.raises(Error, match="redirects more than 5 times"):
+            make().add(f"{server.url}/6")

@@ -131,6 +131,15 @@ def test_a_networks_weights_equal_a_count(search, tmp_path, kind, pattern):
     assert sorted(link["strength"] for link in links) == sorted(counted.values())
 
 
+def test_a_paper_of_over_a_hundred_authors_makes_no_links(make, tmp_path):
+    def paper(size):
+        authors = " and ".join(f"Jun Chen {n + 1:04}" for n in range(size))
+        return entry(f"k{size}", doi=f"10.5555/{size}", author=authors)
+
+    make(paper(100) + paper(101)).network("coauthors", tmp_path / "n.gexf")
+    assert networkx.read_gexf(tmp_path / "n.gexf").number_of_edges() == 100 * 99 // 2
+
+
 def test_own_statements_are_linked_and_follow_a_merge(make):
     library = make(
         entry(doi="10.5555/lab.1") + entry("b", title="Gulls", author="Ren Sadowy"),

@@ -44,6 +44,11 @@ def test_records_are_merged_by_a_named_rule(make, one, other, rule):
         ({"key": "conf/a/V20"}, {"key": "conf/a/V20a"}),
         ({"kind": "book", "edition": "2nd"}, {"kind": "book", "edition": "Third"}),
         ({"title": "Queues of Ferries, Part I"}, {"title": "Queues of Ferries, Part II"}),
+        (
+            PLACE | {"title": "Queues of Ferries, Part I"},
+            PLACE | {"title": "Queues of Ferries, Part II"},
+        ),
+        ({"pmid": "31000001"}, {"pmid": "31000002"}),
         ({}, {"title": "Erratum: Queue Lengths in Ferry Terminals"}),
         (PLACE, PLACE | {"volume": 4, "pages": "30--40"}),
         (PLACE, PLACE | {"pages": "30--40"}),
@@ -129,6 +134,23 @@ def test_co_authors_tell_whom_initials_mean(make):
     library = make("".join(paper(at, each) for at, each in enumerate(authors)))
     assert len(column(library, "publications-by-author", author="Jun Chen")) == 2
     assert column(library, "ambiguous-names") == []
+
+
+@pytest.mark.parametrize("other", ["I. Varnholt", "Ilka M. Varnholt", "Ilka Varnhlot"])
+def test_two_names_on_one_paper_are_two_people(make, other):
+    def people(*lists):
+        papers = (paper(at, f"{each} and Ren Sadowy and Ola Berg") for at, each in enumerate(lists))
+        return make("".join(papers)).status().people
+
+    assert people("Ilka Varnholt", "Ilka Varnholt", other) == 3
+    assert people("Ilka Varnholt", "Ilka Varnholt", f"Ilka Varnholt and {other}") == 4
+
+
+def test_two_dblp_streams_of_one_name_stay_apart(make):
+    entries = (
+        entry(f"conf/{key}/V20", "inproceedings", booktitle="WIS") for key in ("wis", "wisc")
+    )
+    assert make("".join(entries)).status().venues == 2
 
 
 def test_dblps_namesakes_stay_apart(make):

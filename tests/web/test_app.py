@@ -27,3 +27,11 @@ def test_web_and_cli_do_not_reach_into_a_view():
     paths = [path for part in ("web", "cli") for path in (ROOT / "kg" / part).rglob("*.py")]
     inside = re.compile(r"\.(index\.|published\b|manifest\b|_?workers\.)")
     assert paths and [path.name for path in paths if inside.search(path.read_text())] == []
+
+
+def test_two_dumps_are_sent_at_once_and_a_third_after_them(client):
+    with client.get("/dump.nt.gz") as first, client.get("/dump.nq.gz") as second:
+        assert first.status_code == second.status_code == 200
+        assert client.get("/dump.nt.gz").status_code == 503
+    with client.get("/dump.nt.gz") as third:
+        assert third.status_code == 200

@@ -111,3 +111,12 @@ def test_the_browser_cannot_name_a_file_on_the_server(app, tmp_path):
     text = client.get("/edit/publications.bib").text
     assert "Sent" in text and "Private" not in text and (app.folder / "kg.toml").read_text() == ""
     assert client.get("/edit/merges").status_code == client.get("/report.svg").status_code == 200
+
+
+def test_an_upload_past_the_limit_is_refused_and_adds_nothing(app):
+    client = app.test_client()
+    client.get("/edit/?token=s3cret")
+    upload = io.BytesIO(entry(title="Sent").encode().ljust(60_000_001)), "large.bib"
+    reply = client.post("/edit/sources", data={"files": upload}, headers=OWN)
+    assert reply.status_code == 413 and "60 MB" in reply.text
+    assert not (app.folder / "uploads").exists()

@@ -40,7 +40,9 @@ TABLE_OF_CONTENTS = re.compile(r"db/((?:conf|journals|series)/[\w-]+)/", re.ASCI
 
 def read(source: Source) -> Iterator[Item]:
     text = source.text
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    parser = etree.XMLParser(
+        huge_tree=True, resolve_entities=False, no_network=True, remove_comments=True
+    )
     namesakes = NAMESAKES.search(text)  # Other people, whose publications the file does not list.
     for start, end in spans(RECORD, text):
         if namesakes and namesakes.start() < start.start() < namesakes.end():

@@ -32,6 +32,8 @@ def install(app: Flask, secret: str) -> None:
             abort(403, "open the address that `kg serve --edit` printed")
         if request.method not in ("GET", "HEAD") and request.origin != request.host_url[:-1]:
             abort(403, "a change must come from the workbench's own pages")
+        if (request.content_length or 0) > MAX_UPLOAD:
+            abort(413, f"an upload may be {MAX_UPLOAD // 10**6} MB; use `kg add` for larger files")
         request.max_content_length = request.max_form_memory_size = MAX_UPLOAD
         return None
 
