@@ -156,7 +156,8 @@ def writing(
 ) -> Iterator[Write]:
     """Locks the workspace for a write. It ends either as it was or as it was committed."""
     existed, thresholds = workspace.exists(), gc.get_threshold()
-    gc.set_threshold(200_000)  # A build makes millions of objects, and hardly a cycle.
+    # A build keeps millions of objects and makes hardly a cycle, so only young ones are collected.
+    gc.set_threshold(200_000, 10**9)
     try:
         with write_lock(workspace, lambda message: progress(message, 0, -1)):
             made = [] if manifest.read(workspace) else _create(workspace, settings)

@@ -52,6 +52,7 @@ def test_records_are_merged_by_a_named_rule(make, one, other, rule):
         ({}, {"title": "Erratum: Queue Lengths in Ferry Terminals"}),
         (PLACE, PLACE | {"volume": 4, "pages": "30--40"}),
         (PLACE, PLACE | {"pages": "30--40"}),
+        ({"journal": "Journal of Tides"}, {"journal": "Harbour Engineering Letters"}),
         ({"doi": "10.5555/a"}, OTHER | {"doi": "10.5555/a"}),
         (
             {"title": "Editorial", "journal": "Tides"},
@@ -146,10 +147,9 @@ def test_two_names_on_one_paper_are_two_people(make, other):
     assert people("Ilka Varnholt", "Ilka Varnholt", f"Ilka Varnholt and {other}") == 4
 
 
-def test_two_dblp_streams_of_one_name_stay_apart(make):
-    entries = (
-        entry(f"conf/{key}/V20", "inproceedings", booktitle="WIS") for key in ("wis", "wisc")
-    )
+@pytest.mark.parametrize("shared", [{}, {"issn": "1532-4435"}])
+def test_two_dblp_streams_of_one_name_stay_apart(make, shared):
+    entries = (entry(f"journals/{key}/V20", journal="Tides", **shared) for key in ("td", "tides"))
     assert make("".join(entries)).status().venues == 2
 
 
