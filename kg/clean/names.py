@@ -34,6 +34,8 @@ SHORT_FAMILIES = frozenset(
 )
 UMLAUT = re.compile(r"(?<=[aou])e(?=[b-df-hj-np-tv-z]..)")  # Mueller is Müller, but Xue not Xu.
 GLUED = re.compile(r"(?<=[^\W\d_]{2})(?<!Mc)(?<!Mac)(?<!\bD[eiau])(?<!\bL[ea])(?<!\bVan)(?=\w)")
+ENDS_IN_INITIAL = re.compile(r"\b[^\W\d_]\.$")
+AFTER_INITIALS = re.compile(r"(?<=\.)(?=[^\W\d_]['’]?[^\W\d_])")
 
 
 class Name(Struct, frozen=True, gc=False, array_like=True):
@@ -227,6 +229,8 @@ def could_be_two(text: str) -> bool:
 
 def split_glued_names(text: str) -> list[str]:
     """Gives the names that Springer's CSV joins with nothing: "Josef SpillnerCristian Mateos"."""
+    if ENDS_IN_INITIAL.search(text):  # "Kuklev E.A.Shapkin V.S."
+        return AFTER_INITIALS.split(text)
     names, start = [], 0
     for match in GLUED.finditer(text):
         at = match.start()

@@ -141,3 +141,15 @@ def test_the_lists_of_names_in_databases_exports_are_no_problem():
     wos, scopus = read(text)
     assert names(scopus.work.editors) == ["P. Nord", "O. K. Berg", "A. Lind"]
     assert wos.repairs == scopus.repairs == ()
+
+
+@pytest.mark.parametrize(
+    ("glued", "expected"),
+    [
+        ("Ilka VarnholtRen McSadowyPia O. Nord", ["Ilka Varnholt", "Ren McSadowy", "Pia O. Nord"]),
+        ("Varnholt I.M.O'Sadowy R.Nord P.", ["I. M. Varnholt", "R. O'Sadowy", "P. Nord"]),
+    ],
+)
+def test_springers_table_joins_names_with_nothing(glued, expected):
+    (work,) = works(as_csv(["Item Title", "Authors", "Publication Year"], ["Ebb", glued, "2020"]))
+    assert names(work.authors) == expected
