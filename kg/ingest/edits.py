@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from rapidfuzz import fuzz, process
 
-from kg.clean.text import fold
+from kg.clean.text import fold, words
 from kg.model import Publication
 from kg.store.index import Index, decode_entity
 
@@ -66,10 +66,11 @@ def _replaced_in(
 
 
 def _signers(publication: Publication) -> dict[str, str]:
-    """Gives the name as signed, by the path of each author and editor."""
+    """Gives the words of the name as signed, by the path of each author and editor."""
     paths = *publication.authors, *publication.editors
     signatures = *publication.work.authors, *publication.work.editors
-    return {p: fold(str(each.name)) for p, each in zip(paths, signatures, strict=False) if p}
+    names = (" ".join(words(str(each.name))) for each in signatures)
+    return {path: name for path, name in zip(paths, names, strict=False) if path}
 
 
 def _most_alike(text: str, by_path: Mapping[str, str], scorer: Callable[..., float]) -> str | None:

@@ -63,6 +63,16 @@ def test_a_corrected_name_redirects_and_a_removed_one_does_not(make, is_rebuilt)
     assert client.get(f"/{old.authors[1]}").status_code == 404
 
 
+def test_a_person_who_was_taken_for_a_group_redirects(make):
+    library = make(entry(author="{Tides (I.M.)}"))
+    (old,) = publications(library)
+    (library.inbox / "0").write_text(entry(author="Tides, I. M."))
+    library.refresh()
+    (new,), client = publications(library), create_app(library).test_client()
+    assert client.get(f"/{old.authors[0]}").status_code == 301
+    assert client.get(f"/{old.authors[0]}").location == f"/{new.authors[0]}"
+
+
 @pytest.mark.parametrize("pattern", ["index.sqlite", "graph/*.sst"])
 def test_damage_in_the_middle_of_the_cache_is_named_and_mended(make, pattern):
     library = make(
