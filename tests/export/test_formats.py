@@ -5,6 +5,7 @@ import json
 import pytest
 import rdflib
 
+from kg import Error
 from kg.model.fields import LABELLED
 from tests.helpers import entry, exported, kg, publications, quads, read, works
 
@@ -149,3 +150,22 @@ def test_parquet_tables_join(examples, tmp_path):
     counted = tables["authorships"].aggregate("person_iri, count(*) AS n", "person_iri")
     rows = counted.join(tables["people"], "person_iri = iri").select("n, publication_count")
     assert len(rows) == len(counted) > 0 and all(a == b for a, b in rows.fetchall())
+
+
+def test_a_file_that_ends_in_gz_is_packed(examples, tmp_path):
+    examples.export(tmp_path / "all.bib.gz", "bibtex")
+    text = gzip.decompress((tmp_path / "all.bib.gz").read_bytes()).decode()
+    assert text == exported(examples, "bibtex")
+
+
+def test_shards_are_not_mixed_with_older_ones(examples, tmp_path):
+    examples.export(tmp_path, "nt", shard_mb=1)
+    with pytest.raises(Error, match="already holds shards"):
+        examples.export(tmp_path, "nq", shard_mb=1)
+
+
+def test_a_style_that_is_unknown_or_broken_is_named(examples, tmp_path):
+    (tmp_path / "own.csl").write_text("<style")
+    for style, cause in (("nonesuch", "no style 'nonesuch'"), (tmp_path / "own.csl", "own.csl")):
+        with pytest.raises(Error, match=cause):
+            examples.cite(style)

@@ -8,6 +8,7 @@ import pytest
 
 from kg import Error, Library, create_app
 from kg.library import is_store_behind, pushing, workspace_of
+from kg.vocabulary import PREFIXES
 from tests import servers
 from tests.helpers import BASE, EXAMPLES, HTML, VARNHOLT, bag, column, entry, exported, program
 from tests.sparql.test_federation import FEDERATED, PUBLIC, on_loopback
@@ -245,3 +246,16 @@ def test_a_service_finds_a_string_once_whether_it_is_typed_or_not(store, example
     query = f"SELECT ?s {{ VALUES ?text {{ 'a' 'b' }} SERVICE <{url}> {{ ?s <urn:p> ?text }} }}"
     with Library(examples.folder, allow_services=[url]) as library:
         assert sorted(column(library, query, "s")) == ["urn:a", "urn:b"]
+
+
+def test_a_blank_node_stays_one_node_across_the_batches_of_a_push(make, monkeypatch):
+    notes = "".join(f"_:note <urn:says> {n} . <urn:x{n}> <urn:says> {n} .\n" for n in range(50))
+    library = make(
+        f"<urn:p> a <{PREFIXES['dblp']}Article> ; <{PREFIXES['dblp']}title> 'Ebb' . {notes}"
+    )
+    monkeypatch.setattr(pushing, "BATCH_BYTES", 200)
+    query = "SELECT (COUNT(DISTINCT ?s) AS ?n) { GRAPH ?g { ?s <urn:says> ?o } }"
+    with servers.oxigraph() as url:
+        library.push(f"{url}/store")
+        reply = httpx.get(f"{url}/query", params={"query": query}, headers={"Accept": "text/csv"})
+    assert reply.text.split() == ["n", "51"]

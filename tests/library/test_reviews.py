@@ -51,16 +51,26 @@ def test_answers_come_back_from_the_csv_and_can_be_undone(make, tmp_path):
         library.undo()
 
 
+def fail(*arguments):
+    raise OSError("the disk is full")
+
+
 def test_a_decision_that_fails_leaves_nothing_behind(make, monkeypatch):
     library = make(numbered(1))
-
-    def fail(*arguments):
-        raise OSError("the disk is full")
-
     monkeypatch.setattr(generation, "build", fail)
     with pytest.raises(Error, match="disk is full"):
         library.fix("10.5555/1", year=1999)
     assert not (library.folder / "decisions.toml").exists()
+
+
+def test_an_undo_that_fails_keeps_the_decision(make, monkeypatch):
+    library = make(numbered(1))
+    library.fix("10.5555/1", year=1999)
+    with monkeypatch.context() as patch, pytest.raises(Error, match="disk is full"):
+        patch.setattr(generation, "build", fail)
+        library.undo()
+    library.refresh()
+    assert column(library, "SELECT ?year { ?p a dblp:Publication ; kg:year ?year }") == [1999]
 
 
 @pytest.fixture

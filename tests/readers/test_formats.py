@@ -213,3 +213,12 @@ def test_a_comma_that_may_stand_for_and(author, expected, note):
     (record,) = read(entry(author=author))
     assert names(record.work.authors) == expected
     assert [repair.split()[0] for repair in record.repairs] == ([note] if note else [])
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [('"Gulls,2021', "never closed"), ("Gulls, Terns,2021", "has 3 cells")]
+)
+def test_a_broken_row_of_a_table_costs_only_itself(row, cause):
+    first, problem, last = read(f"title,year\nEbb,2020\n{row}\nFlood,2022\n")
+    assert (first.work.title, last.work.title, problem.line) == ("Ebb", "Flood", 3)
+    assert cause in problem.message

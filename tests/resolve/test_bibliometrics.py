@@ -4,8 +4,9 @@ import json
 
 import networkx
 import pytest
+from lxml import html
 
-from kg import Library
+from kg import Library, create_app
 from kg.clean.addresses import institution_key, parse_address
 from kg.clean.keywords import folded_keyword
 from tests.helpers import ROOT, column, entry, exported, publications
@@ -46,6 +47,14 @@ def test_spellings_fold():
         folded_keyword, ["Neural-Networks", "case studies", "Analysis", "time series", "logistics"]
     )
     assert list(folded) == ["neural network", "case study", "analysis", "time series", "logistics"]
+
+
+def test_an_institutions_page_lists_its_papers(search):
+    page = search.explain("University of Norvik").entity.iri + ".html"
+    shown = html.fromstring(create_app(search).test_client().get(page).text)
+    assert shown.findtext(".//h1") == "University of Norvik"
+    titles = column(search, "publications-by-institution", "title", institution="Univ Norvik")
+    assert len(titles) == 2 and shown.xpath("//a[@class='title']/text()") == titles
 
 
 def test_two_databases_give_one_count(search):
@@ -152,6 +161,9 @@ def test_own_statements_are_linked_and_follow_a_merge(make):
     assert column(library, LAB + "SELECT ?r { ?p dblp:authoredBy/lab:role ?r }") == [
         "head of the lab"
     ]
+    page = library.explain("Ilka Varnholt").entity.iri + ".html"
+    shown = html.fromstring(create_app(library).test_client().get(page).text)
+    assert shown.xpath("//dt[.='role']/following::dd[1]/text()") == ["head of the lab"]
     library.merge("10.5555/lab.1", "Gulls")
     assert len(library.query(LAB + "SELECT * { ?x lab:likes ?p . ?project lab:produced ?p }")) == 1
     library.remove("own.ttl")

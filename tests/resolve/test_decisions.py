@@ -160,3 +160,37 @@ def test_a_venue_in_capitals_takes_its_label_from_any_other_spelling(make):
     shouted = (entry(f"k{n}", title=f"Tide {n}", journal="VALUE IN TIDES") for n in range(9))
     library = make("".join(shouted) + entry(journal="Value in Tides"))
     assert column(library, "top-venues", "name") == ["Value in Tides"]
+
+
+@pytest.mark.parametrize(
+    ("decide", "cause"),
+    [
+        (lambda it: it.merge("10.5555/1", "10.5555/1"), "nothing to merge"),
+        (lambda it: it.split("10.5555/1"), "nothing to split"),
+        (lambda it: it.split("Ren Sadowy"), "two of the names"),
+        (lambda it: it.split("Ren Sadowy", "10.5555/2"), "has not signed"),
+        (lambda it: it.split("Ren Sadowy", "10.5555/1"), "with no publication"),
+        (lambda it: it.fix("10.5555/1", doi="10.5555/2"), "has that DOI"),
+        (lambda it: it.fix("10.5555/1", colour="red"), "no field 'colour'"),
+        (lambda it: it.fix("10.5555/1"), "needs a field"),
+    ],
+)
+def test_a_decision_that_cannot_be_meant_says_why(make, decide, cause):
+    library = make(paper(1, "Ren Sadowy") + paper(2, "Ada Lind"))
+    with pytest.raises(Error, match=cause):
+        decide(library)
+    assert not (library.folder / "decisions.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({"key": "journals/td/V20"}, {"key": "journals/ebb/V20"}),
+        ({"issn": "1532-4435"}, {"issn": "0885-6125"}),
+    ],
+)
+def test_a_decision_on_identified_venues_outlives_their_renaming(make, one, other):
+    library = make(entry(journal="Tides", **one), entry(title="Gulls", journal="Ebb", **other))
+    library.merge("Tides", "Ebb")
+    edit(library, "0", "Tides", "Tidal Letters")
+    assert (library.status().venues, library.problems()) == (1, [])

@@ -69,3 +69,15 @@ def test_no_cell_starts_a_formula_but_the_protocols_csv_is_as_specified(make):
     client = create_app(make(entry(title="=1+1"))).test_client()
     assert '"\'=1+1"' in client.get("/queries/publications-by-year.csv?year=2020").text
     assert "\n=1+1" in client.get("/sparql?format=csv&query=SELECT ?t { ?p dblp:title ?t }").text
+
+
+def test_the_links_to_next_pages_lead_through_the_whole_result(client):
+    whole = client.get("/queries/coauthors.csv?author=Mira Quellan").text.splitlines()[1:]
+    target, rows = "/queries/coauthors.csv?author=Mira Quellan&pageSize=2", []
+    while target:
+        reply = client.get(target)
+        rows += reply.text.splitlines()[1:]
+        links = httpx.Response(200, headers=dict(reply.headers)).links
+        assert ("prev" in links) == (len(rows) > 2)
+        target = links.get("next", {}).get("url")
+    assert len(whole) > 4 and rows == whole

@@ -229,3 +229,22 @@ def test_the_pages_of_a_long_list_hold_each_paper_once(make):
                 page.xpath("//a[@rel='next']/@href"),
             )
         assert len(titles) == len(set(titles)) == 400
+
+
+def test_the_editor_shows_the_line_of_a_syntax_error_as_it_was_typed(client):
+    query = {"query": "SELECT *\nWHERE { ?a ?b }", "plain": ""}
+    reply = client.get("/sparql", query_string=query, headers=HTML)
+    (line,) = html.fromstring(reply.text).xpath("//pre[mark]")
+    assert reply.status_code == 400 and [line.text, line.findtext("mark")] == [
+        "WHERE { ?a ?b ",
+        "}",
+    ]
+
+
+def test_any_iri_is_described_in_rdf(client):
+    def described(iri):
+        return client.get("/resource", query_string={"iri": iri}, headers={"Accept": "text/turtle"})
+
+    paper = BASE + PAPER[1:]
+    assert rdflib.URIRef(paper) in rdflib.Graph().parse(data=described(paper).text).subjects()
+    assert [described(iri).status_code for iri in ("urn:nothing", "no IRI")] == [404, 400]

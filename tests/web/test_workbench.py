@@ -120,3 +120,15 @@ def test_an_upload_past_the_limit_is_refused_and_adds_nothing(app):
     reply = client.post("/edit/sources", data={"files": upload}, headers=OWN)
     assert reply.status_code == 413 and "60 MB" in reply.text
     assert not (app.folder / "uploads").exists()
+
+
+def test_removing_a_source_deletes_an_upload_but_never_the_users_own_file(app):
+    client = app.test_client()
+    client.get("/edit/?token=s3cret")
+    upload = io.BytesIO(entry(title="Sent").encode()), "sent.bib"
+    for data in ({"files": upload}, {"remove": "sent.bib"}, {"remove": "0"}):
+        assert client.post("/edit/sources", data=data, headers=OWN).status_code == 303
+        app.extensions["kg.editor"]._last.result()
+    assert client.get("/edit/publications.bib").text == ""
+    assert list((app.folder / "uploads").iterdir()) == []
+    assert (app.folder.parent / "in" / "0").exists()
