@@ -24,6 +24,7 @@ def timing(client, query):
     with suppress(AssertionError, OSError):
         while len(times) < RUNS and sum(times) < PATIENCE:
             took, body = client.get(client.target(query))
+            assert body.rstrip().endswith(b"}"), "a time-out cuts an answer that has begun with 200"
             times.append(took)
         return median(times), body
     return None, None
