@@ -1,4 +1,4 @@
-"""Ten times the records. Needs about 25 GB of disk while it runs."""
+"""Ten times the records. Needs about 30 GB of disk while it runs."""
 
 import gzip
 import shutil
