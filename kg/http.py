@@ -121,9 +121,9 @@ def request(
                 if response.is_success or response.status_code in also_accept:
                     yield Reply(url, response, deadline)
                     return
-                if response.next_request and redirects == MAX_REDIRECTS:
-                    raise RequestError(url, f"redirects more than {MAX_REDIRECTS} times")
                 if response.next_request:
+                    if redirects == MAX_REDIRECTS:
+                        raise RequestError(url, f"redirects more than {MAX_REDIRECTS} times")
                     target, redirects = str(response.next_request.url), redirects + 1
                     if not may_follow(target):
                         raise RequestError(url, f"redirects to {target}, which is not allowed")

@@ -69,8 +69,8 @@ def test_a_person_who_was_taken_for_a_group_redirects(make):
     (library.inbox / "0").write_text(entry(author="Tides, I. M."))
     library.refresh()
     (new,), client = publications(library), create_app(library).test_client()
-    assert client.get(f"/{old.authors[0]}").status_code == 301
-    assert client.get(f"/{old.authors[0]}").location == f"/{new.authors[0]}"
+    reply = client.get(f"/{old.authors[0]}")
+    assert (reply.status_code, reply.location) == (301, f"/{new.authors[0]}")
 
 
 @pytest.mark.parametrize("pattern", ["index.sqlite", "graph/*.sst"])

@@ -62,15 +62,6 @@ def test_a_decision_that_no_longer_applies_is_reported(make):
     assert str(problem).startswith("decisions.toml:3: this merge no longer applies")
 
 
-def test_a_wrong_decision_is_refused_and_not_written(make):
-    library = make(entry(doi="10.5555/a"))
-    with pytest.raises(Error, match="four digits"):
-        library.fix("10.5555/a", year="soon")
-    with pytest.raises(Error, match="only one kind"):
-        library.merge("10.5555/a", "Ilka Varnholt")
-    assert not (library.folder / "decisions.toml").exists()
-
-
 def test_an_iri_that_a_better_source_retires_redirects(make):
     library = make(entry())
     (old,) = publications(library)
@@ -173,9 +164,11 @@ def test_a_venue_in_capitals_takes_its_label_from_any_other_spelling(make):
         (lambda it: it.fix("10.5555/1", doi="10.5555/2"), "has that DOI"),
         (lambda it: it.fix("10.5555/1", colour="red"), "no field 'colour'"),
         (lambda it: it.fix("10.5555/1"), "needs a field"),
+        (lambda it: it.fix("10.5555/1", year="soon"), "four digits"),
+        (lambda it: it.merge("10.5555/1", "Ren Sadowy"), "only one kind"),
     ],
 )
-def test_a_decision_that_cannot_be_meant_says_why(make, decide, cause):
+def test_a_wrong_decision_is_refused_and_not_written(make, decide, cause):
     library = make(paper(1, "Ren Sadowy") + paper(2, "Ada Lind"))
     with pytest.raises(Error, match=cause):
         decide(library)

@@ -18,6 +18,7 @@ from kg.readers.draft import Draft
 from kg.readers.finishing import finish
 from kg.readers.profiles import make_profile
 from kg.readers.source import Item, Source, spans
+from kg.readers.xml.paths import PARSER_OPTIONS
 
 TAGS = "article|inproceedings|proceedings|book|incollection|phdthesis|mastersthesis|data|www|person"
 RECORD_START = rf"<({TAGS})\s[^<>]{{0,300}}?\bkey\s*=\s*[\"']([^\"'<>]*)"
@@ -40,9 +41,7 @@ TABLE_OF_CONTENTS = re.compile(r"db/((?:conf|journals|series)/[\w-]+)/", re.ASCI
 
 def read(source: Source) -> Iterator[Item]:
     text = source.text
-    parser = etree.XMLParser(
-        huge_tree=True, resolve_entities=False, no_network=True, remove_comments=True
-    )
+    parser = etree.XMLParser(**PARSER_OPTIONS)
     namesakes = NAMESAKES.search(text)  # Other people, whose publications the file does not list.
     for start, end in spans(RECORD, text):
         if namesakes and namesakes.start() < start.start() < namesakes.end():

@@ -6,7 +6,7 @@ Parsing begins at the root element. So no DTD is fetched, and no declared entity
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 from lxml import etree
 
@@ -16,6 +16,12 @@ from kg.readers.source import Source
 from kg.readers.xml.documents import Document, documents
 
 CHUNK_SIZE = 1 << 16
+PARSER_OPTIONS: dict[str, Any] = {
+    "huge_tree": True,  # Without it, one text of over 10 MB would cost the rest of the document.
+    "resolve_entities": False,
+    "no_network": True,
+    "remove_comments": True,
+}
 # Exports hold these although XML forbids them. A reference such as &nbsp; is resolved as text.
 STRAY = re.compile(
     r"(?P<cdata><!\[CDATA\[(?s:.*?)(?:\]\]>|\Z))"
@@ -84,15 +90,7 @@ def stream(source: Source, *tags: str) -> Iterator[Node | Problem]:
 def _parse(source: Source, document: Document, tags: list[str]) -> Iterator[Node | Problem]:
     text = STRAY.sub(_escape, CONTROL.sub(" ", source.text[document.root : document.end]))
     lines_before = source.line_at(document.root) - 1
-    # Without `huge_tree`, one text of over 10 MB would cost the rest of the document.
-    parser = etree.XMLPullParser(
-        huge_tree=True,
-        tag=tags,
-        resolve_entities=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+    parser = etree.XMLPullParser(tag=tags, remove_pis=True, **PARSER_OPTIONS)
     for position in [*range(0, len(text), CHUNK_SIZE), None]:
         error = _feed(parser, "" if position is None else text[position : position + CHUNK_SIZE])
         # At the end of a text that is cut off, lxml closes the half record as if it were whole.
