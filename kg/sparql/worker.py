@@ -111,10 +111,13 @@ def _exit_with_parent(parent: int) -> None:
 def main() -> None:
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     decode = msgpack.Decoder(Request).decode
+    # The answers get a descriptor of their own, since any library may print to standard output.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     with suppress(EOFError, BrokenPipeError):
         while True:
             request = decode(receive(sys.stdin.buffer))
             # The last resort, should the server die while Oxigraph keeps the thread above waiting.
             signal.alarm(math.ceil(request.limits.timeout) + 2)
-            send(sys.stdout.buffer, msgpack.encode(_reply(request)))
+            send(answers, msgpack.encode(_reply(request)))
             signal.alarm(0)

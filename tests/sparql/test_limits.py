@@ -8,8 +8,10 @@ import httpx
 import psutil
 import pytest
 
-from kg import create_app
+from kg import Library, create_app
+from kg.sparql import pool
 from tests import servers
+from tests.faults import papers
 from tests.helpers import EXAMPLES, entry
 
 DIGITS = "{ 0 1 2 3 4 5 6 7 8 9 }"
@@ -84,3 +86,46 @@ def test_workers_end_with_a_server_that_is_killed(tmp_path):
 
 def test_what_changes_by_itself_is_not_cached(client):
     assert len({ask(client, "SELECT (STRUUID() AS ?id) {}").text for _ in range(3)}) == 3
+
+
+CROSS = "{ ?p dblp:title ?a . ?q dblp:title ?b . ?r dblp:title ?c FILTER(CONTAINS(CONCAT(?a, ?c), ?b)) }"
+SLOW_ON_COLUMNS = f"SELECT (COUNT(*) AS ?n) {CROSS}"
+LARGE_ON_COLUMNS = "SELECT (COUNT(DISTINCT CONCAT(?a, ?b, ?c)) AS ?n) { ?p dblp:title ?a . ?q dblp:title ?b . ?r dblp:title ?c }"
+
+
+@pytest.fixture(scope="module")
+def with_columns(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("columns")
+    (folder / "a.bib").write_text(papers(0, 1600))
+    Library(folder / "w").add(folder / "a.bib")
+    return folder / "w"
+
+
+@pytest.mark.parametrize(
+    ("setting", "query", "status"),
+    [("timeout = 4", SLOW_ON_COLUMNS, 504), ("memory_mb = 300", LARGE_ON_COLUMNS, 507)],
+    ids=["time", "memory"],
+)
+def test_the_column_engine_at_a_limit(with_columns, setting, query, status):
+    (with_columns / "kg.toml").write_text(f"[limits]\n{setting}")
+    with Library(with_columns) as library:
+        reply = ask(create_app(library).test_client(), query)
+        assert reply.status_code == status and f"[limits] {setting.split()[0]}" in reply.text
+        assert library.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").engine.startswith("columns")
+
+
+def test_the_column_engine_stops_when_its_client_hangs_up(with_columns):
+    (with_columns / "kg.toml").write_text("")
+    with servers.bibkg(with_columns) as server:
+        waiting = HTTPConnection(server.url.removeprefix("http://"))
+        waiting.request("GET", f"/sparql?query={quote(SLOW_ON_COLUMNS)}")
+        workers = psutil.Process(server.process.pid).children
+        (busy,) = servers.wait_until(lambda: [w for w in workers() if w.cpu_times().user > 5])
+        waiting.close()
+        servers.wait_until(lambda: not servers.is_alive(busy), 10)
+
+
+def test_nothing_that_a_library_prints_reaches_the_reply(make, monkeypatch):
+    noisy = "import os, kg.sparql.worker as w; answer = w.answer; w.answer = lambda r: (os.write(1, b'50%' * 9), answer(r))[1]; main()"
+    monkeypatch.setattr(pool, "START", pool.START.removesuffix("main()") + noisy)
+    assert make(entry()).query("ASK { ?s ?p ?o }").boolean

@@ -18,7 +18,7 @@ from pyoxigraph import (
 from kg.errors import QueryError
 from kg.settings import Limits
 from kg.sparql.columns.compiler import Compiler
-from kg.sparql.columns.layout import CLOSED, DATABASE, Statistics
+from kg.sparql.columns.layout import CLOSED, DATABASE, QUIET, Statistics
 from kg.sparql.columns.names import Names
 from kg.sparql.columns.patterns import Patterns
 from kg.sparql.columns.terms import DATATYPES, Dictionary, Kind
@@ -51,7 +51,9 @@ class Columns:
             "python_enable_replacements": "false",
         }
         db = duckdb.connect(self._folder / DATABASE, read_only=True, config={**config})
-        return db.execute("SET enable_external_access = false; SET lock_configuration = true")
+        return db.execute(
+            f"{QUIET}; SET enable_external_access = false; SET lock_configuration = true"
+        )
 
     def answer(self, query: Query, variables: Sequence[str]) -> QuerySolutions | QueryBoolean:
         """Gives the query's results, with the `variables` in the order that Oxigraph gives them."""

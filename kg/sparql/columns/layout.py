@@ -16,6 +16,7 @@ DATABASE, STATISTICS = "columns.duckdb", "statistics.json"
 FACETS = ("kind", "text", "number", "tag")
 # DuckDB may neither fetch nor load an extension.
 CLOSED = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
+QUIET = "SET enable_progress_bar = false"  # Else it prints one to stdout after two seconds.
 
 
 class Property(Struct):

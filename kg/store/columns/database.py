@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.sparql.columns.layout import CLOSED, DATABASE, Property
+from kg.sparql.columns.layout import CLOSED, DATABASE, QUIET, Property
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
@@ -24,7 +24,7 @@ def connect(folder: Path, memory: int = 0) -> Iterator["Connection"]:
     config = {"memory_limit": limit, "temp_directory": str(folder / "spill"), **CLOSED}
     try:
         with duckdb.connect(folder / DATABASE, config={**config}) as db:
-            yield db
+            yield db.execute(QUIET)
     except duckdb.Error as error:
         raise RuntimeError(str(error).partition("\n")[0]) from error
 
