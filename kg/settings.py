@@ -14,6 +14,7 @@ from kg.errors import Error
 ADDRESS = r"https?://[a-zA-Z0-9.\[\]:-]+"
 Url = Annotated[str, Meta(pattern=rf"^({ADDRESS}(/[^\s<>\"{{}}|\\^`]*)?)?\Z")]
 Base = Annotated[str, Meta(pattern=rf"^{ADDRESS}(/[a-zA-Z0-9._~/-]*)?\Z")]
+Origin = Annotated[str, Meta(pattern=rf"^(\*|{ADDRESS}/?)\Z")]
 Iri = Annotated[str, Meta(pattern=r"^([a-z]+:[^\s<>\"{}|\\^`]+)?\Z")]
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
 
@@ -66,6 +67,7 @@ class Settings(Section, frozen=True):
     endpoint: Url = ""
     endpoint_graph: Iri = ""
     behind_proxy: bool = False
+    origins: tuple[Origin, ...] = ()
     yasgui: str = "cdn"
     doi_resolver: Base = "https://doi.org/"
     limits: Limits = Limits()
@@ -89,7 +91,8 @@ ABOUT = {
     "plan_queries": "Reorder a query's patterns by how much they match",
     "endpoint": "Query this SPARQL store, and build no embedded one",
     "endpoint_graph": "The name of the merged view there, if it is not the default graph",
-    "behind_proxy": "Trust X-Forwarded-Proto, -Host and -Prefix",
+    "behind_proxy": "Publish the server, and trust X-Forwarded-Proto, -Host and -Prefix",
+    "origins": 'Other sites whose pages may query a private server; "*" for all',
     "yasgui": 'The query editor: "cdn", "off", or the folder of the npm package',
     "doi_resolver": "Where `kg add doi:…` asks",
     "timeout": "Seconds for one query",
@@ -145,7 +148,8 @@ def _fault(error: msgspec.ValidationError) -> tuple[str, str]:
         return unknown[1], "is in the wrong section" if unknown[1] in ABOUT else "is not a setting"
     name = re.findall(r"[a-z_]+", where)[-1]
     if "regex" in cause:
-        return name, "must be a full address"
+        example = ', such as "https://example.org", without a path' if name == "origins" else ""
+        return name, f"must be a full address{example}"
     return name, f"is wrong: {cause.replace('`', '')}"
 
 

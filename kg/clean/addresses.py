@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 
+from kg.clean.privacy import without_secrets
 from kg.clean.text import text_key, words
 
 # What the databases write, and ISO 3166 does not.
@@ -20,7 +21,6 @@ US_STATE = re.compile(
     r"(?:^| )USA$|^(?:A[LKZR]|C[AOT]|D[CE]|FL|GA|HI|I[DLNA]|K[SY]|LA|M[EDAINSOT]|N[EVHJMYCD]"
     r"|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[TA]|W[AVIY])(?: \d{5}(?:-\d{4})?)?$"
 )
-EMAIL = re.compile(r"(?i)(?:electronic address: |e-?mail: )?(?<![\w.+-])[\w.+-]{1,64}@\S+")
 LEGAL_FORM = re.compile(r", (?=(?:Inc|Ltd|LLC|GmbH)\b)")
 UNIT = re.compile(
     r"(?i)^(?:the )?(?:d[eé]p(?:t\b|art)|dip(?:art|\.)|fac(?:ul|ol|\b)|div(?:ision|\b)|chair"
@@ -97,7 +97,7 @@ def parse_address(text: str, *, leads_with_name: bool = False) -> tuple[str, str
     """
     parts = [
         part.strip(" .")
-        for part in LEGAL_FORM.sub(" ", EMAIL.sub("", text[:1000])).split(",")
+        for part in LEGAL_FORM.sub(" ", without_secrets(text[:1000])).split(",")
         if words(part)
     ]
     parts, country = _split_off_country(parts)

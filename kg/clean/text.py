@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from kg.clean.mathml import without_mathml
+from kg.clean.privacy import without_secrets
 
 Report = Callable[[str], None]
 T = TypeVar("T")
@@ -138,7 +139,7 @@ def excerpt(text: str, length: int = 60) -> str:
 def without_quotations(message: str) -> str:
     """Gives a problem's message without its quotations, which may be private. The key stays."""
     prefix = match[0] if (match := re.match(r"(?:entry|record) '[^']*' skipped: ", message)) else ""
-    return prefix + re.sub(r"(?s)(?<!\w)'.*'", "…", message[len(prefix) :])
+    return without_secrets(prefix + re.sub(r"(?s)(?<!\w)'.*'", "…", message[len(prefix) :]))
 
 
 def fold(text: str) -> str:

@@ -1,14 +1,19 @@
 """What several commands take, and the library that they open with it."""
 
+import atexit
+import io
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from stat import S_ISREG
+from typing import Annotated, Any, BinaryIO, cast
 
 import typer
 
 from kg.cli.output import Bar
-from kg.library import Library
+from kg.library import Hashing, Library, Outputs, workspace_of
 
 Folder = Annotated[
     Path | None, typer.Option("--workspace", "-w", help="Default: $KG_WORKSPACE or ./kg-data.")
@@ -34,13 +39,25 @@ Narrowing = Annotated[
     str | None,
     typer.Option(metavar="TEXT|FILE|NAME", help="Only the publications in its result."),
 ]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Even if it would cost a source its content.")
+]
 Years = Annotated[str | None, typer.Option(metavar="FROM-TO", help="Only these years.")]
 
 
 @contextmanager
 def opened(workspace: Path | None, **overrides: Any) -> Iterator[Library]:
     with closing(Bar()) as bar, Library(workspace, progress=bar, **overrides) as library:
+        _note_output(workspace_of(library).folder)
         yield library
+
+
+def _note_output(workspace: Path) -> None:
+    """Notes what goes to a file by `>`, which may lie in an added folder, as an export is noted."""
+    if not isinstance(sys.stdout.buffer, Hashing) and S_ISREG(os.fstat(1).st_mode):
+        out = Hashing(sys.stdout.buffer)
+        sys.stdout = io.TextIOWrapper(cast(BinaryIO, out), "utf-8", "replace", write_through=True)
+        atexit.register(lambda: Outputs(workspace).note(out.size, out.hash.hexdigest()))
 
 
 def assignments(pairs: list[str] | None) -> dict[str, list[str]]:

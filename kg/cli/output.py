@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 MAX_PROBLEMS = 20
+MAX_GROWN = 50  # Of the sources that only gained records, so many are listed one by one.
 QUIET_SECONDS = 0.5  # Work that ends sooner needs no bar.
 LOG_SECONDS = 10
 
@@ -38,12 +39,19 @@ def by_kind(problems: Iterable[Problem]) -> list[list[Problem]]:
 
 
 def print_report(report: Report) -> None:
-    """Prints some of a write's problems, taking from each kind in turn, and then the totals."""
+    """Prints some of a write's problems, taking from each kind in turn, then what it changed."""
     problems = list(filter(None, chain(*zip_longest(*by_kind(report.problems)))))
     for problem in sorted(problems[:MAX_PROBLEMS], key=lambda problem: not problem.skipped):
         say(problem)
     if len(problems) > MAX_PROBLEMS:
         say(f"… and {len(problems) - MAX_PROBLEMS:,} more; `kg problems --group` sorts them")
+    grown = [each for each in report.changes if not (each.changed or each.lost or each.was)]
+    unlisted = set(grown[MAX_GROWN:])
+    for change in (each for each in report.changes if each not in unlisted):
+        say(change)
+    if unlisted:
+        gained = counted(sum(each.gained for each in unlisted), "record")
+        say(f"… and {counted(len(unlisted), 'more source')}: {gained} gained, 0 changed, 0 lost")
     origin = f"{counted(report.records, 'record')} in {counted(report.sources, 'source')}"
     print("{}, {} and {} from {}".format(*entity_counts(report), origin))
 

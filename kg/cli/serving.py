@@ -15,8 +15,7 @@ from kg.cli.output import log_to_stderr, print_report, say
 from kg.errors import Error
 from kg.library import Library, workspace_of
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
-LOCAL = (*LOOPBACK, "0.0.0.0", "::")
+LOCAL = ("127.0.0.1", "localhost", "::1", "0.0.0.0", "::")
 
 
 def serve(
@@ -34,7 +33,9 @@ def serve(
     workspace: options.Folder = None,
 ) -> None:
     """Add the sources, then serve the graph."""
-    if edit and host not in LOOPBACK:
+    from kg.web.access import is_loopback
+
+    if edit and not is_loopback(host):
         raise Error("--edit listens only on this machine; reach it from elsewhere with ssh -L")
     if access_log:
         log_to_stderr("kg.access")
@@ -71,12 +72,13 @@ def _leads_here(base: str, host: str, port: int) -> bool:
 
 
 def _run(library: Library, listener: socket.socket, host: str, port: int, secret: str) -> None:
-    from kg.web import create_app, workbench
+    from kg.web import access, app_for, workbench
     from kg.web.server import server_for
 
     with workspace_of(library).reading() as view:
         base, settings = view.iris.base, view.settings
-    app = create_app(library)
+    is_published = not secret and (settings.behind_proxy or not access.is_loopback(host))
+    app = app_for(workspace_of(library), is_published=is_published)
     if secret:
         workbench.install(app, library, secret)
     server = server_for(app, listener, settings.limits)

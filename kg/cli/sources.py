@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from kg.clean.numbers import counted
-from kg.cli.options import Folder, Scheduler, Years, opened
+from kg.cli.options import Folder, Replace, Scheduler, Years, opened
 from kg.cli.output import by_kind, entity_counts, plain, print_report, say, table
+from kg.library import Report
 
 EXAMPLES = 3  # Of each kind of problem.
 
@@ -29,6 +30,7 @@ def add(
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail if a record is skipped.")] = False,
     all: Annotated[bool, typer.Option("--all", help="Harvest even over 10,000 records.")] = False,
+    replace: Replace = False,
     scheduler: Scheduler = None,
     workspace: Folder = None,
 ) -> None:
@@ -48,9 +50,10 @@ def add(
             encoding=encoding,
             strict=strict,
             all=all,
+            replace=replace,
             scheduler=scheduler,
         )
-    print_report(report)
+    _finish(report)
 
 
 def remove(
@@ -64,14 +67,15 @@ def remove(
 
 def refresh(scheduler: Scheduler = None, workspace: Folder = None) -> None:
     """Read again what has changed."""
-    from kg.library import service_of
-
     with opened(workspace) as library:
         report = library.refresh(scheduler=scheduler)
-        failed = [each.location for each in library.status().sources if each.error]
+    _finish(report)
+
+
+def _finish(report: Report) -> None:
     print_report(report)
-    if any(map(service_of, failed)):
-        raise typer.Exit(1)  # A harvest has failed, which a nightly job must notice.
+    if report.failed:
+        raise typer.Exit(1)  # A nightly job must notice.
 
 
 def status(

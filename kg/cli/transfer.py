@@ -32,6 +32,7 @@ def export(
     new_since: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE", help="Only what these sources lack.")
     ] = None,
+    replace: options.Replace = False,
     workspace: options.Folder = None,
 ) -> None:
     """Write the graph, or its publications."""
@@ -45,6 +46,7 @@ def export(
             format or EXTENSIONS.get(extension, "nt"),
             shard_mb=shard_mb,
             new_since=new_since or (),
+            replace=replace,
             **options.narrowed_by(query, parameters),
         )
 
@@ -60,12 +62,13 @@ def network(
     min_weight: Annotated[int, typer.Option(min=1, help="Leave out weaker links.")] = 1,
     query: options.Narrowing = None,
     parameters: options.Parameters = None,
+    replace: options.Replace = False,
     workspace: options.Folder = None,
 ) -> None:
     """Write a network for Gephi or VOSviewer."""
     with opened(workspace) as library:
         narrowing = options.narrowed_by(query, parameters)
-        library.network(kind, output, format, min_weight=min_weight, **narrowing)
+        library.network(kind, output, format, min_weight=min_weight, replace=replace, **narrowing)
 
 
 def push(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from kg.clean.identifiers import doi_in_link
+from kg.clean.privacy import without_secrets
 from kg.clean.text import words
 from kg.model import MORE_AUTHORS, ORDER_UNKNOWN, Genre, Kind, Name, Publication, Signature, Work
 from kg.vocabulary import DBLP
@@ -16,7 +17,7 @@ from kg.vocabulary import DBLP
 AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; not private.
 PUBLIC = (*AS_WRITTEN, "howpublished", "month", "organization", "chapter", "type")
 SMALL_WORDS = frozenset({"a", "an", "the", "on", "of", "in", "to", "for", "and"})
-# Zotero tells a publication's kind by which of these tags is there.
+TEXTS = ("title", "venue", "abstract", "address", "publisher", "school", "series")
 
 
 class Citation(NamedTuple):
@@ -28,9 +29,11 @@ class Citation(NamedTuple):
         """Gives a publication's citation. Without `with_extras`, private fields are left out."""
         work = publication.work
         if with_extras:
-            return cls(_key(publication), work)
+            return cls(_key(publication), _with_withheld(work))
         public = tuple(
-            (key, text) for key, text in work.extra if key.removeprefix("bibtex:") in PUBLIC
+            (key, without_secrets(text))
+            for key, text in work.extra
+            if key.removeprefix("bibtex:") in PUBLIC
         )
         # Readers are better served by a volume's full title than by the series' short name.
         volume = work.container.title if work.container else ""
@@ -110,6 +113,16 @@ class Citation(NamedTuple):
     def as_written(self, name: str) -> str:
         """A field of `AS_WRITTEN`, in the LaTeX of its BibTeX source."""
         return dict(self.work.extra).get(f"bibtex:{name}", "")
+
+
+def _with_withheld(work: Work) -> Work:
+    """Gives the work with the e-mail addresses and tokens that are never served."""
+    if not (written := dict(work.withheld)):
+        return work
+    texts = {
+        name: written[text] for name in TEXTS if (text := getattr(work, name)) and text in written
+    }
+    return replace(work, urls=tuple(written.get(url, url) for url in work.urls), **texts)
 
 
 def _key(publication: Publication) -> str:

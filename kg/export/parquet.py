@@ -2,10 +2,12 @@
 
 import glob
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from kg.iris import Iris
 from kg.model import Entity, Person, Publication, Venue
@@ -28,7 +30,12 @@ def _column_types(declaration: str) -> dict[str, str]:
 COLUMNS = {table: _column_types(declaration) for table, declaration in TABLES.items()}
 
 
-def write(entities: Iterable[Entity], iris: Iris, folder: Path) -> None:
+def write(
+    entities: Iterable[Entity],
+    iris: Iris,
+    folder: Path,
+    opened: Callable[[Path], AbstractContextManager[BinaryIO]],
+) -> None:
     import duckdb
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -38,9 +45,11 @@ def write(entities: Iterable[Entity], iris: Iris, folder: Path) -> None:
         for table, columns in COLUMNS.items():
             path, target = glob.escape(str(scratch / table)), scratch / f"{table}.parquet"
             with duckdb.connect() as db:
+                db.execute("SET enable_progress_bar = false")
                 rows = db.read_json(path, columns=columns, format="newline_delimited")
                 rows.write_parquet(str(target))
-            target.replace(folder / target.name)
+            with target.open("rb") as written, opened(folder / target.name) as file:
+                shutil.copyfileobj(written, file)
 
 
 def _write_json_lines(entities: Iterable[Entity], iris: Iris, folder: Path) -> None:

@@ -16,6 +16,7 @@ from kg.store.copies import Copies, unpacking
 
 CHUNK = 1 << 20
 TRIES = 3
+NO_FILE = "there is no such file"
 SETTLED_NS = 2e9  # A file changed within one tick of its clock may change again unnoticed.
 DOI_INTERVAL = 0.21  # Crossref answers five a second.
 DOWNLOAD_SECONDS = 3600
@@ -77,4 +78,4 @@ def _keep(file: io.BufferedReader, wanted: Slice | None, copies: Copies) -> str:
 def _why_not(location: str, error: OSError) -> str | None:
     if not isinstance(error, FileNotFoundError):
         return error.strerror
-    return "its name is not UTF-8; rename it" if "\ufffd" in location else "there is no such file"
+    return "its name is not UTF-8; rename it" if "\ufffd" in location else NO_FILE

@@ -13,10 +13,12 @@ from kg.ingest import fetching
 from kg.ingest.harvesting import harvested
 from kg.ingest.locations import as_name, files_in, free_name, is_under, locate, name_parts
 from kg.ingest.pool import Progress
-from kg.model import Slice
+from kg.model import Problem, Slice
 from kg.settings import Settings
+from kg.store import uploads
 from kg.store.copies import Copies
 from kg.store.manifest import Folder, Manifest, Source
+from kg.store.outputs import Outputs
 
 
 class Intake:
@@ -34,17 +36,26 @@ class Intake:
         self._workspace, self._copies = workspace.resolve(), Copies(workspace)
         self._settings, self._trusts_times, self._progress = settings, trusts_times, progress
         self.takes_all = False  # Whether a new harvest may be of any size.
+        self.may_replace = False  # Whether new content may cost a source any share of its records.
+        self.is_lenient = False  # Whether a source that was named may fail without the others.
+        self.refused: list[Problem] = []  # Why those failed.
+        self.touched: set[str] = set()  # The names of the sources that this command has looked at.
+        self._original = manifest
+        # All three are by location. `_before` has what each source was when the command began.
         self._before = {source.location: source for source in manifest.sources}
         self._sources = dict(self._before)
         self._folders = {folder.location: folder for folder in manifest.folders}
         self._named: set[str] = set()  # The locations that the user gave one by one.
-        self.touched: set[str] = set()  # The names of the sources that this command has looked at.
 
     def manifest(self, generation: int) -> Manifest:
         sources = sorted(self._sources.values(), key=lambda source: source.name)
         return Manifest(
             generation=generation, sources=tuple(sources), folders=tuple(self._folders.values())
         )
+
+    @property
+    def stored(self) -> list[Source]:
+        return self.manifest(0).stored
 
     def add(self, given: str, name: str | None, wanted: Slice | None, encoding: str | None) -> None:
         """Adds a source or a folder. One that is known keeps its encoding if none is given."""
@@ -56,43 +67,76 @@ class Intake:
             return
         self._named.add(location)
         known = self._sources.get(location)
-        rival = next((s for s in self._sources.values() if s.name == name and s is not known), None)
-        if rival:  # The same name is the same source, at a new place.
-            del self._sources[rival.location]
-            advice = "to keep both, add each under a --name of its own"
-            self._progress(f"this replaces the earlier source '{name}'; {advice}", 0, -1)
-        name = name or (known.name if known else free_name(name_parts(location), 1, self._names()))
-        source = replace(known, name=name) if known else Source(name, location)
+        if rival := next(
+            (s for s in self._sources.values() if s.name == name and s != known), None
+        ):
+            # The same name is the same source, at a new place.
+            self._before[location] = self._sources.pop(rival.location)
+        own_name = (
+            name or (known and known.name) or free_name(name_parts(location), 1, self._names())
+        )
+        source = replace(known, name=own_name) if known else Source(own_name, location)
         self._take(source if encoding is None else replace(source, encoding=encoding), wanted)
+        if known and known.name != own_name and location in self._sources:
+            self._keep_beside(known, self._sources[location])
+        elif not (known or name):
+            self._follow_copies(
+                [each for each in self.stored if each.is_gone and _has_file_name(each)]
+            )
+
+    def _keep_beside(self, old: Source, new: Source) -> None:
+        """Keeps a source whose file now holds other content, which was added under a new name."""
+        if old.hash in ("", new.hash) or self.may_replace or service_of(old.location):
+            return
+        kept = replace(old, location=str(uploads.restore(self._workspace, old)), seen="", error="")
+        self._sources[kept.location], self._before[kept.location] = kept, old
+        if self._before[new.location] == old:
+            del self._before[new.location]
+        self._progress(f"{old.name} keeps its earlier content, now in {kept.location}", 0, -1)
 
     def _add_folder(
         self, location: str, name: str | None, wanted: Slice | None, encoding: str | None
     ) -> None:
         known = self._folders.get(location)
-        if name and known and name != known.name:
-            self.remove(location)
-        name = name or (known.name if known else as_name(os.path.basename(location)))
+        others = {folder.name for folder in self._folders.values() if folder is not known}
+        if name in others:
+            raise Error(f"another folder has the name '{name}'; choose another, or `kg remove` it")
+        name = name or (known.name if known else free_name(name_parts(location), 1, others))
+        inside = [each for each in self._sources.values() if is_under(each.location, location)]
+        for source in inside:
+            if known and name != known.name:
+                source = replace(
+                    source, name=self._name_in(Folder(name, location), source.location)
+                )
+            changed = source if encoding is None else replace(source, encoding=encoding)
+            self._sources[source.location] = changed
         if encoding is None:
             encoding = known.encoding if known else ""
-        else:
-            inside = (s for s in self._sources.values() if is_under(s.location, location))
-            self._sources |= {s.location: replace(s, encoding=encoding) for s in inside}
         self._folders[location] = Folder(name, location, wanted, encoding=encoding)
         if not self._scan(self._folders[location], keep_slices=False):
             raise Error(f"{location} holds no files")
+        self._follow_copies(self.gone_from_folders())
 
     def _scan(self, folder: Folder, *, keep_slices: bool) -> list[str]:
-        present = files_in(folder.location, self._workspace)
+        present, outputs = files_in(folder.location, self._workspace), Outputs(self._workspace)
         files = [path for path in present if path not in folder.removed]
         for location in files:
             if known := self._sources.get(location):
                 self._take(known, known.slice if keep_slices else folder.slice)
+                continue
+            name = self._name_in(folder, location)
+            if location in outputs:
+                self._progress(
+                    f"left out {name}, which bibkg wrote; `kg add` the file to read it", 0, -1
+                )
             else:
-                inside = Path(location).relative_to(folder.location).parts
-                parts = [*Path(folder.location).parts[1:-1], folder.name, *inside]
-                name = free_name(parts, len(inside) + 1, self._names())
                 self._take(Source(name, location, encoding=folder.encoding), folder.slice)
         return files
+
+    def _name_in(self, folder: Folder, location: str) -> str:
+        inside = Path(location).relative_to(folder.location).parts
+        parts = [*Path(folder.location).parts[1:-1], folder.name, *inside]
+        return free_name(parts, len(inside) + 1, self._names())
 
     def _names(self) -> set[str]:
         return {source.name for source in self._sources.values()}
@@ -104,48 +148,93 @@ class Intake:
                 self._take(source, source.slice)
             else:
                 del self._sources[source.location]
+        self._follow_copies(self.gone_from_folders())
 
     def remove(self, given: str) -> None:
         """Removes one source, or all under a folder, by name or by location."""
         name, place = given.rstrip("/"), locate(given)
-        sources = self._sources.values()
-        gone = (
-            [s for s in sources if s.name == name]
-            or [s for s in sources if is_under(s.location, place)]
-            or [s for s in sources if is_under(s.name, name)]
-        )
-        folders = [
-            f for f in self._folders.values() if is_under(f.location, place) or f.name == name
-        ]
-        if not (gone or folders):
+        sources, folders = list(self._sources.values()), list(self._folders.values())
+        if gone := [each for each in sources if each.name == name]:
+            place = gone[0].location
+        elif not any(is_under(location, place) for location in (*self._sources, *self._folders)):
+            namesakes = [folder.location for folder in folders if folder.name == name]
+            if len(namesakes) > 1:
+                raise Error(f"'{name}' fits {' and '.join(namesakes)}; give the folder's path")
+            place = namesakes[0] if namesakes else place
+        dropped = [folder for folder in folders if is_under(folder.location, place)]
+        gone = gone or [each for each in sources if is_under(each.location, place)]
+        if not (gone or dropped or (gone := [s for s in sources if is_under(s.name, name)])):
             raise NotFoundError(f"there is no source '{given}'; `kg status` lists them")
-        self._sources = {at: s for at, s in self._sources.items() if s not in gone}
-        self._folders = {at: f for at, f in self._folders.items() if f not in folders}
+        self._sources = {each.location: each for each in sources if each not in gone}
+        self._folders = {each.location: each for each in folders if each not in dropped}
         for at, folder in self._folders.items():
-            inside = (s.location for s in gone if is_under(s.location, at))
+            inside = (s.location for s in gone if is_under(s.location, at) and not s.is_gone)
             self._folders[at] = replace(folder, removed=(*folder.removed, *inside))
 
-    def reject(self, source: Source, cause: str) -> None:
+    def before(self, source: Source) -> Source | None:
+        """Gives the source as it was stored when the command began, perhaps under another name."""
+        before = self._before.get(source.location)
+        return before if before and before.hash else None
+
+    def dropped(self) -> list[Source]:
+        """Gives the sources that were stored when the command began, and have no successor."""
+        succeeded = set(map(self.before, self.stored))
+        return [source for source in self._original.stored if source not in succeeded]
+
+    def still_holds(self, before: Source) -> bool:
+        """Tells whether any source has the bytes that this one had, so that none are lost."""
+        return any(each.hash == before.hash for each in self._sources.values())
+
+    def reject(self, source: Source, cause: str, *, is_loss: bool = False) -> None:
         """Fails the command for a source that the user named. Others keep what they gave before."""
+        before = self.before(source)
         if source.location in self._named:
-            raise UnreadableError(f"cannot read {source.name}: {cause}")
-        before = self._before.get(source.location, source)
-        kept = before.hash if before.hash != source.hash else ""
-        encoding = before.encoding if kept else source.encoding
+            message = f"{source.name} stays as it was" if is_loss else f"cannot read {source.name}"
+            if not self.is_lenient:
+                raise UnreadableError(f"{message}: {cause}")
+            if not before:
+                self.refused.append(Problem(cause, None, True, source.name))
+                del self._sources[source.location]
+                return
+        kept = before or replace(source, hash="")
+        # A harvest goes on from where it last ended well.
+        seen = (before.seen if before else "") if source.is_remote else source.seen
         self._sources[source.location] = replace(
-            source,
-            hash=kept,
-            seen=before.seen if source.is_remote else source.seen,
-            slice=before.slice,
-            encoding=encoding,
-            error=cause,
+            kept, name=source.name, location=source.location, seen=seen, error=cause
         )
 
-    def before_edit(self, source: Source) -> Source | None:
-        """Gives the source as it was stored before this write, if only its bytes have changed."""
-        before = self._before.get(source.location)
-        is_edited = before and before.hash not in ("", source.hash) and before.slice == source.slice
-        return before if is_edited else None
+    def gone_from_folders(self) -> list[Source]:
+        return [each for each in self.stored if self._is_in_folder(each) and each.is_gone]
+
+    def new_in_folders(self) -> list[Source]:
+        new = (each for each in self.stored if not self.before(each))
+        return [each for each in new if self._is_in_folder(each) and _has_file_name(each)]
+
+    def was_gone(self, source: Source) -> bool:
+        """Tells whether an earlier command has missed the source's file already."""
+        return self._before[source.location].error == fetching.NO_FILE
+
+    def follow(self, gone: Source, heir: Source) -> None:
+        """Notes that a file was renamed. A name that the user chose, or uses in kg.toml, stays."""
+        del self._sources[gone.location]
+        if not self.before(heir):
+            self._before[heir.location] = self._before[gone.location]
+            is_chosen = gone.name in self._settings.own_sources or not _has_file_name(gone)
+            name = gone.name if is_chosen else heir.name
+            encoding = gone.encoding or heir.encoding
+            self._sources[heir.location] = replace(heir, name=name, encoding=encoding)
+            self.touched.add(name)
+
+    def _follow_copies(self, gone: list[Source]) -> None:
+        """Follows each file that is gone to the one that has the same bytes, if there is one."""
+        present = [each for each in self.stored if gone and not (each.is_remote or each.is_gone)]
+        copies = {(each.hash, each.slice): each.location for each in present}
+        for source in gone:
+            if location := copies.get((source.hash, source.slice)):
+                self.follow(source, self._sources[location])
+
+    def _is_in_folder(self, source: Source) -> bool:
+        return any(is_under(source.location, location) for location in self._folders)
 
     def _take(self, source: Source, wanted: Slice | None) -> None:
         self.touched.add(source.name)
@@ -163,11 +252,7 @@ class Intake:
             else:
                 digest, seen = fetching.copy(source.location, wanted, self._copies)
         except Error as error:
-            if source.location in self._named:
-                raise UnreadableError(f"cannot read {source.name}: {error}") from None
-            # A harvest goes on from where it ended, but a file must be read again.
-            seen = source.seen if source.is_remote else ""
-            self._sources[source.location] = replace(source, seen=seen, error=str(error))
+            self.reject(replace(source, seen=""), str(error))
         else:
             self._sources[source.location] = replace(
                 source, hash=digest, slice=wanted, seen=seen, error=""
@@ -176,12 +261,17 @@ class Intake:
     def _is_unchanged(self, source: Source, wanted: Slice | None) -> bool:
         if not (self._trusts_times and source.seen and source.slice == wanted):
             return False
-        if source.error and source.location in self._named:
+        if source.error and (self.may_replace or source.location in self._named):
             return False
         if source.hash and not self._copies.path(source.hash).exists():
             return False
         path = Path(source.location)
         return path.exists() and fetching.size_and_times(path.stat()) == source.seen
+
+
+def _has_file_name(source: Source) -> bool:
+    """Tells a source that is called after its file from one that the user has named."""
+    return source.name.rpartition("/")[2] == as_name(os.path.basename(source.location))
 
 
 def _codec(name: str) -> str:

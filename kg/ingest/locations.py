@@ -10,6 +10,7 @@ from kg.clean.text import clean_text
 from kg.errors import Error
 from kg.harvest import service_of, short_form
 from kg.store import manifest
+from kg.store.outputs import site_listing
 
 
 def locate(given: str) -> str:
@@ -35,14 +36,18 @@ def is_under(path: str, folder: str) -> bool:
 
 
 def files_in(folder: str, workspace: Path) -> Iterator[str]:
-    """Yields the locations of a folder's files, but for hidden ones and those of workspaces."""
+    """Yields the locations of a folder's files, but for hidden ones, workspaces' and sites'."""
+    of_sites: set[str] = set()
     for parent, folders, names in os.walk(folder):
         if Path(parent).resolve() == workspace or {manifest.NAME, "kg.toml"} <= set(names):
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if not name.startswith("."))
+        of_sites.update(os.path.join(parent, name) for name in site_listing(Path(parent)))
         paths = (os.path.join(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from map(_storable, filter(os.path.isfile, paths))
+        yield from (
+            _storable(path) for path in paths if path not in of_sites and os.path.isfile(path)
+        )
 
 
 def free_name(parts: list[str], count: int, taken: Collection[str]) -> str:

@@ -31,6 +31,7 @@ class Job(Struct):
     stored_size: int = 0
     replaced: Sequence[str] | None = None  # For a page of a harvest, the keys that no longer count.
     owner: Owner | None = None
+    is_own: bool = False  # Whether it is in `own_sources`, so that all its statements are served.
 
 
 class Result(Struct):
@@ -43,6 +44,8 @@ class Result(Struct):
     formats: list[str] = []
     needs_neighbours: bool = False
     why_empty: str = ""
+    is_cut: bool = False
+    unserved: int = 0  # Statements.
 
 
 def read_part(job: Job) -> bytes:
@@ -59,6 +62,7 @@ def read_part(job: Job) -> bytes:
     except UnreadableError as error:
         return encode(replace(result, error=str(error)))
     result.formats, result.needs_neighbours = reading.formats, reading.needs_neighbours
+    result.is_cut = reading.is_cut
     result.why_empty = OUTSIDE_SLICE if job.slice else reading.why_empty or NO_PUBLICATION
     for item in reading.items:
         is_replaced = getattr(item, "key", None) in (job.replaced or ())
@@ -68,7 +72,9 @@ def read_part(job: Job) -> bytes:
         if isinstance(item, Problem):
             result.problems.append(replace(item, source=job.source))
         elif isinstance(item, Statement):
-            result.statements += [] if job.slice else [item.text]
+            is_served = item.is_public or job.is_own
+            result.statements += [item.text] if is_served and not job.slice else []
+            result.unserved += not is_served
         elif isinstance(item, Profile):
             item = replace(item, source=job.source, id=f"{job.source}#homepages/{item.pid}")
             result.rows.append((PEOPLE.stage, item.id, as_row(item)))

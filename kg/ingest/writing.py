@@ -3,9 +3,10 @@
 import gc
 import hashlib
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,16 +15,19 @@ from kg.errors import Error
 from kg.ingest.intake import Intake
 from kg.ingest.pool import Pool, Progress
 from kg.iris import Iris
-from kg.model import Decision, Problem
+from kg.model import Change, Decision, Problem
 from kg.settings import Settings
 from kg.store import decisions, manifest, redirects
 from kg.store.copies import Copies
 from kg.store.files import draft_of, replacing
 from kg.store.generations import Generation, Recipe, all_generations
-from kg.store.index import Index, SourceStats, encode
+from kg.store.index import Index, SourceStats, decode_record, encode, source_origin
 from kg.store.lock import write_lock
 from kg.store.manifest import Manifest
 from kg.store.version import Version, current_version
+
+if TYPE_CHECKING:
+    from kg.ingest.reading import Reading
 
 
 def recipe_for(settings: Settings, version: Version) -> Recipe:
@@ -58,6 +62,7 @@ class Write:
         stamp = self._previous.stamp()
         self._inputs = stamp.inputs if stamp and stamp.recipe == self._recipe else None
         self._decisions = decisions.read(workspace)
+        self.changes: list[Change] = []
         self.intake = Intake(workspace, self._before, settings, bool(self._inputs), pool.progress)
 
     def verify_cache(self) -> None:
@@ -104,28 +109,44 @@ class Write:
             manifest.write(self._workspace, after)
         return after
 
+    def _read(self) -> "tuple[dict[str, SourceStats], dict[str, Reading]]":
+        """Gives what the index knows of each source, and the readings that it lacks."""
+        from kg.ingest.reading import Reader
+        from kg.ingest.vetting import Contents, Vetting
+
+        intake, copies = self.intake, Copies(self._workspace)
+        reader = Reader(copies, self._pool, self._settings.own_sources)
+        with ExitStack() as stack:
+            if self._inputs:
+                index = stack.enter_context(closing(Index.read_only(self._previous.index)))
+                known, stored = index.source_stats(), {}
+            else:  # Without a cache, only the stored copies tell what the sources held.
+                intact = [each for each in self._before.stored if copies.is_intact(each.hash)]
+                known, stored = {}, reader.changed(intact, {})
+
+            def earlier(name: str) -> Contents:
+                if name not in known:
+                    return Contents.of(stored[name]) if name in stored else Contents([], [])
+                payloads = index.made_by(source_origin(name))
+                return Contents([decode_record(p) for p, _ in payloads], index.statements(name))
+
+            def lacking(readings: "Mapping[str, Reading]") -> "dict[str, Reading]":
+                stats = {name: each.stats for name, each in (stored | {**readings}).items()}
+                return reader.changed(intake.stored, known | stats)
+
+            vetting, readings = Vetting(intake, earlier), lacking({})
+            vetting.refuse_losses(readings)
+            vetting.follow_renames(readings)
+            readings |= lacking(readings)  # A file that stays as it was may define others' macros.
+            self.changes = list(vetting.changes(readings))
+        readings = stored | readings
+        return known, {s.name: readings[s.name] for s in intake.stored if s.name in readings}
+
     def _build(self) -> int:
         from kg.ingest import generation as building
-        from kg.ingest.reading import Reading, read_changed, refuse_emptied
 
-        known: dict[str, SourceStats] = {}
-        if self._inputs:
-            with closing(Index.read_only(self._previous.index)) as index:
-                known = index.source_stats()
-        readings: dict[str, Reading] = {}
-        copies = Copies(self._workspace)
-        while True:
-            wanted = self.intake.manifest(0)
-            stats = known | {name: reading.stats for name, reading in readings.items()}
-            readings |= read_changed(wanted.stored, stats, copies, self._pool)
-            for source in wanted.stored:
-                if source.name in readings and (before := self.intake.before_edit(source)):
-                    refuse_emptied(readings[source.name], before, copies, self._pool)
-            failed = [s for s in wanted.stored if s.name in readings and readings[s.name].failure]
-            if not failed:
-                break
-            for source in failed:
-                self.intake.reject(source, readings.pop(source.name).failure)
+        known, readings = self._read()
+        wanted = self.intake.manifest(0)
         inputs = inputs_of(wanted, self._decisions)
         if inputs == self._inputs:
             return self._previous.number

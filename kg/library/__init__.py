@@ -24,6 +24,7 @@ from kg.sparql.pool import Caller, too_long
 from kg.sparql.results import Iri, Result, Row, first_rows
 from kg.store.decisions import history
 from kg.store.index import SUMMARY
+from kg.store.outputs import Hashing, Outputs
 from kg.store.search import Search
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from kg.export.references import STYLES, references
     from kg.export.scholar import citation_tags
     from kg.export.table import spreadsheet_row
-    from kg.harvest import service_of
+    from kg.ingest.writing import Write
     from kg.library.conflicts import Conflict
     from kg.library.editing import Editor
     from kg.library.emptiness import why_empty
@@ -46,14 +47,63 @@ if TYPE_CHECKING:
     from kg.library.review_diagram import diagram
 
 __all__ = [
-    "ALIASES", "DATATYPES", "FORMATS", "GRAPHS", "MAX_VALUES", "READ_ONLY", "RESERVED", "SOLUTIONS",
-    "STYLES", "SUMMARY", "Caller", "Canned", "Citation", "Dataset", "Doubt", "Editor",
-    "Explanation", "Iri", "Library", "Parameter", "Place", "Report", "Result", "Row", "Search",
-    "Status", "View", "Workspace", "bibliography", "bound_text", "by_doi", "citation_tags",
-    "diagram", "dump", "explain", "first_rows", "formats_named", "hit", "identify", "inverted",
-    "is_iri", "is_select", "is_store_behind", "noun_of", "own_statements", "paged", "references",
-    "screening", "search", "service_of", "spreadsheet_row", "status_of", "too_long", "why_empty",
-    "workspace_of", "years_in",
+    "ALIASES",
+    "DATATYPES",
+    "FORMATS",
+    "GRAPHS",
+    "MAX_VALUES",
+    "READ_ONLY",
+    "RESERVED",
+    "SOLUTIONS",
+    "STYLES",
+    "SUMMARY",
+    "Caller",
+    "Canned",
+    "Citation",
+    "Dataset",
+    "Doubt",
+    "Editor",
+    "Explanation",
+    "Hashing",
+    "Iri",
+    "Library",
+    "Outputs",
+    "Parameter",
+    "Place",
+    "Report",
+    "Result",
+    "Row",
+    "Search",
+    "Status",
+    "View",
+    "Workspace",
+    "bibliography",
+    "bound_text",
+    "by_doi",
+    "citation_tags",
+    "diagram",
+    "dump",
+    "explain",
+    "first_rows",
+    "formats_named",
+    "hit",
+    "identify",
+    "inverted",
+    "is_iri",
+    "is_select",
+    "is_store_behind",
+    "noun_of",
+    "own_statements",
+    "paged",
+    "references",
+    "screening",
+    "search",
+    "spreadsheet_row",
+    "status_of",
+    "too_long",
+    "why_empty",
+    "workspace_of",
+    "years_in",
 ]  # fmt: skip
 # These are imported at their first use, so that `kg query` starts without them.
 LAZY_MODULES = {
@@ -67,7 +117,6 @@ LAZY_MODULES = {
     "Editor": "kg.library.editing",
     "screening": "kg.library.review_counts",
     "diagram": "kg.library.review_diagram",
-    "service_of": "kg.harvest",
     "why_empty": "kg.library.emptiness",
     **dict.fromkeys(("Doubt", "Explanation", "explain"), "kg.library.explaining"),
     **dict.fromkeys(("bibliography", "dump"), "kg.library.exporting"),
@@ -113,6 +162,7 @@ class Library:
         strict: bool = False,
         scheduler: str | None = None,
         all: bool = False,
+        replace: bool = False,
     ) -> Report:
         """Adds files, folders, URLs, DOIs and harvests. `only` and `years` keep a slice of each."""
         if name is not None and len(sources) != 1:
@@ -120,18 +170,18 @@ class Library:
         keys = sorted({key.strip("/") for key in ([only] if isinstance(only, str) else only)})
         wanted = Slice(tuple(keys), years_in(years)) if keys or years else None
         with self._workspace.writing(scheduler, may_create=True) as write:
-            write.intake.takes_all = all
+            write.intake.takes_all, write.intake.may_replace = all, replace
             for source in sources:
                 write.intake.add(os.fspath(source), name, wanted, encoding)
             write.commit(strict)
-        return self._report(write.intake.touched)
+        return self._report(write)
 
     def remove(self, *sources: Place) -> Report:
         with self._workspace.writing() as write:
             for source in sources:
                 write.intake.remove(os.fspath(source))
             write.commit()
-        return self._report(())
+        return self._report(write)
 
     def refresh(self, *, scheduler: str | None = None) -> Report:
         """Reads again what has changed, and applies the decisions and settings as they are now."""
@@ -139,11 +189,11 @@ class Library:
             write.verify_cache()
             write.intake.refresh()
             write.commit()
-        return self._report(write.intake.touched)
+        return self._report(write)
 
-    def _report(self, sources: Iterable[str]) -> Report:
+    def _report(self, write: "Write") -> Report:
         with self._workspace.reading() as view:
-            return report_of(view, set(sources))
+            return report_of(view, write)
 
     def status(self) -> Status:
         with self._workspace.reading() as view:
@@ -211,7 +261,7 @@ class Library:
             decided = decision(view, action, ids, fields)
         with self._workspace.writing() as write:
             write.decide([decided])
-        return self._report(())
+        return self._report(write)
 
     def undo(self) -> Report:
         """Takes back the last decision."""
@@ -220,7 +270,7 @@ class Library:
                 raise Error("there is no decision to take back")
             write.undo(made[-1])
         self._workspace.progress(f"took back: {made[-1]}", 0, -1)
-        return self._report(())
+        return self._report(write)
 
     def review(self, answers: Place) -> Report:
         """Applies the column `decision` of a list of doubts, as `kg review` writes it."""
@@ -231,7 +281,7 @@ class Library:
         with self._workspace.writing() as write:
             write.decide(decided)
         self._workspace.progress(counted(len(decided), "new decision"), 0, -1)
-        return self._report(())
+        return self._report(write)
 
     def report(self) -> "Screening":
         """Gives a review's counts: identified, duplicates, left to screen."""
@@ -252,11 +302,16 @@ class Library:
         from jinja2 import TemplateError
 
         from kg.library import site_files
+        from kg.library.destination import Destination
         from kg.library.site import Site
 
         with self._workspace.reading() as view:
             try:
-                return site_files.update(Path(folder), Site(view).files())
+                return site_files.update(
+                    Path(folder),
+                    Site(view).files(),
+                    Destination(view, advice="`kg remove` it").check,
+                )
             except TemplateError as error:
                 raise Error(f"a template in the workspace is wrong: {error}") from None
 
@@ -287,13 +342,14 @@ class Library:
         min_weight: int = 1,
         query: Place | None = None,
         parameters: Parameters | None = None,
+        replace: bool = False,
     ) -> None:
         """Writes the network of "coauthors", "institutions", "keywords" or "citations"."""
         from kg.library.exporting import export_network
 
         with self._workspace.reading() as view:
             text = None if query is None else query_text(view, query, parameters or {})
-            export_network(view, kind, Path(output), format, text, min_weight)
+            export_network(view, kind, Path(output), format, text, min_weight, replace)
 
     def export(
         self,
@@ -304,13 +360,14 @@ class Library:
         parameters: Parameters | None = None,
         shard_mb: float | None = None,
         new_since: Iterable[str] = (),
+        replace: bool = False,
     ) -> None:
         """Writes the graph, or the publications in a query's result. Shards go into a folder."""
         from kg.library import exporting
 
         with self._workspace.reading() as view:
             text = None if query is None else query_text(view, query, parameters or {})
-            exporting.export(view, output, format, text, shard_mb, list(new_since))
+            exporting.export(view, output, format, text, shard_mb, list(new_since), replace)
 
     def graph(self) -> "rdflib.Graph":
         """Gives a copy of the default graph, in memory."""

@@ -2,15 +2,13 @@
 
 import logging
 import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from io import BytesIO
 from typing import IO
 
 from kg.clean.identifiers import clean_doi
-from kg.clean.text import clean_text, distinct
+from kg.clean.text import distinct
 from kg.errors import Error
 from kg.harvest import short_form
 from kg.harvest.service import digest
@@ -19,16 +17,14 @@ from kg.library import Library, workspace_of
 from kg.library.deciding import decision
 from kg.library.explaining import Doubt, doubts
 from kg.library.lookup import Hit, hit
-from kg.library.reports import Report
+from kg.library.reports import Report, report_of
 from kg.library.view import View
 from kg.model import Decision, Entity, Publication
 from kg.resolve.decisions import YOUR_DECISION
-from kg.store import decisions
-from kg.store.files import replacing
+from kg.store import decisions, uploads
 from kg.store.index import decode_entity
 
 LOG = logging.getLogger(__name__)
-UPLOADS = "uploads"
 
 
 @dataclass
@@ -66,48 +62,35 @@ class Editor:
 
     def add(self, files: Iterable[tuple[str, IO[bytes]]], pasted: str) -> None:
         """Adds uploads, and a pasted text: DOIs and harvests, or else a file's content."""
-        sources = [self._keep(name, stream) for name, stream in files]
+        folder = self._workspace.folder
+        sources = [str(uploads.keep(folder, name, stream.read())) for name, stream in files]
         lines = [_remote(line.strip()) for line in pasted.strip().splitlines() if line.strip()]
         if all(lines):
             sources += lines
         else:
-            sources.append(self._keep(f"pasted-{digest(pasted)[:6]}", BytesIO(pasted.encode())))
+            name = f"pasted-{digest(pasted)[:6]}"
+            sources.append(str(uploads.keep(folder, name, pasted.encode())))
         if not sources:
             raise Error("choose a file, or paste something")
 
         def write() -> Report:
-            try:
-                return self._library.add(*sources)
-            finally:
-                self._tidy(sources)
+            with self._workspace.writing() as write:
+                write.intake.is_lenient = True
+                for source in dict.fromkeys(sources):
+                    write.intake.add(source, None, None, None)
+                write.commit()
+            with self._workspace.reading() as view:
+                return report_of(view, write)
 
         self._start(write)
 
-    def _keep(self, name: str, stream: IO[bytes]) -> str:
-        name = clean_text(name).replace("\\", "/").rpartition("/")[2].lstrip(". ")[-60:] or "upload"
-        (folder := self._workspace.folder / UPLOADS).mkdir(exist_ok=True)
-        with replacing(folder / name) as file:
-            shutil.copyfileobj(stream, file)
-        return str(folder / name)
-
-    def _tidy(self, locations: Iterable[str]) -> None:
-        """Deletes those uploads that are no source, or no longer one."""
-        kept = {source.location for source in self._library.status().sources}
-        for location in set(locations) - kept:
-            if os.path.dirname(location) == str(self._workspace.folder / UPLOADS):
-                os.unlink(location)
-
-    def remove(self, name: str) -> None:
-        locations = [each.location for each in self._library.status().sources if each.name == name]
-        if not locations:
+    def remove(self, view: View, name: str) -> None:
+        """Removes a source from the graph. Its file stays; if it is gone, our copy is saved."""
+        if not (source := next((s for s in view.manifest.sources if s.name == name), None)):
             raise Error("there is no such source")
-
-        def write() -> Report:
-            report = self._library.remove(name)
-            self._tidy(filter(os.path.exists, locations))
-            return report
-
-        self._start(write)
+        if source.hash and source.is_gone:
+            uploads.restore(self._workspace.folder, source)
+        self._start(lambda: self._library.remove(name))
 
     def refresh(self) -> None:
         self._start(self._library.refresh)

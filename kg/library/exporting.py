@@ -17,11 +17,11 @@ from kg.export.citation import Citation
 from kg.ingest import lifting
 from kg.ingest.pool import Pool, Progress
 from kg.kinds import kind_of, lift
+from kg.library.destination import Destination
 from kg.library.freshness import note_export
 from kg.library.review_counts import only_new
 from kg.library.view import View
 from kg.model import Entity, Publication
-from kg.store.files import replacing
 from kg.store.graph import ChunkReader
 from kg.store.index import decode_entity
 from kg.vocabulary import PREFIXES
@@ -41,10 +41,12 @@ def export(
     query: str | None,
     shard_mb: float | None,
     new_since: Sequence[str],
+    may_replace: bool,
 ) -> None:
     if format_name not in FORMATS:
         raise Error(f"'{format_name}' is no export format; use one of {', '.join(FORMATS)}")
     path = Path(output) if isinstance(output, str | os.PathLike) else None
+    destination = Destination(view, may_replace)
     chosen = None if query is None else view.publications_in(query)
     if new_since:
         chosen = only_new(view, view.index.publications() if chosen is None else chosen, new_since)
@@ -52,15 +54,17 @@ def export(
         if shard_mb is not None:
             if path is None or format_name not in LINES or shard_mb <= 0:
                 raise Error("shards need a size above 0, a folder to go to, and nt or nq")
-            _write_shards(_lines(view, format_name, chosen), path, format_name, shard_mb)
+            _write_shards(
+                _lines(view, format_name, chosen), path, format_name, shard_mb, destination
+            )
         elif format_name == "parquet":
-            _write_tables(view, path, chosen)
+            _write_tables(view, path, chosen, destination)
         elif path is None:
-            _write(view, cast(BinaryIO, output), format_name, chosen)
+            with destination.outputs.noting(cast(BinaryIO, output)) as file:
+                _write(view, file, format_name, chosen)
         else:
             with ExitStack() as stack:
-                is_stream = path.exists() and not path.is_file()
-                file = stack.enter_context(path.open("wb") if is_stream else replacing(path))
+                file = stack.enter_context(destination.opened(path))
                 if path.suffix == ".gz":
                     file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 3, file)))
                 _write(view, file, format_name, chosen)
@@ -105,24 +109,28 @@ def _write(view: View, out: BinaryIO, name: str, chosen: Sequence[Publication] |
         out.writelines(text.encode() for text in texts)
 
 
-def _write_tables(view: View, folder: Path | None, chosen: Sequence[Publication] | None) -> None:
+def _write_tables(
+    view: View, folder: Path | None, chosen: Sequence[Publication] | None, destination: Destination
+) -> None:
     if folder is None:
         raise Error("Parquet is several files; name a folder for them with -o")
     entities: Iterable[Entity] = map(decode_entity, view.index.all_payloads())
     if chosen is not None:
         linked = {path for each in chosen for path in (*each.authors, each.venue) if path}
         entities = [*chosen, *view.index.entities(sorted(linked))]
-    parquet.write(entities, view.iris, folder)
+    parquet.write(entities, view.iris, folder, destination.opened)
 
 
-def _write_shards(chunks: Iterator[bytes], folder: Path, extension: str, size_mb: float) -> None:
+def _write_shards(
+    chunks: Iterator[bytes], folder: Path, extension: str, size_mb: float, destination: Destination
+) -> None:
     """Writes gzipped files of whole chunks, since a blank node means nothing beyond its file."""
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.glob("part-*.gz")):
         raise Error(f"{folder} already holds shards, which a loader would take too; empty it")
     for number, first in enumerate(chunks, 1):
         path = folder / f"part-{number:05}.{extension}.gz"
-        with replacing(path) as file, gzip.GzipFile("", "wb", 3, file) as packed:
+        with destination.opened(path) as file, gzip.GzipFile("", "wb", 3, file) as packed:
             packed.write(first)
             while packed.tell() < size_mb * 1e6 and (more := next(chunks, None)) is not None:
                 packed.write(more)
@@ -140,7 +148,13 @@ def as_rdflib(view: View) -> "rdflib.Graph":
 
 
 def export_network(
-    view: View, kind: str, path: Path, format_name: str | None, query: str | None, min_weight: int
+    view: View,
+    kind: str,
+    path: Path,
+    format_name: str | None,
+    query: str | None,
+    min_weight: int,
+    may_replace: bool,
 ) -> None:
     format_name = format_name or networks.FORMATS.get(path.suffix.lower(), "")
     if kind not in networks.NODES:
@@ -156,5 +170,5 @@ def export_network(
     names = {node: (node, node) for node in network.nodes}
     for entity in view.index.entities(network.nodes) if kind != "keywords" else ():
         names[entity.path] = view.iris.of(entity.path), kind_of(entity).label(entity)
-    with replacing(path) as file:
+    with Destination(view, may_replace).opened(path) as file:
         networks.write(network, names, format_name, file)

@@ -2,11 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kg.library.view import View
-from kg.model import Problem
+from kg.model import Change, Problem
 from kg.store import decisions
 from kg.store.index import SourceStats
+
+if TYPE_CHECKING:
+    from kg.ingest.writing import Write
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,9 @@ class Report:
     people: int
     venues: int
     problems: list[Problem]
+    changes: list[Change]
+    failed: list[str]  # The sources that stay as they were, since their new content was not taken.
+    refused: list[Problem]  # Why uploads were not added.
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,14 @@ class Status:
     sources: list[SourceStatus]
 
 
-def report_of(view: View, sources: Collection[str]) -> Report:
+def report_of(view: View, write: "Write") -> Report:
     records = sum(stats.records for stats in view.index.source_stats().values())
-    return Report(len(view.manifest.stored), records, *_totals(view), problems_of(view, sources))
+    stored, touched = view.manifest.stored, write.intake.touched
+    problems = problems_of(view, touched)
+    failed = [s.name for s in stored if s.name in touched and s.error and not s.is_gone]
+    return Report(
+        len(stored), records, *_totals(view), problems, write.changes, failed, write.intake.refused
+    )
 
 
 def _totals(view: View) -> tuple[int, int, int]:

@@ -3,25 +3,30 @@
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from kg.errors import Error
-from kg.store.files import exchange, replacing
+from kg.store.files import copy_access, exchange, replacing
+from kg.store.outputs import SITE_LISTING, site_listing
 
-LISTING, STAGING = ".kg-site.json", ".kg-site-new"
+STAGING = ".kg-site-new"
 
 
-def update(folder: Path, files: Iterable[tuple[str, bytes]]) -> int:
-    """Gives the number of files that changed. They all change at once where the system allows."""
+def update(folder: Path, files: Iterable[tuple[str, bytes]], check: Callable[[Path], None]) -> int:
+    """Gives the number of files that changed. They all change at once where the system allows.
+
+    `check` raises if a file must not be written over or deleted.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     folder = folder.resolve()
     twin = folder.with_name(f".{folder.name}{STAGING}")
-    listing = folder / LISTING
-    before = set(json.loads(listing.read_bytes())) if listing.exists() else set()
+    before = site_listing(folder)
     _remove(folder / STAGING, twin)
     try:
+        for name in before:
+            check(folder / name)
         names, changed = _stage(folder, files, before)
         if not changed and names == before:
             return 0
@@ -54,7 +59,12 @@ def _stage(
                 raise Error(f"{path} is in the way, and kg site did not write it; move it")
             if path.read_bytes() == data:
                 continue
-        (folder / STAGING / str(len(changed))).write_bytes(data)
+        if path.is_symlink():  # Its target is elsewhere, and cannot be swapped with the rest.
+            with replacing(path) as file:
+                file.write(data)
+            continue
+        (staged := folder / STAGING / str(len(changed))).write_bytes(data)
+        copy_access(path, staged)
         changed.append(name)
     return names, changed
 
@@ -74,7 +84,7 @@ def _put_in_place(folder: Path, changed: Sequence[str], before: set[str], names:
 
 
 def _write_listing(folder: Path, names: set[str]) -> None:
-    with replacing(folder / LISTING) as file:
+    with replacing(folder / SITE_LISTING) as file:
         file.write(json.dumps(sorted(names), indent=0).encode())
 
 

@@ -20,7 +20,7 @@ from kg.model.mentions import (
     VenueMention,
     VolumeMention,
 )
-from kg.model.records import Problem, Profile, Record, Slice, Statement, Trust
+from kg.model.records import Change, Fingerprint, Problem, Profile, Record, Slice, Statement, Trust
 from kg.model.works import (
     MORE_AUTHORS,
     ORDER_UNKNOWN,
@@ -40,9 +40,11 @@ __all__ = [
     "ORDER_UNKNOWN",
     "PUBLISHED_IN",
     "Affiliation",
+    "Change",
     "Container",
     "Decision",
     "Entity",
+    "Fingerprint",
     "Frozen",
     "Genre",
     "Institution",

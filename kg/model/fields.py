@@ -120,7 +120,7 @@ FIELDS = (
     Field("citation_count", term="kg:citationCount", fusion=Fusion.OWN_RULE),
     *(Field(name, fusion=Fusion.OWN_RULE) for name in ("affiliations", "reference_list")),
     *(Field(name, fusion=Fusion.COLLECTED)
-      for name in ("index_terms", "topics", "funders")),
+      for name in ("index_terms", "topics", "funders", "withheld")),
     *(Field(name) for name in ("genre", "form", "dblp_title", "event_year", "stream", "dblp")),
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("issns", "isbns", "other_ids", "urls", "references")),

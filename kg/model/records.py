@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from kg.clean.numbers import counted
 from kg.model.works import Frozen, Signature, Work
 
 
@@ -30,6 +31,20 @@ class Record(Frozen, frozen=True, tag=True):
     id: str = ""  # "source#key", made unique.
 
 
+class Fingerprint(Frozen, frozen=True):
+    """Which work a record is about. Unlike a key or a line, it is the same in the next export."""
+
+    title: str
+    family: str  # Of the first author or editor.
+    year: int | None
+    identifiers: tuple[str, ...]
+
+    @classmethod
+    def of(cls, work: Work) -> "Fingerprint":
+        family = next((each.name.family for each in (*work.authors[:1], *work.editors[:1])), "")
+        return cls(work.title, family, work.year, tuple(work.identifiers))
+
+
 class Profile(Frozen, frozen=True, tag=True):
     """What one source says about one person: dblp's person record."""
 
@@ -49,6 +64,7 @@ class Statement(Frozen, frozen=True):
     """A triple of an RDF source that fits no field of a record, in N-Triples without the stop."""
 
     text: str
+    is_public: bool  # Whether it is about publications, authorship or venues.
 
 
 class Problem(Frozen, frozen=True):
@@ -68,6 +84,21 @@ class Problem(Frozen, frozen=True):
     def __str__(self) -> str:
         place = f"{self.source}:{self.line}" if self.line else self.source
         return f"{place}: {self.message}"
+
+
+class Change(Frozen, frozen=True):
+    """How many records a write added to one source, changed in it, and took from it."""
+
+    source: str
+    gained: int
+    changed: int
+    lost: int
+    was: str = ""  # Its earlier name, if it has been renamed.
+
+    def __str__(self) -> str:
+        name = f"{self.source} (was {self.was})" if self.was else self.source
+        gained = counted(self.gained, "record")
+        return f"{name}: {gained} gained, {self.changed:,} changed, {self.lost:,} lost"
 
 
 class Slice(Struct, frozen=True, omit_defaults=True):

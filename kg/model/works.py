@@ -147,6 +147,8 @@ class Work(Frozen, frozen=True):
     index_terms: tuple[str, ...] = ()  # From a database's indexers: MeSH, Keywords Plus.
     topics: tuple[str, ...] = ()  # OpenAlex's.
     funders: tuple[str, ...] = ()
+    # Each text that lost an e-mail address or a token: as it is served, and as it was written.
+    withheld: tuple[tuple[str, str], ...] = ()
 
     @property
     def label(self) -> str:

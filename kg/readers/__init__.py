@@ -20,6 +20,7 @@ class Reading(NamedTuple):
     formats: list[str]
     needs_neighbours: bool  # It uses a macro or a crossref that it does not define.
     why_empty: str  # What to tell the user if there is no record among the items.
+    is_cut: bool = False  # It ends within a record.
 
 
 def read(part: Part, neighbours: Sequence[tuple[str, Part]] = ()) -> Reading:
@@ -37,4 +38,5 @@ def read(part: Part, neighbours: Sequence[tuple[str, Part]] = ()) -> Reading:
     if not (items or why_empty):
         raise UnreadableError(f"it is {describe_unknown(text)}")
     needs_neighbours = any(source.needs_neighbours for source in sources.values())
-    return Reading([*problems, *items], list(sources), needs_neighbours, why_empty)
+    last = max(sources.values(), key=lambda source: (source.text.count("\n"), len(source.text)))
+    return Reading([*problems, *items], list(sources), needs_neighbours, why_empty, last.is_cut)

@@ -15,6 +15,7 @@ from kg.clean.names import (
     with_capital_family,
     without_dblp_number,
 )
+from kg.clean.privacy import without_secrets
 from kg.clean.text import (
     clean_text,
     excerpt,
@@ -198,7 +199,7 @@ class Draft:
         return [Signature(from_parts(given, family, self.text(suffix)), "", ids.clean_orcid(orcid))]
 
     def group(self, raw: str) -> list[Signature]:
-        name = self.text(raw)
+        name = without_secrets(self.text(raw))
         return [Signature(Name("", name, is_group=True))] if words(name) else []
 
     def dblp_person(self, raw: str, pid: str = "", orcid: str = "") -> list[Signature]:
@@ -207,7 +208,7 @@ class Draft:
         return [Signature(each.name, pid, each.orcid, self.text(raw)) for each in signatures]
 
     def _name_text(self, raw: str) -> str:
-        return without_latex(self.text(raw), self.repairs.append, is_name=True)
+        return without_latex(without_secrets(self.text(raw)), self.repairs.append, is_name=True)
 
     def _is_too_long(self, name: str) -> bool:
         """Tells whether a name is too long to keep, and if so notes that it is left out."""

@@ -6,6 +6,7 @@ from typing import Any
 from kg.clean import identifiers as ids
 from kg.clean.latex import without_latex
 from kg.clean.numbers import clean_pages, clean_year, month_in
+from kg.clean.privacy import without_secrets
 from kg.clean.text import (
     clean_text,
     distinct,
@@ -20,6 +21,7 @@ from kg.model import Container, Genre, Kind, Problem, Record, Trust, Work
 from kg.readers import bibliometrics
 from kg.readers.draft import Draft
 from kg.readers.kinds import PREPRINT_SERVER, kind_by_venue
+from kg.readers.withholding import withheld
 
 MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
@@ -33,13 +35,14 @@ def finish(draft: Draft) -> Record | Problem:
         return draft.skip(f"it names more than {MAX_PEOPLE:,} people")
     if len(draft.title) + len(draft.subtitle) + len(draft.venue) > MAX_TITLE_LENGTH:
         return draft.skip(f"its title or venue is over {MAX_TITLE_LENGTH:,} characters long")
-    work = _work(draft)
+    work = withheld(_work(draft))
     is_identified = work.identifiers or (work.authors and (work.venue or work.year))
     if not (work.title or is_identified or draft.may_lack_title):
         return draft.skip("it has no title and no identifier; give it one")
     if not work.title:
         draft.repairs.append("the record has no title; give it one")
-    return Record(work, clean_text(draft.key), draft.line, draft.trust, distinct(draft.repairs))
+    key = without_secrets(clean_text(draft.key))
+    return Record(work, key, draft.line, draft.trust, distinct(draft.repairs))
 
 
 def _work(draft: Draft) -> Work:

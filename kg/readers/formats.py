@@ -20,6 +20,7 @@ class Format(NamedTuple):
     may_contain: tuple[str, ...] = ()  # Formats that its values may resemble without ending it.
     why_empty: str = ""  # Why it may have no records. Without this, a file with none is refused.
     root: str = ""  # Of an XML document, the pattern that matches from its root's name on.
+    marks_end: bool = True  # If not, a record that is cut off may look whole.
 
 
 IN_FIELDS = ("JSON", "D2R page")
@@ -35,13 +36,13 @@ FORMATS = {
     "arXiv Atom": Format("", arxiv.read, (), "arXiv answered that nothing matches", arxiv.ROOT),
     "OAI-PMH": Format("", oai_pmh.read, (), f"{NO_RECORD}; {oai_pmh.ADVICE}", oai_pmh.ROOT),
     "RIS": Format(ris.START, ris.read, IN_FIELDS),
-    "MEDLINE": Format(medline.START, medline.read, IN_FIELDS),
+    "MEDLINE": Format(medline.START, medline.read, IN_FIELDS, marks_end=False),
     "Web of Science": Format(wos.START, wos.read, IN_FIELDS),
-    "EndNote": Format(endnote.START, endnote.read, IN_FIELDS),
-    "D2R page": Format(d2r_page.START, d2r_page.read),
-    "stripped N-Triples": Format(stripped_triples.START, stripped_triples.read),
+    "EndNote": Format(endnote.START, endnote.read, IN_FIELDS, marks_end=False),
+    "D2R page": Format(d2r_page.START, d2r_page.read, marks_end=False),
+    "stripped N-Triples": Format(stripped_triples.START, stripped_triples.read, marks_end=False),
     "BibTeX": Format(bibtex.START, bibtex.read, why_empty="it has only macros or comments"),
     "JSON": Format(json.START, json.read),
     # A table is recognised by its header.
-    "table": Format("", delimited.read, why_empty=NO_ROW),
+    "table": Format("", delimited.read, why_empty=NO_ROW, marks_end=False),
 }

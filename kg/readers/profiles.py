@@ -3,6 +3,7 @@
 import re
 
 from kg.clean import identifiers as ids
+from kg.clean.privacy import without_secrets
 from kg.clean.text import distinct, first_text
 from kg.model import Problem, Profile
 from kg.readers.draft import Draft
@@ -22,12 +23,13 @@ def make_profile(
     signatures = distinct(each for name in names for each in draft.dblp_person(name, pid))
     if not signatures or not ids.dblp_pid(pid):
         return draft.skip("the person has no name or no valid id")
+    homepages = (link for link in links if not DIRECTORY.search(link))
     return Profile(
         pid=pid,
         names=signatures,
         orcid=ids.clean_orcid(first_text(link for link in links if "orcid.org/" in link)),
-        affiliations=distinct(map(draft.text, affiliations)),
-        homepages=distinct(ids.clean_url(link) for link in links if not DIRECTORY.search(link)),
+        affiliations=distinct(without_secrets(draft.text(each)) for each in affiliations),
+        homepages=distinct(ids.clean_url(without_secrets(link)) for link in homepages),
         wikidata=first_text(map(ids.wikidata_id, links)),
         is_ambiguous=is_ambiguous,
         line=draft.line,

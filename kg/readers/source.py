@@ -22,6 +22,7 @@ class Source:
     neighbours: Sequence[tuple[str, str]] = ()
     needs_neighbours: bool = False
     why_empty: str = ""  # A reader may say here why a sound file has no records.
+    is_cut: bool = False  # A reader says here that the text ends within a record.
     _position: int = 0
     _newlines: int = 0
 

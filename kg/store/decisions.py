@@ -114,8 +114,5 @@ def remove(workspace: Path, decision: Decision) -> None:
         )
         comments = [line for line in lines[start:end] if line.lstrip().startswith("#")]
         text = "".join([*lines[:start], *comments, *lines[end:]]).rstrip() + "\n"
-        if text == HEADER:
-            path.unlink()
-            return
         with replacing(path) as file:
             file.write(text.encode())

@@ -3,23 +3,27 @@
 import errno
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_IMODE
 from typing import BinaryIO
 
 AT_FDCWD, RENAME_EXCHANGE = -100, 2  # macOS calls the same flag RENAME_SWAP.
 
 
 def draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.part")
+    """Gives the place of a file's next version, beside the file that a symbolic link leads to."""
+    target = Path(os.path.realpath(path))
+    return target.with_name(f".{target.name}.part")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Gives a file to write, which replaces the one at `path` if the block ends well."""
-    draft = draft_of(path)
+    path, draft = Path(os.path.realpath(path)), draft_of(path)
     try:
         with draft.open("wb") as file:
+            copy_access(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -27,6 +31,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         draft.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def copy_access(old: Path, new: Path) -> None:
+    """Gives a file the mode of the one that it will replace, and its owner if that is allowed."""
+    with suppress(FileNotFoundError, PermissionError):
+        status = old.stat()
+        new.chmod(S_IMODE(status.st_mode))
+        os.chown(new, -1, status.st_gid)
+        os.chown(new, status.st_uid, -1)
 
 
 def exchange(one: Path, other: Path) -> None:

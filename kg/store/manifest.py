@@ -24,6 +24,11 @@ class Source(Struct, frozen=True, omit_defaults=True):
     encoding: str = ""  # The one that the user named, if any.
 
     @property
+    def content(self) -> str:
+        """Gives what tells whether the source must be read again."""
+        return f"{self.hash} {self.slice} {self.encoding}"
+
+    @property
     def is_remote(self) -> bool:
         return not self.location.startswith("/")
 

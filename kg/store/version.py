@@ -8,9 +8,9 @@ from functools import cache
 
 from msgspec import Struct
 
-LAYOUT = 5  # Raise it when the index's tables, the columns or the model's classes change.
+LAYOUT = 6  # Raise it when the index's tables, the columns or the model's classes change.
 OLDEST_READABLE_LAYOUT = 1
-RESULTS = 5  # Raise it when the same sources and decisions give another graph, or other problems.
+RESULTS = 6  # Raise it when the same sources and decisions give another graph, or other problems.
 LIBRARIES = (
     "charset-normalizer", "ftfy", "lxml", "pycountry", "pylatexenc", "pyoxigraph",
     "python-calamine", "rapidfuzz",

@@ -13,16 +13,6 @@ from kg.errors import Error, NotFoundError, QueryError
 from kg.web.negotiation import HTML, wants_page
 
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
-# Outside the workbench all is public and read-only, so any site may ask.
-CORS = {
-    "Access-Control-Allow-Origin": "*",
-    "Access-Control-Expose-Headers": "Link, ETag, Retry-After",
-}
-PREFLIGHT = {
-    "Access-Control-Allow-Methods": "GET, HEAD, POST",
-    "Access-Control-Allow-Headers": "*, Authorization",
-    "Access-Control-Max-Age": "86400",
-}
 # Advice for the command line, which is no help on a page.
 FLAG_ADVICE = re.compile(r", or use --[a-z-]+|; `kg search` may find it")
 ACCESS = logging.getLogger("kg.access")
@@ -78,7 +68,7 @@ def _finish(response: Response) -> Response:
     if response.is_streamed or response.direct_passthrough:
         return response
     headers, body = response.headers, response.get_data()
-    headers["Vary"] = "Accept, Accept-Encoding"
+    response.vary.update(["Accept", "Accept-Encoding"])
     if response.status_code == 200 and request.method in ("GET", "HEAD") and "view" in g:
         tag = f"{g.view.generation}-{len(body):x}-{zlib.crc32(body):x}"
         headers["ETag"], headers["Cache-Control"] = f'W/"{tag}"', "no-cache"
@@ -92,12 +82,8 @@ def _finish(response: Response) -> Response:
 
 
 def _add_policy_headers(response: Response) -> None:
-    """Tells browsers which sites may read the response, and what a page may load."""
+    """Tells browsers what a page may load."""
     headers = response.headers
-    if request.blueprint != "workbench":
-        headers.extend(CORS)
-        if request.method == "OPTIONS":
-            headers.extend(PREFLIGHT)
     headers["X-Content-Type-Options"] = "nosniff"
     if response.mimetype == HTML:
         headers.setdefault("Content-Security-Policy", POLICY)

@@ -12,7 +12,8 @@ def test_results_go_to_stdout_and_problems_to_stderr(tmp_path):
     assert done.returncode == 0 and done.stdout.startswith("2 publications")
     assert done.stderr.startswith("bib_broken_entry_in_middle.bib:7: entry 'b' skipped")
     elsewhere = {"env": os.environ | {"KG_WORKSPACE": str(tmp_path / "kg-data")}}
-    assert kg("problems", **elsewhere).stdout == done.stderr
+    change = "bib_broken_entry_in_middle.bib: 2 records gained, 0 changed, 0 lost\n"
+    assert kg("problems", **elsewhere).stdout + change == done.stderr
     assert json.loads(kg("status", "--json", **elsewhere).stdout)["sources"][0]["skipped"] == 1
 
 

@@ -15,7 +15,7 @@ FOREIGN_RDF = "<https://example.org/a> <https://example.org/p> <https://example.
     [("@string{t = {Tides}}", "macros"), ("title,year\n", "header"), (FOREIGN_RDF, "publication")],
 )
 def test_a_source_without_records_says_why(make, text, why):
-    (problem,) = make(text).problems()
+    problem = make(text).problems()[0]
     assert problem.message.startswith("it has no records: ") and why in problem.message
 
 

@@ -70,7 +70,7 @@ def test_any_order_of_adds_and_removes_ends_in_the_graph_of_a_fresh_build(seed, 
             continue
         if path not in real:
             path.write_text(tangled(chance))
-        library.add(path)
+        library.add(path, replace=True)
         present.add(path)
     fresh = make()
     fresh.add(*sorted(present))

@@ -102,7 +102,7 @@ def test_slow_and_half_sent_requests_block_nothing_and_end_with_their_clients(ex
         clients = [socket.create_connection(address) for _ in range(304)]
         for number, client in enumerate(clients):
             client.sendall(
-                f"GET /sparql?query={quote(SLOW)} HTTP/1.1\r\nHost: a\r\n".encode()
+                f"GET /sparql?query={quote(SLOW)} HTTP/1.1\r\nHost: localhost\r\n".encode()
                 + b"\r\n" * (number < 4)
             )
         for path in ("/healthz", "/"):

@@ -108,14 +108,14 @@ def test_a_killed_harvest_leaves_the_old_graph(make):
     assert quads(library) != old and len(list(library.folder.glob("sources/*"))) == 1
 
 
-# An upload replaces three files: itself, its stored copy and the manifest. A decision replaces
+# An upload replaces two files: its stored copy and the manifest. A decision replaces
 # the decisions, and then the manifest; a server that starts applies what has been decided.
 @pytest.mark.parametrize(
     ("write", "step", "years"),
     [
+        ("sources", 1, [2020]),
         ("sources", 2, [2020]),
-        ("sources", 3, [2020]),
-        ("sources", 4, [2020, 2020]),
+        ("sources", 3, [2020, 2020]),
         ("decisions", 1, [2020]),
         ("decisions", 2, [1999]),
     ],

@@ -251,7 +251,8 @@ def test_a_service_finds_a_string_once_whether_it_is_typed_or_not(store, example
 def test_a_blank_node_stays_one_node_across_the_batches_of_a_push(make, monkeypatch):
     notes = "".join(f"_:note <urn:says> {n} . <urn:x{n}> <urn:says> {n} .\n" for n in range(50))
     library = make(
-        f"<urn:p> a <{PREFIXES['dblp']}Article> ; <{PREFIXES['dblp']}title> 'Ebb' . {notes}"
+        f"<urn:p> a <{PREFIXES['dblp']}Article> ; <{PREFIXES['dblp']}title> 'Ebb' . {notes}",
+        toml='own_sources = ["0"]',
     )
     monkeypatch.setattr(pushing, "BATCH_BYTES", 200)
     query = "SELECT (COUNT(DISTINCT ?s) AS ?n) { GRAPH ?g { ?s <urn:says> ?o } }"

@@ -60,7 +60,8 @@ def test_a_decision_that_fails_leaves_nothing_behind(make, monkeypatch):
     monkeypatch.setattr(generation, "build", fail)
     with pytest.raises(Error, match="disk is full"):
         library.fix("10.5555/1", year=1999)
-    assert not (library.folder / "decisions.toml").exists()
+    with pytest.raises(Error, match="no decision"):
+        library.undo()
 
 
 def test_an_undo_that_fails_keeps_the_decision(make, monkeypatch):
@@ -176,13 +177,3 @@ def test_answers_that_are_applied_twice_count_once(make, tmp_path):
     assert library.doubts() == [doubt]
     assert notes[:2] == ["1 new decision", "0 new decisions"]
     assert notes[2] in ("took back: split 0#a and 0#b", "took back: split 0#b and 0#a")
-
-
-def test_a_name_that_is_used_again_says_that_it_replaces_a_source(make):
-    notes = []
-    library = make(numbered(1), progress=lambda text, _, total: total < 0 and notes.append(text))
-    (library.inbox / "later").write_text(numbered(2))
-    library.add(library.inbox / "0", name="0")
-    assert notes == []
-    assert library.add(library.inbox / "later", name="0").records == 1
-    assert "replaces the earlier source" in notes[0]

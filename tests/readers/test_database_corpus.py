@@ -121,5 +121,6 @@ def test_all_fields_of_a_record(items, folder, position):
     actual, expected = fields(items[folder][position].work), dict(RECORDS[folder, position])
     opening, _, ending = expected.pop("abstract", "").partition(" … ")
     abstract = actual.pop("abstract", "")
+    assert all("@" in written for _, written in actual.pop("withheld", ()))
     assert actual == expected
     assert (abstract.startswith(opening) and abstract.endswith(ending)) if opening else not abstract

@@ -133,7 +133,7 @@ def test_changes_reach_the_columns_and_a_setting_turns_them_off(make):
     assert "small" in library.query(COUNT).engine
     for name, numbers in (("b", range(1450, 1550)), ("c", range(1540, 1560)), ("c", [1600])):
         (library.inbox / name).write_text(papers(numbers) + entry("odd", title='A "Tab\tΣ'))
-        library.add(library.inbox / name)
+        library.add(library.inbox / name, replace=True)
     both = both_of(library)
     for pattern in (
         "?s ?p ?o",

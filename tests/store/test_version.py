@@ -28,7 +28,7 @@ def test_other_results_come_with_another_number(tmp_path):
         reasons = [f"{each.left.iri} {each.right.iri} {each.why}" for each in library.doubts()]
         results = [*sorted(exported(library).splitlines()), *map(str, library.problems()), *reasons]
     advice = "results have changed: raise RESULTS in kg/store/version.py, then both values here"
-    assert (version.RESULTS, digest(results)) == (5, "92ebb81ff0d4"), advice
+    assert (version.RESULTS, digest(results)) == (6, "92ebb81ff0d4"), advice
 
 
 def test_another_layout_comes_with_another_number():
@@ -41,7 +41,7 @@ def test_another_layout_comes_with_another_number():
     tables = [line for line in SCHEMA.splitlines() if not line.startswith("--")]
     layout = [*tables, json.dumps(without_prose(stored), sort_keys=True)]
     advice = "the layout has changed: raise LAYOUT in kg/store/version.py, then both values here"
-    assert (version.LAYOUT, digest(layout)) == (5, "bcc3b1c1eb9b"), advice
+    assert (version.LAYOUT, digest(layout)) == (6, "fce1a454136f"), advice
 
 
 @pytest.fixture

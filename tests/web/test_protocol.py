@@ -19,6 +19,7 @@ from kg.web.api import protocol
 from tests import servers
 from tests.helpers import BASE, HTML, entry, exported
 
+LOCAL_PAGE = {"Origin": "http://localhost:3000"}
 SELECT, CONSTRUCT = "SELECT * { ?s kg:year 2015 }", "CONSTRUCT WHERE { ?s kg:year 2015 }"
 MF = rdflib.Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")
 HT = rdflib.Namespace("http://www.w3.org/2011/http#")
@@ -125,9 +126,9 @@ def test_negotiation(client, query, accept, more, media_type):
     ],
 )
 def test_an_error_is_one_line_with_cors(client, sent, status, cause):
-    reply = client.post("/sparql", data=sent)
+    reply = client.post("/sparql", data=sent, headers=LOCAL_PAGE)
     assert (reply.status_code, reply.text.count("\n")) == (status, 1) and cause in reply.text
-    assert reply.headers["Access-Control-Allow-Origin"] == "*"
+    assert reply.headers["Access-Control-Allow-Origin"] == LOCAL_PAGE["Origin"]
 
 
 def test_what_cannot_be_given_is_a_406(client):
@@ -150,7 +151,10 @@ def test_head_preflight_and_gzip(client):
     assert (
         gzip.decompress(client.get(target, headers={"Accept-Encoding": "gzip"}).data) == plain.data
     )
-    assert "POST" in client.options("/sparql").headers["Access-Control-Allow-Methods"]
+    assert (
+        "POST"
+        in client.options("/sparql", headers=LOCAL_PAGE).headers["Access-Control-Allow-Methods"]
+    )
 
 
 def test_etags_and_answers_follow_the_generation(make):

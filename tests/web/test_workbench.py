@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from kg import Library
 from kg.web import create_app, workbench
+from tests.faults import papers
 from tests.helpers import entry
 from tests.servers import BIN
 
@@ -122,13 +123,56 @@ def test_an_upload_past_the_limit_is_refused_and_adds_nothing(app):
     assert not (app.folder / "uploads").exists()
 
 
-def test_removing_a_source_deletes_an_upload_but_never_the_users_own_file(app):
+def sent(app, **data):
+    """Posts the form of sources, and gives the page that follows."""
     client = app.test_client()
     client.get("/edit/?token=s3cret")
-    upload = io.BytesIO(entry(title="Sent").encode()), "sent.bib"
-    for data in ({"files": upload}, {"remove": "sent.bib"}, {"remove": "0"}):
-        assert client.post("/edit/sources", data=data, headers=OWN).status_code == 303
-        app.extensions["kg.editor"]._last.result()
-    assert client.get("/edit/publications.bib").text == ""
-    assert list((app.folder / "uploads").iterdir()) == []
-    assert (app.folder.parent / "in" / "0").exists()
+    assert client.post("/edit/sources", data=data, headers=OWN).status_code == 303
+    app.extensions["kg.editor"]._last.result()
+    return client.get("/edit/").text
+
+
+def upload(text, name="savedrecs.bib"):
+    return io.BytesIO(text.encode()), name
+
+
+def uploaded(app):
+    return {path.name: path.read_text() for path in (app.folder / "uploads").iterdir()}
+
+
+def test_uploads_of_one_name_are_all_kept(app):
+    first, second = papers(0, 3), papers(10, 2)
+    for text in (first, second, first):
+        page = sent(app, files=upload(text))
+    assert "6 publications" in page
+    assert uploaded(app) == {"savedrecs.bib": first, "savedrecs-2.bib": second}
+    page = sent(app, files=upload("%PDF-1.7"))
+    assert "savedrecs-3.bib was not added: it is a PDF" in page and "6 publications" in page
+    assert uploaded(app)["savedrecs.bib"] == first
+
+
+def test_an_unreadable_upload_costs_only_itself(app):
+    files = [upload(papers(0, 2)), upload("Dear all", "letter.txt"), upload(papers(5, 1))]
+    page = sent(app, files=files)
+    assert "4 publications" in page and "letter.txt was not added" in page
+    assert "savedrecs.bib: 2 records gained, 0 changed, 0 lost" in page
+
+
+def test_removing_a_source_deletes_no_file_and_saves_our_copy_if_it_is_the_only_one(app):
+    own = app.folder.parent / "in" / "0"
+    sent(app, files=upload(papers(0, 2)))
+    own.unlink()
+    sent(app, remove="savedrecs.bib")
+    assert "0 publications" in sent(app, remove="0")
+    assert uploaded(app) == {"savedrecs.bib": papers(0, 2), "0": entry()}
+
+
+def test_removing_takes_a_second_click(browser, make):
+    with editing(make(entry()).folder) as address, browser.new_page() as page:
+        page.goto(address)
+        page.click("text=Remove…")
+        page.click("text=Keep it")
+        expect(page.locator("#totals")).to_contain_text("1 publication")
+        page.click("text=Remove…")
+        page.click("text=Remove it")
+        expect(page.locator("#changes")).to_contain_text("1 lost", timeout=60_000)

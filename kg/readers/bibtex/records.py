@@ -12,7 +12,7 @@ from kg.readers.bibtex.inheritance import inherit
 from kg.readers.bibtex.keywords import with_separators
 from kg.readers.bibtex.names import NameReader
 from kg.readers.bibtex.scope import Scope
-from kg.readers.bibtex.syntax import Entry, ExpansionError, entries
+from kg.readers.bibtex.syntax import Entry, ExpansionError, entries, is_cut
 from kg.readers.draft import Draft
 from kg.readers.finishing import finish
 from kg.readers.kinds import PERIODICAL, is_meeting, thesis_kind
@@ -46,6 +46,7 @@ def read(source: Source) -> Iterator[Item]:
     # A colour code ends in a letter, so an entry right after one would pass for an email address.
     source.text = TERMINAL_CODE.sub("", source.text)
     parsed = list(entries(source.text))
+    source.is_cut = is_cut(source.text, parsed)
     scope = Scope(source, parsed)
     names = NameReader(scope.name_lists())
     if scope.own.macros or scope.own.commands:

@@ -76,6 +76,12 @@ def entries(text: str) -> Iterator[Entry]:
         yield entry
 
 
+def is_cut(text: str, parsed: list[Entry]) -> bool:
+    """Tells whether the text ends within its last entry, or within the type of another."""
+    is_open = bool(parsed) and not parsed[-1].end and parsed[-1].type != "preamble"
+    return is_open or re.search(r"\n\s*@\w*\Z", text[-50:]) is not None
+
+
 def _is_commented(text: str, position: int) -> bool:
     line = text[max(0, position - 200) : position].rpartition("\n")[2]
     return line.lstrip().startswith("%")

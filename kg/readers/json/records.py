@@ -69,6 +69,8 @@ def read(source: Source) -> Iterator[Item]:
         if depth in handmade_depths:
             advice = "add its authors, year or DOI"
             yield draft.skip(f"{excerpt(draft.title)} has only a title; {advice}")
+    text = source.text.strip()
+    source.is_cut = objects.is_broken or (text.startswith(("[", "{")) and text[-1] not in "]}")
     if has_records:
         yield from missing_pages(pages)
     elif any(page.size for page in pages):
@@ -107,6 +109,7 @@ class Objects:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.line = self.depth = 0  # Of the object that was given last.
+        self.is_broken = False  # Whether no whole object follows the last break.
         self._at = self._end = 0
 
     def skip_inside(self) -> None:
@@ -116,6 +119,7 @@ class Objects:
         source = self.source
         decoder = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits[:30]))
         enclosing: list[int] = []  # Where the enclosing objects end, or break.
+        broken_at = 0
         while start := OBJECT.search(source.text, self._at):
             self._at = start.start() + 1
             enclosing = [end for end in enclosing if end > start.start()]
@@ -128,9 +132,11 @@ class Objects:
                     cause = f"the JSON breaks off here ({error.msg.removesuffix(' at')})"
                     yield Problem(f"record skipped: {cause}", source.line_at(error.pos), True)
                 enclosing.append(error.pos)
+                broken_at, self.is_broken = error.pos, True
             except RecursionError:
                 raise UnreadableError(TOO_DEEP) from None
             else:
                 self.line, self.depth = source.line_at(start.start()), len(enclosing)
                 enclosing.append(self._end)
+                self.is_broken = self._end <= broken_at
                 yield Json(value)

@@ -45,8 +45,10 @@ def read(graph: Triples) -> Iterator[Item]:
     for subject, types in subjects:
         if types & {"dblp:Publication", *CLASSES} or graph.peek(subject, "dblp:title"):
             graph.claimed.add(subject)
+            graph.publications.add(subject)
             yield _record(graph, subject, types)
         elif types & CREATORS and _pid(graph, subject) and _names(graph, subject):
+            graph.profiles.add(subject)
             yield _profile(graph, subject, types)
     for subject, types in subjects:  # A build derives these anew from the records.
         if graph.peek(subject, "kg:publicationCount") or types & {"kg:Summary", "kg:Tally"}:

@@ -58,6 +58,7 @@ def containers_of(graph: Triples, work: Term) -> list[Term]:
 
 def describe(graph: Triples, own: Sequence[Term], containers: Sequence[Term], draft: Draft) -> None:
     """Fills a draft whose kind is set. `own` are the nodes that stand for the work itself."""
+    graph.publications.update(own)
     draft.set_fields(OWN_FIELDS, partial(first_of, graph, own))
     draft.set_fields(INHERITED_FIELDS, partial(first_of, graph, [*own, *containers]))
     # A journal's date is that of its founding.

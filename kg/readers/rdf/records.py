@@ -4,14 +4,16 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, parse
+from pyoxigraph import Quad, RdfFormat, Triple, parse
 
 from kg.errors import UnreadableError
-from kg.model import Problem, Statement
+from kg.model import Problem
 from kg.readers.rdf import bibo, dblp, swrc, zotero
+from kg.readers.rdf.statements import statements
 from kg.readers.rdf.triples import Triples
 from kg.readers.source import Item, Source
 from kg.readers.xml.documents import ROOT as XML_ROOT
+from kg.readers.xml.documents import documents
 from kg.vocabulary import PREFIXES
 
 XML = (
@@ -52,6 +54,11 @@ def read(source: Source) -> Iterator[Item]:
     if errors:
         # A strict parse loses the rest of a statement to one bad IRI; a lenient one names no line.
         quads = [quad for quad in _parse(text, syntax, lenient=True)[0] if _is_valid(quad.triple)]
+    is_document = syntax in (RdfFormat.RDF_XML, RdfFormat.JSON_LD)  # An error ends such a one.
+    last_line = text.rstrip().count("\n") + 1
+    source.is_cut = any(is_document or (each.end_lineno or 0) >= last_line for each in errors)
+    if syntax == RdfFormat.RDF_XML:  # Oxigraph does not notice that the root is never closed.
+        source.is_cut |= not all(document.is_closed for document in documents(text))
     for error in errors:
         if "LoadDocumentCallback" in error.msg:
             raise UnreadableError("its JSON-LD context is remote and is not fetched; inline it")
@@ -66,7 +73,7 @@ def read(source: Source) -> Iterator[Item]:
         source.why_empty = NO_PUBLICATION
     for vocabulary in (dblp, zotero, bibo, swrc):  # From the most specific to the most general.
         yield from vocabulary.read(graph)
-    yield from _statements(graph, hashlib.sha256(text.encode()).hexdigest()[:12])
+    yield from statements(graph, hashlib.sha256(text.encode()).hexdigest()[:12])
 
 
 def _safe_xml(text: str) -> str:
@@ -103,17 +110,3 @@ def _is_valid(triple: Triple) -> bool:
         return len(list(parse(f"{triple} .", RdfFormat.N_TRIPLES))) == 1
     except SyntaxError:
         return False
-
-
-def _statements(graph: Triples, salt: str) -> Iterator[Statement]:
-    """Gives the unread triples. `salt` keeps blank nodes' labels apart from other sources'."""
-    labels: dict[BlankNode, str] = {}
-
-    def write(term: object) -> str:
-        if isinstance(term, BlankNode):
-            return labels.setdefault(term, f"_:b{salt}n{len(labels)}")
-        return str(term)
-
-    for triple in graph.unread():
-        if isinstance(triple.predicate, NamedNode) and not isinstance(triple.object, Triple):
-            yield Statement(" ".join(map(write, triple)))

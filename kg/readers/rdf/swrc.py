@@ -32,6 +32,7 @@ NOT_DOCUMENTS = {"swrc:Conference", "swrc:Journal", "dblp:Stream", "dblp:Publica
 def read(graph: Triples) -> Iterator[Item]:
     for subject in graph.subjects:
         if subject not in graph.claimed and _is_publication(graph, subject):
+            graph.publications.add(subject)
             yield record(graph, subject, None)
 
 

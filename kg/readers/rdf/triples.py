@@ -30,7 +30,7 @@ MEMBER = re.compile(r"rdf:_([0-9]{1,9})")
 
 
 @lru_cache(maxsize=1 << 12)
-def _prefixed(iri: str) -> str:
+def prefixed(iri: str) -> str:
     for prefix, namespace in NAMESPACES.items():
         if iri.startswith(namespace):
             return f"{prefix}:{iri.removeprefix(namespace)}"
@@ -43,6 +43,8 @@ class Triples:
     def __init__(self) -> None:
         self.subjects: dict[Term, dict[str, dict[Triple, None]]] = {}
         self.claimed: set[Term] = set()  # What one vocabulary has read, so that no other does.
+        self.publications: set[Term] = set()  # The subjects that have become records.
+        self.profiles: set[Term] = set()
         self._taken: set[Triple] = set()
         self._taken_whole: set[Term] = set()
         self._types: dict[Term, set[str]] = {}
@@ -54,7 +56,7 @@ class Triples:
         for triple in triples:
             if not isinstance(triple.subject, Triple):
                 properties = graph.subjects.setdefault(triple.subject, {})
-                properties.setdefault(_prefixed(triple.predicate.value), {})[triple] = None
+                properties.setdefault(prefixed(triple.predicate.value), {})[triple] = None
         return graph
 
     def peek(self, subject: Term, predicate: str) -> list[Term]:
@@ -127,7 +129,7 @@ class Triples:
     def types(self, subject: Term) -> set[str]:
         if (types := self._types.get(subject)) is None:  # Each vocabulary asks of every subject.
             terms = self.peek(subject, "rdf:type")
-            types = self._types[subject] = {_prefixed(term.value) for term in terms}
+            types = self._types[subject] = {prefixed(term.value) for term in terms}
         return types
 
     def instances(self, classes: set[str]) -> list[Term]:

@@ -10,7 +10,7 @@ from kg.readers.endnote_conventions import TYPE_LABELS, has_pmid_as_accession
 from kg.readers.finishing import finish
 from kg.readers.kinds import is_meeting
 from kg.readers.source import Item, Source
-from kg.readers.tagged.lines import Block, people
+from kg.readers.tagged.lines import Block, ends_in_mid_line, people
 
 # One such line could be a comment in BibTeX, so it takes two, and a type or a title.
 START = (
@@ -26,6 +26,7 @@ FIELDS = {
 
 
 def read(source: Source) -> Iterator[Item]:
+    source.is_cut = ends_in_mid_line(source)
     for block in _records(source):
         yield finish(_draft(block))
 

@@ -55,8 +55,15 @@ def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "")
             block.fields.append((tag, [line[match.end() :].strip()]))
         elif block and line.strip():
             block.fields[-1][1].append(line.strip())
+    # What follows the last record, or its last line, may be the stump of a tag.
+    source.is_cut = bool(block and last) or ends_in_mid_line(source, (last, "EF"))
     if block:
         yield block
+
+
+def ends_in_mid_line(source: Source, closing_tags: tuple[str, ...] = ()) -> bool:
+    stump = source.text.rpartition("\n")[2].strip(" -\x1a").upper()
+    return stump not in ("", *closing_tags)
 
 
 def people(names: list[str], draft: Draft) -> list[Signature]:

@@ -26,6 +26,7 @@ START = rf"(?:<\?xml[^>]{{0,200}}>\s*)?(?:<!DOCTYPE dblp|<dblp(?:person)?[\s>]|{
 ROOT = r"dblp(?:person)?[\s>]"
 RECORD = re.compile(RECORD_START, re.IGNORECASE)
 CLOSERS = {tag: re.compile(rf"</{tag}\s*>", re.IGNORECASE) for tag in TAGS.split("|")}
+ENDING = re.compile(rf"</(?:dblp|dblpperson|{TAGS})\s*>[^<]*\Z", re.IGNORECASE)
 NAMESAKES = re.compile(r"<homonyms\b(?:(?!</homonyms>|<r>).)*+", re.DOTALL)
 AMPERSAND = re.compile(r"&(?:(\w{1,30};)|(?!#))")
 FIELDS = {
@@ -43,6 +44,7 @@ def read(source: Source) -> Iterator[Item]:
     text = source.text
     parser = etree.XMLParser(**PARSER_OPTIONS)
     namesakes = NAMESAKES.search(text)  # Other people, whose publications the file does not list.
+    source.is_cut = not ENDING.search(text[-100:])
     for start, end in spans(RECORD, text):
         if namesakes and namesakes.start() < start.start() < namesakes.end():
             continue

@@ -77,7 +77,7 @@ def stream(source: Source, *tags: str) -> Iterator[Node | Problem]:
     """
     end = 0
     for document in documents(source.text):
-        end = document.end
+        end, source.is_cut = document.end, not document.is_closed
         if source.text.find("<!ENTITY", document.start, document.root) >= 0:
             message = "the XML declares entities, which are not expanded; write out their text"
             yield Problem(message, source.line_at(document.root))

@@ -8,7 +8,6 @@ from werkzeug.wrappers import Response
 
 from kg.web.links import here
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MAX_UPLOAD = 60_000_000
 
 
@@ -18,9 +17,6 @@ def install(app: Flask, secret: str) -> None:
 
     @app.before_request
     def check() -> Response | None:
-        # Another name for this address is how a foreign page gets to read it.
-        if urlsplit(f"//{request.host}").hostname not in LOOPBACK:
-            abort(403, "the workbench answers only at the address that it printed")
         if request.blueprint != "workbench":
             return None
         cookie = f"kg-{urlsplit(request.host_url).port}"  # Browsers share cookies between ports.

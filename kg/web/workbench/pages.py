@@ -1,5 +1,6 @@
 """The workbench's pages: sources, doubts, merges, one entity, and the history."""
 
+from io import BytesIO
 from itertools import islice
 from typing import cast
 
@@ -7,8 +8,8 @@ from flask import Blueprint, abort, current_app, redirect, request, url_for
 from werkzeug.wrappers import Response
 
 from kg.errors import Error
-from kg.library import FORMATS, Editor, bibliography, explain, identify, status_of
-from kg.web.context import view
+from kg.library import FORMATS, Editor, Outputs, bibliography, explain, identify, status_of
+from kg.web.context import view, workspace
 from kg.web.responses import page, typed
 
 routes = Blueprint("workbench", __name__, url_prefix="/edit")
@@ -40,10 +41,18 @@ def sources() -> Response:
     return page("workbench/sources.html", is_busy=is_busy, state=state, **values)
 
 
+@routes.get("/remove")
+def confirm_removal() -> Response:
+    named = (each for each in status_of(view()).sources if each.name == request.args.get("source"))
+    return page(
+        "workbench/remove.html", source=next(named, None) or abort(404, "there is no such source")
+    )
+
+
 @routes.post("/sources")
 def change_sources() -> Response:
     if "remove" in request.form:
-        editor().remove(request.form["remove"])
+        editor().remove(view(), request.form["remove"])
     elif "refresh" in request.form:
         editor().refresh()
     else:
@@ -118,6 +127,8 @@ def download(extension: str) -> Response:
     if name is None:
         abort(404)
     texts = bibliography(map(view().as_cited, view().publications()), name, with_extras=True)
-    response = typed("".join(texts), FORMATS[name].media_type)
+    with Outputs(workspace().folder).noting(body := BytesIO()) as file:
+        file.writelines(text.encode() for text in texts)
+    response = typed(body.getvalue(), FORMATS[name].media_type)
     response.headers["Content-Disposition"] = f'attachment; filename="publications.{extension}"'
     return response

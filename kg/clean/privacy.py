@@ -1,0 +1,33 @@
+"""What a source may hold but must never be served: e-mail addresses, passwords and tokens."""
+
+import re
+
+# The domain ends in one case, which tells it from "Au@Ag.The" and "CLEF@SIGIR.Proc".
+ADDRESS = (
+    r"(?:\{[\w.,;| +-]{1,300}\}|(?<![\w.+%'-])[\w.+%'-]{1,64})\\?@"
+    r"(?:[\w-]{1,63}\.){1,8}(?:[a-z]{2,24}|[A-Z]{2,6}|(?i:com|edu|org|net|gov))\b(?![\w@])"
+)
+LABEL = r"(?i:\b(?:electronic|e-?mail) address(?:es)?: ?|\be-?mails?: ?|\bmailto:)"
+EMAIL = re.compile(rf"[ ,;]{{0,3}}(?:[(<\[]{LABEL}?{ADDRESS}[)>\]]|{LABEL}?{ADDRESS})")
+URL = re.compile(r"\b[a-zA-Z]{2,9}://[^\s<>\"{}]+")
+LOGIN = re.compile(r"(?<=://)[^/?#]*@")
+SECRET_NAME = (
+    r"[\w.\\-]{0,30}(?:token|secret|passw(?:or)?d|signature|credentials?|sess(?:ion)?[_-]?id"
+    r"|(?:api|access|auth|private|user|share)[\\_-]{0,2}key(?:id)?|e-?mail|mailto)"
+    r"|pwd?|pass|sig|auth|jwt|ticket|session|rlkey|key(?==[\w-]{16})"
+)
+SECRET_PARAMETER = re.compile(rf"(?i)(?<=[?&;#])(?:{SECRET_NAME})=[^&#?]*&?")
+
+
+def without_secrets(text: str) -> str:
+    """Gives the text without e-mail addresses, and its URLs without logins and tokens."""
+    if "://" in text:
+        text = URL.sub(lambda url: _public_url(url[0]), text)
+    if "@" in text and (rest := EMAIL.sub("", text)) != text:
+        return re.sub(r"(?<!\.)\.\.(?!\.)", ".", rest).lstrip(" .,;").rstrip()
+    return text
+
+
+def _public_url(url: str) -> str:
+    public = SECRET_PARAMETER.sub("", LOGIN.sub("", url))
+    return url if public == url else re.sub(r"[?&;#]+(?=#|$)", "", public)

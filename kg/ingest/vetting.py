@@ -1,0 +1,113 @@
+"""Decides which new content a write accepts, and counts what each source gained and lost by it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from kg.clean.numbers import counted
+from kg.ingest.comparing import Comparison, compare
+from kg.ingest.intake import Intake
+from kg.ingest.reading import Reading
+from kg.model import Change, Profile, Record
+from kg.store.index import decode_record
+from kg.store.manifest import Source
+
+FEW = 4  # So many records may always be deleted at once, unless no other is left.
+LONG_GONE_SHARE = 0.9  # Of its records must a new file keep, to replace one that went earlier.
+REPLACE = "to take it as it is, use `kg add --replace`"
+
+
+class Contents(NamedTuple):
+    records: list[Record | Profile]
+    statements: list[str]
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Contents":
+        return cls([*map(decode_record, reading.payloads)], reading.statements)
+
+
+class Vetting:
+    def __init__(self, intake: Intake, earlier: Callable[[str], Contents]) -> None:
+        """`earlier` gives what the source of a name held before this write."""
+        self._intake, self._earlier = intake, cache(earlier)
+        self._comparisons: dict[tuple[str, Reading], Comparison] = {}
+
+    def refuse_losses(self, readings: dict[str, Reading]) -> None:
+        """Drops the readings that are not accepted, and has their sources stay as they were."""
+        for source in (each for each in self._intake.stored if each.name in readings):
+            before, reading = self._intake.before(source), readings[source.name]
+            if before and before.content == source.content:
+                continue
+            if cause := reading.failure:
+                self._intake.reject(source, cause)
+            elif before and (cause := self._loss(before, source, reading)):
+                self._intake.reject(source, cause, is_loss=True)
+            if cause:
+                del readings[source.name]
+
+    def _loss(self, before: Source, source: Source, reading: Reading) -> str:
+        """Says why new content would be a loss that nobody asked for, or gives ""."""
+        is_moved = before.location != source.location
+        is_narrowed = source.slice not in (None, before.slice) and not is_moved
+        if self._intake.may_replace or is_narrowed or self._intake.still_holds(before):
+            return ""
+        found, old = self._compared(before.name, reading), self._earlier(before.name)
+        had = counted(found.had, "record")
+        if reading.is_cut or (found.is_last_shortened and not _marks_ends(reading)):
+            if found.lost:
+                cause = f"it ends in mid-record, and lacks {found.lost:,} of the {had} that it had"
+                return f"{cause}; finish it or export it again, or {REPLACE}"
+            if not found.had and len(reading.statements) < len(old.statements):
+                return f"it ends in mid-statement; finish it, or {REPLACE}"
+        if found.had and reading.is_empty:
+            advice = "if that is meant, `kg remove` it"
+            return f"it had {had} and now has none ({reading.why_empty}); {advice}"
+        is_small_edit = not is_moved and found.lost <= (FEW if found.kept else FEW // 2)
+        if 2 * found.kept >= found.had or is_small_edit:
+            return ""
+        cause = f"the new content fits {found.kept:,} of its {had}, so it seems to be another file"
+        return f"{cause}; to keep both, add it under another --name, or {REPLACE}"
+
+    def follow_renames(self, readings: Mapping[str, Reading]) -> None:
+        """Lets a folder's new file take the place of one that is gone, if it is an edit of that."""
+        new = [each for each in self._intake.new_in_folders() if each.name in readings]
+        for gone in self._intake.gone_from_folders() if new else ():
+            shares = {each: self._share_kept(gone, readings[each.name]) for each in new}
+            heir = max(shares, key=shares.__getitem__, default=None)
+            if heir and shares[heir] >= (LONG_GONE_SHARE if self._intake.was_gone(gone) else 0.5):
+                self._intake.follow(gone, heir)
+                new.remove(heir)
+
+    def _share_kept(self, gone: Source, reading: Reading) -> float:
+        found, statements = self._compared(gone.name, reading), self._earlier(gone.name).statements
+        if not found.had:
+            return len(set(statements).intersection(reading.statements)) / (len(statements) or 1)
+        # Another database's export of the same search fits too, but has no record word for word.
+        return found.kept / found.had if found.same or found.had <= FEW else 0
+
+    def changes(self, readings: Mapping[str, Reading]) -> Iterator[Change]:
+        """Yields a change for each source that is new, renamed or removed, or has other records."""
+        for source in (each for each in self._intake.stored if each.name in readings):
+            reading, before = readings[source.name], self._intake.before(source)
+            if not before:
+                yield Change(source.name, reading.stats.records + reading.stats.people, 0, 0)
+                continue
+            found = self._compared(before.name, reading)
+            was = "" if before.name == source.name else before.name
+            if found.gained or found.changed or found.lost or was:
+                yield Change(source.name, found.gained, found.changed, found.lost, was)
+        for source in self._intake.dropped():
+            yield Change(source.name, 0, 0, len(self._earlier(source.name).records))
+
+    def _compared(self, name: str, reading: Reading) -> Comparison:
+        if (key := (name, reading)) not in self._comparisons:
+            self._comparisons[key] = compare(
+                self._earlier(name).records, Contents.of(reading).records
+            )
+        return self._comparisons[key]
+
+
+def _marks_ends(reading: Reading) -> bool:
+    from kg.readers.formats import FORMATS
+
+    return all(FORMATS[name].marks_end for name in reading.stats.formats if name in FORMATS)

@@ -1,0 +1,37 @@
+"""Takes e-mail addresses, passwords and tokens out of a work's fields, which are all served."""
+
+from typing import Any
+
+from msgspec import Struct, msgpack
+from msgspec.structs import asdict, replace
+
+from kg.clean.privacy import without_secrets
+from kg.model import Work
+
+# An identifier may look like an address, and `extra` is served only in part and after cleaning.
+UNTOUCHED = ("dois", "references", "keys", "extra")
+
+
+def withheld(work: Work) -> Work:
+    """Gives the work without secrets. Its `withheld` keeps them for the user's own exports."""
+    changes: dict[str, str] = {}
+    public: Work = _cleaned(work, changes) if _may_have_secrets(work) else work
+    return replace(public, withheld=tuple(changes.items())) if changes else work
+
+
+def _may_have_secrets(work: Work) -> bool:
+    """Looks at all fields in one step. A login has an "@" too, and a token an "="."""
+    text = msgpack.encode(work)
+    return b"@" in text or b"=" in text
+
+
+def _cleaned(value: Any, changes: dict[str, str]) -> Any:
+    if type(value) is str and (public := without_secrets(value)) != value:
+        changes[public] = value
+        return public
+    if isinstance(value, tuple):
+        return tuple(_cleaned(each, changes) for each in value)
+    if isinstance(value, Struct):
+        fields = {name: its for name, its in asdict(value).items() if its and name not in UNTOUCHED}
+        return replace(value, **{name: _cleaned(its, changes) for name, its in fields.items()})
+    return value

@@ -1,0 +1,149 @@
+"""Random sequences of what users do, against a plain model of what the graph should hold."""
+
+import io
+import os
+import random
+from itertools import count
+
+import pytest
+
+from kg import Error, create_app
+from kg.web import workbench
+from tests import formats
+from tests.helpers import column
+
+WRITERS = {".bib": formats.bibtex, ".ris": formats.ris, ".csv": formats.table, ".json": formats.csl}
+OWN = {"Origin": "http://localhost"}
+
+
+class User:
+    """Keeps files in one added folder, and knows which papers each source should hold."""
+
+    def __init__(self, library, seed):
+        self.library, self.chance, self.numbers = library, random.Random(seed), count(1)
+        self.files = {}  # The papers in each whole file, by its path.
+        self.broken = set()  # The files that are cut short, or hold another export.
+        self.held = {}  # The numbers of the papers that each source should hold, by its path.
+        self.bytes = {}  # Of each file, as the user last left it.
+        self.write(self.new_path(), self.new_papers())
+        self.told(library.add(library.inbox))
+        workbench.install(app := create_app(library), library, "secret")
+        self.editor, self.browser = app.extensions["kg.editor"], app.test_client()
+        self.browser.get("/edit/?token=secret")
+
+    def new_path(self, suffix=None):
+        return (
+            self.library.inbox / f"f{next(self.numbers)}{suffix or self.chance.choice([*WRITERS])}"
+        )
+
+    def new_papers(self):
+        return [formats.paper(next(self.numbers)) for _ in range(self.chance.randint(8, 12))]
+
+    def any_file(self):
+        """Gives a file that is whole and that the library has seen as it is, after a refresh."""
+        self.refresh()
+        if not (whole := sorted(self.files.keys() - self.broken)):
+            self.add()
+            return self.any_file()
+        return self.chance.choice(whole)
+
+    def write(self, path, papers):
+        self.files[path] = papers
+        self.broken.discard(path)
+        self.save(path, WRITERS[path.suffix](papers))
+
+    def save(self, path, text):
+        path.write_text(text)
+        self.bytes[path] = path.read_bytes()
+
+    def told(self, report, removed=None):
+        """Brings the model up to date after a write, and checks what the write said."""
+        before = self.held
+        self.held = before | {path: {p.number for p in its} for path, its in self.files.items()}
+        self.held.pop(removed, None)
+        lost = sum(len(its - self.held.get(path, set())) for path, its in before.items())
+        assert sum(change.lost for change in report.changes) == lost
+        assert removed or sorted(report.failed) == sorted(f"in/{path.name}" for path in self.broken)
+
+    def check(self):
+        volumes = column(self.library, "SELECT ?v { ?p a dblp:Publication ; swrc:volume ?v }")
+        assert set(map(int, volumes)) == set().union(*self.held.values())
+        assert {path: path.read_bytes() for path in self.bytes} == self.bytes
+
+    def refresh(self):
+        self.told(self.library.refresh())
+
+    def add(self):
+        known = [paper for papers in self.files.values() for paper in papers]
+        self.write(
+            self.new_path(), self.new_papers() + self.chance.sample(known, min(2, len(known)))
+        )
+
+    def edit(self):
+        papers = self.files[path := self.any_file()].copy()
+        papers.pop(self.chance.randrange(len(papers)))
+        mended = papers.pop(self.chance.randrange(len(papers)))
+        self.write(path, [formats.paper(next(self.numbers)), *papers, self.mended(mended)])
+
+    def mended(self, paper):
+        first = formats.paper(paper.number)
+        changes = [{"title": first.title + "s"}, {"doi": f"10.5555/{paper.number}"}, {}]
+        return first._replace(**self.chance.choice(changes))
+
+    def cut_short(self):
+        text = (path := self.any_file()).read_text()
+        title = self.chance.choice(self.files[path][:-2]).title
+        self.save(path, text[: text.index(title) + self.chance.randrange(1, len(title))])
+        self.broken.add(path)
+
+    def download_another_over_it(self):
+        self.save(path := self.any_file(), WRITERS[path.suffix](self.new_papers()))
+        self.broken.add(path)
+
+    def restore(self):
+        for path in sorted(self.broken):
+            self.write(path, self.files[path])
+
+    def rename(self):
+        new = self.new_path((old := self.any_file()).suffix)
+        old.rename(new)
+        for known in (self.files, self.held, self.bytes):
+            known[new] = known.pop(old)
+        if self.chance.random() < 0.5:
+            self.write(new, self.files[new][1:] + self.new_papers()[:1])
+        self.refresh()
+
+    def export_again_in_another_order(self):
+        papers = self.files[path := self.any_file()]
+        self.write(path, self.chance.sample(papers, len(papers)))
+
+    def export(self):
+        with pytest.raises(Error, match="is the source"):
+            self.library.export(self.any_file(), "bibtex")
+        self.library.export(self.library.inbox / "everything.bib", "bibtex")
+
+    def upload(self):
+        text = formats.ris(papers := self.new_papers())
+        files = [(io.BytesIO(data.encode()), "savedrecs.txt") for data in (text, "Dear all")]
+        self.browser.post("/edit/sources", data={"files": files}, headers=OWN)
+        self.editor._last.result()
+        (change,) = self.editor.state.report.changes
+        path = self.library.folder / "uploads" / change.source
+        self.held[path], self.bytes[path] = {paper.number for paper in papers}, text.encode()
+
+    def remove(self):
+        del self.files[path := self.any_file()]
+        self.told(self.library.remove(path), removed=path)
+
+    STEPS = (
+        refresh, add, edit, edit, cut_short, download_another_over_it, restore, rename,
+        export_again_in_another_order, export, upload, remove,
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KG_EXAMPLES", 200)) // 40))
+def test_nothing_is_lost_or_changed_unasked(make, seed):
+    user = User(make(), seed)
+    for step in (*user.chance.sample(User.STEPS * 2, 2 * len(User.STEPS)), User.refresh):
+        step(user)
+        user.check()
