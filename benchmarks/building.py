@@ -32,7 +32,7 @@ def run(bench):
     dump.unlink()
     disk = [
         sum(p.stat().st_size for p in workspace.glob(g)) / 1e9
-        for g in ("cache/*/graph/*", "cache/*/index*", "cache/*/columns/*")
+        for g in ("cache/*/graph/*", "cache/index*", "cache/*/columns/*")
     ]
     rate = entries / full
     report(
@@ -45,6 +45,7 @@ def run(bench):
     )
     report("peak memory", f"{peak:.1f} GB")
     changes(bench, workspace, full)
+    edits(bench)
 
 
 def changes(bench, workspace, full):
@@ -69,6 +70,37 @@ def changes(bench, workspace, full):
     found.append(("`serve` of them, to the first answer", timed(serve, workspace, bench.bibtex)[0]))
     for what, seconds in found:
         report(what, f"{seconds:.1f} s: {seconds / full:.1%} of the build")
+
+
+def edits(bench):
+    """One entry is put on top of a file of 30,000, changed in it, and deleted from it."""
+    texts = (text_of(path) for path in sorted(bench.bibtex.iterdir()))
+    entries = [e for text in texts for e in re.split(r"(?m)^(?=@)", text)[1:]][:30_001]
+    file, workspace = bench.folder / "large.bib", bench.folder / "large"
+    for kind, head in (("", ""), (", with a `@string`", "@string{acm = {ACM}}\n")):
+        file.write_text(head + "".join(entries[1:]))
+        full, found = full_build(file, workspace)[0], []
+        changed = [
+            *entries[:9000],
+            entries[9000].replace("title     = {", "title     = {On ", 1),
+            *entries[9001:],
+        ]
+        for what, now in (
+            ("added", entries),
+            ("changed", changed),
+            ("deleted", changed[:1] + changed[2:]),
+        ):
+            file.write_text(head + "".join(now))
+            seconds = kg("refresh", "-w", workspace)
+            found.append(f"{what} {seconds:.1f} s ({seconds / full:.1%})")
+        report(f"one entry of 30,000{kind}", f"build {full:.0f} s; {', '.join(found)}")
+    shutil.rmtree(workspace)
+
+
+def fixes(workspace, keys):
+    """Gives the median time of a fix of the year, and of the title, of these papers."""
+    fields = "year=1999", "title=A Corrected Title"
+    return [median(kg("fix", key, field, "-w", workspace) for key in keys) for field in fields]
 
 
 def serve(*arguments):

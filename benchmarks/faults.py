@@ -9,7 +9,7 @@ from benchmarks.measuring import report
 from kg import Error
 from kg.clean.latex import from_latex
 from kg.clean.names import parse_name, split_names
-from kg.sparql.scanner import scan
+from kg.sparql.syntax.scanner import scan
 from tests.faults import interrupt_writes, serve_while_writing
 from tests.helpers import read
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from kg import Library
-from kg.library import workspace_of
 from kg.store.index import decode_entity, decode_record, source_origin
 
 
@@ -30,7 +29,7 @@ def build(bench, *paths):
     shutil.rmtree(folder := bench.folder / "matching", ignore_errors=True)
     library = Library(folder)
     library.add(*paths)
-    with workspace_of(library).reading() as view:
+    with library._workspace.reading() as view:
         origins = [source_origin(source.name) for source in view.manifest.stored]
         records = [decode_record(data) for each in origins for data, _ in view.index.made_by(each)]
         entities = {each.path: each for each in map(decode_entity, view.index.all_payloads())}

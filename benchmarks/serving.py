@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from benchmarks import peers
 from benchmarks.measuring import Client, compared, kg, repeated, report, rows_in, timed
-from kg.library import Library, workspace_of
+from kg.library import Library
 from tests import servers
 
 LOOKUPS = {
@@ -28,8 +28,8 @@ WORDS = ["submodular", "recommendation", "privacy", "quantum", "wikipedia", "ban
 
 
 def graph_of(workspace):
-    with workspace_of(Library(workspace)).reading() as view:
-        return view.published.generation.graph
+    with Library(workspace)._workspace.reading() as view:
+        return view.generation.graph
 
 
 def run(bench):

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kg.errors import Error
-    from kg.library import Library
-    from kg.web import create_app
+    from kg.library import Library, create_app
 
 __all__ = ["Error", "Library", "create_app"]
 
 
 def __getattr__(name: str) -> object:
     # Each query worker imports this package, and needs none of these.
-    homes = {"Error": "kg.errors", "Library": "kg.library", "create_app": "kg.web"}
-    if name not in homes:
+    if name not in __all__:
         raise AttributeError(f"module 'kg' has no attribute '{name}'")
-    return getattr(import_module(homes[name]), name)
+    return getattr(import_module("kg.library"), name)

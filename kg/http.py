@@ -9,28 +9,31 @@ from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
+from math import inf
+from typing import TypeVar
 
 import httpx
+import tenacity
 
 from kg.clean.text import clean_text, excerpt
 from kg.errors import Error
 
+T = TypeVar("T")
 LOG = logging.getLogger(__name__)
 MAX_REDIRECTS = 5
-MAX_SILENCE = 60
+MAX_SILENCE = 60  # Seconds. A longer `Retry-After` is not waited for.
+TRIES, FIRST_PAUSE = 4, 1
 SECRETS = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=)|(?<=secret=))[^&\s']+")
 
 
 class RequestError(Error):
-    """A request that failed. `status` is that of the reply, if one came."""
+    """A request that failed. `status` is that of the reply, and `wait` its `Retry-After`."""
 
-    def __init__(self, url: str, cause: str, status: int | None = None) -> None:
+    def __init__(
+        self, url: str, cause: str, status: int | None = None, wait: float | None = None
+    ) -> None:
         super().__init__(SECRETS.sub("…", f"{url} {cause}").lstrip())
-        self.status = status
-
-    @property
-    def is_transient(self) -> bool:
-        return self.status is None or self.status >= 500
+        self.status, self.wait = status, wait
 
 
 class Reply:
@@ -97,11 +100,10 @@ def request(
     body: bytes | None = None,
     auth: httpx.Auth | None = None,
     may_follow: Callable[[str], bool] = lambda url: True,
-    tries: int = 3,
     secret_headers: Mapping[str, str] | None = None,
     also_accept: Collection[int] = (),
 ) -> Iterator[Reply]:
-    """Gives a 2xx reply within `seconds`, which include all waits, or raises RequestError.
+    """Gives a 2xx reply within `seconds`, or raises RequestError.
 
     `secret_headers` do not follow a redirect to another server.
     """
@@ -121,28 +123,45 @@ def request(
                 if response.is_success or response.status_code in also_accept:
                     yield Reply(url, response, deadline)
                     return
-                if response.next_request:
-                    if redirects == MAX_REDIRECTS:
-                        raise RequestError(url, f"redirects more than {MAX_REDIRECTS} times")
-                    target, redirects = str(response.next_request.url), redirects + 1
-                    if not may_follow(target):
-                        raise RequestError(url, f"redirects to {target}, which is not allowed")
-                    if response.status_code == 303:
-                        method, body = "GET", None
-                    continue
-                wait, tries = _retry_after(response), tries - 1
-                if wait is None or not tries or wait > min(left, MAX_SILENCE):
-                    raise RequestError(url, _refusal(response, wait), response.status_code)
-            time.sleep(wait)
+                if not response.next_request:
+                    wait = _retry_after(response)
+                    raise RequestError(url, _refusal(response, wait), response.status_code, wait)
+                if redirects == MAX_REDIRECTS:
+                    raise RequestError(url, f"redirects more than {MAX_REDIRECTS} times")
+                target, redirects = str(response.next_request.url), redirects + 1
+                if not may_follow(target):
+                    raise RequestError(url, f"redirects to {target}, which is not allowed")
+                if response.status_code == 303:
+                    method, body = "GET", None
     except httpx.TimeoutException:
         raise RequestError(url, "did not answer in time") from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         raise RequestError(url, f"failed: {error}") from None
 
 
+def retried(action: Callable[[], T], *, after_failures: bool, within: float = inf) -> T:
+    """Runs a request again if the server says when, or `after_failures` of server or network."""
+
+    def pause(state: tenacity.RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        if not isinstance(error, RequestError):
+            return inf
+        if error.wait is not None:
+            return error.wait
+        is_transient = error.status == 429 or (after_failures and (error.status or 500) >= 500)
+        return FIRST_PAUSE * 2.0 ** (state.attempt_number - 1) if is_transient else inf
+
+    return tenacity.Retrying(
+        retry=lambda state: pause(state) <= MAX_SILENCE,
+        wait=pause,
+        stop=tenacity.stop_after_attempt(TRIES) | tenacity.stop_before_delay(within),
+        reraise=True,
+    )(action)
+
+
 def _retry_after(response: httpx.Response) -> float | None:
     # https://www.rfc-editor.org/rfc/rfc9110#field.retry-after
-    value = response.headers.get("Retry-After", "1" if response.status_code == 429 else "")
+    value = response.headers.get("Retry-After", "")
     if response.status_code not in (429, 503) or not value:
         return None
     try:

@@ -1,5 +1,6 @@
 """From the paths of entities to their IRIs, and back."""
 
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ MINTED = frozenset(
     {"doi", "pmid", "arxiv", "title", "volume", "orcid", "name", "ambiguous", "issn"}
 )
 AREAS = ("rec/", "pid/", "streams/")
+_quoted = lru_cache(maxsize=16)(quote)  # A source's name, for each of its records.
 
 
 class Iris(Struct, frozen=True):
@@ -21,7 +23,7 @@ class Iris(Struct, frozen=True):
         return (self.keep_dblp and dblp_iri(path)) or self.base + path
 
     def of_source(self, name: str) -> str:
-        return f"{self.base}sources/{quote(name)}"
+        return f"{self.base}sources/{_quoted(name)}"
 
     def of_record(self, source: str, record_id: str) -> str:
         return f"{self.of_source(source)}#{quote(record_id[len(source) + 1 :], safe='/:')}"

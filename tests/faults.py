@@ -60,7 +60,7 @@ def interrupt_writes(folder, times, size, seed=0):
         assert found in (old, new) and library.check() == []
         outcomes["old" if found == old else "new"] += 1
         library.refresh()
-        assert len(list(workspace.glob("cache/*"))) == 1 and not list(workspace.glob(".*"))
+        assert len(list(workspace.glob("cache/[0-9]*"))) == 1 and not list(workspace.glob(".*"))
         assert len(list(workspace.glob("sources/*"))) == len(library.status().sources)
     return outcomes
 
@@ -115,6 +115,6 @@ def serve_while_writing(folder, clients, seconds):
             done.set()
         statuses = sum((each.result() for each in asking), Counter())
         kg("refresh", "-w", workspace, check=True)
-        assert len(list(workspace.glob("cache/*"))) == 1
+        assert len(list(workspace.glob("cache/[0-9]*"))) == 1
     assert statuses[200] and statuses.keys() <= {200, 503}
     return statuses, len(samples), samples

@@ -11,7 +11,6 @@ import pytest
 from pyoxigraph import Store
 
 from kg import readers
-from kg.library import workspace_of
 from kg.model import Record
 from tests.servers import BIN
 
@@ -72,7 +71,7 @@ def names(signatures):
 
 
 def publications(library):
-    with workspace_of(library).reading() as view:
+    with library._workspace.reading() as view:
         return list(view.index.publications())
 
 
@@ -93,5 +92,5 @@ def exported(library, format="nq", **options):
 
 def quads(library):
     """Those in the store itself, which a patch could leave different from an export."""
-    with workspace_of(library).reading() as view:
-        return set(map(str, Store.read_only(str(view.published.generation.graph))))
+    with library._workspace.reading() as view:
+        return set(map(str, Store.read_only(str(view.generation.graph))))

@@ -3,14 +3,16 @@
 import io
 import os
 import random
+import shutil
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 from kg import Error, create_app
 from kg.web import workbench
 from tests import formats
-from tests.helpers import column
+from tests.helpers import column, publications
 
 WRITERS = {".bib": formats.bibtex, ".ris": formats.ris, ".csv": formats.table, ".json": formats.csl}
 OWN = {"Origin": "http://localhost"}
@@ -25,9 +27,10 @@ class User:
         self.broken = set()  # The files that are cut short, or hold another export.
         self.held = {}  # The numbers of the papers that each source should hold, by its path.
         self.bytes = {}  # Of each file, as the user last left it.
+        self.served = {}  # The numbers of the papers that each path has ever stood for.
         self.write(self.new_path(), self.new_papers())
         self.told(library.add(library.inbox))
-        workbench.install(app := create_app(library), library, "secret")
+        workbench.install(app := create_app(library), "secret")
         self.editor, self.browser = app.extensions["kg.editor"], app.test_client()
         self.browser.get("/edit/?token=secret")
 
@@ -63,15 +66,45 @@ class User:
         self.held.pop(removed, None)
         lost = sum(len(its - self.held.get(path, set())) for path, its in before.items())
         assert sum(change.lost for change in report.changes) == lost
-        assert removed or sorted(report.failed) == sorted(f"in/{path.name}" for path in self.broken)
+        assert {Path(name).name for name in report.failed} <= {path.name for path in self.broken}
 
     def check(self):
         volumes = column(self.library, "SELECT ?v { ?p a dblp:Publication ; swrc:volume ?v }")
         assert set(map(int, volumes)) == set().union(*self.held.values())
         assert {path: path.read_bytes() for path in self.bytes} == self.bytes
+        now = self.papers_by_path()
+        for path, numbers in now.items():
+            self.served.setdefault(path, set()).update(numbers)
+        for path in self.served.keys() - now.keys():
+            reply = self.browser.get(f"/{path}")
+            if reply.status_code == 301:
+                assert now[reply.location[1:]] & self.served[path], path
+            else:
+                assert reply.status_code == 410, path
+                assert self.served[path].isdisjoint(map(int, volumes)), path
+
+    def papers_by_path(self):
+        papers = {}
+        for each in publications(self.library):
+            for path in (each.path, each.venue, *each.authors):
+                papers.setdefault(path, set()).add(int(each.work.volume))
+        return papers
+
+    def delete_the_cache_and_edit(self):
+        self.edit()
+        shutil.rmtree(self.library.folder / "cache")
+        self.refresh()
+
+    def remove_edit_and_add_again(self):
+        papers = self.files[path := self.any_file()]
+        self.remove(path)
+        self.check()
+        self.write(path, [self.mended(paper) for paper in papers])
+        self.told(self.library.add(path))
 
     def refresh(self):
-        self.told(self.library.refresh())
+        self.told(report := self.library.refresh())
+        assert len(report.failed) == len(self.broken)
 
     def add(self):
         known = [paper for papers in self.files.values() for paper in papers]
@@ -87,7 +120,13 @@ class User:
 
     def mended(self, paper):
         first = formats.paper(paper.number)
-        changes = [{"title": first.title + "s"}, {"doi": f"10.5555/{paper.number}"}, {}]
+        changes = [
+            {"title": first.title + "s"},
+            {"doi": f"10.5555/{paper.number}"},
+            {"year": first.year + 1},
+            {"authors": (first.authors[0], first.authors[1] + "e")},
+            {},
+        ]
         return first._replace(**self.chance.choice(changes))
 
     def cut_short(self):
@@ -131,13 +170,14 @@ class User:
         path = self.library.folder / "uploads" / change.source
         self.held[path], self.bytes[path] = {paper.number for paper in papers}, text.encode()
 
-    def remove(self):
-        del self.files[path := self.any_file()]
+    def remove(self, path=None):
+        del self.files[path := path or self.any_file()]
         self.told(self.library.remove(path), removed=path)
 
     STEPS = (
         refresh, add, edit, edit, cut_short, download_another_over_it, restore, rename,
-        export_again_in_another_order, export, upload, remove,
+        export_again_in_another_order, export, upload, remove, delete_the_cache_and_edit,
+        remove_edit_and_add_again,
     )  # fmt: skip
 
 

@@ -45,7 +45,7 @@ def clean_doi(text: str, report: Report = ignore) -> str:
     match = DOI.search(CONTROL.sub(" ", bare))
     if not match or len(match[0]) > MAX_DOI_LENGTH:
         return ""
-    doi = match[0].lower()
+    doi = re.sub(r"\?\w+=.*", "", match[0].lower())  # A link's parameters may hold a token.
     while doi[-1] in ".,;" or _ends_in_stray_bracket(doi):
         doi = doi[:-1]
     if doi.endswith("/") and doi.count("/") == 1:

@@ -11,7 +11,7 @@ from kg.cli.output import plain, print_report, say
 from kg.library import Library
 
 if TYPE_CHECKING:
-    from kg.library import Doubt, Explanation
+    from kg.view.explaining import Doubt, Explanation
 
 KINDS = ("publication", "person", "venue", "institution")
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="IRIs, DOIs, keys or names.")]
@@ -60,7 +60,7 @@ def review(
 
 
 def _write_csv(doubts: "list[Doubt]") -> None:
-    from kg.library import spreadsheet_row
+    from kg.export.table import spreadsheet_row
 
     sides = [f"{side}{part}" for side in ("left", "right") for part in ("", "_label", "_detail")]
     sys.stdout.write(spreadsheet_row(["type", "why", *sides, "decision"]))

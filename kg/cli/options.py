@@ -13,7 +13,9 @@ from typing import Annotated, Any, BinaryIO, cast
 import typer
 
 from kg.cli.output import Bar
-from kg.library import Hashing, Library, Outputs, workspace_of
+from kg.library import Library
+from kg.store.outputs import Hashing, Outputs
+from kg.view.workspace import Overrides, Workspace
 
 Folder = Annotated[
     Path | None, typer.Option("--workspace", "-w", help="Default: $KG_WORKSPACE or ./kg-data.")
@@ -46,10 +48,23 @@ Years = Annotated[str | None, typer.Option(metavar="FROM-TO", help="Only these y
 
 
 @contextmanager
-def opened(workspace: Path | None, **overrides: Any) -> Iterator[Library]:
-    with closing(Bar()) as bar, Library(workspace, progress=bar, **overrides) as library:
-        _note_output(workspace_of(library).folder)
+def opened(folder: Path | None) -> Iterator[Library]:
+    with (
+        opened_workspace(folder) as workspace,
+        Library(folder, progress=workspace.progress) as library,
+    ):
         yield library
+
+
+@contextmanager
+def opened_workspace(folder: Path | None, **overrides: Any) -> Iterator[Workspace]:
+    """Opens the workspace itself, for the commands that need more than the public API."""
+    with (
+        closing(Bar()) as bar,
+        closing(Workspace(folder, bar, Overrides(**overrides))) as workspace,
+    ):
+        _note_output(workspace.folder)
+        yield workspace
 
 
 def _note_output(workspace: Path) -> None:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from kg.clean.numbers import counted
 from kg.clean.text import CONTROL
-from kg.library import Report, Status
 from kg.model import Problem
+from kg.view.status import Report, Status
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -9,7 +9,10 @@ import typer
 from kg.cli import options
 from kg.cli.options import opened
 from kg.cli.output import say, table
-from kg.library import SOLUTIONS, Canned, Library, workspace_of
+from kg.sparql.canned.files import Canned
+from kg.sparql.formats import SOLUTIONS, formats_named
+from kg.view.binding import query_text
+from kg.view.empty_results import why_empty
 
 Format = StrEnum("Format", ["table", "json", "csv", "tsv", "xml", "ttl", "nt", "jsonld"])
 
@@ -27,11 +30,17 @@ def query(
 ) -> None:
     """Run SPARQL or a canned query."""
     values, wanted = options.assignments(parameters), None if format is Format.table else format
-    with opened(workspace, timeout=timeout, allow_services=allow_service or ()) as library:
-        result = library.query(asked := options.query_named(query), values, format=wanted)
+    formats = formats_named(wanted) if wanted else ("json", "ttl")
+    is_own = "{" in str(asked := options.query_named(query))
+    overrides = {"timeout": timeout, "allow": tuple(allow_service or ())}
+    with (
+        options.opened_workspace(workspace, **overrides) as opened_one,
+        opened_one.reading() as view,
+    ):
+        result = view.run(text := query_text(view, asked, values), formats)
         is_table = not wanted and result.media_type == SOLUTIONS["json"]
-        if is_table and not result and "{" in str(asked):
-            _say_why_empty(library, str(asked))
+        if is_table and not result and is_own and (reason := why_empty(view, text)):
+            say(reason)
     if explain:
         say(f"engine: {result.engine}")
     if not is_table:
@@ -40,14 +49,6 @@ def query(
         print(str(result.boolean).lower())
     else:
         table(result.columns, (list(row.values()) for row in result))
-
-
-def _say_why_empty(library: Library, text: str) -> None:
-    from kg.library import why_empty
-
-    with workspace_of(library).reading() as view:
-        if reason := why_empty(view, text):
-            say(reason)
 
 
 def queries(workspace: options.Folder = None) -> None:

@@ -25,7 +25,7 @@ def report(
     workspace: Folder = None,
 ) -> None:
     """Count a review's records: identified, duplicates, left to screen."""
-    from kg.library import diagram
+    from kg.jobs.review.diagram import diagram
 
     with opened(workspace) as library:
         counts = library.report()
@@ -64,7 +64,7 @@ def conflicts(
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from kg.library import spreadsheet_row
+    from kg.export.table import spreadsheet_row
 
     sys.stdout.write(",".join(header) + "\r\n")
     sys.stdout.writelines(map(spreadsheet_row, rows))

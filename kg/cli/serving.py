@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 import typer
 
 from kg.cli import options
-from kg.cli.options import opened
+from kg.cli.options import opened_workspace
 from kg.cli.output import log_to_stderr, print_report, say
 from kg.errors import Error
-from kg.library import Library, workspace_of
+from kg.view.workspace import Workspace
 
 LOCAL = ("127.0.0.1", "localhost", "::1", "0.0.0.0", "::")
 
@@ -42,15 +42,14 @@ def serve(
     # Listen first, so that a taken port is reported before a long build.
     with _listen(host, port) as listener:
         port = listener.getsockname()[1]
-        with opened(workspace) as library:
-            workspace_of(library).new_base = f"http://localhost:{port}/"
-            report = library.add(*sources) if sources else None
-            workspace_of(library).update(may_create=True)
-        if report:
-            print_report(report)
         overrides = {"timeout": timeout, "endpoint": endpoint, "endpoint_graph": graph}
-        with opened(workspace, allow_services=allow_service or (), **overrides) as library:
-            _run(library, listener, host, port, secrets.token_urlsafe(24) if edit else "")
+        with opened_workspace(workspace, allow=tuple(allow_service or ()), **overrides) as opened:
+            opened.new_base = f"http://localhost:{port}/"
+            if sources:
+                report = opened.write(lambda write: write.intake.add(sources), may_create=True)
+                print_report(report)
+            opened.update(may_create=True)
+            _run(opened, listener, host, port, secrets.token_urlsafe(24) if edit else "")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -71,16 +70,17 @@ def _leads_here(base: str, host: str, port: int) -> bool:
     return is_this_host and (url.port or 80, url.path, url.scheme) == (port, "/", "http")
 
 
-def _run(library: Library, listener: socket.socket, host: str, port: int, secret: str) -> None:
-    from kg.web import access, app_for, workbench
+def _run(opened: Workspace, listener: socket.socket, host: str, port: int, secret: str) -> None:
+    from kg.web import access, workbench
+    from kg.web.app import app_for
     from kg.web.server import server_for
 
-    with workspace_of(library).reading() as view:
+    with opened.reading() as view:
         base, settings = view.iris.base, view.settings
     is_published = not secret and (settings.behind_proxy or not access.is_loopback(host))
-    app = app_for(workspace_of(library), is_published=is_published)
+    app = app_for(opened, is_published=is_published)
     if secret:
-        workbench.install(app, library, secret)
+        workbench.install(app, secret)
     server = server_for(app, listener, settings.limits)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
     if not (settings.behind_proxy or _leads_here(base, host, port)):

@@ -11,7 +11,7 @@ import typer
 from kg.clean.numbers import counted
 from kg.cli.options import Folder, Replace, Scheduler, Years, opened
 from kg.cli.output import by_kind, entity_counts, plain, print_report, say, table
-from kg.library import Report
+from kg.view.status import Report
 
 EXAMPLES = 3  # Of each kind of problem.
 

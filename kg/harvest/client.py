@@ -12,7 +12,6 @@ from kg.harvest.service import Service
 from kg.settings import Settings
 
 TIMEOUT_SECONDS = 300
-TRIES = 4
 MAX_BACKOFF = 600
 _next_turn: dict[str, float] = {}
 
@@ -58,21 +57,17 @@ class Client:
 
         A whole URL may be another server's, so it is not sent the key.
         """
-        from kg.http import RequestError
+        from kg.http import RequestError, retried
 
         is_own = path.startswith("/")
         url = _with_query(self._base + path if is_own else path, query or {})
         header, prefix = self._service.key_header
         secret = {header: prefix + self.key} if is_own and self.key and header else {}
-        for attempt in range(1, TRIES + 1):
-            try:
-                return self._fetch(url, parse, headers, secret)
-            except RequestError as error:
-                if attempt == TRIES or not error.is_transient:
-                    message = str(error).replace(self.key, "…") if self.key else str(error)
-                    raise RequestError("", message, error.status) from None
-            time.sleep(2 ** (attempt - 1))
-        raise AssertionError("the last attempt returns or raises")
+        try:
+            return retried(lambda: self._fetch(url, parse, headers, secret), after_failures=True)
+        except RequestError as error:
+            message = str(error).replace(self.key, "…") if self.key else str(error)
+            raise RequestError("", message, error.status) from None
 
     def _fetch(
         self,

@@ -15,7 +15,7 @@ class Comparison(NamedTuple):
     changed: int = 0
     gained: int = 0
     lost: int = 0
-    is_last_shortened: bool = False  # The last record is an earlier one with less in it.
+    shortened: frozenset[int] = frozenset()  # The positions of new records that now say less.
 
     @property
     def kept(self) -> int:
@@ -30,12 +30,12 @@ def compare(old: Sequence[Record | Profile], new: Sequence[Record | Profile]) ->
     """Pairs records that say the same, then those whose fingerprints fit. Keys play no part."""
     left, arrived = _without(old, new), _without(new, old)
     pairs = paired([*map(_fingerprint, left)], [*map(_fingerprint, arrived)])
-    is_last_shortened = any(
-        arrived[now] is new[-1] and len(repr(_content(new[-1]))) < len(repr(_content(left[was])))
-        for was, now in pairs.items()
-    )
+    shorter = {
+        id(arrived[now]) for was, now in pairs.items() if _size(arrived[now]) < _size(left[was])
+    }
+    shortened = frozenset(at for at, record in enumerate(new) if id(record) in shorter)
     gained, lost = len(arrived) - len(pairs), len(left) - len(pairs)
-    return Comparison(len(old) - len(left), len(pairs), gained, lost, is_last_shortened)
+    return Comparison(len(old) - len(left), len(pairs), gained, lost, shortened)
 
 
 def _without(
@@ -54,6 +54,10 @@ def _content(record: Record | Profile) -> Content:
     if isinstance(record, Record):
         return record.work
     return record.pid, record.names, record.orcid, record.affiliations, record.homepages
+
+
+def _size(record: Record | Profile) -> int:
+    return len(repr(_content(record)))
 
 
 def _fingerprint(record: Record | Profile) -> Fingerprint:

@@ -57,9 +57,13 @@ def download(location: str, wanted: Slice | None, copies: Copies, settings: Sett
         contact = settings.services.contact
         wait_for_turn("doi", DOI_INTERVAL)
     headers = {"Accept": accept, "User-Agent": http.user_agent(contact)}
-    with http.request("GET", url, seconds=DOWNLOAD_SECONDS, headers=headers) as reply:
-        chunks = reply.chunks(settings.limits.download_mb, "download_mb")
-        return _keep(io.BufferedReader(ChunkReader(chunks)), wanted, copies)
+
+    def fetch() -> str:
+        with http.request("GET", url, seconds=DOWNLOAD_SECONDS, headers=headers) as reply:
+            chunks = reply.chunks(settings.limits.download_mb, "download_mb")
+            return _keep(io.BufferedReader(ChunkReader(chunks)), wanted, copies)
+
+    return http.retried(fetch, after_failures=False)
 
 
 def _keep(file: io.BufferedReader, wanted: Slice | None, copies: Copies) -> str:

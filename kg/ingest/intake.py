@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from kg.model import Problem, Slice
 from kg.settings import Settings
 from kg.store import uploads
 from kg.store.copies import Copies
-from kg.store.manifest import Folder, Manifest, Source
+from kg.store.manifest import FORMAT, Folder, Manifest, Source
 from kg.store.outputs import Outputs
 
 
@@ -47,18 +48,28 @@ class Intake:
         self._folders = {folder.location: folder for folder in manifest.folders}
         self._named: set[str] = set()  # The locations that the user gave one by one.
 
-    def manifest(self, generation: int) -> Manifest:
-        sources = sorted(self._sources.values(), key=lambda source: source.name)
-        return Manifest(
-            generation=generation, sources=tuple(sources), folders=tuple(self._folders.values())
-        )
+    def manifest(self, generation: int = 0, index: int = 0) -> Manifest:
+        sources = tuple(sorted(self._sources.values(), key=lambda source: source.name))
+        return Manifest(FORMAT, generation, index, sources, tuple(self._folders.values()))
 
     @property
     def stored(self) -> list[Source]:
-        return self.manifest(0).stored
+        return self.manifest().stored
 
-    def add(self, given: str, name: str | None, wanted: Slice | None, encoding: str | None) -> None:
-        """Adds a source or a folder. One that is known keeps its encoding if none is given."""
+    def add(
+        self,
+        sources: Iterable[str],
+        name: str | None = None,
+        wanted: Slice | None = None,
+        encoding: str | None = None,
+    ) -> None:
+        """Adds sources and folders. One that is known keeps its encoding if none is given."""
+        for given in sources:
+            self._add(given, name, wanted, encoding)
+
+    def _add(
+        self, given: str, name: str | None, wanted: Slice | None, encoding: str | None
+    ) -> None:
         location, encoding = locate(given), encoding and _codec(encoding)
         if name is not None and (not name or name != as_name(name)):
             raise Error(f"'{name}' cannot name a source; try '{as_name(name) or 'papers'}'")
@@ -88,7 +99,9 @@ class Intake:
         """Keeps a source whose file now holds other content, which was added under a new name."""
         if old.hash in ("", new.hash) or self.may_replace or service_of(old.location):
             return
-        kept = replace(old, location=str(uploads.restore(self._workspace, old)), seen="", error="")
+        kept = replace(old, location=str(uploads.rescue(self._workspace, old)), seen="", error="")
+        if kept.location == new.location:  # Only its slice has changed.
+            return
         self._sources[kept.location], self._before[kept.location] = kept, old
         if self._before[new.location] == old:
             del self._before[new.location]
@@ -150,8 +163,12 @@ class Intake:
                 del self._sources[source.location]
         self._follow_copies(self.gone_from_folders())
 
-    def remove(self, given: str) -> None:
-        """Removes one source, or all under a folder, by name or by location."""
+    def remove(self, *sources: str) -> None:
+        """Removes sources, or all under a folder, by name or by location."""
+        for given in sources:
+            self._remove(given)
+
+    def _remove(self, given: str) -> None:
         name, place = given.rstrip("/"), locate(given)
         sources, folders = list(self._sources.values()), list(self._folders.values())
         if gone := [each for each in sources if each.name == name]:

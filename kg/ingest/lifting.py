@@ -1,18 +1,15 @@
-"""The graph's text, lifted from the index: whole, in chunks, or as the difference of a change."""
+"""The graph's text, lifted from the index in chunks."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from kg.ingest.batches import LARGE_BYTES, batched_by_size
+from kg.ingest.batches import batched_by_size
 from kg.ingest.pool import Pool
-from kg.ingest.update import Changes
 from kg.iris import Iris
 from kg.kinds import lift
 from kg.lift.provenance import lift_records, lift_source
-from kg.model import Profile, Record
-from kg.store.index import Index, decode_entity, decode_mention, decode_record, source_origin
-from kg.store.writer import IndexWriter
+from kg.store.index import Index, Placed, decode_entity, with_line
 
 # In bytes of payload. An entity's text is about ten times as long, and a record's about twice.
 ENTITY_BATCH, RECORD_BATCH = 400_000, 4_000_000
@@ -24,7 +21,7 @@ class Job(NamedTuple):
     source: str | None  # None for the default graph.
     named: bool
     entities: list[bytes]
-    records: list[tuple[bytes, str]]
+    records: list[Placed]
     statements: list[str] | None = None
     gap: str = " "  # Between the terms of a line.
 
@@ -46,22 +43,26 @@ def lift_batch(job: Job) -> Chunk:
     if job.source is None:
         return Chunk(None, b"".join(pieces), counts, len(job.entities))
     for batch in batched_by_size(job.records, IN_CACHE, _record_size):
-        records = [(decode_record(payload), path) for payload, path in batch]
-        quads = lift_records(job.source, records, job.iris, named=job.named)
+        quads = lift_records(job.source, map(with_line, batch), job.iris, named=job.named)
         pieces.append("".join(quads.lines(job.gap)).encode())
     if job.statements is not None:
-        text = lift_source(job.source, job.statements, job.iris, named=job.named, gap=job.gap)
-        pieces.append(text.encode())
+        lines = lift_source(job.source, job.statements, job.iris, named=job.named, gap=job.gap)
+        pieces.append("".join(lines).encode())
     return Chunk(job.source, b"".join(pieces), counts, len(job.records))
 
 
-def _record_size(record: tuple[bytes, str]) -> int:
+def _record_size(record: Placed) -> int:
     return len(record[0])
+
+
+def _job_size(job: Job) -> int:
+    """Counts half of its bytes, since lifting is the quickest of the stages."""
+    return (sum(map(len, job.entities)) + sum(map(_record_size, job.records))) // 2
 
 
 def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator[Job]:
     # Blank nodes are shared only within one chunk, so the statements stay together.
-    batches = batched_by_size(index.made_by(source_origin(source)), RECORD_BATCH, _record_size)
+    batches = batched_by_size(index.records_in(source), RECORD_BATCH, _record_size)
     yield Job(iris, source, named, [], next(batches, []), index.statements(source))
     yield from (Job(iris, source, named, [], batch) for batch in batches)
 
@@ -80,33 +81,6 @@ def chunks(
 
     done, entities = 0, sum(index.totals().values())
     total = entities + sum(each.records + each.people for each in stats.values())
-    is_large = index.size() > 2 * LARGE_BYTES  # Lifting is the quickest of the stages.
-    for chunk in pool.map(lift_batch, (job._replace(gap=gap) for job in jobs()), is_large=is_large):
+    for chunk in pool.map(lift_batch, (job._replace(gap=gap) for job in jobs()), _job_size):
         yield chunk
         pool.progress("writing the graph", done := done + chunk.size, total)
-
-
-class Difference(NamedTuple):
-    gone: str
-    new: str
-    counts: Counter[str]
-
-
-def difference(
-    index: IndexWriter, iris: Iris, changes: Changes, rewritten: Collection[str]
-) -> Difference:
-    """Gives the quads that go and come. The graphs of `rewritten` sources are given whole."""
-    old, new = (lift(map(decode_entity, side), iris) for side in (changes.gone, changes.new))
-    counts = Counter(new.counts())
-    counts.subtract(old.counts())
-    before, after = set(old.lines()), set(new.lines())
-    for row, _ in index.rows(changes.moved):
-        record = decode_mention(row.payload)
-        if isinstance(record, Record | Profile) and record.source not in rewritten:
-            for lines, path in zip((before, after), changes.moved[row.id], strict=True):
-                lines.update(lift_records(record.source, [(record, path)], iris).lines())
-    jobs: Iterable[Job] = (
-        job for name in rewritten for job in _source_jobs(index, iris, name, True)
-    )
-    graphs = "".join(lift_batch(job).text.decode() for job in jobs)
-    return Difference("".join(before - after), "".join(after - before) + graphs, counts)

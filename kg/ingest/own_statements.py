@@ -1,7 +1,7 @@
 """Puts the statements of the user's own RDF into the merged view, linked to our entities."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +11,7 @@ from kg.clean import identifiers as ids
 from kg.clean.names import parse_name
 from kg.clean.spellings import could_be_same, spelling
 from kg.iris import Iris
-from kg.kinds import INSTITUTIONS, PEOPLE, lift
-from kg.kinds.description import ResolvedKind
+from kg.kinds import lift
 from kg.lift.quads import term
 from kg.model import OwnStatements
 from kg.store import redirects
@@ -28,16 +27,11 @@ NAMING = ("name", "fn", "label")
 class OwnSources:
     names: Sequence[str]
     iris: Iris
-    moves: Mapping[str, list[str]]  # Of the paths that earlier writes retired.
 
-    def linked(self, index: Index, retired: Mapping[str, str]) -> OwnStatements | None:
+    def linked(self, index: Index) -> OwnStatements | None:
         stored = index.source_stats() if self.names else {}
         quads = [quad for name in self.names if name in stored for quad in self._quads(index, name)]
-        moves = {
-            **self.moves,
-            **{old: [new, *self.moves.get(old, ())] for old, new in retired.items()},
-        }
-        paths = Linker(index, self.iris, moves).paths(quads)
+        paths = Linker(index, self.iris).paths(quads)
         ours = {theirs: f"<{self.iris.of(path)}>" for theirs, path in paths.items()}
         triples = set()
         for subject, predicate, value, _ in quads:
@@ -69,7 +63,6 @@ class OwnSources:
 class Linker:
     index: Index
     iris: Iris
-    moves: Mapping[str, list[str]]
 
     def paths(self, quads: list[Quad]) -> dict[object, str]:
         """Links by IRI, then by an identifier or owl:sameAs, then by a name that fits one."""
@@ -88,21 +81,13 @@ class Linker:
 
     def _by_id(self, text: str) -> str:
         if "#" not in text and (path := self.iris.path(text) or text.partition(DBLP)[2]):
-            if self.index.has(path):
-                return path
-            return redirects.follow(self.moves, path, self.index.has) or ""
+            return path if self.index.has(path) else redirects.successor(self.index, path) or ""
         is_bare_doi = text.startswith(("10.", "doi:"))
         if doi := ids.doi_in_link(text) or (is_bare_doi and ids.clean_doi(text)):
-            return _sole(self.index.identified_by([f"doi:{doi}"]).get(f"doi:{doi}", ()))
+            return _sole(self.index.having(f"doi:{doi}"))
         if orcid := ids.clean_orcid(text):
-            return self._by_key(PEOPLE, f"orcid:{orcid}")
-        institution_ids = ids.institution_ids(text)
-        return self._by_key(INSTITUTIONS, institution_ids[0]) if institution_ids else ""
-
-    def _by_key(self, kind: ResolvedKind[Any], key: str) -> str:
-        return _sole(
-            path for each, path in self.index.mentions(kind, [key]) if key in kind.keys(each)
-        )
+            return _sole(self.index.having(f"orcid:{orcid}"))
+        return _sole(path for id in ids.institution_ids(text)[:1] for path in self.index.having(id))
 
     def _by_name(self, text: str) -> str:
         if not (name := parse_name(text[:500])):

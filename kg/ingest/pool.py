@@ -10,9 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
-from typing import TypeVar
+from itertools import chain
+from typing import Any, TypeVar
 
 from kg.errors import Error
+from kg.ingest.batches import LARGE_BYTES
 from kg.store.version import current_version
 
 T = TypeVar("T")
@@ -29,9 +31,16 @@ class Pool(ExitStack):
         self._executor: Executor | None = None
         self._width = min(os.cpu_count() or 1, MAX_PROCESSES)
 
-    def map(self, job: Callable[[T], R], items: Iterable[T], *, is_large: bool) -> Iterator[R]:
+    def map(
+        self, job: Callable[[T], R], items: Iterable[T], size_of: Callable[[Any], int] = len
+    ) -> Iterator[R]:
         """Runs `job` on the items, in order. Only large work is worth starting processes for."""
-        if not (self._scheduler or (is_large and self._width > 1)):
+        rest, first, size = iter(items), [], 0
+        while size <= LARGE_BYTES and (item := next(rest, None)) is not None:
+            first.append(item)
+            size += size_of(item)
+        items = chain(first, rest)
+        if not (self._scheduler or (size > LARGE_BYTES and self._width > 1)):
             yield from map(job, items)
             return
         if self._executor is None:

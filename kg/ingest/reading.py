@@ -1,7 +1,8 @@
-"""Reads the stored sources that have changed, part by part on the pool."""
+"""Reads stored sources part by part on the pool. A part that the index knows is not read again."""
 
 import gzip
-from collections import Counter
+import hashlib
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -16,20 +17,20 @@ from kg.errors import Error, UnreadableError
 from kg.harvest import service_of
 from kg.ingest.harvesting import pages_of
 from kg.ingest.pool import Pool
-from kg.ingest.reading_jobs import Job, Result, read_part
-from kg.ingest.rows import RowsByStage, as_row
-from kg.kinds import PEOPLE, PUBLICATIONS
-from kg.model import Problem
+from kg.ingest.reading_jobs import Found, Job, Result, read_part
+from kg.ingest.rows import as_row
+from kg.kinds import PUBLICATIONS
+from kg.model import Problem, Profile, Record
 from kg.store.copies import Copies, unpacking
-from kg.store.index import SourceStats, decode_mention
+from kg.store.index import SourceStats, decode_record, encode
 from kg.store.manifest import Source
-from kg.store.writer import Row
+from kg.store.writer import IndexWriter, Row
 
-LARGE = 600_000  # Gzipped bytes.
 UNSERVED = (
     "left out {} about other things than publications, authorship and venues; "
     "to serve all, name the source in own_sources"
 )
+Parts = dict[bytes, Result]  # By the hash of the job.
 
 
 @dataclass(eq=False)
@@ -37,75 +38,59 @@ class Reading:
     """All that one source gave."""
 
     stats: SourceStats
-    rows: RowsByStage = field(default_factory=lambda: {PUBLICATIONS.stage: [], PEOPLE.stage: []})
+    lines: dict[int, int | None] = field(default_factory=dict)  # Of each record, by its mention.
+    ids: dict[int, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     statements: list[str] = field(default_factory=list)
+    parts: Parts = field(default_factory=dict)
     error: str = ""
     why_empty: str = ""
     is_cut: bool = False  # Whether it ends within a record.
     unserved: int = 0  # Statements.
-    _ids: Counter[str] = field(default_factory=Counter)
 
-    def extend(self, result: Result) -> None:
-        for stage, record_id, row in result.rows:
-            self.rows[stage].append(self._unique(record_id, row))
-        self.problems += result.problems
-        self.statements += result.statements
-        self.error = self.error or result.error
-        self.why_empty = self.why_empty or result.why_empty
-        self.is_cut, self.unserved = result.is_cut, self.unserved + result.unserved
+    def extend(self, part: Result, lines_before: int) -> None:
         stats = self.stats
-        stats.formats = list(distinct(stats.formats + result.formats))
-        stats.records, stats.people = map(len, self.rows.values())
-        stats.skipped += sum(1 for problem in result.problems if problem.skipped)
-        stats.problems = len(self.problems)
-        if result.needs_neighbours and stats.neighbours is None:
+        for each in part.records:
+            self.lines[each.mention] = each.line and each.line + lines_before
+            self.ids[each.mention] = each.id
+            stats.records += each.stage == PUBLICATIONS.stage
+        self.problems += (replace(p, line=p.line and p.line + lines_before) for p in part.problems)
+        self.statements += part.statements
+        self.error, self.why_empty = self.error or part.error, self.why_empty or part.why_empty
+        self.is_cut, self.unserved = part.is_cut, self.unserved + part.unserved
+        stats.formats = list(distinct(stats.formats + part.formats))
+        stats.people, stats.problems = len(self.lines) - stats.records, len(self.problems)
+        stats.skipped += sum(problem.skipped for problem in part.problems)
+        if part.needs_neighbours and stats.neighbours is None:
             stats.neighbours = ""
 
-    def _unique(self, record_id: str, row: Row) -> Row:
-        self._ids[record_id] += 1
-        if (count := self._ids[record_id]) == 1:
-            return row
-        record_id = f"{record_id}~{count}"
-        row = as_row(replace(decode_mention(row.payload), id=record_id))
-        return self._unique(record_id, row)
-
-    def add_problem(self, problem: Problem) -> None:
-        self.problems.append(problem)
-        self.stats.problems += 1
-
-    @property
-    def payloads(self) -> list[bytes]:
-        return [row.payload for rows in self.rows.values() for row in rows]
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(self.rows.values())
+    def finish(self, name: str) -> None:
+        """Adds the problems of the source as a whole."""
+        messages = [] if self.lines else [f"it has no records: {self.error or self.why_empty}"]
+        messages += [UNSERVED.format(counted(self.unserved, "statement"))] if self.unserved else []
+        self.problems += (Problem(message, source=name) for message in messages)
+        self.stats.problems = len(self.problems)
 
     @property
     def failure(self) -> str:
         """Says why the source counts as unreadable, or is "" if it does not."""
-        if (
-            self.error
-            or not self.is_empty
-            or self.statements
-            or self.unserved
-            or not self.stats.skipped
-        ):
+        if self.error or self.lines or self.statements or self.unserved or not self.stats.skipped:
             return self.error
         first = next(problem for problem in self.problems if problem.skipped)
         return f"no record in it can be read; line {first.line or 1}: {first.message}"
 
 
-def _versions(sources: list[Source]) -> str:
-    return " ".join(sorted(f"{source.name} {source.content}" for source in sources))
-
-
-@dataclass(frozen=True)
 class Reader:
-    copies: Copies
-    pool: Pool
-    own_sources: Collection[str]
+    def __init__(
+        self, copies: Copies, index: IndexWriter, pool: Pool, own_sources: Collection[str]
+    ) -> None:
+        self._copies, self._index, self._pool, self._own = copies, index, pool, own_sources
+        self.rows: dict[int, Row] = {}  # Of all the records that it has read.
+
+    def records(self, mentions: Sequence[int]) -> list[Record | Profile]:
+        """Gives records that it has read, or that the index has."""
+        stored = {row.id: row for row, _ in self._index.rows(set(mentions) - self.rows.keys())}
+        return [decode_record((self.rows.get(id) or stored[id]).payload) for id in mentions]
 
     def changed(
         self, sources: Sequence[Source], known: Mapping[str, SourceStats]
@@ -128,53 +113,82 @@ class Reader:
 
     def _read(self, sources: Mapping[Source, list[Source]]) -> dict[str, Reading]:
         for source in sources:
-            if not self.copies.is_intact(source.hash):
+            if not self._copies.is_intact(source.hash):
                 advice = "add it again or remove it"
                 raise Error(f"the stored copy of {source.name} is damaged; {advice}")
         readings = {source.name: Reading(SourceStats(source.content)) for source in sources}
-        done, total = 0, sum(self.copies.path(source.hash).stat().st_size for source in sources)
-        jobs = (job for source, beside in sources.items() for job in self._jobs(source, beside))
-        for data in self.pool.map(read_part, jobs, is_large=total > LARGE):
-            result = msgpack.decode(data, type=Result)
-            readings[result.source].extend(result)
-            self.pool.progress("reading", done := done + result.stored_size, total)
+        uses = Counter[str]()
+        for name, digest, lines_before, part in self._parts(sources):
+            self.rows.update((row.id, row) for row in part.rows)
+            records = [self._numbered(each, uses) for each in part.records]
+            readings[name].parts[digest] = part = replace(part, records=records, rows=[])
+            readings[name].extend(part, lines_before)
         for name, reading in readings.items():
-            if reading.is_empty:
-                why = reading.error or reading.why_empty
-                reading.add_problem(Problem(f"it has no records: {why}", source=name))
-            if reading.unserved:
-                message = UNSERVED.format(counted(reading.unserved, "statement"))
-                reading.add_problem(Problem(message, source=name))
+            reading.finish(name)
         return readings
 
-    def _jobs(self, source: Source, beside: list[Source]) -> Iterator[Job]:
+    def _numbered(self, record: Found, uses: Counter[str]) -> Found:
+        id = record.key
+        while count := uses[id]:
+            uses[id], id = count + 1, f"{id}~{count + 1}"
+        uses[id] = 1
+        if id == record.id:
+            return record
+        row = as_row(replace(self.records([record.mention])[0], id=id))
+        self.rows[row.id] = row
+        return replace(record, id=id, mention=row.id)
+
+    def _parts(
+        self, sources: Mapping[Source, list[Source]]
+    ) -> Iterator[tuple[str, bytes, int, Result]]:
+        """Yields each part in order: its source, its hash, the lines before it, and its result."""
+        waiting: deque[tuple[str, bytes, int, Result | None]] = deque()
+        done, total = 0, sum(self._copies.path(each.hash).stat().st_size for each in sources)
+
+        def unknown_jobs() -> Iterator[Job]:
+            nonlocal done
+            for source, beside in sources.items():
+                known = msgpack.decode(self._index.parts(source.name) or encode({}), type=Parts)
+                lines, start = 0, done
+                for job, position in self._jobs(source, beside):
+                    digest = hashlib.sha256(encode(job)).digest()
+                    waiting.append((source.name, digest, lines, known.get(digest)))
+                    lines += job.data.count(b"\n") if job.replaced is None else 0
+                    self._pool.progress("reading", done := start + position, total)
+                    if digest not in known:
+                        yield job
+
+        def known_parts() -> Iterator[tuple[str, bytes, int, Result]]:
+            while waiting and (part := waiting[0][3]):
+                yield *waiting.popleft()[:3], part
+
+        for data in self._pool.map(read_part, unknown_jobs(), lambda job: len(job.data)):
+            yield from known_parts()
+            yield *waiting.popleft()[:3], msgpack.decode(data, type=Result)
+        yield from known_parts()
+
+    def _jobs(self, source: Source, beside: list[Source]) -> Iterator[tuple[Job, int]]:
+        """Yields a job for each part, with the number of stored bytes that have been read."""
+        from kg.readers.parts import cut
+
+        job, path = Job(source.name, source.slice), self._copies.path
         if service_of(source.location):
-            yield from _page_jobs(source, self.copies)
+            for page, replaced in pages_of(source, self._copies):
+                if page.records.keys() - replaced:
+                    keys = sorted({*replaced, *filter(None, map(page.aliases.get, replaced))})
+                    yield replace(job, data=page.data, replaced=keys, owner=page.owner), 0
             return
+        others = [(s.name, gzip.decompress(path(s.hash).read_bytes()), s.encoding) for s in beside]
+        job = replace(
+            job, encoding=source.encoding, neighbours=others, is_own=job.source in self._own
+        )
         try:
-            with unpacking():
-                for job in _part_jobs(source, beside, self.copies):
-                    yield replace(job, is_own=source.name in self.own_sources)
+            with unpacking(), path(source.hash).open("rb") as stored, gzip.open(stored) as stream:
+                for data in cut(cast(BinaryIO, stream)):
+                    yield replace(job, data=data), stored.tell()
         except UnreadableError as error:
-            yield Job(source.name, None, error=str(error))
+            yield replace(job, error=str(error)), 0
 
 
-def _page_jobs(harvest: Source, copies: Copies) -> Iterator[Job]:
-    for page, replaced in pages_of(harvest, copies):
-        if page.records.keys() - replaced:
-            keys = [*replaced, *filter(None, map(page.aliases.get, replaced))]
-            yield Job(harvest.name, harvest.slice, page.data, replaced=keys, owner=page.owner)
-
-
-def _part_jobs(source: Source, beside: list[Source], copies: Copies) -> Iterator[Job]:
-    from kg.readers.parts import cut
-
-    neighbours = [
-        (s.name, gzip.decompress(copies.path(s.hash).read_bytes()), s.encoding) for s in beside
-    ]
-    done = 0
-    with copies.path(source.hash).open("rb") as stored, gzip.open(stored) as stream:
-        for part in cut(cast(BinaryIO, stream)):
-            size, done = stored.tell() - done, stored.tell()
-            place = part.data, part.first_line, source.encoding
-            yield Job(source.name, source.slice, *place, neighbours, stored_size=size)
+def _versions(sources: list[Source]) -> str:
+    return " ".join(sorted(f"{source.name} {source.content}" for source in sources))

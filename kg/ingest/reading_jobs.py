@@ -11,7 +11,6 @@ from kg.errors import UnreadableError
 from kg.harvest.service import Owner
 from kg.ingest.harvesting import signed_by
 from kg.ingest.rows import as_row
-from kg.kinds import PEOPLE, PUBLICATIONS
 from kg.model import Problem, Profile, Record, Slice, Statement
 from kg.store.index import encode
 from kg.store.writer import Row
@@ -20,25 +19,36 @@ OUTSIDE_SLICE = "none is within its --only and --years"
 NO_PUBLICATION = "it describes no publication in a way that bibkg knows"
 
 
-class Job(Struct):
+class Job(Struct, frozen=True):
+    """All on which the result depends. Where the part stands in its source plays no role."""
+
     source: str
-    slice: Slice | None
+    slice: Slice | None = None
     data: bytes = b""
-    first_line: int = 1
     encoding: str = ""
     neighbours: Sequence[tuple[str, bytes, str]] = ()  # Name, data and encoding.
     error: str = ""
-    stored_size: int = 0
     replaced: Sequence[str] | None = None  # For a page of a harvest, the keys that no longer count.
     owner: Owner | None = None
     is_own: bool = False  # Whether it is in `own_sources`, so that all its statements are served.
 
 
+class Found(Struct, array_like=True, gc=False):
+    """One record of a part. Its `id` gets a number if an earlier record of the source has it."""
+
+    key: str  # The id as it was read.
+    id: str
+    line: int | None
+    stage: int
+    mention: int
+
+
 class Result(Struct):
-    source: str
-    stored_size: int
+    """What a part gave. Its lines count from the start of the part."""
+
     error: str = ""
-    rows: list[tuple[int, str, Row]] = []  # Stage, id and row.
+    records: list[Found] = []
+    rows: list[Row] = []
     problems: list[Problem] = []
     statements: list[str] = []
     formats: list[str] = []
@@ -47,18 +57,23 @@ class Result(Struct):
     is_cut: bool = False
     unserved: int = 0  # Statements.
 
+    def add(self, record: Record | Profile, source: str, key: str) -> None:
+        id = f"{source}#{key}"
+        self.rows.append(row := as_row(replace(record, source=source, id=id, line=None)))
+        self.records.append(Found(id, id, record.line, row.stage, row.id))
+
 
 def read_part(job: Job) -> bytes:
     from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
     from kg.readers.slices import keeps
     from kg.readers.source import is_partial
 
-    result = Result(job.source, job.stored_size, job.error)
+    result = Result(job.error)
     try:
         if job.error:
             return encode(result)
-        beside = [(name, readers.Part(data, 1, codec)) for name, data, codec in job.neighbours]
-        reading = readers.read(readers.Part(job.data, job.first_line, job.encoding), beside)
+        beside = [(name, readers.Part(data, codec)) for name, data, codec in job.neighbours]
+        reading = readers.read(readers.Part(job.data, job.encoding), beside)
     except UnreadableError as error:
         return encode(replace(result, error=str(error)))
     result.formats, result.needs_neighbours = reading.formats, reading.needs_neighbours
@@ -76,20 +91,16 @@ def read_part(job: Job) -> bytes:
             result.statements += [item.text] if is_served and not job.slice else []
             result.unserved += not is_served
         elif isinstance(item, Profile):
-            item = replace(item, source=job.source, id=f"{job.source}#homepages/{item.pid}")
-            result.rows.append((PEOPLE.stage, item.id, as_row(item)))
+            result.add(item, job.source, f"homepages/{item.pid}")
         elif not job.slice or keeps(job.slice, item):
             item = signed_by(job.owner, item) if job.owner else item
-            item = replace(
-                item, source=job.source, id=f"{job.source}#{item.key or _made_key(item)}"
-            )
-            result.rows.append((PUBLICATIONS.stage, item.id, as_row(item)))
+            result.add(item, job.source, item.key or _made_key(item))
             result.problems += [Problem(r, item.line, source=job.source) for r in item.repairs]
     return encode(result)
 
 
 def _made_key(record: Record) -> str:
-    """Makes a key from a record's content, so that decisions outlive edits around the record."""
+    """Makes a key from a record's content, so that it outlives edits around the record."""
     work = record.work
     identity = text_key(work.title), work.year, work.dois, work.pages
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:10]

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from msgspec import msgpack
 
-from kg.ingest.batches import LARGE_BYTES, batched_by_size
+from kg.ingest.batches import batched_by_size
 from kg.ingest.pool import Pool
 from kg.ingest.rows import RowsByStage, as_rows
-from kg.kinds import BY_STAGE, RESOLVED
+from kg.kinds import RESOLVED
 from kg.kinds.description import ResolvedKind
 from kg.model import Entity, Frozen, Publication
 from kg.resolve.citations import cited_as, citing
@@ -38,13 +38,11 @@ class Regrouping:
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # Those that are entities.
     former: set[str] = field(default_factory=set)  # The paths that these groups had.
     moved: dict[int, tuple[str, str]] = field(default_factory=dict)  # A mention's old and new path.
-    before: list[tuple[int, str]] = field(default_factory=list)  # Each mention's trace and path.
-    after: list[tuple[int, str]] = field(default_factory=list)
 
 
 def resolve_batch(job: bytes) -> bytes:
     stage, identifiers_only, groups = msgpack.decode(job, type=tuple[int, bool, list[list[Member]]])
-    kind, outcomes = BY_STAGE[stage], []
+    kind, outcomes = RESOLVED[stage], []
     for group in groups:
         mentions = [decode_mention(payload) for _, _, payload in group]
         ids = {id(mention): member[0] for mention, member in zip(mentions, group, strict=True)}
@@ -67,14 +65,13 @@ def _outcome(kind: ResolvedKind[Any], path: str, ids: list[int], entity: Entity 
 
 def regroup(
     kind: ResolvedKind[Any],
-    made: Mapping[str, Sequence[Row]],
+    touched: set[int],
+    new: dict[int, Row],
     index: IndexWriter,
     pool: Pool,
     identifiers_only: bool,
 ) -> Regrouping:
-    """Stores and resolves the mentions now `made` by each origin that has changed or is gone."""
-    touched = index.relink(kind.stage, made)
-    new = {row.id: row for rows in made.values() for row in rows if row.id in touched}
+    """Stores and resolves the mentions that have lost a use, or are `new` and have gained one."""
     old, former = ({}, {}) if index.is_new else _reach(index, touched, new)
     rows = new | old
     # Records and signatures have one origin each, which spares counting most of them.
@@ -89,11 +86,8 @@ def regroup(
         at: (was, now) for at, was in former.items() if (now := paths.get(at, was)) != was
     }
     index.drop_mentions([row for at, row in old.items() if at not in uses])
-    index.add_mentions(kind.stage, [row for at, row in new.items() if at not in old], paths)
+    index.add_mentions([row for at, row in new.items() if at not in old], paths)
     index.set_entities({at: now for at, (_, now) in result.moved.items()})
-    if former:
-        result.before = [(old[at].trace, path) for at, path in former.items()]
-        result.after = [(rows[at].trace, path) for at, path in paths.items()]
     return result
 
 
@@ -129,9 +123,8 @@ def _resolved(
     )
     batches = batched_by_size(groups, size_of=lambda group: sum(len(m[2]) for m in group))
     jobs = (encode((kind.stage, identifiers_only, batch)) for batch in batches)
-    is_large = sum(len(row.payload) for row in rows) > LARGE_BYTES
     done, shared = 0, dict[tuple[Row, ...], list[Row]]()
-    for data in pool.map(resolve_batch, jobs, is_large=is_large):
+    for data in pool.map(resolve_batch, jobs):
         for outcome in msgpack.decode(data, type=list[Outcome]):
             for stage in outcome.mentions.keys() & SHARED_STAGES:  # One copy for a whole volume.
                 mentions = outcome.mentions[stage]

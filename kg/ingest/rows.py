@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from kg.kinds import kind_mentioned
-from kg.model import Decision, Mention
+from kg.model import Mention
 from kg.store.index import encode, key_number
 from kg.store.writer import Row
 
@@ -16,8 +16,7 @@ RowsByStage = dict[int, list[Row]]
 def as_row(mention: Mention) -> Row:
     kind, payload = kind_mentioned(mention), encode(mention)
     keys = array("q", {key_number(kind.stage, key) for key in kind.keys(mention)})
-    trace = payload if isinstance(mention, Decision) else encode(kind.trace(mention))
-    return Row(_hash(payload), _hash(trace), keys.tobytes(), payload)
+    return Row(_hash(payload), kind.stage, keys.tobytes(), payload)
 
 
 # The papers of a volume come together, and say the same of it and of their venue.

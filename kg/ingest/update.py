@@ -6,19 +6,18 @@ from typing import Any
 
 from msgspec import msgpack
 
-from kg.ingest.batches import LARGE_BYTES, batched, batched_by_size
-from kg.ingest.edits import edited_into
+from kg.ingest.batches import batched, batched_by_size
+from kg.ingest.log import Log
 from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool
 from kg.ingest.regroup import Regrouping, regroup
 from kg.ingest.rows import RowsByStage
 from kg.kinds import PUBLICATIONS, RESOLVED, VOLUMES, kind_of
 from kg.kinds.description import ResolvedKind
-from kg.model import Publication
+from kg.model import Entity, Publication
 from kg.resolve.citations import cited_as, citing
-from kg.store.index import OWN_STATEMENTS, SUMMARY, decode_entity, encode
-from kg.store.redirects import successors
-from kg.store.writer import Entry, IndexWriter, as_entry
+from kg.store.index import DECISIONS, OWN_STATEMENTS, SUMMARY, decode_entity, encode
+from kg.store.writer import Entry, IndexWriter, Row, as_entry
 
 MAX_PATCHED = 20_000_000  # Bytes of payload. After a larger change, the graph is loaded anew.
 STORED_AT_ONCE = 3000  # Entities.
@@ -33,7 +32,6 @@ class Changes:
     new: list[bytes] = field(default_factory=list)  # Not kept up past MAX_PATCHED.
     size: int = 0  # The bytes of all that is gone or new.
     moved: dict[int, tuple[str, str]] = field(default_factory=dict)  # A mention's old and new path.
-    redirects: dict[str, str] = field(default_factory=dict)
 
 
 def link_batch(job: bytes) -> bytes:
@@ -45,21 +43,24 @@ def link_batch(job: bytes) -> bytes:
 
 
 class Update:
-    def __init__(self, index: IndexWriter, pool: Pool, identifiers_only: bool) -> None:
-        self._index, self._pool, self._identifiers_only = index, pool, identifiers_only
-        self._changes = Changes()
+    def __init__(self, index: IndexWriter, log: Log, pool: Pool, identifiers_only: bool) -> None:
+        self._index, self._log, self._pool = index, log, pool
+        self._identifiers_only, self._changes = identifiers_only, Changes()
         self._retired: set[str] = set()
         self._unlinked: dict[str, bytes] = {}  # Payloads, by path.
         self._references: dict[str, Iterable[str]] = {}
         self._to_relink: set[str] = set()
-        self._before: list[tuple[int, str]] = []
-        self._after: list[tuple[int, str]] = []
 
-    def run(self, made: dict[str, RowsByStage], own: OwnSources) -> Changes:
-        """Takes the mentions `made` by the decisions and by each source that has changed."""
-        index = self._index
+    def run(
+        self, gone: Iterable[Row], new: list[Row], decisions: RowsByStage, own: OwnSources
+    ) -> Changes:
+        """Takes the records that are `gone` and `new`, and all the decisions."""
+        index, made = self._index, {DECISIONS: decisions}
+        left = {row.id: row.stage for row in gone}
         for kind in RESOLVED:
-            self._resolve(kind, made)
+            came = {row.id: row for row in new if row.stage == kind.stage}
+            new[:] = (row for row in new if row.stage != kind.stage)  # To free their memory.
+            self._resolve(kind, made, {id for id in left if left[id] == kind.stage}, came)
         made.clear()
         self._retired -= self._unlinked.keys()
         self._to_relink |= index.origins(self._changes.moved)
@@ -69,37 +70,41 @@ class Update:
                 self._references[entity.path] = citing(entity.work)
         self._link(self._unlinked, self._references)
         self._drop(self._retired)
-        if summary := index.summarised():
-            self._put([as_entry(summary)])
-        else:
-            self._drop([SUMMARY])
-        moves = self._changes.redirects = successors(self._before, self._after, self._retired)
-        if lost := self._retired - moves.keys():
-            moves |= dict(edited_into(self._changes.gone, self._changes.new, moves, lost))
-        if statements := own.linked(index, moves):
-            self._put([as_entry(statements)])
-        else:
-            self._drop([OWN_STATEMENTS])
+        self._set(SUMMARY, index.summarised())
+        self._log.settle()
+        self._set(OWN_STATEMENTS, own.linked(index))
         return self._changes
 
-    def _resolve(self, kind: ResolvedKind[Any], made: dict[str, RowsByStage]) -> None:
+    def _set(self, path: str, entity: Entity | None) -> None:
+        if entity:
+            self._put([as_entry(entity)])
+        else:
+            self._drop([path])
+
+    def _resolve(
+        self,
+        kind: ResolvedKind[Any],
+        made: dict[str, RowsByStage],
+        gone: set[int],
+        new: dict[int, Row],
+    ) -> None:
         """Resolves one kind, and adds the mentions that its entities make to `made`."""
         rows = {origin: by_stage.pop(kind.stage, []) for origin, by_stage in made.items()}
-        result = regroup(kind, rows, self._index, self._pool, self._identifiers_only)
+        touched = self._index.relink(kind.stage, rows) | gone | new.keys()
+        new |= {row.id: row for its in rows.values() for row in its if row.id in touched}
+        result = regroup(kind, touched, new, self._index, self._pool, self._identifiers_only)
         self._changes.moved |= result.moved
-        self._before += result.before
-        self._after += result.after
         if kind is PUBLICATIONS:
             self._update_identifiers(result)
         elif kind is VOLUMES:  # Its path may be a publication's: that of the proceedings' record.
             former = self._index.entities(result.former)
             result.former -= {e.path for e in former if kind_of(e) is not kind}
             result.former -= self._unlinked.keys()
-        self._retired |= (gone := result.former - result.outcomes.keys())
+        self._retired |= (retired := result.former - result.outcomes.keys())
         entries = (outcome.entry for outcome in result.outcomes.values() if outcome.entry)
         if kind.makes_mentions:
             self._unlinked |= {entry.path: entry.payload for entry in entries}
-            made |= {path: {} for path in gone}
+            made |= {path: {} for path in retired}
             made |= {path: outcome.mentions for path, outcome in result.outcomes.items()}
         else:
             self._put(entries)
@@ -123,8 +128,8 @@ class Update:
                 cited = {p: {r: sole[r] for r in references.get(p, ()) if r in sole} for p in paths}
                 yield encode([(unlinked[path], targets[path], cited[path]) for path in paths])
 
-        done, is_large = 0, sum(map(len, unlinked.values())) > LARGE_BYTES
-        for data in self._pool.map(link_batch, jobs(), is_large=is_large):
+        done = 0
+        for data in self._pool.map(link_batch, jobs()):
             self._put(entries := msgpack.decode(data, type=list[Entry]))
             self._pool.progress("indexing", done := done + len(entries), len(unlinked))
 
@@ -134,6 +139,7 @@ class Update:
             changed = [entry for entry in batch if old.get(entry.path) != entry.payload]
             self._drop([entry.path for entry in changed if entry.path in old])
             self._index.add_entities(changed)
+            self._log.add(changed)
             if self._changes.size <= MAX_PATCHED:
                 self._changes.new += [entry.payload for entry in changed]
             self._changes.size += sum(len(entry.payload) for entry in changed)
@@ -142,7 +148,7 @@ class Update:
         old = self._index.payloads(paths)
         self._changes.gone += old.values()
         self._changes.size += sum(map(len, old.values()))
-        self._index.drop_entities(old.keys())
+        self._log.drop(self._index.drop_entities(old.keys()))
 
 
 def _identifier_rows(

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import NamedTuple
 
 from kg.clean.numbers import counted
 from kg.ingest.comparing import Comparison, compare
 from kg.ingest.intake import Intake
-from kg.ingest.reading import Reading
-from kg.model import Change, Profile, Record
-from kg.store.index import decode_record
+from kg.ingest.reading import Reader, Reading
+from kg.model import Change
 from kg.store.manifest import Source
 
 FEW = 4  # So many records may always be deleted at once, unless no other is left.
@@ -17,20 +15,11 @@ LONG_GONE_SHARE = 0.9  # Of its records must a new file keep, to replace one tha
 REPLACE = "to take it as it is, use `kg add --replace`"
 
 
-class Contents(NamedTuple):
-    records: list[Record | Profile]
-    statements: list[str]
-
-    @classmethod
-    def of(cls, reading: Reading) -> "Contents":
-        return cls([*map(decode_record, reading.payloads)], reading.statements)
-
-
 class Vetting:
-    def __init__(self, intake: Intake, earlier: Callable[[str], Contents]) -> None:
+    def __init__(self, intake: Intake, reader: Reader, earlier: Callable[[str], Reading]) -> None:
         """`earlier` gives what the source of a name held before this write."""
-        self._intake, self._earlier = intake, cache(earlier)
-        self._comparisons: dict[tuple[str, Reading], Comparison] = {}
+        self._intake, self._reader, self._earlier = intake, reader, cache(earlier)
+        self._compared = cache(self._compare)
 
     def refuse_losses(self, readings: dict[str, Reading]) -> None:
         """Drops the readings that are not accepted, and has their sources stay as they were."""
@@ -53,13 +42,16 @@ class Vetting:
             return ""
         found, old = self._compared(before.name, reading), self._earlier(before.name)
         had = counted(found.had, "record")
-        if reading.is_cut or (found.is_last_shortened and not _marks_ends(reading)):
+        is_last_shortened = next(reversed(reading.lines), None) in found.shortened
+        if reading.is_cut or (is_last_shortened and not _marks_ends(reading)):
             if found.lost:
                 cause = f"it ends in mid-record, and lacks {found.lost:,} of the {had} that it had"
                 return f"{cause}; finish it or export it again, or {REPLACE}"
-            if not found.had and len(reading.statements) < len(old.statements):
+            # RDF spreads a record over the file, so its end may hold parts of them all.
+            has_less = found.shortened or len(reading.statements) < len(old.statements)
+            if has_less and "RDF" in reading.stats.formats:
                 return f"it ends in mid-statement; finish it, or {REPLACE}"
-        if found.had and reading.is_empty:
+        if found.had and not reading.lines:
             advice = "if that is meant, `kg remove` it"
             return f"it had {had} and now has none ({reading.why_empty}); {advice}"
         is_small_edit = not is_moved and found.lost <= (FEW if found.kept else FEW // 2)
@@ -90,21 +82,21 @@ class Vetting:
         for source in (each for each in self._intake.stored if each.name in readings):
             reading, before = readings[source.name], self._intake.before(source)
             if not before:
-                yield Change(source.name, reading.stats.records + reading.stats.people, 0, 0)
+                yield Change(source.name, len(reading.lines), 0, 0)
                 continue
             found = self._compared(before.name, reading)
             was = "" if before.name == source.name else before.name
             if found.gained or found.changed or found.lost or was:
                 yield Change(source.name, found.gained, found.changed, found.lost, was)
         for source in self._intake.dropped():
-            yield Change(source.name, 0, 0, len(self._earlier(source.name).records))
+            yield Change(source.name, 0, 0, len(self._earlier(source.name).lines))
 
-    def _compared(self, name: str, reading: Reading) -> Comparison:
-        if (key := (name, reading)) not in self._comparisons:
-            self._comparisons[key] = compare(
-                self._earlier(name).records, Contents.of(reading).records
-            )
-        return self._comparisons[key]
+    def _compare(self, name: str, reading: Reading) -> Comparison:
+        old, new = self._earlier(name).lines, reading.lines
+        gone, fresh = [id for id in old if id not in new], [id for id in new if id not in old]
+        found = compare(self._reader.records(gone), self._reader.records(fresh))
+        shortened = frozenset(fresh[at] for at in found.shortened)  # Now by mention.
+        return found._replace(same=found.same + len(old) - len(gone), shortened=shortened)
 
 
 def _marks_ends(reading: Reading) -> bool:

@@ -1,33 +1,39 @@
-"""One write to a workspace, from taking the lock to replacing the manifest."""
+"""One write to a workspace, in one pass: fetch, read, resolve, lift, and commit."""
 
 import gc
 import hashlib
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import SpooledTemporaryFile
 
 import msgspec
 
 from kg import settings as settings_file
 from kg.errors import Error
+from kg.ingest import building, provenance
 from kg.ingest.intake import Intake
+from kg.ingest.log import Log
+from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool, Progress
+from kg.ingest.reading import Reader, Reading
+from kg.ingest.rows import as_rows
+from kg.ingest.update import Update
+from kg.ingest.vetting import Vetting
 from kg.iris import Iris
 from kg.model import Change, Decision, Problem
 from kg.settings import Settings
-from kg.store import decisions, manifest, redirects
+from kg.store import cache, manifest, migration
+from kg.store.cache import Generation, Recipe, Stamp
 from kg.store.copies import Copies
+from kg.store.decisions import DecisionsFile
 from kg.store.files import draft_of, replacing
-from kg.store.generations import Generation, Recipe, all_generations
-from kg.store.index import Index, SourceStats, decode_record, encode, source_origin
+from kg.store.index import SourceStats, encode
 from kg.store.lock import write_lock
 from kg.store.manifest import Manifest
 from kg.store.version import Version, current_version
-
-if TYPE_CHECKING:
-    from kg.ingest.reading import Reading
+from kg.store.writer import IndexWriter
 
 
 def recipe_for(settings: Settings, version: Version) -> Recipe:
@@ -37,132 +43,142 @@ def recipe_for(settings: Settings, version: Version) -> Recipe:
     )
 
 
-def inputs_of(listed: Manifest, decided: Sequence[Decision]) -> str:
-    sources = [(s.name, s.hash, s.slice, s.location + s.encoding) for s in listed.stored]
-    return hashlib.sha256(encode((sources, decided))).hexdigest()
+def inputs_of(listed: Manifest, decided: Iterable[Decision]) -> str:
+    sources = [(each.name, each.location, each.content) for each in listed.stored]
+    return hashlib.sha256(encode((sources, list(decided)))).hexdigest()
 
 
 def is_current(workspace: Path, settings: Settings) -> bool:
-    """Tells whether the generation has today's settings and decisions, whichever bibkg built it."""
+    """Tells whether the cache has today's sources, settings and decisions."""
     listed = manifest.read(workspace)
-    stamp = listed and Generation(workspace, listed.generation).stamp()
+    stamp = listed and cache.current_stamp(workspace, listed)
     if not (listed and stamp and stamp.recipe == recipe_for(settings, stamp.recipe.version)):
         return False
-    return stamp.inputs == inputs_of(listed, decisions.read(workspace))
+    return stamp.inputs == inputs_of(listed, DecisionsFile(workspace).decisions)
 
 
 class Write:
-    """One write. The caller changes `intake` and calls `commit`, or calls `decide` or `undo`."""
+    """The caller changes `intake` or `decisions`. Nothing shows until `commit` is nearly done."""
 
     def __init__(self, workspace: Path, settings: Settings, pool: Pool) -> None:
         self._workspace, self._settings, self._pool = workspace, settings, pool
         self._recipe = recipe_for(settings, current_version())
         self._before = manifest.read(workspace) or Manifest()
-        self._previous = Generation(workspace, self._before.generation)
-        stamp = self._previous.stamp()
-        self._inputs = stamp.inputs if stamp and stamp.recipe == self._recipe else None
-        self._decisions = decisions.read(workspace)
+        stamp = cache.current_stamp(workspace, self._before)
+        self._stamp = stamp if stamp and stamp.recipe == self._recipe else None  # To build on.
+        self.intake = Intake(workspace, self._before, settings, bool(self._stamp), pool.progress)
+        self.decisions = DecisionsFile(workspace)
+        self.is_strict = False  # Whether a skipped record or file fails the write.
+        self._checks_cache = False  # Whether to look for damage, if there is nothing else to do.
         self.changes: list[Change] = []
-        self.intake = Intake(workspace, self._before, settings, bool(self._inputs), pool.progress)
 
-    def verify_cache(self) -> None:
-        if self._inputs and not self._previous.is_intact():
-            self._pool.progress("the cache is damaged, so it is built again", 0, -1)
-            self._inputs = None
+    def refresh(self) -> None:
+        self._checks_cache = True
+        self.intake.refresh()
 
-    def decide(self, new: Sequence[Decision]) -> None:
-        """Adds decisions and commits. If that fails, none of them stays."""
-        with ExitStack() as undoing:
-            for decision in new:
-                decisions.append(self._workspace, decision)
-                undoing.callback(decisions.remove, self._workspace, decision)
-            self._decisions = decisions.read(self._workspace)
-            self.commit()
-            undoing.pop_all()
+    def undo(self) -> None:
+        if not (made := self.decisions.decisions):
+            raise Error("there is no decision to take back")
+        self.decisions.remove(made[-1])
+        self._pool.progress(f"took back: {made[-1]}", 0, -1)
 
-    def undo(self, decision: Decision) -> None:
-        decisions.remove(self._workspace, decision)
+    def commit(self) -> None:
+        if self._before.format < manifest.FORMAT:
+            migration.take_over_iris(self._workspace, self._before)
         try:
-            self._decisions = decisions.read(self._workspace)
-            self.commit()
-        except BaseException:
-            decisions.append(self._workspace, decision)
-            raise
+            self._run()
+        except (sqlite3.DatabaseError, RuntimeError, msgspec.DecodeError) as error:
+            # Damage deep inside the cache may show only when it is built on.
+            if self._stamp is None or isinstance(error, sqlite3.OperationalError):
+                raise
+            self._pool.progress("the cache is damaged, so it is built again", 0, -1)
+            self._stamp = None
+            self._run()
+        (self._workspace / migration.REDIRECTS).unlink(missing_ok=True)
 
-    def commit(self, strict: bool = False) -> Manifest:
-        """Builds and publishes the change. With `strict`, a skipped record or file fails it."""
-        number = self._previous.number
-        if self._inputs != inputs_of(self.intake.manifest(number), self._decisions):
-            try:
-                number = self._build()
-            except (sqlite3.DatabaseError, RuntimeError, msgspec.DecodeError) as error:
-                # Damage deep inside the previous generation shows only when it is built on.
-                if self._inputs is None or isinstance(error, sqlite3.OperationalError):
-                    raise
-                self._inputs = None
-                number = self._build()
-        after = self.intake.manifest(number)
-        if strict:
-            with closing(Index.read_only(Generation(self._workspace, number).index)) as index:
+    def _run(self) -> None:
+        workspace, stamp = self._workspace, self._stamp
+        numbers = [each.number for each in cache.generations(workspace)]
+        generation = Generation(workspace, max([self._before.generation, *numbers]) + 1)
+        previous = Generation(workspace, stamp.manifest.generation) if stamp else None
+        index_number = self._before.index if stamp else generation.number
+        generation.folder.parent.mkdir(exist_ok=True)
+        with (
+            closing(IndexWriter(cache.index_path(workspace, index_number))) as index,
+            SpooledTemporaryFile(1 << 20, dir=str(generation.folder.parent)) as pending,
+        ):
+            reader = Reader(Copies(workspace), index, self._pool, self._settings.own_sources)
+            readings, log = self._read(index, reader), Log(workspace, index, pending)
+            inputs = inputs_of(self.intake.manifest(), self.decisions.decisions)
+            if stamp and previous and inputs == stamp.inputs:
+                generation, files = previous, stamp.files
+                if self._checks_cache and not (
+                    previous.has(files, thoroughly=True) and index.is_intact()
+                ):
+                    raise RuntimeError("the cache is damaged")
+            else:
+                self._build(generation, previous, index, reader, readings, log)
+                files = generation.seal(previous, stamp.files if stamp else {})
+            after = self.intake.manifest(generation.number, index_number)
+            if self.is_strict:
                 _refuse_losses([*index.problems(self.intake.touched), *after.failures], self.intake)
+            index.set_stamp(Stamp(after, self._recipe, inputs, files))
+            self._publish(index, log, after)
+
+    def _read(self, index: IndexWriter, reader: Reader) -> dict[str, Reading]:
+        """Reads what the index lacks, and has the intake take back what would be a loss."""
+        known, copies = index.source_stats(), Copies(self._workspace)
+        # A cache that is missing or behind does not know what the sources held. Their copies do.
+        had = [s for s in self._before.stored if s.name in known or copies.is_intact(s.hash)]
+        stored = reader.changed(had, known)
+
+        def earlier(name: str) -> Reading:
+            held = Reading(SourceStats(""), index.lines_in(name), statements=index.statements(name))
+            return stored.get(name, held)
+
+        def lacking(readings: dict[str, Reading]) -> dict[str, Reading]:
+            stats = {name: each.stats for name, each in (stored | readings).items()}
+            return reader.changed(self.intake.stored, known | stats)
+
+        vetting, readings = Vetting(self.intake, reader, earlier), lacking({})
+        vetting.follow_renames(readings)
+        readings |= lacking(readings)  # A source that keeps its name is read under that.
+        vetting.refuse_losses(readings)
+        readings |= lacking(readings)  # A file that stays as it was may define others' macros.
+        self.changes = list(vetting.changes(readings))
+        names = {source.name for source in self.intake.stored}
+        return {name: each for name, each in (stored | readings).items() if name in names}
+
+    def _build(
+        self,
+        generation: Generation,
+        previous: Generation | None,
+        index: IndexWriter,
+        reader: Reader,
+        readings: dict[str, Reading],
+        log: Log,
+    ) -> None:
+        recipe, known = self._recipe, index.source_stats().keys()
+        names = [*(known - {source.name for source in self.intake.stored}), *readings]
+        edits = [provenance.store(index, n, readings.pop(n, None), n in known) for n in names]
+        gone = [row for edit in edits for row, _ in edit.gone]
+        new = [reader.rows[id] for edit in edits for id in edit.new]
+        reader.rows.clear()
+        update = Update(index, log, self._pool, recipe.identifiers_only)
+        own = OwnSources(recipe.own_sources, recipe.iris)
+        changes = update.run(gone, new, as_rows(self.decisions.decisions), own)
+        building.build(generation, previous, recipe, index, changes, edits, self._pool)
+
+    def _publish(self, index: IndexWriter, log: Log, after: Manifest) -> None:
+        """Commits. The lasting files decide: a cache that a kill leaves behind them catches up."""
+        if index.is_new:  # Nobody looks at it until the manifest names it.
+            index.commit()
+        log.save()
+        self.decisions.save()
         if after != self._before:
             manifest.write(self._workspace, after)
-        return after
-
-    def _read(self) -> "tuple[dict[str, SourceStats], dict[str, Reading]]":
-        """Gives what the index knows of each source, and the readings that it lacks."""
-        from kg.ingest.reading import Reader
-        from kg.ingest.vetting import Contents, Vetting
-
-        intake, copies = self.intake, Copies(self._workspace)
-        reader = Reader(copies, self._pool, self._settings.own_sources)
-        with ExitStack() as stack:
-            if self._inputs:
-                index = stack.enter_context(closing(Index.read_only(self._previous.index)))
-                known, stored = index.source_stats(), {}
-            else:  # Without a cache, only the stored copies tell what the sources held.
-                intact = [each for each in self._before.stored if copies.is_intact(each.hash)]
-                known, stored = {}, reader.changed(intact, {})
-
-            def earlier(name: str) -> Contents:
-                if name not in known:
-                    return Contents.of(stored[name]) if name in stored else Contents([], [])
-                payloads = index.made_by(source_origin(name))
-                return Contents([decode_record(p) for p, _ in payloads], index.statements(name))
-
-            def lacking(readings: "Mapping[str, Reading]") -> "dict[str, Reading]":
-                stats = {name: each.stats for name, each in (stored | {**readings}).items()}
-                return reader.changed(intake.stored, known | stats)
-
-            vetting, readings = Vetting(intake, earlier), lacking({})
-            vetting.refuse_losses(readings)
-            vetting.follow_renames(readings)
-            readings |= lacking(readings)  # A file that stays as it was may define others' macros.
-            self.changes = list(vetting.changes(readings))
-        readings = stored | readings
-        return known, {s.name: readings[s.name] for s in intake.stored if s.name in readings}
-
-    def _build(self) -> int:
-        from kg.ingest import generation as building
-
-        known, readings = self._read()
-        wanted = self.intake.manifest(0)
-        inputs = inputs_of(wanted, self._decisions)
-        if inputs == self._inputs:
-            return self._previous.number
-        numbers = [each.number for each in (self._previous, *all_generations(self._workspace))]
-        generation = Generation(self._workspace, max(numbers) + 1)
-        previous = self._previous if self._inputs else None
-        removed = known.keys() - {source.name for source in wanted.stored}
-        moves = building.build(
-            generation, previous, self._recipe, readings, removed, self._decisions, self._pool
-        )
-        generation.seal(self._recipe, inputs, previous)
-        redirects.append(
-            self._workspace,
-            moves if previous else building.retired_since(self._previous, generation),
-        )
-        return generation.number
+        if not index.is_new:
+            index.commit()
 
 
 def _refuse_losses(problems: list[Problem], intake: Intake) -> None:
@@ -175,7 +191,7 @@ def _refuse_losses(problems: list[Problem], intake: Intake) -> None:
 def writing(
     workspace: Path, settings: Settings, progress: Progress, scheduler: str | None = None
 ) -> Iterator[Write]:
-    """Locks the workspace for a write. It ends either as it was or as it was committed."""
+    """Locks the workspace for a write, which is committed if the block ends well."""
     existed, thresholds = workspace.exists(), gc.get_threshold()
     # A build keeps millions of objects and makes hardly a cycle, so only young ones are collected.
     gc.set_threshold(200_000, 10**9)
@@ -185,7 +201,8 @@ def writing(
             try:
                 _tidy(workspace)
                 with Pool(progress, scheduler) as pool:
-                    yield Write(workspace, settings, pool)
+                    yield (write := Write(workspace, settings, pool))
+                    write.commit()
             finally:
                 if _tidy(workspace) == Manifest():
                     for path in made:
@@ -202,7 +219,7 @@ def writing(
 
 def _create(workspace: Path, settings: Settings) -> list[Path]:
     """Makes an empty workspace, and gives the files that it made."""
-    if any(workspace.glob("sources/*.gz")) or all_generations(workspace):
+    if any(workspace.glob("sources/*.gz")) or cache.generations(workspace):
         raise Error(f"{workspace / manifest.NAME} is missing; restore it, or use another folder")
     made = [workspace / manifest.NAME]
     if not (path := workspace / "kg.toml").exists():
@@ -218,9 +235,7 @@ def _tidy(workspace: Path) -> Manifest:
     listed = manifest.read(workspace)
     if listed is None:
         raise Error(f"{workspace / manifest.NAME} has been removed")
-    for generation in all_generations(workspace):
-        if generation.number != listed.generation:
-            generation.remove_if_unused()
+    cache.tidy(workspace, listed)
     Copies(workspace).keep_only({source.hash for source in listed.sources})
     for name in (manifest.NAME, "kg.toml"):
         draft_of(workspace / name).unlink(missing_ok=True)

@@ -24,7 +24,8 @@ PUBLICATIONS, VOLUMES, VENUES, PEOPLE = Publications(), Volumes(), Venues(), Peo
 INSTITUTIONS = Institutions()
 # In the order in which they are resolved: a kind comes after those whose entities mention it.
 RESOLVED: tuple[ResolvedKind[Any], ...] = (PUBLICATIONS, VOLUMES, VENUES, PEOPLE, INSTITUTIONS)
-BY_STAGE = {kind.stage: kind for kind in RESOLVED}
+for _stage, _kind in enumerate(RESOLVED):
+    _kind.stage = _stage
 DECIDABLE = {kind.plural: kind for kind in (PUBLICATIONS, PEOPLE, VENUES, INSTITUTIONS)}
 _BY_ENTITY: dict[type, EntityKind[Any]] = {
     k.entity_type: k for k in (*RESOLVED, Summaries(), Statements())

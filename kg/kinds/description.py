@@ -73,7 +73,7 @@ class EntityKind(Generic[E]):
 
 class ResolvedKind(EntityKind[E]):
     plural: str
-    stage: int  # Its number in the index, which must never change.
+    stage: int  # Its position in `RESOLVED`, by which the index knows it.
     mention_types: tuple[type, ...]
     makes_mentions = False
     has_shared_mentions = False  # Many publications make the very same mention.
@@ -82,7 +82,3 @@ class ResolvedKind(EntityKind[E]):
     keys: Callable[[Any], Iterable[str]]
     # Resolves a group of mentions, given how often each is made and whether only identifiers count.
     resolve: Callable[[list[Any], list[int], bool], Resolution]
-
-    def trace(self, mention: Any) -> object:
-        """Gives the part of a mention that outlives edits. A retired IRI follows its traces."""
-        return mention

@@ -13,7 +13,7 @@ from kg.resolve import institutions
 
 class Institutions(ResolvedKind[Institution]):
     entity_type, mention_types = Institution, (InstitutionMention,)
-    noun, plural, stage = "institution", "institutions", 4
+    noun, plural = "institution", "institutions"
     keys, resolve = staticmethod(institutions.keys), staticmethod(institutions.resolve)
     lifters = (bibliometrics.institution,)
     has_shared_mentions = True

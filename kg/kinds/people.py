@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from kg.clean.identifiers import clean_orcid, clean_url
-from kg.clean.names import name_words
 from kg.clean.numbers import counted
 from kg.kinds.description import RENAMED, Listing, ResolvedKind
 from kg.lift import dblp, dcterms, own, swrc
@@ -15,7 +14,7 @@ from kg.resolve.people import mentions
 
 class People(ResolvedKind[Person]):
     entity_type, mention_types = Person, (PersonMention, Profile)
-    noun, plural, stage = "person", "people", 3
+    noun, plural = "person", "people"
     keys, resolve = staticmethod(mentions.keys), staticmethod(people.resolve)
     lifters = (dblp.person, swrc.person, dcterms.person, own.person)
     fixes = {
@@ -24,11 +23,6 @@ class People(ResolvedKind[Person]):
         "affiliation": NOT_EMPTY,
         "homepage": Fix(clean_url, "must be an http(s) address"),
     }
-
-    def trace(self, mention: PersonMention | Profile) -> object:
-        if isinstance(mention, Profile):
-            return mention.id
-        return mention.title_checksum, mention.position, name_words(mention.signature.name)[-1]
 
     def names(self, entity: Person) -> Sequence[str]:
         return entity.names

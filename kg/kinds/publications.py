@@ -19,7 +19,7 @@ NAMED_AUTHORS = 3
 
 class Publications(ResolvedKind[Publication]):
     entity_type, mention_types = Publication, (Record,)
-    noun, plural, stage = "publication", "publications", 0
+    noun, plural = "publication", "publications"
     keys, resolve = staticmethod(publications.keys), staticmethod(publications.resolve)
     lifters = (
         dblp.publication,
@@ -30,9 +30,6 @@ class Publications(ResolvedKind[Publication]):
     )
     makes_mentions = True
     fixes = {label: field.fix for label, field in LABELLED.items() if field.fix}
-
-    def trace(self, mention: Record) -> object:
-        return mention.id
 
     def names(self, entity: Publication) -> list[str]:
         return [entity.work.label]
@@ -59,7 +56,8 @@ class Publications(ResolvedKind[Publication]):
         yield from volumes.mentions(entity)
         yield from filter(None, [venues.mention_in(work)])
         paper = paper_checksums(
-            (work.title, *entity.record_titles), (*entity.records, *work.identifiers)
+            distinct(each.title for each in entity.fingerprints),
+            (*entity.records, *work.identifiers),
         )
         yield from people.mentions(entity.path, work, paper)
         yield from institutions.mentions_in(work)

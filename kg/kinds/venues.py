@@ -13,14 +13,11 @@ from kg.resolve.venues import mentions
 
 class Venues(ResolvedKind[Venue]):
     entity_type, mention_types = Venue, (VenueMention,)
-    noun, plural, stage = "venue", "venues", 2
+    noun, plural = "venue", "venues"
     keys, resolve = staticmethod(mentions.keys), staticmethod(venues.resolve)
     lifters = (dblp.venue, dcterms.venue, own.venue)
     has_shared_mentions = True
     fixes = {"name": NOT_EMPTY}
-
-    def trace(self, mention: VenueMention) -> object:
-        return "venue", mention.names[:1] or mention.stream
 
     def names(self, entity: Venue) -> Sequence[str]:
         return entity.titles

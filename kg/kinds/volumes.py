@@ -14,7 +14,7 @@ from kg.resolve.people import mentions as people
 
 class Volumes(ResolvedKind[Volume]):
     entity_type, mention_types = Volume, (VolumeMention,)
-    noun, plural, stage = "volume", "volumes", 1
+    noun, plural = "volume", "volumes"
     keys, resolve = staticmethod(volumes.keys), staticmethod(volumes.resolve)
     lifters = (swrc.volume, dcterms.volume, own.volume)
     makes_mentions = has_shared_mentions = True

@@ -36,6 +36,14 @@ def lift_records(
     return out
 
 
+def lift_lines(source: str, lines: Iterable[tuple[str, int | None]], iris: Iris) -> Quads:
+    """Lifts only the lines of records, each given with the record's id."""
+    out = Quads(iris, iris.of_source(source))
+    for id, line in lines:
+        out.add(link(iris.of_record(source, id)), "kg:line", integer(line))
+    return out
+
+
 def _fields(work: Work, node: str, out: Quads) -> None:
     for attribute, term in SERVED:
         if (value := getattr(work, attribute)) in (None, "", ()):
@@ -48,11 +56,11 @@ def _fields(work: Work, node: str, out: Quads) -> None:
 
 def lift_source(
     source: str, statements: Iterable[str], iris: Iris, *, named: bool = True, gap: str = " "
-) -> str:
+) -> list[str]:
     """Gives what a source's graph holds besides records."""
     graph = iris.of_source(source)
     out = Quads(iris, graph if named else "")
     out.types(link(graph), "kg:Source")
     out.add(link(graph), "rdfs:label", text(source))
     end = line_end(link(graph) if named else "", gap)
-    return "".join([*out.lines(gap), *(each.replace(" ", gap, 2) + end for each in statements)])
+    return [*out.lines(gap), *(each.replace(" ", gap, 2) + end for each in statements)]

@@ -1,6 +1,7 @@
 """What records and mentions resolve to. An entity's path is its IRI without the base."""
 
 from kg.clean.names import Name
+from kg.model.records import Fingerprint
 from kg.model.works import Container, Frozen, Kind, Work
 
 
@@ -26,10 +27,14 @@ class Publication(Frozen, frozen=True, tag=True):
     venue: str = ""
     part_of: str = ""
     cites: tuple[str, ...] = ()  # Paths, and "doi:…" for works outside the graph.
-    record_titles: tuple[str, ...] = ()  # Those that differ from its own. Decisions may use them.
+    other_fingerprints: tuple[Fingerprint, ...] = ()  # Of its records, where they are not its own.
     institutions: tuple[str, ...] = ()  # For each affiliation, a path or "".
     referenced: tuple[str, ...] = ()  # For each item of the reference list, a path or "".
     corrections: tuple[tuple[str, str], ...] = ()  # Each fixed field, and what the sources gave.
+
+    @property
+    def fingerprints(self) -> tuple[Fingerprint, ...]:
+        return Fingerprint.of(self.work), *self.other_fingerprints
 
     @property
     def sources(self) -> list[str]:

@@ -18,14 +18,13 @@ class Decision(Frozen, frozen=True, tag=True):
         return f"{self.action} {' and '.join(self.terms)}{values}"
 
 
-class PersonMention(Frozen, frozen=True, tag="Appearance"):  # The tag that released caches have.
+class PersonMention(Frozen, frozen=True, tag=True):
     """A signature with the evidence around it. That is names, never the result of other merges."""
 
     signature: Signature
     publication_path: str  # Or that of the volume which the person edited.
     position: int
     is_author: bool
-    title_checksum: int
     venue_checksum: int
     coauthors: tuple[str, ...]
     paper_checksums: tuple[int, ...] = ()  # Of the other ways for a decision to name the paper.

@@ -13,10 +13,7 @@ PUBLISHED_IN = "Published in: "
 
 
 class Frozen(Struct, frozen=True, gc=False, array_like=True):
-    """The base of the model. A build makes millions of these and sends them between processes.
-
-    They are stored as arrays, so a new attribute goes last, where older caches can do without it.
-    """
+    """The base of the model. A build makes millions of these and sends them between processes."""
 
 
 class Kind(StrEnum):

@@ -30,7 +30,7 @@ def read(part: Part, neighbours: Sequence[tuple[str, Part]] = ()) -> Reading:
     text, problems = decode(part)
     beside = [(name, decode(whole)[0]) for name, whole in neighbours]
     sources = {
-        name: Source(section, part.first_line, beside, why_empty=FORMATS[name].why_empty)
+        name: Source(section, beside, why_empty=FORMATS[name].why_empty)
         for name, section in split_by_format(text).items()
     }
     items = [item for name, source in sources.items() for item in FORMATS[name].read(source)]

@@ -16,24 +16,17 @@ FOREIGN_WORD = re.compile(r"[a-zA-Z]{0,20}[^\0-\x7f][^\s,{}]*")
 
 def decode(part: Part) -> tuple[str, list[Problem]]:
     """Gives the text with "\\n" line ends, and a problem if its encoding had to be assumed."""
-    try:
-        encoding = part.encoding or _first_that_fits(part.data)
-        text = part.data.decode(encoding)
-    except UnicodeError:
+    codecs = [part.encoding] if part.encoding else ["utf_8", "utf_16", ASSUMED]
+    # With no sample to judge by, the first that fits wins. Judging misreads short or mixed text.
+    fits = from_bytes(part.data, 1, 0, cp_isolation=codecs, preemptive_behaviour=False)
+    if (best := fits.best()) is None:
         tried = part.encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise UnreadableError(f"it is not text in {tried}; save it as UTF-8, or {ADVICE}") from None
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if part.encoding or encoding != ASSUMED or not (word := FOREIGN_WORD.search(text)):
+        raise UnreadableError(f"it is not text in {tried}; save it as UTF-8, or {ADVICE}")
+    text = str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if part.encoding or best.encoding != ASSUMED or not (word := FOREIGN_WORD.search(text)):
         return text, []
     message = (
         f"the file is not Unicode, so Windows-1252 was assumed, which gives {excerpt(word[0])}; "
         f"if that is wrong, {ADVICE}"
     )
-    return text, [Problem(message, part.first_line + text.count("\n", 0, word.start()))]
-
-
-def _first_that_fits(data: bytes) -> str:
-    # With no sample to judge by, the first that fits wins. Judging misreads short or mixed text.
-    codecs = ["utf_8", "utf_16", ASSUMED]
-    fits = from_bytes(data, steps=1, chunk_size=0, cp_isolation=codecs, preemptive_behaviour=False)
-    return best.encoding if (best := fits.best()) is not None else ASSUMED
+    return text, [Problem(message, 1 + text.count("\n", 0, word.start()))]

@@ -1,20 +1,26 @@
-"""Cuts a source's bytes at record boundaries, into parts that can be read in parallel."""
+"""Cuts a source's bytes at record boundaries, into parts that can be read in parallel.
+
+Where it is cut follows from the records there, so that an edit leaves the other parts as they were.
+"""
 
 import re
+import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import BinaryIO, NamedTuple
 
 from kg.errors import UnreadableError
 from kg.readers.xml.dblp import RECORD_START
 
-PART_SIZE = 2 << 20
+PART_SIZE = 2 << 20  # A smaller source is not cut.
+RECORDS_IN_PART, SAMPLE = 512, 200  # On average; and the bytes of a record that decide.
 MAX_WHOLE_SIZE = 1 << 30  # Of every format but dblp's XML, which is streamed.
 MAX_RECORD_SIZE = 64 << 20
 DBLP_DUMP = re.compile(rb"<dblp[\s>]")
 XML_RECORD = re.compile(RECORD_START.encode())
-BIBTEX_ENTRY = re.compile(rb"(?<=\n)@\w+\{[^\s,]+,\s*\n")
+BIBTEX_ENTRY = re.compile(rb"@(?<=\n@)\w+\{[^\s,]+,\s*\n")
 BIBTEX_LINKS = (b"@string", b"@comment", b"xref", b"crossref")  # These tie entries together.
-RIS_RECORD = re.compile(rb"(?<=\n)TY  - ")
+RIS_RECORD = re.compile(rb"TY  - (?<=\nTY  - )")
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 OTHER_ZIP = "a zip archive or an Office file; unpack it, or export BibTeX, RIS or CSV"
 # A zip that starts with one of these may be a workbook. Only the list at its end tells for sure.
@@ -31,11 +37,10 @@ BINARY_FORMATS = [
 
 class Part(NamedTuple):
     data: bytes
-    first_line: int = 1
     encoding: str = ""  # The one that the user named, if any.
 
 
-def cut(stream: BinaryIO) -> Iterator[Part]:
+def cut(stream: BinaryIO) -> Iterator[bytes]:
     """Gives the parts of a stream. One that is small, or that cannot be cut, is a single part."""
     head = stream.read(PART_SIZE)
     refuse_foreign(head)
@@ -43,13 +48,10 @@ def cut(stream: BinaryIO) -> Iterator[Part]:
         yield from _stream_xml(head, stream)
         return
     data = _whole(stream) if len(head) == PART_SIZE else head
-    start, line = 0, 1
-    if len(data) > PART_SIZE and (boundary := _boundary(data)):
-        while match := boundary.search(data, start + PART_SIZE):
-            yield Part(data[start : match.start()], line)
-            line += data.count(b"\n", start, match.start())
-            start = match.start()
-    yield Part(data[start:], line)
+    boundary = _boundary(data) if len(data) > PART_SIZE else None
+    starts = (match.start() for match in boundary.finditer(data)) if boundary else ()
+    chosen = (at for at in starts if zlib.crc32(data[at : at + SAMPLE]) % RECORDS_IN_PART == 0)
+    yield from (data[start:end] for start, end in pairwise([0, *chosen, len(data)]))
 
 
 def _whole(stream: BinaryIO) -> bytes:
@@ -82,14 +84,12 @@ def _boundary(data: bytes) -> re.Pattern[bytes] | None:
     return None if any(link in lowered for link in BIBTEX_LINKS) else BIBTEX_ENTRY
 
 
-def _stream_xml(data: bytes, stream: BinaryIO) -> Iterator[Part]:
-    line = 1
+def _stream_xml(data: bytes, stream: BinaryIO) -> Iterator[bytes]:
     while more := stream.read(PART_SIZE):
         data += more
         if match := XML_RECORD.search(data, max(1, len(data) - len(more))):
-            yield Part(data[: match.start()], line)
-            line += data.count(b"\n", 0, match.start())
+            yield data[: match.start()]
             data = data[match.start() :]
         elif len(data) > MAX_RECORD_SIZE:
-            raise UnreadableError(f"a record after line {line} is over 64 MiB long")
-    yield Part(data, line)
+            raise UnreadableError("one of its records is over 64 MiB long")
+    yield data

@@ -26,8 +26,8 @@ def sliced(stream: BinaryIO, wanted: Slice) -> Iterator[bytes]:
     """Gives the bytes to store: of dblp's dump only the wanted records, of other formats all."""
     parts = cut(stream)
     first = next(parts)
-    chunks = (part.data for part in chain([first], parts))
-    if not is_dblp_dump(first.data):
+    chunks = chain([first], parts)
+    if not is_dblp_dump(first):
         yield from chunks
         return
     yield b"<dblp>\n"

@@ -17,7 +17,6 @@ class Source:
     """The text of a source, or of a part of it, with "\\n" line ends."""
 
     text: str
-    first_line: int = 1
     # The name and text of each BibTeX file beside it, which may define its macros and crossrefs.
     neighbours: Sequence[tuple[str, str]] = ()
     needs_neighbours: bool = False
@@ -33,7 +32,7 @@ class Source:
         else:
             self._newlines += self.text.count("\n", self._position, position)
         self._position = position
-        return self.first_line + self._newlines
+        return 1 + self._newlines
 
 
 def spans(start: re.Pattern[AnyStr], text: AnyStr) -> Iterator[tuple[re.Match[AnyStr], int]]:

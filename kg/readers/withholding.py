@@ -10,6 +10,7 @@ from kg.model import Work
 
 # An identifier may look like an address, and `extra` is served only in part and after cleaning.
 UNTOUCHED = ("dois", "references", "keys", "extra")
+TITLES = ("title", "dblp_title", "other_titles", "venue", "venue_aliases")
 
 
 def withheld(work: Work) -> Work:
@@ -25,13 +26,15 @@ def _may_have_secrets(work: Work) -> bool:
     return b"@" in text or b"=" in text
 
 
-def _cleaned(value: Any, changes: dict[str, str]) -> Any:
-    if type(value) is str and (public := without_secrets(value)) != value:
+def _cleaned(value: Any, changes: dict[str, str], field: str = "") -> Any:
+    if type(value) is str and (public := without_secrets(value, is_title=field in TITLES)) != value:
         changes[public] = value
         return public
     if isinstance(value, tuple):
-        return tuple(_cleaned(each, changes) for each in value)
+        return tuple(_cleaned(each, changes, field) for each in value)
     if isinstance(value, Struct):
         fields = {name: its for name, its in asdict(value).items() if its and name not in UNTOUCHED}
-        return replace(value, **{name: _cleaned(its, changes) for name, its in fields.items()})
+        return replace(
+            value, **{name: _cleaned(its, changes, name) for name, its in fields.items()}
+        )
     return value

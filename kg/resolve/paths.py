@@ -25,9 +25,21 @@ def from_dblp(area: str, key: str) -> str:
 
 def slug(text: str, *identity: object) -> str:
     """Gives the first words of `text`, then a hash of what tells the entity from others."""
-    readable = [word[:20] for word in words(text) if word.isascii()][:SLUG_WORDS]
     digest = hashlib.sha256("\n".join(map(str, identity)).encode()).hexdigest()
-    return "-".join([*readable, digest[:10]])
+    return "-".join([*_readable(text), digest[:10]])
+
+
+def _readable(text: str) -> list[str]:
+    return [word[:20] for word in words(text) if word.isascii()][:SLUG_WORDS]
+
+
+def slug_words(path: str) -> list[str]:
+    match = re.fullmatch(r"\w+/(?:title|name|ambiguous)/([a-z0-9-]+)-[0-9a-f]{10}", path)
+    return match[1].split("-") if match else []
+
+
+def is_slug_of(path: str, names: Sequence[str]) -> bool:
+    return bool(own := slug_words(path)) and own in map(_readable, names)
 
 
 def first_uncontested(options: Sequence[Sequence[str]]) -> list[str]:

@@ -1,14 +1,10 @@
 """`decisions.toml`: the user's merges, splits and corrections, one table each."""
 
-import fcntl
-import os
-import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
-
-from msgspec.structs import replace
+from typing import NamedTuple
 
 from kg.clean.text import clean_text
 from kg.errors import Error
@@ -18,8 +14,7 @@ from kg.settings import read_toml
 from kg.store.files import replacing
 
 NAME = "decisions.toml"
-HEADER = "# Merges, splits and corrections. To undo one, delete it and run `kg refresh`.\n"
-TABLE = re.compile(r"\s*\[\[")
+HEADER = "# Merges, splits and corrections. To undo one, delete it and run `kg refresh`."
 ACTIONS = ("merge", "split", "fix")
 
 
@@ -51,68 +46,65 @@ def checked(action: str, entry: object, line: int = 0) -> Decision:
     return Decision(action, about, tuple(terms), tuple(fields.items()), line)
 
 
-def read(workspace: Path) -> list[Decision]:
-    path = workspace / NAME
-    data, text = read_toml(path)
-    decisions = []
-    for action, entries in data.items():
-        headers = re.finditer(rf"(?m)^[ \t]*\[*[ \t]*{re.escape(action)}\b", text)
-        lines = [text.count("\n", 0, header.start()) + 1 for header in headers] or [1]
-        if action not in ACTIONS or not isinstance(entries, list):
-            raise Error(f"{path}:{lines[0]}: expected [[merge]], [[split]] or [[fix]]")
-        for at, entry in enumerate(entries):
-            line = lines[min(at, len(lines) - 1)]
-            try:
-                decisions.append(checked(action, entry, line))
-            except Error as error:
-                raise Error(f"{path}:{line}: {error}") from None
-    return decisions
+class Table(NamedTuple):
+    text: str  # With the comments and empty lines that follow it.
+    decisions: list[Decision]
 
 
-@contextmanager
-def _locked(workspace: Path) -> Iterator[Path]:
-    """Lets the workbench add a decision while a command holds the workspace for a long build."""
-    descriptor = os.open(workspace, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield workspace / NAME
-    finally:
-        os.close(descriptor)
+class DecisionsFile:
+    """The file as it was written, in tables, so that an edit leaves order and comments alone."""
 
+    def __init__(self, workspace: Path) -> None:
+        self._path = workspace / NAME
+        self._original = self.text = read_toml(self._path)[1]
 
-def append(workspace: Path, decision: Decision) -> None:
-    """Adds a decision, and leaves the rest of the file as it was written, comments included."""
-    import tomli_w
+    @property
+    def decisions(self) -> list[Decision]:
+        return [each for table in self._tables() for each in table.decisions]
 
-    with _locked(workspace) as path:
-        text = read_toml(path)[1].rstrip() + "\n" if path.exists() else HEADER
-        table = {decision.about: decision.terms, **dict(decision.fields)}
-        text += f"\n[[{decision.action}]]\n{tomli_w.dumps(table)}"
+    def _tables(self) -> Iterator[Table]:
+        text, start = "", 1
+        for number, line in enumerate([*self.text.splitlines(True), "[["], 1):
+            if line.lstrip().startswith("[["):
+                with suppress(tomllib.TOMLDecodeError):  # Then the line is within a value.
+                    yield Table(text, list(self._decisions_in(tomllib.loads(text), start)))
+                    text, start = "", number
+            text += line
+
+    def _decisions_in(self, data: dict[str, object], line: int) -> Iterator[Decision]:
         try:
-            tomllib.loads(text)
+            for action, entries in data.items():
+                if action not in ACTIONS or not isinstance(entries, list):
+                    raise Error("expected [[merge]], [[split]] or [[fix]]")
+                yield from (checked(action, entry, line) for entry in entries)
+        except Error as error:
+            raise Error(f"{self._path}:{line}: {error}") from None
+
+    def add(self, *decisions: Decision) -> None:
+        import tomli_w
+
+        for decision in decisions:
+            table = tomli_w.dumps({decision.about: decision.terms, **dict(decision.fields)})
+            self.text = f"{self.text.rstrip() or HEADER}\n\n[[{decision.action}]]\n{table}"
+        try:
+            tomllib.loads(self.text)
         except tomllib.TOMLDecodeError:
-            raise Error(
-                f"{path} lists its {decision.action}s inline; write each as [[…]]"
-            ) from None
-        with replacing(path) as file:
-            file.write(text.encode())
+            advice = "write each as [[…]]"
+            raise Error(f"{self._path} lists its decisions inline; {advice}") from None
 
+    def remove(self, decision: Decision) -> None:
+        """Removes one of its `decisions`. The comments in its table stay."""
+        tables = list(self._tables())
+        if not (own := next((t for t in tables[1:] if t.decisions == [decision]), None)):
+            raise Error(f"that decision is not a table of its own in {self._path}; edit the file")
+        comments = (line for line in own.text.splitlines(True) if line.lstrip().startswith("#"))
+        texts = ("".join(comments) if table is own else table.text for table in tables)
+        self.text = "".join(texts).rstrip() + "\n"
 
-def history(workspace: Path) -> list[Decision]:
-    return sorted(read(workspace), key=lambda decision: decision.line)
-
-
-def remove(workspace: Path, decision: Decision) -> None:
-    """Removes the last decision that says the same. Comments around it stay."""
-    with _locked(workspace) as path:
-        lines = read_toml(path)[1].splitlines(True)
-        same = [d for d in history(workspace) if replace(d, line=0) == replace(decision, line=0)]
-        if not (same and TABLE.match(lines[start := same[-1].line - 1])):
-            raise Error(f"that decision is not a table of its own in {path}; edit the file")
-        end = next(
-            (at for at in range(start + 1, len(lines)) if TABLE.match(lines[at])), len(lines)
-        )
-        comments = [line for line in lines[start:end] if line.lstrip().startswith("#")]
-        text = "".join([*lines[:start], *comments, *lines[end:]]).rstrip() + "\n"
-        with replacing(path) as file:
-            file.write(text.encode())
+    def save(self) -> None:
+        if self.text == self._original:
+            return
+        if read_toml(self._path)[1] != self._original:
+            raise Error(f"{self._path} was edited in the meantime; try again")
+        with replacing(self._path) as file:
+            file.write(self.text.encode())

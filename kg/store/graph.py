@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
-from pyoxigraph import NamedNode, RdfFormat, Store, parse
+from pyoxigraph import BlankNode, NamedNode, RdfFormat, Store, parse
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -45,13 +45,21 @@ def load(folder: Path, chunks: Iterator[bytes]) -> Store:
 
 
 def patch(previous: Path, folder: Path, dropped: Iterable[str], gone: str, new: str) -> None:
-    """Copies a store, drops the named graphs, and removes and adds the N-Quads `gone` and `new`."""
+    """Copies a store, removes the N-Quads `gone` and the graphs `dropped`, and adds those `new`."""
     Store.read_only(str(previous)).backup(str(folder))  # Hard links, so it costs milliseconds.
-    store = Store(str(folder))
-    for graph in dropped:
-        store.remove_graph(NamedNode(graph))
+    store, with_blanks = Store(str(folder)), set()
     for quad in parse(gone, RdfFormat.N_QUADS, lenient=True):
         store.remove(quad)
+        if BlankNode in (type(quad.subject), type(quad.object)):
+            with_blanks.add(quad.graph_name)
+    # Loading gave the blank nodes other labels. A source's all change at once, so all can go.
+    for graph in with_blanks:
+        pattern = f"GRAPH {graph} {{ ?s ?p ?o }}"
+        store.update(
+            f"DELETE {{ {pattern} }} WHERE {{ {pattern} FILTER(isBlank(?s) || isBlank(?o)) }}"
+        )
+    for name in dropped:
+        store.remove_graph(NamedNode(name))
     store.load(new, RdfFormat.N_QUADS, lenient=True)
     # A read-only handle's backup() drops unflushed writes, so flush before publishing.
     store.flush()

@@ -1,22 +1,26 @@
-"""A generation's SQLite index, for reading. Everything in the graph can be lifted from it."""
+"""The SQLite index, for reading. Everything in the graph can be lifted from it."""
 
 import json
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
-from kg.clean.names import name_block
-from kg.kinds import PEOPLE
+from kg.clean.names import name_block, parse_name, without_dblp_number
+from kg.kinds import INSTITUTIONS, PEOPLE, PUBLICATIONS, RESOLVED, VENUES
 from kg.kinds.description import RENAMED, ResolvedKind
 from kg.model import (
     Decision,
     Entity,
     Mention,
     Name,
+    Person,
     PersonMention,
     Problem,
     Profile,
@@ -26,16 +30,19 @@ from kg.model import (
 )
 
 SCHEMA = """
--- What is resolved: records, signatures, names of venues. The id is a hash of the payload, and the
--- trace is a hash of the part that outlives edits. `entity` is the path that it resolved to.
-CREATE TABLE mentions (id INTEGER PRIMARY KEY, stage, entity, trace, keys, payload);
+CREATE TABLE state (layout, token, stamp);
+-- What is resolved: records, signatures, names of venues. The id is a hash of the payload, and
+-- `entity` is the path that it resolved to.
+CREATE TABLE mentions (id INTEGER PRIMARY KEY, stage, entity, keys, payload);
 CREATE TABLE keys (key, mention, PRIMARY KEY (key, mention)) WITHOUT ROWID;
--- A mention's origin is what makes it: a source, a publication, a volume or the decisions.
+-- A record's line is not in its payload, so that a record which only moves stays the same mention.
+CREATE TABLE records (mention INTEGER PRIMARY KEY, source, line);
+CREATE INDEX records_by_source ON records (source);
+-- Every other mention is made by an origin: a publication, a volume or the decisions.
 CREATE TABLE links (origin, stage, slot, mention, PRIMARY KEY (origin, stage, slot)) WITHOUT ROWID;
 CREATE INDEX links_by_mention ON links (mention);
 CREATE TABLE entities (
     id INTEGER PRIMARY KEY, path UNIQUE, type, year, kind, venue, count, source, doubts, payload);
-CREATE INDEX entities_by_year ON entities (type, year);
 CREATE INDEX entities_by_count ON entities (type, count DESC, path) WHERE count > 0;
 CREATE INDEX entities_by_source ON entities (source) WHERE source != '';
 CREATE INDEX entities_by_venue ON entities (venue, year) WHERE venue != '';
@@ -44,26 +51,36 @@ CREATE INDEX entities_renamed ON entities (path) WHERE kind = 'renamed';
 -- The identifiers that publications have, and those that they cite.
 CREATE TABLE identifiers (
     identifier, cited, path, PRIMARY KEY (identifier, cited, path)) WITHOUT ROWID;
-CREATE TABLE sources (name PRIMARY KEY, stats, problems, statements);
+CREATE TABLE sources (name PRIMARY KEY, stats, problems, statements, parts);
+-- Running counts: of triples and instances by term, and of entities and their bytes.
 CREATE TABLE counts (term PRIMARY KEY, count);
+CREATE TABLE tallies (type, year, count, size, PRIMARY KEY (type, year));
+-- The lines of `iris.jsonl` that no longer hold, and the paths that each one names.
+CREATE TABLE history (id INTEGER PRIMARY KEY, line);
+CREATE TABLE former (path, history, PRIMARY KEY (path, history)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE search USING fts5 (name, detail, content = '', tokenize = 'ascii');
 """
-# Lets an index of layout 1, which has other names for the same things, be read like today's.
-LAYOUT_1_VIEWS = """
-CREATE TEMP VIEW mentions (id, stage, entity, trace, keys, payload) AS SELECT * FROM main.mentions;
-CREATE TEMP VIEW links (origin, stage, slot, mention) AS SELECT * FROM main.links;
-CREATE TEMP VIEW identifiers AS SELECT * FROM handles;
-CREATE TEMP VIEW sources (name, stats, problems, statements) AS SELECT * FROM main.sources;
-"""
 EACH = "(SELECT value FROM json_each(?))"
+PLACED = "SELECT payload, entity, line FROM records JOIN mentions ON id = mention"
 SUMMARY = "summary"
 OWN_STATEMENTS = "own-statements"
 DECISIONS = "decisions"
 STALE = "!"  # Stands for the entity of a decision that no longer applies.
+SCHEMES: dict[str, ResolvedKind[Any]] = {
+    "orcid": PEOPLE, "pid": PEOPLE, "issn": VENUES, "ror": INSTITUTIONS, "openalex": INSTITUTIONS,
+}  # fmt: skip
 encode = msgpack.Encoder().encode
 decode_entity = msgpack.Decoder(Entity).decode
 decode_mention = msgpack.Decoder(Mention).decode
 decode_record = msgpack.Decoder(Record | Profile).decode
+
+
+Placed = tuple[bytes, str, int | None]  # A record's payload, its entity's path, and its line.
+
+
+def with_line(placed: Placed) -> tuple[Record | Profile, str]:
+    payload, path, line = placed
+    return replace(decode_record(payload), line=line), path
 
 
 class SourceStats(Struct):
@@ -80,13 +97,7 @@ class SourceStats(Struct):
 
 def key_number(stage: int, key: str) -> int:
     """Hashes a key. A collision only has two groups resolved in one call, which changes neither."""
-    # The stage's bits stand on both sides of the checksum, since older indexes had room for two.
-    high, low = divmod(stage, 4)
-    return high << 34 | zlib.crc32(key.encode(errors="replace")) << 2 | low
-
-
-def source_origin(name: str) -> str:
-    return f"sources/{name}"
+    return zlib.crc32(key.encode(errors="replace")) * len(RESOLVED) + stage
 
 
 class Index:
@@ -95,11 +106,10 @@ class Index:
 
     @classmethod
     def read_only(cls, path: Path) -> "Index":
-        uri = f"{path.absolute().as_uri()}?immutable=1"
-        db = sqlite3.connect(uri, uri=True, check_same_thread=False)
-        if db.execute("PRAGMA table_info(handles)").fetchone():
-            db.executescript("PRAGMA temp_store = MEMORY;" + LAYOUT_1_VIEWS)
-        return cls(db)
+        # WAL mode needs two files beside the index. If a copy lacks them, nobody writes to it.
+        is_frozen = not (os.access(path.parent, os.W_OK) or os.path.exists(f"{path}-shm"))
+        uri = f"{path.absolute().as_uri()}?{'immutable=1' if is_frozen else 'mode=ro'}"
+        return cls(sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False))
 
     def close(self) -> None:
         self.db.close()
@@ -145,10 +155,14 @@ class Index:
         """Gives the signed names in a name's block, each with its person's path."""
         return {(each.signature.name, path) for each, path in self.signatures([name_block(name)])}
 
-    def signed_by(self, person: str, name: Name) -> list[str]:
-        """Gives the paths of what the person has signed with that name."""
-        signed = self.signatures([name_block(name)])
-        return sorted(each.publication_path for each, path in signed if path == person)
+    def signatures_like(self, person: Person) -> list[tuple[PersonMention, str]]:
+        """Gives the person's signatures and those of namesakes, each with its person's path."""
+        parsed = (parse_name(without_dblp_number(text), given_first=True) for text in person.names)
+        signed = self.signatures({name_block(name) for name in (person.name, *parsed) if name})
+        return sorted(signed, key=lambda pair: (pair[0].publication_path, pair[0].position))
+
+    def signatures_of(self, person: Person) -> list[PersonMention]:
+        return [each for each, path in self.signatures_like(person) if path == person.path]
 
     def paths(self) -> set[str]:
         return {path for (path,) in self.db.execute("SELECT path FROM entities")}
@@ -162,11 +176,11 @@ class Index:
 
     def totals(self) -> dict[str, int]:
         """Counts the entities of each type."""
-        return dict(self.db.execute("SELECT type, count(*) FROM entities GROUP BY type"))
+        return dict(self.db.execute("SELECT type, sum(count) FROM tallies GROUP BY type"))
 
     def size(self) -> int:
         """Gives the bytes in all entities' payloads, which is a measure of the graph's size."""
-        return int(self.db.execute("SELECT total(length(payload)) FROM entities").fetchone()[0])
+        return int(self.db.execute("SELECT total(size) FROM tallies").fetchone()[0])
 
     def led_by_source(self) -> dict[str, int]:
         """Counts the publications that have their most trusted record in each source."""
@@ -181,6 +195,14 @@ class Index:
             paths.setdefault(identifier, []).append(path)
         return paths
 
+    def having(self, identifier: str) -> list[str]:
+        """Gives the paths of the entities with an identifier, such as "doi:10.…" or "orcid:…"."""
+        paths = set(self.identified_by([identifier]).get(identifier, ()))
+        if kind := SCHEMES.get(identifier.partition(":")[0]):
+            mentions = self.mentions(kind, [identifier])
+            paths.update(path for each, path in mentions if identifier in kind.keys(each))
+        return sorted(paths - {"", STALE})
+
     def mentions(self, kind: ResolvedKind[Any], keys: Iterable[str]) -> list[tuple[Mention, str]]:
         """Gives the mentions that have one of the keys, and rarely another, with their entities."""
         sql = """SELECT payload, entity FROM mentions
@@ -188,29 +210,41 @@ class Index:
         rows = self.where_in(sql, [key_number(kind.stage, key) for key in keys])
         return [(decode_mention(payload), path) for payload, path in rows]
 
-    def made_by(self, origin: str) -> Iterator[tuple[bytes, str]]:
-        """Gives the payload and the entity of each mention that an origin makes."""
-        sql = """SELECT payload, entity FROM links JOIN mentions ON id = mention
-            WHERE origin = ? ORDER BY links.stage, slot"""
-        return self.db.execute(sql, (origin,))
+    def lines_in(self, source: str) -> dict[int, int | None]:
+        """Gives the line of each of a source's records, by its id as a mention."""
+        return dict(
+            self.db.execute("SELECT mention, line FROM records WHERE source = ?", (source,))
+        )
 
-    def traces(self) -> Iterator[tuple[int, str]]:
-        return self.db.execute("SELECT trace, entity FROM mentions")
+    def records(self, ids: Iterable[int]) -> Iterator[Placed]:
+        return self.where_in(PLACED + " WHERE id IN {}", ids)
+
+    def records_in(self, source: str) -> Iterator[Placed]:
+        return self.db.execute(f"{PLACED} WHERE source = ? ORDER BY mention", (source,))
+
+    def records_with(self, keys: Iterable[str]) -> list[tuple[Record, str]]:
+        """Gives the records that have one of the keys, and rarely another, with their entities."""
+        sql = "SELECT mention FROM keys WHERE key IN {}"
+        ids = self.where_in(sql, [key_number(PUBLICATIONS.stage, key) for key in keys])
+        found = map(with_line, self.records({id for (id,) in ids}))
+        return [(record, path) for record, path in found if isinstance(record, Record)]
 
     def source_stats(self) -> dict[str, SourceStats]:
         rows = self.db.execute("SELECT name, stats FROM sources ORDER BY name")
         return {name: msgpack.decode(stats, type=SourceStats) for name, stats in rows}
 
     def statements(self, source: str) -> list[str]:
-        (row,) = self.db.execute("SELECT statements FROM sources WHERE name = ?", (source,))
-        return msgpack.decode(row[0], type=list[str])
+        rows = self.db.execute("SELECT statements FROM sources WHERE name = ?", (source,))
+        return [each for (data,) in rows for each in msgpack.decode(data, type=list[str])]
 
     def problems(self, sources: Iterable[str]) -> list[Problem]:
         rows = self.where_in("SELECT problems FROM sources WHERE name IN {} ORDER BY name", sources)
         return [each for (data,) in rows for each in msgpack.decode(data, type=list[Problem])]
 
     def stale_decisions(self) -> list[Decision]:
-        stale = (decode_mention(data) for data, path in self.made_by(DECISIONS) if path == STALE)
+        sql = """SELECT payload FROM links JOIN mentions ON id = mention
+            WHERE origin = ? AND entity = ?"""
+        stale = (decode_mention(data) for (data,) in self.db.execute(sql, (DECISIONS, STALE)))
         return sorted(cast(Iterator[Decision], stale), key=lambda decision: decision.line)
 
     def properties(self) -> dict[str, int]:
@@ -228,4 +262,6 @@ class Index:
         return sum(self.properties().values())
 
     def is_intact(self) -> bool:
-        return bool(self.db.execute("PRAGMA quick_check").fetchone() == ("ok",))
+        with suppress(sqlite3.DatabaseError):
+            return bool(self.db.execute("PRAGMA quick_check").fetchone() == ("ok",))
+        return False

@@ -27,3 +27,12 @@ def write_lock(workspace: Path, waiting: Callable[[str], None]) -> Iterator[None
                 finally:
                     path.unlink(missing_ok=True)
                 return
+
+
+def is_locked(workspace: Path) -> bool:
+    try:
+        with (workspace / ".lock").open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

@@ -1,4 +1,4 @@
-"""`manifest.json`: the sources and the current generation. Replacing it commits a write."""
+"""`manifest.json`: the sources, and the cache that was built from them."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from kg.errors import Error
 from kg.model import Problem, Slice
 from kg.store.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 NAME = "manifest.json"
 
 
@@ -48,6 +48,7 @@ class Folder(Struct, frozen=True, omit_defaults=True):
 class Manifest(Struct, frozen=True):
     format: int = FORMAT
     generation: int = 0
+    index: int = 0  # The generation that was last built from nothing, and so began the index.
     sources: tuple[Source, ...] = ()
     folders: tuple[Folder, ...] = ()
 

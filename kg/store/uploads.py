@@ -28,7 +28,10 @@ def keep(workspace: Path, name: str, data: bytes) -> Path:
         path = folder / f"{stem}-{number}{dot}{extension}"
 
 
-def restore(workspace: Path, source: Source) -> Path:
-    """Saves the stored copy of a source as a file."""
-    data = gzip.decompress(Copies(workspace).path(source.hash).read_bytes())
+def rescue(workspace: Path, source: Source) -> Path:
+    """Gives a file with a source's stored content, which is saved if its own file lacks that."""
+    packed = Copies(workspace).path(source.hash).read_bytes()
+    data, own = gzip.decompress(packed), Path(source.location)
+    if not source.is_remote and own.is_file() and own.read_bytes() in (packed, data):
+        return own
     return keep(workspace, Path(source.name).name.removesuffix(".gz"), data)

@@ -1,16 +1,21 @@
-"""Changes the index of a generation that is being built."""
+"""Changes the index, in one transaction for each write."""
 
-import shutil
+import secrets
 import sqlite3
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
-from kg.kinds import BY_STAGE, kind_of
-from kg.model import Entity, Frozen, Problem, Summary
-from kg.store.index import SCHEMA, SUMMARY, Index, SourceStats, decode_entity, encode
+import msgspec
+
+from kg.kinds import RESOLVED, kind_of
+from kg.model import Entity, Frozen, Summary
+from kg.store.history import line_of
+from kg.store.index import SCHEMA, SUMMARY, Index, decode_entity, encode
 from kg.store.search import searchable
+from kg.store.version import LAYOUT
 
 TOP_AUTHORS = 1000
 
@@ -19,7 +24,7 @@ class Row(Frozen, frozen=True):
     """A mention, still encoded: only the process that resolves it needs to look inside."""
 
     id: int
-    trace: int
+    stage: int
     keys: bytes  # An array of key numbers.
     payload: bytes
 
@@ -36,41 +41,63 @@ class Entry(Frozen, frozen=True):
     name: str
     detail: str
     columns: tuple[str | int | None, ...]  # Those of `entities` from `type` to `doubts`.
+    meaning: bytes = b""  # Its line in `iris.jsonl`, if it has one.
 
 
 def as_entry(entity: Entity) -> Entry:
     kind = kind_of(entity)
     it, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
     columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts
-    return Entry(entity.path, encode(entity), searchable(*it.name), searchable(*it.detail), columns)
+    texts = searchable(*it.name), searchable(*it.detail)
+    return Entry(entity.path, encode(entity), *texts, columns, line_of(entity))
 
 
 class IndexWriter(Index):
-    def __init__(self, connection: sqlite3.Connection, is_new: bool) -> None:
-        super().__init__(connection)
-        self.is_new = is_new
-
-    @classmethod
-    def create(cls, path: Path, previous: Path | None) -> "IndexWriter":
-        if previous:
-            shutil.copyfile(previous, path)
+    def __init__(self, path: Path) -> None:
+        self._path, self.is_new = path, not path.exists()
         # The bulk loader pulls its input, and with it rows of the index, from a thread of its own.
-        db = sqlite3.connect(path, check_same_thread=False)
-        # A build that fails is thrown away whole, so it needs no journal.
-        db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
-        db.execute("PRAGMA cache_size = -200000")
-        if not previous:
-            db.executescript(SCHEMA)
-        return cls(db, is_new=not previous)
+        super().__init__(sqlite3.connect(path, isolation_level=None, check_same_thread=False))
+        self.db.executescript("PRAGMA cache_size = -200000; PRAGMA synchronous = NORMAL")
+        if self.is_new:  # If its build fails it is thrown away whole, so it needs no journal.
+            self.db.executescript(f"PRAGMA journal_mode = OFF; {SCHEMA}")
+        self.db.execute("BEGIN IMMEDIATE")
 
-    def set_source(
-        self, name: str, stats: SourceStats, problems: list[Problem], statements: list[str]
-    ) -> None:
-        row = name, encode(stats), encode(problems), encode(statements)
-        self.db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
+    def set_stamp(self, stamp: object) -> None:
+        row = LAYOUT, secrets.token_hex(8), msgspec.json.encode(stamp)
+        self.db.execute("REPLACE INTO state (rowid, layout, token, stamp) VALUES (1, ?, ?, ?)", row)
+
+    def commit(self) -> None:
+        self.db.commit()
+        self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA busy_timeout = 0")
+        with suppress(sqlite3.OperationalError):  # A later write can do this just as well.
+            self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        # A writer that is the last to close deletes the WAL's files, which a reader without the
+        # right to write cannot make again.
+        with suppress(sqlite3.Error), closing(Index.read_only(self._path)) as last:
+            last.db.executescript("PRAGMA busy_timeout = 0; PRAGMA schema_version")
+            self.db.close()
+        self.db.close()
+
+    def set_source(self, name: str, *values: object) -> None:
+        """Stores a source's stats, problems, statements and parts."""
+        self.db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", (name, *map(encode, values)))
+
+    def parts(self, source: str) -> bytes | None:
+        rows = self.db.execute("SELECT parts FROM sources WHERE name = ?", (source,)).fetchall()
+        return bytes(rows[0][0]) if rows else None
 
     def drop_sources(self, names: Iterable[str]) -> None:
         self.where_in("DELETE FROM sources WHERE name IN {}", names)
+
+    def place_records(
+        self, source: str, gone: Iterable[int], lines: Mapping[int, int | None]
+    ) -> None:
+        """Takes records out of a source, and puts others into it or onto another line."""
+        self.where_in("DELETE FROM records WHERE mention IN {}", gone)
+        sql = "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET line = ?3"
+        self.db.executemany(sql, ((id, source, lines[id]) for id in sorted(lines)))
 
     def relink(self, stage: int, made: Mapping[str, Sequence[Row]]) -> set[int]:
         """Replaces the mentions that each origin makes. Gives those whose origins changed."""
@@ -89,7 +116,7 @@ class IndexWriter(Index):
 
     def rows(self, ids: Iterable[int]) -> Iterable[tuple[Row, str]]:
         """Gives these mentions, each with the path of its entity."""
-        sql = "SELECT id, trace, keys, payload, entity FROM mentions WHERE id IN {}"
+        sql = "SELECT id, stage, keys, payload, entity FROM mentions WHERE id IN {}"
         return ((Row(*row[:4]), row[4]) for row in self.where_in(sql, ids))
 
     def sharing(self, keys: Iterable[int]) -> set[int]:
@@ -102,12 +129,12 @@ class IndexWriter(Index):
     def origins(self, ids: Iterable[int]) -> set[str]:
         return {o for (o,) in self.where_in("SELECT origin FROM links WHERE mention IN {}", ids)}
 
-    def add_mentions(self, stage: int, rows: Collection[Row], entities: Mapping[int, str]) -> None:
+    def add_mentions(self, rows: Collection[Row], entities: Mapping[int, str]) -> None:
         # In key order, which fills B-trees several times faster.
         ordered = sorted(rows, key=lambda row: row.id)
         self.db.executemany(
-            "INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)",
-            ((r.id, stage, entities[r.id], r.trace, r.keys, r.payload) for r in ordered),
+            "INSERT INTO mentions VALUES (?, ?, ?, ?, ?)",
+            ((r.id, r.stage, entities[r.id], r.keys, r.payload) for r in ordered),
         )
         keys = sorted((key, row.id) for row in rows for key in row.key_numbers)
         self.db.executemany("INSERT INTO keys VALUES (?, ?)", keys)
@@ -126,7 +153,7 @@ class IndexWriter(Index):
         sql = """SELECT origin, links.stage, entity FROM links JOIN mentions ON id = mention
             WHERE origin IN {} ORDER BY origin, links.stage, slot"""
         for origin, stage, path in self.where_in(sql, origins):
-            paths[origin].setdefault(BY_STAGE[stage].noun, []).append(path)
+            paths[origin].setdefault(RESOLVED[stage].noun, []).append(path)
         return paths
 
     def change_identifiers(
@@ -140,7 +167,7 @@ class IndexWriter(Index):
         sql = "SELECT path FROM identifiers WHERE identifier IN {} AND cited = 1"
         return {path for (path,) in self.where_in(sql, identifiers)}
 
-    def drop_entities(self, paths: Collection[str]) -> None:
+    def drop_entities(self, paths: Collection[str]) -> list[Entry]:
         sql = "SELECT id, payload FROM entities WHERE path IN {}"
         old = [(at, as_entry(decode_entity(data))) for at, data in self.where_in(sql, paths)]
         # An FTS5 table that keeps no text must be told the words that it is to forget.
@@ -149,6 +176,8 @@ class IndexWriter(Index):
             ((at, entry.name, entry.detail) for at, entry in old),
         )
         self.where_in("DELETE FROM entities WHERE path IN {}", paths)
+        self._tally(entries := [entry for _, entry in old], -1)
+        return entries
 
     def add_entities(self, entries: Sequence[Entry]) -> None:
         (first,) = self.db.execute("SELECT ifnull(max(id), 0) + 1 FROM entities").fetchone()
@@ -160,11 +189,23 @@ class IndexWriter(Index):
             "INSERT INTO search (rowid, name, detail) VALUES (?, ?, ?)",
             ((at, entry.name, entry.detail) for at, entry in enumerate(entries, first)),
         )
+        self._tally(entries, 1)
+
+    def _tally(self, entries: Sequence[Entry], sign: int) -> None:
+        sizes: dict[tuple[object, ...], list[int]] = defaultdict(list)
+        for entry in entries:
+            sizes[entry.columns[:2]].append(len(entry.payload))
+        sql = """INSERT INTO tallies VALUES (?1, ifnull(?2, 0), ?3, ?4)
+            ON CONFLICT DO UPDATE SET count = count + ?3, size = size + ?4"""
+        self.db.executemany(sql, ((*at, sign * len(n), sign * sum(n)) for at, n in sizes.items()))
+
+    def add_history(self, line: bytes, paths: Iterable[str]) -> None:
+        id = self.db.execute("INSERT INTO history (line) VALUES (?)", (line,)).lastrowid
+        self.db.executemany("INSERT INTO former VALUES (?, ?)", ((path, id) for path in set(paths)))
 
     def summarised(self) -> Summary | None:
         totals = self.totals()
-        years = """SELECT ifnull(year, 0), count(*) FROM entities WHERE type = 'publication'
-            GROUP BY year ORDER BY year"""
+        years = "SELECT year, count FROM tallies WHERE type = 'publication' AND count ORDER BY year"
         top = """SELECT path FROM entities WHERE type = 'person' AND count > 0
             ORDER BY count DESC, path LIMIT ?"""
         sizes = [totals.get(name, 0) for name in ("publication", "person", "venue")]

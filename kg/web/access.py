@@ -31,6 +31,10 @@ def host_of(url: str) -> str:
     return ""
 
 
+def has_public_address(settings: Settings) -> bool:
+    return settings.behind_proxy or not is_loopback(host_of(settings.base))
+
+
 def install(app: Flask, *, is_published: bool) -> None:
     if not is_published:
         app.before_request(_refuse_strangers)

@@ -6,17 +6,13 @@ from typing import cast
 
 from flask import Flask, abort, current_app, g, request
 
-from kg.library import (
-    Caller,
-    Dataset,
-    Iri,
-    Result,
-    Row,
-    View,
-    Workspace,
-    is_store_behind,
-    own_statements,
-)
+from kg.jobs.push.freshness import is_store_behind
+from kg.sparql.messages import Dataset
+from kg.sparql.results import Iri, Result, Row
+from kg.sparql.workers.pool import Caller
+from kg.view.own_data import own_statements
+from kg.view.state import View
+from kg.view.workspace import Workspace
 
 PAGE_SIZE = 100
 

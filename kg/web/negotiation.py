@@ -7,7 +7,7 @@ from flask import abort, request
 from werkzeug.http import parse_accept_header
 
 from kg.clean.text import excerpt
-from kg.library import ALIASES, GRAPHS, SOLUTIONS, formats_named
+from kg.sparql.formats import ALIASES, GRAPHS, SOLUTIONS, formats_named
 
 HTML = "text/html"
 RDF = {"ttl": GRAPHS["ttl"], "nt": GRAPHS["nt"], "rdf": GRAPHS["xml"], "jsonld": GRAPHS["jsonld"]}

@@ -70,7 +70,7 @@ def _finish(response: Response) -> Response:
     headers, body = response.headers, response.get_data()
     response.vary.update(["Accept", "Accept-Encoding"])
     if response.status_code == 200 and request.method in ("GET", "HEAD") and "view" in g:
-        tag = f"{g.view.generation}-{len(body):x}-{zlib.crc32(body):x}"
+        tag = f"{g.view.generation.number}-{len(body):x}-{zlib.crc32(body):x}"
         headers["ETag"], headers["Cache-Control"] = f'W/"{tag}"', "no-cache"
         if request.if_none_match.contains_weak(tag):
             response.status_code = 304

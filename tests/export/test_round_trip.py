@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from kg.clean.latex import without_latex
 from kg.clean.text import clean_text, without_final_stop, words
-from kg.library.exporting import bibliography
+from kg.jobs.exporting import bibliography
 from kg.model import Container, Genre, Kind, Name, Publication, Signature, Work
 from kg.readers.kinds import FORM_LABELS
 from tests.helpers import works

@@ -1,6 +1,6 @@
 from kg.ingest import lifting
 from kg.ingest.batches import batched_by_size
-from kg.library import dump, workspace_of
+from kg.jobs.exporting import dump
 from tests.helpers import entry
 
 
@@ -15,6 +15,6 @@ def test_papers_with_long_lists_of_authors_are_lifted_one_by_one(make, monkeypat
         entry(f"k{n}", title=f"Boson {n}", doi=f"10.5555/{n}", author=authors) for n in range(3)
     )
     monkeypatch.setattr(lifting, "ENTITY_BATCH", 5000)
-    with workspace_of(make("".join(papers))).reading() as view:
+    with make("".join(papers))._workspace.reading() as view:
         chunks = list(dump(view, with_sources=False, progress=view.progress))
     assert [n for chunk in chunks if (n := chunk.count(b"#hasSignature>"))] == [200, 200, 200]

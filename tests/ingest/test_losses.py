@@ -144,6 +144,20 @@ def test_a_renamed_file_is_followed(watching, numbers, has_cache):
     assert not library.refresh().problems and volumes(library) == [4, 5, 6, 7, 8]
 
 
+def test_a_renamed_file_that_is_half_written_keeps_its_old_state(watching):
+    library = watching(old=listing(range(1, 21)))
+    (library.inbox / "old").unlink()
+    (library.inbox / "new").write_text(listing(range(1, 16))[:-40])
+    assert library.refresh().failed == ["in/new"] and len(volumes(library)) == 20
+
+
+def test_rdf_that_is_cut_before_its_authors_keeps_its_old_state(make):
+    authors = '<urn:p1> dc:creator "Ann Berg" .\n<urn:p2> dc:creator "Bo Lund" .\n'
+    library = make((papers := listing([1, 2], formats.turtle)) + authors)
+    (library.inbox / "0").write_text(papers + authors[:15])
+    assert (library.refresh().failed, library.status().people) == (["0"], 2)
+
+
 def test_a_file_that_was_copied_first_and_deleted_later_is_followed(watching):
     library = watching(old=listing(range(1, 9)))
     shutil.copy(library.inbox / "old", library.inbox / "new")

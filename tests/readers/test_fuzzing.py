@@ -14,8 +14,8 @@ from kg.kinds import lift
 from kg.model import Publication, Record
 from kg.readers import Part
 from kg.readers.decoding import decode
-from kg.sparql import canned
-from kg.sparql.scanner import scan, walk
+from kg.sparql.canned import files
+from kg.sparql.syntax.scanner import scan, walk
 from tests.helpers import BASE, CASES, EXAMPLES, ROOT, read
 from tests.readers.test_formats import SAME
 
@@ -58,7 +58,14 @@ def test_a_damaged_file_gives_valid_rdf_or_a_message(text):
             people = {
                 role: ("pid/a",) * len(getattr(work, role)) for role in ("authors", "editors")
             }
-            lines = lift([Publication("rec/a", work, (), **people)], Iris(BASE)).lines()
+            lines = lift(
+                [
+                    Publication(
+                        "rec/a", work, (), **people, referenced=("",) * len(work.reference_list)
+                    )
+                ],
+                Iris(BASE),
+            ).lines()
             assert len(list(parse("".join(lines), RdfFormat.N_TRIPLES))) == len(lines)
 
 
@@ -83,7 +90,7 @@ def test_every_name_has_a_family_and_a_block(text):
 def test_the_scanner_keeps_its_places(text):
     starts = [node.start for node in walk(scan(text))]
     assert starts == sorted(set(starts))
-    query = canned.parse("any", text)
+    query = files.parse("any", text)
     assert query.error or query.form
 
 

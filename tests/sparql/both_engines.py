@@ -7,12 +7,11 @@ from pyoxigraph import BlankNode, DefaultGraph, QueryBoolean, Store, Triple
 
 from kg.settings import Limits
 from kg.sparql.columns.engine import Columns
-from kg.sparql.columns.layout import Statistics
-from kg.sparql.parser import parse
-from kg.sparql.scanner import scan_query
-from kg.sparql.tree import Call, UnsupportedError, walk
-from kg.sparql.writer import written
-from kg.store import columns
+from kg.sparql.columns.loading import Loader
+from kg.sparql.syntax.parser import parse
+from kg.sparql.syntax.scanner import scan_query
+from kg.sparql.syntax.tree import Call, UnsupportedError, walk
+from kg.sparql.syntax.writer import written
 from kg.vocabulary import PREFIXES
 
 BASE = "http://localhost/"
@@ -21,11 +20,11 @@ BASE = "http://localhost/"
 class Both:
     def __init__(self, store, folder):
         self.store = store
-        self.columns = Columns(folder, Statistics.read(folder), Limits())
+        self.columns = Columns(folder, Limits())
 
     @classmethod
     def of(cls, quads, folder):
-        store, loader = Store(), columns.Loader(folder)
+        store, loader = Store(), Loader(folder)
         store.extend(quads := list(quads))
         for is_named in (False, True):
             own = (q for q in quads if isinstance(q.graph_name, DefaultGraph) != is_named)

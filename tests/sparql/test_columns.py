@@ -10,12 +10,11 @@ import pytest
 from pyoxigraph import NamedNode, RdfFormat, Store, parse
 
 from kg import Error, Library
-from kg.library import workspace_of
-from kg.sparql.parser import parse as parse_query
-from kg.sparql.scanner import scan_query
-from kg.sparql.tree import UnsupportedError
-from kg.sparql.writer import written
-from kg.store.columns import loading
+from kg.sparql.columns import loading
+from kg.sparql.syntax.parser import parse as parse_query
+from kg.sparql.syntax.scanner import scan_query
+from kg.sparql.syntax.tree import UnsupportedError
+from kg.sparql.syntax.writer import written
 from tests.helpers import bag, entry, kg
 from tests.sparql import generated
 from tests.sparql.both_engines import BASE, Both, rows_of
@@ -99,8 +98,8 @@ def large(tmp_path_factory):
 
 
 def both_of(library):
-    with workspace_of(library).reading() as view:
-        generation = view.published.generation
+    with library._workspace.reading() as view:
+        generation = view.generation
         return Both(Store.read_only(str(generation.graph)), generation.columns)
 
 

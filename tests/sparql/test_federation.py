@@ -12,8 +12,8 @@ from kg import Error, Library
 from kg.errors import QueryError
 from kg.settings import Federation
 from kg.sparql.messages import Request, Target
-from kg.sparql.pool import Workers
 from kg.sparql.results import Result
+from kg.sparql.workers.pool import Workers
 from kg.vocabulary import PREFIXES
 from tests import servers
 from tests.helpers import ROOT, VARNHOLT, bag, column, entry, exported, kg

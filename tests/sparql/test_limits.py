@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from kg import Library, create_app
-from kg.sparql import pool
+from kg.sparql.workers import pool
 from tests import servers
 from tests.faults import papers
 from tests.helpers import EXAMPLES, entry
@@ -126,6 +126,6 @@ def test_the_column_engine_stops_when_its_client_hangs_up(with_columns):
 
 
 def test_nothing_that_a_library_prints_reaches_the_reply(make, monkeypatch):
-    noisy = "import os, kg.sparql.worker as w; answer = w.answer; w.answer = lambda r: (os.write(1, b'50%' * 9), answer(r))[1]; main()"
+    noisy = "import os, kg.sparql.workers.worker as w; answer = w.answer; w.answer = lambda r: (os.write(1, b'50%' * 9), answer(r))[1]; main()"
     monkeypatch.setattr(pool, "START", pool.START.removesuffix("main()") + noisy)
     assert make(entry()).query("ASK { ?s ?p ?o }").boolean

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from pyoxigraph import Store
 
 from kg import Error
-from kg.sparql import canned
-from kg.sparql.paging import paged
-from kg.sparql.scanner import scan, walk
+from kg.sparql.canned import files
+from kg.sparql.rewrites.paging import paged
+from kg.sparql.syntax.scanner import scan, walk
 
 hostile = st.lists(
     st.sampled_from([*"\"'\\{}<>#\n\r ", "\\u0022", "?_x", "a:"]) | st.text(max_size=3), min_size=1
@@ -15,7 +15,7 @@ hostile = hostile.map("".join).filter(bool)
 
 
 def values(text, **given):
-    query = canned.parse("q", text).bound({name: list(each) for name, each in given.items()})
+    query = files.parse("q", text).bound({name: list(each) for name, each in given.items()})
     return [[term and term.value for term in row] for row in Store().query(query)]
 
 
@@ -35,7 +35,7 @@ def test_no_value_changes_the_structure(suffix, start, text):
     def structure(query):
         return [n.text or n.kind for n in walk(scan(query)) if n.kind in ("word", "var", "{", "(")]
 
-    query = canned.parse("q", f"SELECT ?a {{ BIND(?_x{suffix} AS ?a) }}")
+    query = files.parse("q", f"SELECT ?a {{ BIND(?_x{suffix} AS ?a) }}")
     try:
         bound = query.bound({"x": [start + text]})
     except Error:

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from kg import Error, Library
-from kg.sparql.parser import parse
-from kg.sparql.planner import Planner
-from kg.sparql.scanner import scan_query
-from kg.sparql.writer import written
+from kg.sparql.rewrites.planner import Planner
+from kg.sparql.syntax.parser import parse
+from kg.sparql.syntax.scanner import scan_query
+from kg.sparql.syntax.writer import written
 from tests.helpers import EXAMPLES, VARNHOLT, bag
 
 PATTERNS = [

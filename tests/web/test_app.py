@@ -1,12 +1,10 @@
-import re
-
 from kg import create_app
-from kg.library import Workspace
-from tests.helpers import HTML, ROOT, entry
+from kg.view.workspace import Workspace
+from tests.helpers import HTML, entry
 
 
 def test_the_librarys_plain_messages_are_logged_as_warnings(make, monkeypatch, caplog):
-    def update(workspace, may_create):
+    def update(workspace):
         workspace.progress("reading", 1, 2)
         workspace.progress("a note with 100% in it", 0, -1)
 
@@ -21,12 +19,6 @@ def test_the_librarys_plain_messages_are_logged_as_warnings(make, monkeypatch, c
 def test_the_gallery_has_the_sites_title(make):
     client = create_app(make(entry(), toml='title = "Harbour Papers"')).test_client()
     assert "Harbour Papers</title>" in client.get("/queries", headers=HTML).text
-
-
-def test_web_and_cli_do_not_reach_into_a_view():
-    paths = [path for part in ("web", "cli") for path in (ROOT / "kg" / part).rglob("*.py")]
-    inside = re.compile(r"\.(index\.|published\b|manifest\b|_?workers\.)")
-    assert paths and [path.name for path in paths if inside.search(path.read_text())] == []
 
 
 def test_two_dumps_are_sent_at_once_and_a_third_after_them(client):

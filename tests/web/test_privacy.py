@@ -9,7 +9,7 @@ import pytest
 from kg import create_app
 from kg.clean.privacy import without_secrets
 from tests import servers
-from tests.helpers import entry, exported
+from tests.helpers import entry, exported, works
 
 ASK = "/sparql?query=ASK%7B%7D"
 STRANGER = "https://stranger.example"
@@ -74,12 +74,14 @@ def test_when_kg_serve_is_published(make, toml, flags, status):
         ("Quay Lab, Norway. Electronic address: ann@quay.example.", "Quay Lab, Norway."),
         ("Quay Lab (ann.b@quay.example), Norway", "Quay Lab, Norway"),
         ("QUAY LAB; email: ANN@QUAY.EDU", "QUAY LAB"),
+        ("Quay Lab, ann.berg@quay.swiss, bo@ehu.eus", "Quay Lab"),
         ("Quay Lab, {ann,bo}@quay.example", "Quay Lab"),
         ("https://ann:pw@a.example/p?id=1&access_token=abc&v=2", "https://a.example/p?id=1&v=2"),
         ("https://a.example/p.pdf?casa_token=a:b#page=2", "https://a.example/p.pdf#page=2"),
         ("https://a.example/p;jsessionid=9F?X-Amz-Signature=1", "https://a.example/p"),
+        ("https://a.example/in?url=https%3A%2F%2Fb.example%3Ftoken%3Dabc", "https://a.example/in?url=https%3A%2F%2Fb.example"),
         *((text, text) for text in (
-            "GPGPU@ASPLOS 2013", "Fe3O4@SiO2.The shell", "Recall@10. We", "https://a.example/?key=conf/x",
+            "GPGPU@ASPLOS 2013", "models@run.time", "https://a.example/list@w3.org/1", "Fe3O4@SiO2.The shell", "Recall@10. We", "https://a.example/?key=conf/x",
             "https://medium.com/@ann.berg/post",
         )),
     ],
@@ -113,6 +115,11 @@ def test_addresses_and_tokens_leave_only_through_the_users_own_export(make, tmp_
     assert all(text in exported(library, "bibtex") for text in fields.values())
 
 
+def test_a_title_may_look_like_an_address_and_a_doi_keeps_no_token(make):
+    (work,) = works(entry(title="Folding@home.org", doi="https://doi.org/10.5555/a?casa_token=x"))
+    assert (work.title, work.dois) == ("Folding@home.org", ("10.5555/a",))
+
+
 def test_no_address_in_real_exports_is_served(make, corpus):
     library = make()
     library.add(corpus / "exports" / "ris", corpus / "exports" / "csv", corpus / "more-formats")
@@ -126,6 +133,7 @@ TURTLE = """@prefix foaf: <http://xmlns.com/foaf/0.1/> . @prefix : <https://lab.
   :internalNote "private1" .
 :j a bibo:Journal ; dc:title "Tides" ; :founded "1901" .
 :ann foaf:name "Ann Berg" ; foaf:made :p ; foaf:phone "private2" ; :home [ :street "private3" ] .
+:grant dc:title "A grant" ; dc:creator :ann ; :amount "private6" .
 :bo a foaf:Person ; foaf:name "Bo Private4" ; :salary "private5" .
 """
 

@@ -13,7 +13,7 @@ from rdflib import RDF, RDFS, SH, VOID
 from kg import create_app
 from kg.settings import Limits
 from kg.sparql.messages import Request, Target
-from kg.sparql.pool import Workers
+from kg.sparql.workers.pool import Workers
 from kg.web import responses
 from kg.web.api import protocol
 from tests import servers

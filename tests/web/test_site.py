@@ -9,8 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from lxml import html
 
-from kg import Error
-from kg.web import create_app
+from kg import Error, create_app
 from tests.helpers import entry
 
 PAPERS = (

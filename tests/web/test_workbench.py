@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from kg import Library
-from kg.web import create_app, workbench
+from kg import Library, create_app
+from kg.web import workbench
 from tests.faults import papers
 from tests.helpers import entry
 from tests.servers import BIN
@@ -79,7 +79,7 @@ def test_from_nothing_to_clean_bibtex(browser, tmp_path):
 @pytest.fixture
 def app(make):
     library = make(entry())
-    workbench.install(app := create_app(library), library, "s3cret")
+    workbench.install(app := create_app(library), "s3cret")
     app.folder = library.folder
     return app
 
@@ -158,10 +158,11 @@ def test_an_unreadable_upload_costs_only_itself(app):
     assert "savedrecs.bib: 2 records gained, 0 changed, 0 lost" in page
 
 
-def test_removing_a_source_deletes_no_file_and_saves_our_copy_if_it_is_the_only_one(app):
+@pytest.mark.parametrize("is_gone", [True, False])
+def test_removing_a_source_deletes_no_file_and_saves_our_copy_if_it_is_the_only_one(app, is_gone):
     own = app.folder.parent / "in" / "0"
     sent(app, files=upload(papers(0, 2)))
-    own.unlink()
+    own.unlink() if is_gone else own.write_text("Another file")
     sent(app, remove="savedrecs.bib")
     assert "0 publications" in sent(app, remove="0")
     assert uploaded(app) == {"savedrecs.bib": papers(0, 2), "0": entry()}

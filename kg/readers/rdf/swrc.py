@@ -32,7 +32,9 @@ NOT_DOCUMENTS = {"swrc:Conference", "swrc:Journal", "dblp:Stream", "dblp:Publica
 def read(graph: Triples) -> Iterator[Item]:
     for subject in graph.subjects:
         if subject not in graph.claimed and _is_publication(graph, subject):
-            graph.publications.add(subject)
+            # A grant has a title and a creator too, so only a type shows what else may be served.
+            if any(map(_kind_label, graph.types(subject))):
+                graph.publications.add(subject)
             yield record(graph, subject, None)
 
 

@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Item]:
     width = len(table.header)
     split_rows = _unquoted_rows if table.is_wos and separator == "\t" else _rows
     for index, cells in split_rows(lines, start + 1, separator):
-        line = source.first_line + index
+        line = index + 1
         if cells is None or any(cells):
             source.is_cut = cells is None or (len(cells) < width and lines[-1] != "")
         if cells is None:

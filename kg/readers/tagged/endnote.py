@@ -50,7 +50,7 @@ def _records(source: Source) -> Iterator[Block]:
 def _paragraphs(source: Source) -> Iterator[Block]:
     """Gives the runs of fields. One ends at an empty line, or where its opening tag returns."""
     paragraph, follows_gap = None, False
-    for number, line in enumerate(source.text.split("\n"), source.first_line):
+    for number, line in enumerate(source.text.split("\n"), 1):
         if match := TAG.match(line):
             tag = match[1]
             if paragraph and (follows_gap or (tag in "0T" and tag == paragraph.fields[0][0])):

@@ -43,7 +43,7 @@ class Block:
 def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "") -> Iterator[Block]:
     """Gives the records, each from the tag `first` to `last`. `pattern` captures a line's tag."""
     block = None
-    for number, line in enumerate(source.text.split("\n"), source.first_line):
+    for number, line in enumerate(source.text.split("\n"), 1):
         match = pattern.match(line)
         tag = match[1].upper() if match else None
         if tag in (first, last):

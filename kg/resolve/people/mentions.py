@@ -9,7 +9,7 @@ from kg.clean.addresses import institution_key
 from kg.clean.identifiers import clean_orcid
 from kg.clean.names import name_block, name_words, parse_name, without_dblp_number
 from kg.clean.spellings import blocks, given_words, spelling
-from kg.clean.text import distinct, text_key
+from kg.clean.text import distinct
 from kg.clean.venues import venue_key
 from kg.model import Decision, Name, PersonMention, Profile, Signature, Work
 from kg.resolve.paper_names import checksum, signed_on
@@ -24,7 +24,7 @@ def mentions(path: str, work: Work, paper: tuple[int, ...]) -> Iterator[PersonMe
     """Gives a mention for each author, then for each editor. `paper` has the work's checksums."""
     everyone = [*work.authors, *work.editors]
     names = [as_coauthor(signature.name) for signature in everyone]
-    checksums = checksum(text_key(work.title)), checksum(venue_key(work.venue))
+    venue = checksum(venue_key(work.venue))
     reach = NEIGHBOURS if len(everyone) <= COLLABORATION else 2
     institutions = {
         block: distinct(institution_key(work.affiliations[at].name) for at in positions)
@@ -34,7 +34,7 @@ def mentions(path: str, work: Work, paper: tuple[int, ...]) -> Iterator[PersonMe
         around = (*names[max(0, at - reach) : at], *names[at + 1 : at + 1 + reach])
         own = institutions.get(name_block(signature.name), ()) if institutions else ()
         is_author = at < len(work.authors)
-        yield PersonMention(signature, path, at, is_author, *checksums, around, paper, own)
+        yield PersonMention(signature, path, at, is_author, venue, around, paper, own)
 
 
 @lru_cache(maxsize=1 << 17)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from kg.clean.identifiers import clean_doi
 from kg.clean.names import name_words
 from kg.clean.text import distinct, text_key
-from kg.model import Decision, Publication, Record, Work
+from kg.model import Decision, Fingerprint, Publication, Record, Work
 from kg.model.fields import LABELLED
 from kg.resolve import paths
 from kg.resolve.clusters import Resolution, Resolved
@@ -60,9 +60,11 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
         merges = tuple(m for m in cluster.merges if split_off.isdisjoint((m.left, m.right)))
         near = tuple(doubts[at])
         publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
-        titles = distinct(r.work.title for r in members[at] if r.work.title != works[at].title)
+        others = distinct(
+            Fingerprint.of(each) for each in (works[at], *(r.work for r in members[at]))
+        )[1:]
         was = tuple((label, LABELLED[label].text(fused[at])) for label in cluster.fixes)
-        publication = replace(publication, record_titles=titles, corrections=was)
+        publication = replace(publication, other_fingerprints=others, corrections=was)
         resolved.append(Resolved(path, members[at], publication))
     return Resolution(resolved, stale)
 

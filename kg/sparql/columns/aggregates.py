@@ -7,7 +7,7 @@ from kg.sparql.columns.names import term_of
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import STRINGS, UNBOUND, Value, computed, own_facets
-from kg.sparql.tree import Call, Expression, UnsupportedError
+from kg.sparql.syntax.tree import Call, Expression, UnsupportedError
 
 
 def identity(value: Value) -> Value:

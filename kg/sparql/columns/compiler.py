@@ -10,7 +10,7 @@ from kg.sparql.columns.modifiers import RANK, Selection, selection
 from kg.sparql.columns.patterns import Patterns
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.values import UNBOUND, Value
-from kg.sparql.tree import (
+from kg.sparql.syntax.tree import (
     Bind,
     Call,
     Element,

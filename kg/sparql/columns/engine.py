@@ -20,11 +20,12 @@ from kg.settings import Limits
 from kg.sparql.columns.compiler import Compiler
 from kg.sparql.columns.layout import CLOSED, DATABASE, QUIET, Statistics
 from kg.sparql.columns.names import Names
+from kg.sparql.columns.patching import lay_over
 from kg.sparql.columns.patterns import Patterns
 from kg.sparql.columns.terms import DATATYPES, Dictionary, Kind
 from kg.sparql.columns.values import ONE, Value, own_facets
 from kg.sparql.messages import too_large
-from kg.sparql.tree import Query, UnsupportedError
+from kg.sparql.syntax.tree import Graph, Query, UnsupportedError, walk
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -37,9 +38,9 @@ Writer = Callable[[Any], bytes]
 
 
 class Columns:
-    def __init__(self, folder: Path, statistics: Statistics, limits: Limits) -> None:
-        self._folder, self._statistics, self._limits = folder, statistics, limits
-        self._dictionary = Dictionary(folder)
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        self._folder, self._statistics, self._limits = folder, Statistics.read(folder), limits
+        self._dictionary, self._patched = Dictionary(folder), set[bool]()
 
     @cached_property
     def _db(self) -> "DuckDBPyConnection":
@@ -59,6 +60,7 @@ class Columns:
         """Gives the query's results, with the `variables` in the order that Oxigraph gives them."""
         if query.dataset or not (variables or query.form == "ASK"):
             raise UnsupportedError("FROM, or a result that is no table")
+        self._patch({False, any(isinstance(each, Graph) for each in walk(query))})
         names = Names(self._dictionary)
         compiler = Compiler(Patterns(names, self._statistics))
         rows, order_by, limit = compiler.select(query.select, variables)
@@ -73,6 +75,17 @@ class Columns:
             return parse_query_results(b"true" if lines else b"false", QueryResultsFormat.TSV)
         head = "\t".join(variables).encode() + b"\n"
         return parse_query_results(b"".join([head, *lines]), QueryResultsFormat.TSV)
+
+    def _patch(self, needed: set[bool]) -> None:
+        """Lays the deltas of the default graph, and of the named ones, over the tables once."""
+        import duckdb
+
+        try:
+            for is_named in sorted(needed - self._patched):
+                lay_over(self._db, self._folder, is_named, self._dictionary, self._statistics)
+                self._patched.add(is_named)
+        except duckdb.Error as error:
+            raise _declined(error) from None
 
     def _run(self, sql: str, parameters: dict[str, str], writers: list[Writer]) -> list[bytes]:
         """Gives the statement's rows as TSV, in a piece for each batch."""
@@ -91,7 +104,7 @@ class Columns:
                 if size > TSV_OVERHEAD * self._limits.result_mb * 1e6:
                     raise QueryError(too_large(self._limits), 507)
         except duckdb.Error as error:
-            raise UnsupportedError(f"what DuckDB reported ({str(error).splitlines()[0]})") from None
+            raise _declined(error) from None
         return pieces
 
     def _writer(self, value: Value, unknown: dict[int, bytes]) -> Writer:
@@ -108,6 +121,10 @@ class Columns:
             return _written(own.get("kind", only), own["text"], own.get("tag", "")).encode()
 
         return write
+
+
+def _declined(error: Exception) -> UnsupportedError:
+    return UnsupportedError(f"what DuckDB reported ({str(error).splitlines()[0]})")
 
 
 def _cell(value: Value) -> str:

@@ -10,7 +10,7 @@ from kg.sparql.columns.operators import OPAQUE, has_kind, restricted
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import DATATYPES, XSD, Kind
 from kg.sparql.columns.values import NODES, NUMERIC, ONE, STRINGS, UNBOUND, Value, boolean, computed
-from kg.sparql.tree import Call, Exists, Expression, UnsupportedError
+from kg.sparql.syntax.tree import Call, Exists, Expression, UnsupportedError
 
 MAX_SQL = 100_000  # Characters. Nested functions repeat their arguments.
 LITERALS = frozenset(Kind) - NODES

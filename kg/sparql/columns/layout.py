@@ -1,4 +1,4 @@
-"""What a generation's `columns/` holds. `kg/store/columns.py` writes it.
+"""What a generation's `columns/` holds. `loading.py` and `patching.py` write it.
 
 The database has `terms(id, kind, text, number, tag)`, the default graph as `triples(s, p, o)`, and
 the named graphs as `quads(s, p, o, g)`. Each large property also has a table `p<id>(s, o)`, whose
@@ -13,6 +13,7 @@ from msgspec import Struct
 from kg.sparql.columns.terms import Kind
 
 DATABASE, STATISTICS = "columns.duckdb", "statistics.json"
+MIN_ENTITIES = 1500  # Oxigraph goes through all of a smaller graph in a few milliseconds.
 FACETS = ("kind", "text", "number", "tag")
 # DuckDB may neither fetch nor load an extension.
 CLOSED = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
@@ -46,4 +47,4 @@ class Statistics(Struct):
 
     def of(self, predicate: str, is_named: bool) -> Property:
         properties = self.named if is_named else self.default
-        return properties.get(predicate if predicate[0] == "<" else "") or Property()
+        return properties.get(predicate if predicate[:1] == "<" else "") or Property()

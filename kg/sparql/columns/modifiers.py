@@ -13,7 +13,7 @@ from kg.sparql.columns.expressions import ExistsCompiler, Expressions
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import Value, computed
-from kg.sparql.tree import Exists, Expression, Select, UnsupportedError, has, mentioned
+from kg.sparql.syntax.tree import Exists, Expression, Select, UnsupportedError, has, mentioned
 
 # Names with "#" are for hidden columns, since no variable can have them.
 RANK = "#rank"  # A row's place in an ordered subquery, which people expect to see kept.

@@ -12,7 +12,7 @@ from kg.sparql.columns.values import (
     Value,
     computed,
 )
-from kg.sparql.tree import UnsupportedError
+from kg.sparql.syntax.tree import UnsupportedError
 
 OPAQUE = frozenset({Kind.OTHER, Kind.BEYOND})
 FRACTIONS = frozenset({Kind.DECIMAL, Kind.DOUBLE})

@@ -5,7 +5,7 @@ from kg.sparql.columns.names import Names
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import NODES, Value
-from kg.sparql.tree import Call, Expression, UnsupportedError, is_constant
+from kg.sparql.syntax.tree import Call, Expression, UnsupportedError, is_constant
 
 IRIS = frozenset({Kind.IRI})
 

@@ -2,7 +2,7 @@
 
 import re
 
-from kg.sparql.tree import UnsupportedError
+from kg.sparql.syntax.tree import UnsupportedError
 
 # These are ASCII in DuckDB, and Unicode in Oxigraph.
 WORD = r"\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200c}\x{200d}\x{24b6}-\x{24e9}"

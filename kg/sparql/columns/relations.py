@@ -7,7 +7,7 @@ from kg.sparql.columns.layout import FACETS
 from kg.sparql.columns.names import Names
 from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import BY_NUMBER, NULLS, UNBOUND, Value, own_facets
-from kg.sparql.tree import UnsupportedError
+from kg.sparql.syntax.tree import UnsupportedError
 
 NO_TEXT = frozenset({Kind.DECIMAL, Kind.DOUBLE})  # DuckDB would not write them as Oxigraph does.
 

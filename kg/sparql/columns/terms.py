@@ -90,6 +90,7 @@ class Dictionary:
         self._sorted_count = len(self._offsets) - 1
         self._added = (folder / "added").read_bytes().split(b"\n")[:-1]
         self._added_ids = {term: id for id, term in enumerate(self._added, self._sorted_count)}
+        self.stored = len(self)  # Terms from this id on are those of a delta.
 
     def __len__(self) -> int:
         return self._sorted_count + len(self._added)
@@ -103,6 +104,16 @@ class Dictionary:
         term = written.encode()
         at = bisect_left(self, term, hi=self._sorted_count)
         return at if at < self._sorted_count and self[at] == term else self._added_ids.get(term)
+
+    def add(self, written: str) -> int:
+        """Gives a term's id, which is the next one if the term is new."""
+        if (id := self.id_of(written)) is None:
+            id = self._added_ids[written.encode()] = len(self)
+            self._added.append(written.encode())
+        return id
+
+    def save_added(self, folder: Path) -> None:
+        (folder / "added").write_bytes(b"".join(term + b"\n" for term in self._added))
 
 
 def _mapped(path: Path) -> mmap.mmap:

@@ -3,16 +3,11 @@
 from flask import Blueprint, Response, abort, jsonify, request, url_for
 from werkzeug.urls import iri_to_uri
 
-from kg.library import (
-    GRAPHS,
-    SOLUTIONS,
-    Canned,
-    Result,
-    first_rows,
-    formats_named,
-    paged,
-    spreadsheet_row,
-)
+from kg.export.table import spreadsheet_row
+from kg.sparql.canned.files import Canned
+from kg.sparql.formats import GRAPHS, SOLUTIONS, formats_named
+from kg.sparql.results import Result, first_rows
+from kg.sparql.rewrites.paging import paged
 from kg.web.context import PAGE_SIZE, positive_parameter, run, view, workspace
 from kg.web.links import here
 from kg.web.negotiation import result_formats, wants_page

@@ -7,7 +7,8 @@ from urllib.parse import quote
 from flask import Blueprint, Response, jsonify, url_for
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from kg.library import SUMMARY, Caller
+from kg.sparql.workers.pool import Caller
+from kg.store.index import SUMMARY
 from kg.vocabulary import PREFIXES
 from kg.web.context import view, workspace
 from kg.web.negotiation import RDF, choose
@@ -126,4 +127,4 @@ def _examples() -> Iterator[Triple]:
 @routes.get("/healthz")
 def health() -> Response:
     view().run("ASK {}", fresh=True, caller=Caller(is_page=True))  # Fails if the store is down.
-    return jsonify(status="ok", generation=view().generation)
+    return jsonify(status="ok", generation=view().generation.number)

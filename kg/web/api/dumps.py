@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from flask import Blueprint, Response, abort
 
-from kg.library import Workspace, dump
+from kg.jobs.exporting import dump
+from kg.view.workspace import Workspace
 from kg.web.context import workspace
 
 routes = Blueprint("dumps", __name__)

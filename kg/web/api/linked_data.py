@@ -9,8 +9,13 @@ from werkzeug.wrappers import Response as Redirect
 
 from kg.clean.identifiers import doi_url
 from kg.clean.text import words
-from kg.library import FORMATS, SUMMARY, Iri, bibliography, by_doi, hit
+from kg.export import FORMATS
+from kg.jobs.exporting import bibliography
 from kg.model import Entity, Institution, Person, Publication, Summary, Venue, Volume
+from kg.sparql.results import Iri
+from kg.store.index import SUMMARY
+from kg.view.lookup import by_doi, hit
+from kg.view.retired import whereabouts
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import DOCUMENTS, RDF, choose
@@ -40,12 +45,8 @@ MAX_LINKED_AUTHORS = 10  # Proxies refuse long headers.
 @routes.get("/org/<path:rest>")
 def document(rest: str = "") -> Redirect:
     path, dot, extension = request.path[1:].partition(".")
-    if (entity := view().entity(path)) is None:
-        if (successor := view().successor(path)) is None:
-            abort(404, "this graph has nothing at this address")
-        moved = redirect(here(f"{request.script_root}/{successor}{dot}{extension[:10]}"), 301)
-        moved.headers["Cache-Control"] = "no-cache"  # A split may bring the address back.
-        return moved
+    if (entity := view().index.entity(path)) is None:
+        return _retired(path, f"{dot}{extension[:10]}")
     offers = DOCUMENTS if path == SUMMARY else WITH_LISTS
     if not dot:
         response = redirect(here(page_of(path, choose(offers))), 303)
@@ -55,6 +56,23 @@ def document(rest: str = "") -> Redirect:
         abort(404, f"this is available as {', '.join(offers)}")
     response.headers["Link"] = ", ".join(_links(entity, offers, extension))
     return response
+
+
+def _retired(path: str, ending: str) -> Redirect:
+    candidates, was_published = whereabouts(view(), path)
+    if not candidates and was_published:
+        abort(410, "the records that this address stood for are no longer in this graph")
+    if not candidates:
+        abort(404, "this graph has nothing at this address")
+    if len(candidates) > 1:
+        return _choices("This address may mean any of these", candidates)
+    moved = redirect(here(f"{request.script_root}/{candidates[0].path}{ending}"), 301)
+    moved.headers["Cache-Control"] = "no-cache"  # A split may bring the address back.
+    return moved
+
+
+def _choices(heading: str, entities: list[Entity]) -> Response:
+    return page("choices.html", 300, heading=heading, hits=[hit(view(), each) for each in entities])
 
 
 def _document(entity: Entity, extension: str) -> Response:
@@ -99,5 +117,5 @@ def resolve_doi(doi: str) -> Redirect:
     if not (publications := by_doi(view(), doi)):
         abort(404, "no publication of this graph has that DOI")
     if len(publications) > 1:
-        return page("choices.html", 300, hits=[hit(view(), each) for each in publications])
+        return _choices("Several publications have this DOI", publications)
     return redirect(f"{request.script_root}/{publications[0].path}", 303)

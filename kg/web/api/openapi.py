@@ -4,7 +4,9 @@ from importlib.metadata import version
 
 from flask import Blueprint, Response, jsonify, request
 
-from kg.library import DATATYPES, GRAPHS, MAX_VALUES, SOLUTIONS, Canned, Parameter
+from kg.sparql.canned.files import Canned
+from kg.sparql.canned.parameters import DATATYPES, MAX_VALUES, Parameter
+from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.web.context import PAGE_SIZE, view, workspace
 
 routes = Blueprint("openapi", __name__)

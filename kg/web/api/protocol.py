@@ -6,8 +6,10 @@ from typing import NamedTuple
 from flask import Blueprint, Response, abort, request
 
 from kg.errors import QueryError
-from kg.library import READ_ONLY, Dataset, Result, too_long
 from kg.settings import Limits
+from kg.sparql.messages import READ_ONLY, Dataset
+from kg.sparql.results import Result
+from kg.sparql.workers.pool import too_long
 from kg.web.negotiation import result_formats, wants_page
 from kg.web.responses import typed
 

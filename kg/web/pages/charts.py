@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from kg.library import Row
+from kg.sparql.results import Row
 
 MAX_SPAN = 150
 MAX_LABELS = 8

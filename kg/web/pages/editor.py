@@ -6,7 +6,7 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, request, send_from_directory, url_for
 
 from kg.errors import QueryError
-from kg.library import Dataset
+from kg.sparql.messages import Dataset
 from kg.vocabulary import PREFIXES
 from kg.web import responses
 from kg.web.context import view, workspace

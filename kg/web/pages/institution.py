@@ -2,8 +2,8 @@
 
 from flask import Response
 
-from kg.library import hit
 from kg.model import Institution
+from kg.view.lookup import hit
 from kg.web.context import view
 from kg.web.pages.listing import filters, listing_page
 from kg.web.pages.panels import TOP, panel

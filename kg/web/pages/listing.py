@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from flask import Response, abort, request
 
-from kg.clean.keywords import folded_keyword
 from kg.errors import Error
-from kg.library import STYLES, identify, references
+from kg.export.references import STYLES, references
 from kg.model import Entity, Institution, Person, Publication, Venue, Volume
 from kg.model.works import KIND_NAMES
+from kg.view.lookup import identify
 from kg.web.context import PAGE_SIZE, positive_parameter, view
 from kg.web.pages import charts
 from kg.web.pages.panels import Panel, panel, query_text, with_publications
@@ -70,7 +70,7 @@ def filters() -> dict[str, object]:
             values["inVenue"] = view().iris.of(identify(view(), venue, "venues").path)
         except Error:
             abort(400, "no single venue has that name; choose one of the suggestions")
-    return values | {"keyword": folded_keyword(str(values["keyword"]))}
+    return values
 
 
 def _oldest_year_needed(years: Panel, rows: int) -> object:

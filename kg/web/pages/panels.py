@@ -6,8 +6,9 @@ from urllib.parse import urlencode
 from flask import request
 
 from kg.errors import QueryError
-from kg.library import Row, paged
 from kg.model import Publication
+from kg.sparql.results import Row
+from kg.sparql.rewrites.paging import paged
 from kg.web.context import note_shown, run, view
 
 TOP = 12  # Rows in a ranking beside a list.

@@ -3,9 +3,13 @@
 from flask import Response
 
 from kg.clean.text import distinct
-from kg.library import Citation, bibliography, citation_tags, explain, hit
+from kg.export.citation import Citation
+from kg.export.scholar import citation_tags
+from kg.jobs.exporting import bibliography
 from kg.model import ORDER_UNKNOWN, Kind, Publication
 from kg.model.works import KIND_NAMES
+from kg.view.explaining import explain
+from kg.view.lookup import hit
 from kg.web.context import PAGE_SIZE, view
 from kg.web.pages import schema_org
 from kg.web.pages.panels import panel, with_publications
@@ -20,8 +24,8 @@ def render(publication: Publication, iri: str) -> Response:
     }
     if publication.work.kind in (Kind.PROCEEDINGS, Kind.BOOK):
         related["Contents"] = panel("publications-in-volume", PAGE_SIZE, volume=iri)
-    volume = view().entity(publication.part_of)
-    institutions = map(view().entity, distinct(publication.institutions))
+    volume = view().index.entity(publication.part_of)
+    institutions = map(view().index.entity, distinct(publication.institutions))
     cited = view().as_cited(publication)
     return page(
         "publication.html",

@@ -6,7 +6,10 @@ from collections import defaultdict
 from flask import Response, request
 
 from kg.errors import QueryError
-from kg.library import RESERVED, Canned, Parameter, bound_text, hit, noun_of
+from kg.sparql.canned.files import RESERVED, Canned
+from kg.sparql.canned.parameters import Parameter
+from kg.view.binding import bound_text, noun_of
+from kg.view.lookup import hit
 from kg.web.context import view
 from kg.web.pages.results import result_values
 from kg.web.responses import page

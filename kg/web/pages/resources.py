@@ -7,7 +7,8 @@ from flask import Blueprint, Response, abort, redirect, request
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 from werkzeug.wrappers import Response as Redirect
 
-from kg.library import Iri, Row, is_iri
+from kg.sparql.canned.parameters import is_iri
+from kg.sparql.results import Iri, Row
 from kg.vocabulary import PREFIXES, shipped, shorten
 from kg.web.api.descriptions import as_rdf
 from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
@@ -56,7 +57,7 @@ def resource() -> Redirect:
     if not is_iri(iri := request.args.get("iri", "")):
         abort(400, "the parameter 'iri' must be an IRI")
     path = view().iris.path(iri)
-    if path and not view().entity(path) and (successor := view().successor(path)):
+    if path and not view().index.entity(path) and (successor := view().successor(path)):
         return redirect(here(iri=view().iris.of(successor)), 307)
     if (extension := choose(DOCUMENTS)) == "html":
         return table_page(iri)

@@ -1,7 +1,10 @@
 """One page of a query's answer, for the editor and the canned forms."""
 
 from kg.errors import QueryError
-from kg.library import GRAPHS, SOLUTIONS, Dataset, is_select, paged, why_empty
+from kg.sparql.formats import GRAPHS, SOLUTIONS
+from kg.sparql.messages import Dataset
+from kg.sparql.rewrites.paging import is_select, paged
+from kg.view.empty_results import why_empty
 from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
 from kg.web.pages import charts
 from kg.web.pages.tables import table_of

@@ -5,10 +5,12 @@ from dataclasses import asdict
 from flask import Blueprint, abort, jsonify, redirect, request
 from werkzeug.wrappers import Response
 
+from kg.clean.numbers import years_in
 from kg.errors import Error
-from kg.library import Search, by_doi, hit, identify, search, years_in
 from kg.model import Entity, Publication
 from kg.model.works import KIND_NAMES
+from kg.store.search import Search
+from kg.view.lookup import by_doi, hit, identify, search
 from kg.web.context import positive_parameter, view
 from kg.web.links import href, page_of
 from kg.web.responses import page

@@ -2,7 +2,9 @@
 
 from flask import Blueprint, Response, abort, request
 
-from kg.library import diagram, screening, status_of
+from kg.jobs.review.counts import screening
+from kg.jobs.review.diagram import diagram
+from kg.view.status import status_of
 from kg.web.context import PAGE_SIZE, positive_parameter, run, view
 from kg.web.negotiation import DOCUMENTS, RDF, choose
 from kg.web.pages.panels import panel, query_text
@@ -22,7 +24,7 @@ def listing() -> Response:
         status=status,
         contributions=contributions,
         only_here={row["name"]: row["onlyHere"] for row in contributions.rows},
-        problems=view().problems_in(source.name for source in status.sources)[:MAX_LISTED],
+        problems=view().index.problems(source.name for source in status.sources)[:MAX_LISTED],
         overlap=overlap,
         pairs=table_of(overlap.columns, overlap.rows),
     )
@@ -42,7 +44,7 @@ def source(name: str) -> Response:
         return typed(answer.body, answer.media_type)
     number = positive_parameter("page", 1)
     records = panel("source-records", PAGE_SIZE, number, source=iri)
-    problems = view().problems_in([name])[(number - 1) * PAGE_SIZE :]
+    problems = view().index.problems([name])[(number - 1) * PAGE_SIZE :]
     return page(
         "source.html",
         source=status,

@@ -6,7 +6,8 @@ from types import NoneType
 from typing import NamedTuple
 
 from kg.clean.names import without_dblp_number
-from kg.library import Iri, Row, hit
+from kg.sparql.results import Iri, Row
+from kg.view.lookup import hit
 from kg.vocabulary import shorten
 from kg.web.context import view
 from kg.web.links import href

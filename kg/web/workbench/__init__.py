@@ -2,12 +2,12 @@
 
 from flask import Flask
 
-from kg.library import Editor, Library
 from kg.web.workbench import guard, pages
+from kg.web.workbench.editor import Editor
 
 
-def install(app: Flask, library: Library, secret: str) -> None:
-    app.extensions["kg.editor"] = Editor(library)
+def install(app: Flask, secret: str) -> None:
+    app.extensions["kg.editor"] = Editor(app.extensions["kg"])
     app.jinja_env.globals["is_editing"] = True
     guard.install(app, secret)
     app.register_blueprint(pages.routes)

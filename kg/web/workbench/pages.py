@@ -8,9 +8,15 @@ from flask import Blueprint, abort, current_app, redirect, request, url_for
 from werkzeug.wrappers import Response
 
 from kg.errors import Error
-from kg.library import FORMATS, Editor, Outputs, bibliography, explain, identify, status_of
+from kg.export import FORMATS
+from kg.jobs.exporting import bibliography
+from kg.store.outputs import Outputs
+from kg.view.explaining import explain
+from kg.view.lookup import identify
+from kg.view.status import status_of
 from kg.web.context import view, workspace
 from kg.web.responses import page, typed
+from kg.web.workbench.editor import Editor
 
 routes = Blueprint("workbench", __name__, url_prefix="/edit")
 QUEUED = 50  # The pairs that come with one page, so that the next shows without a request.
@@ -36,7 +42,7 @@ def refused(error: Error) -> Response:
 @routes.get("/", strict_slashes=False)
 def sources() -> Response:
     is_busy, state, status = editor().is_busy, editor().state, status_of(view())
-    problems = view().problems_in(source.name for source in status.sources)
+    problems = view().index.problems(source.name for source in status.sources)
     values = {"status": status, "problems": problems[:MAX_PROBLEMS], "problem_count": len(problems)}
     return page("workbench/sources.html", is_busy=is_busy, state=state, **values)
 
@@ -126,7 +132,7 @@ def download(extension: str) -> Response:
     name = next((name for name, each in FORMATS.items() if each.extension == extension), None)
     if name is None:
         abort(404)
-    texts = bibliography(map(view().as_cited, view().publications()), name, with_extras=True)
+    texts = bibliography(map(view().as_cited, view().index.publications()), name, with_extras=True)
     with Outputs(workspace().folder).noting(body := BytesIO()) as file:
         file.writelines(text.encode() for text in texts)
     response = typed(body.getvalue(), FORMATS[name].media_type)

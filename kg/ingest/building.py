@@ -1,0 +1,99 @@
+"""Builds a generation's graph and columns: from the one before if little has changed, else anew."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from kg.ingest import lifting, provenance
+from kg.ingest.pool import Pool
+from kg.ingest.provenance import SourceEdit
+from kg.ingest.update import MAX_PATCHED, Changes
+from kg.kinds import lift
+from kg.sparql.columns import loading, patching
+from kg.sparql.columns.layout import MIN_ENTITIES
+from kg.store import graph
+from kg.store.cache import Generation, Recipe
+from kg.store.index import decode_entity
+from kg.store.writer import IndexWriter
+
+LOG = logging.getLogger(__name__)
+# Changing a quad costs several times what loading it in bulk does.
+MAX_PATCHED_SHARE = 0.25
+ALWAYS_PATCHED = 200_000  # Bytes of payload.
+
+
+def build(
+    generation: Generation,
+    previous: Generation | None,
+    recipe: Recipe,
+    index: IndexWriter,
+    changes: Changes,
+    edits: Sequence[SourceEdit],
+    pool: Pool,
+) -> None:
+    generation.folder.mkdir(parents=True)
+    needs_columns = recipe.has_graph and sum(index.totals().values()) >= MIN_ENTITIES
+    size = changes.size + sum(edit.size for edit in edits)
+    is_small = size <= min(MAX_PATCHED, MAX_PATCHED_SHARE * index.size() + ALWAYS_PATCHED)
+    if previous and is_small and (previous.columns.exists() or not needs_columns):
+        LOG.debug("generation %d: changing %d entities", generation.number, len(changes.new))
+        _patch(generation, previous, recipe, index, changes, edits)
+    else:
+        LOG.debug("generation %d: loading the whole graph", generation.number)
+        changes.gone, changes.new = [], []
+        _load(generation, recipe, index, pool, needs_columns)
+
+
+def _load(
+    generation: Generation, recipe: Recipe, index: IndexWriter, pool: Pool, needs_columns: bool
+) -> None:
+    counts: Counter[str] = Counter()
+    loader = loading.Loader(generation.columns) if needs_columns else None
+
+    def texts() -> Iterator[bytes]:
+        for chunk in lifting.chunks(index, recipe.iris, pool, sources=recipe.has_graph, gap="\t"):
+            counts.update(chunk.counts)
+            if loader:
+                loader.add(chunk.text, is_named=chunk.source is not None)
+            yield chunk.text
+        pool.progress("optimising", 0, 0)
+
+    if recipe.has_graph:
+        store = graph.load(generation.graph, texts())
+        with ThreadPoolExecutor(1) as beside:  # Optimising keeps only one core busy.
+            optimising = beside.submit(store.optimize)  # Makes queries up to nine times faster.
+            if loader:
+                loader.load()
+            optimising.result()
+    else:
+        for _ in texts():
+            pass
+    index.add_counts(counts, afresh=True)
+
+
+def _patch(
+    generation: Generation,
+    previous: Generation,
+    recipe: Recipe,
+    index: IndexWriter,
+    changes: Changes,
+    edits: Sequence[SourceEdit],
+) -> None:
+    old, new = (lift(map(decode_entity, side), recipe.iris) for side in (changes.gone, changes.new))
+    counts = Counter(new.counts())
+    counts.subtract(old.counts())
+    index.add_counts(counts, afresh=False)
+    if not recipe.has_graph:
+        return
+    default = _delta(set(old.lines()), set(new.lines()))
+    named = _delta(*provenance.difference(index, recipe.iris, edits, changes.moved))
+    gone, come = ("".join(k for k, v in (default | named).items() if v == n) for n in (False, True))
+    dropped = [recipe.iris.of_source(edit.name) for edit in edits if edit.statements[1] is None]
+    graph.patch(previous.graph, generation.graph, dropped, gone, come)
+    if previous.columns.exists():
+        patching.patch(previous.columns, generation.columns, default, named)
+
+
+def _delta(before: set[str], after: set[str]) -> patching.Delta:
+    return dict.fromkeys(before - after, False) | dict.fromkeys(after - before, True)

@@ -1,0 +1,69 @@
+"""Stores each source's records and their lines, and patches its graph record by record."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from kg.ingest.reading import Reading
+from kg.iris import Iris
+from kg.lift.provenance import lift_lines, lift_records, lift_source
+from kg.model import Profile, Record
+from kg.store.index import Placed, decode_mention, with_line
+from kg.store.writer import IndexWriter, Row
+
+RECORD_SIZE, LINE_SIZE = 100, 20  # Patching one costs as much as so many bytes of an entity do.
+
+
+@dataclass
+class SourceEdit:
+    """How one source differs from what the index had."""
+
+    name: str
+    gone: list[tuple[Row, Placed]]
+    new: list[int]  # Mentions.
+    shifted: list[tuple[str, int | None, int | None]]  # A record's id, and its old and new line.
+    statements: tuple[list[str] | None, list[str] | None]  # Before and after, if it existed.
+
+    @property
+    def size(self) -> int:
+        return RECORD_SIZE * (len(self.gone) + len(self.new)) + LINE_SIZE * len(self.shifted)
+
+
+def store(index: IndexWriter, name: str, reading: Reading | None, is_known: bool) -> SourceEdit:
+    """Puts a reading into the index in place of the last one; or, for None, removes the source."""
+    old, (now, ids) = index.lines_in(name), (reading.lines, reading.ids) if reading else ({}, {})
+    left = old.keys() - now.keys()
+    gone = [(row, (row.payload, path, old[row.id])) for row, path in index.rows(left)]
+    moved = {id: line for id, line in now.items() if old.get(id, 0) != line}
+    shifted = [(ids[id], old[id], line) for id, line in moved.items() if id in old]
+    statements = (
+        index.statements(name) if is_known else None,
+        reading.statements if reading else None,
+    )
+    index.place_records(name, left, moved)
+    if reading:
+        index.set_source(name, reading.stats, reading.problems, reading.statements, reading.parts)
+    else:
+        index.drop_sources([name])
+    return SourceEdit(name, gone, [id for id in moved if id not in old], shifted, statements)
+
+
+def difference(
+    index: IndexWriter,
+    iris: Iris,
+    edits: Iterable[SourceEdit],
+    moved: Mapping[int, tuple[str, str]],
+) -> tuple[set[str], set[str]]:
+    """Gives the lines of the sources' graphs that a write touches, before and after it."""
+    sides: tuple[set[str], set[str]] = set(), set()
+    for edit in edits:
+        for side, records in enumerate(([each for _, each in edit.gone], index.records(edit.new))):
+            shifted = ((id, lines[side]) for id, *lines in edit.shifted)
+            sides[side].update(lift_records(edit.name, map(with_line, records), iris).lines())
+            sides[side].update(lift_lines(edit.name, shifted, iris).lines())
+            if (statements := edit.statements[side]) is not None:
+                sides[side].update(lift_source(edit.name, statements, iris))
+    for row, _ in index.rows(moved):  # These records now describe another entity.
+        if isinstance(record := decode_mention(row.payload), Record | Profile):
+            for lines, path in zip(sides, moved[row.id], strict=True):
+                lines.update(lift_records(record.source, [(record, path)], iris).lines())
+    return sides

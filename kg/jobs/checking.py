@@ -1,0 +1,86 @@
+"""`kg check`: the stored sources against their hashes, and the graph against its shapes."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple, cast
+
+from pyoxigraph import QuerySolutions, RdfFormat, Store, parse
+from pyshacl import validate
+from rdflib import SH, Graph
+
+from kg.errors import DAMAGED
+from kg.ingest.batches import batched_by_size
+from kg.ingest.pool import Pool
+from kg.iris import Iris
+from kg.kinds import kind_of, lift
+from kg.store.copies import Copies
+from kg.store.index import decode_entity
+from kg.view.state import View
+from kg.vocabulary import shipped, shorten
+
+BATCH_BYTES = 300_000  # Of entities' payloads; pySHACL needs about 120 times as much.
+SLOWNESS = 4  # Checking a byte counts as so many bytes of other work.
+REBUILD = "delete the workspace's cache folder, and it is built again from the stored sources"
+
+
+class Job(NamedTuple):
+    iris: Iris
+    payloads: list[bytes]
+    store: str | None
+
+
+def faults(view: View) -> Iterator[str]:
+    copies = Copies(view.folder)
+    for source in view.manifest.stored:
+        if not copies.is_intact(source.hash):
+            yield f"{source.name}: its stored copy is damaged or missing; add it again"
+    try:
+        yield from _graph_faults(view) if view.is_intact() else [DAMAGED]
+    except (sqlite3.DatabaseError, OSError, RuntimeError) as error:
+        yield f"the cache is damaged ({error}); {REBUILD}"
+
+
+def _graph_faults(view: View) -> Iterator[str]:
+    index, store = view.index, str(view.generation.graph) if view.stamp.recipe.has_graph else None
+    paths = index.paths()
+    batches = batched_by_size(index.all_payloads(), BATCH_BYTES)
+    jobs = (Job(view.iris, batch, store) for batch in batches)
+    total = index.size() // BATCH_BYTES + 1
+    with Pool(view.progress) as pool:
+        results = pool.map(check_batch, jobs, lambda job: SLOWNESS * sum(map(len, job.payloads)))
+        for done, (messages, linked) in enumerate(results, 1):
+            yield from messages
+            yield from (f"{path} is linked to, but missing" for path in sorted(linked - paths))
+            view.progress("checking", done, total)
+    if store:
+        rows = Store.read_only(store).query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")
+        if (count := int(next(cast(QuerySolutions, rows))[0].value)) != index.triples():
+            yield f"the store has {count} triples instead of {index.triples()}; {REBUILD}"
+
+
+def check_batch(job: Job) -> tuple[list[str], set[str]]:
+    """Gives the faults, and the paths that these entities link to."""
+    entities = [decode_entity(payload) for payload in job.payloads]
+    text = "".join(lift(entities, job.iris).lines())
+    messages = violations(text)
+    if job.store:
+        store = Store.read_only(job.store)
+        lost = next((quad for quad in parse(text, RdfFormat.N_TRIPLES) if quad not in store), None)
+        messages += [f"the store lacks {lost}; {REBUILD}"] if lost else []
+    return messages, {path for entity in entities for path in kind_of(entity).links(entity) if path}
+
+
+@cache
+def _shapes() -> Graph:
+    return Graph().parse(shipped("ontology") / "shapes.ttl")
+
+
+def violations(triples: str) -> list[str]:
+    data = Graph().parse(data=triples, format="nt")
+    _, report, _ = validate(data, shacl_graph=_shapes(), inplace=True)
+    return sorted(
+        f"{node}: {shorten(str(report.value(result, SH.resultPath)))}: "
+        f"{report.value(result, SH.resultMessage)}"
+        for result, node in report.subject_objects(SH.focusNode)
+    )

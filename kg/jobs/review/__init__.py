@@ -1,0 +1,1 @@
+"""What a literature review reports."""

@@ -1,0 +1,90 @@
+"""A literature review's counts, as the first step of PRISMA 2020 wants them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from kg.errors import NotFoundError
+from kg.ingest.locations import is_under
+from kg.model import Publication
+from kg.resolve.decisions import YOUR_DECISION
+from kg.view.state import View
+
+
+@dataclass(frozen=True)
+class Removed:
+    record: str
+    kept: str
+    title: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Screening:
+    """`identified` is `unreadable` + `duplicates` + `to_screen`.
+
+    A duplicate belongs to no one source, so `overlap` counts what each two of them share.
+    """
+
+    by_source: dict[str, int]
+    only_in: dict[str, int]
+    overlap: dict[tuple[str, str], int]
+    unreadable: int
+    to_screen: int
+    removed: list[Removed]
+
+    @property
+    def identified(self) -> int:
+        return sum(self.by_source.values())
+
+    @property
+    def duplicates(self) -> int:
+        return len(self.removed)
+
+    def rows(self) -> Iterator[tuple[str, str, int]]:
+        yield "records identified", "", self.identified
+        yield from (("identified in", name, count) for name, count in self.by_source.items())
+        yield "unreadable records", "", self.unreadable
+        yield "duplicates removed", "", self.duplicates
+        yield "left to screen", "", self.to_screen
+        yield from (("found only in", name, count) for name, count in self.only_in.items())
+        yield from (("found in both", " and ".join(pair), n) for pair, n in self.overlap.items())
+
+
+def screening(view: View) -> Screening:
+    stats = dict(sorted(view.index.source_stats().items()))
+    only, overlap, removed, count = Counter[str](), Counter[tuple[str, str]](), [], 0
+    for publication in view.index.publications():
+        count, sources = count + 1, sorted(set(publication.sources))
+        only.update(sources if len(sources) == 1 else ())
+        overlap.update(combinations(sources, 2))
+        why = {
+            record: each.rule
+            for each in publication.merges[::-1]
+            for record in (each.left, each.right)
+        }
+        kept, *others = publication.records
+        title = publication.work.label
+        removed += [Removed(r, kept, title, why.get(r, YOUR_DECISION.sentence)) for r in others]
+    return Screening(
+        by_source={name: each.records + each.skipped for name, each in stats.items()},
+        only_in={name: only[name] for name in stats},
+        overlap=dict(sorted(overlap.items())),
+        unreadable=sum(each.skipped for each in stats.values()),
+        to_screen=count,
+        removed=removed,
+    )
+
+
+def only_new(
+    view: View, publications: Iterable[Publication], earlier: Sequence[str]
+) -> list[Publication]:
+    """Gives those that none of the earlier sources, or folders of sources, has."""
+    old: set[str] = set()
+    for given in earlier:
+        names = {s.name for s in view.manifest.stored if is_under(s.name, given.rstrip("/"))}
+        if not names:
+            raise NotFoundError(f"there is no source '{given}'; `kg status` lists them")
+        old |= names
+    return [each for each in publications if old.isdisjoint(each.sources)]

@@ -1,0 +1,31 @@
+"""The filters that every list of publications takes. A query asks for them with `MARK`."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from kg.clean.keywords import folded_keyword
+
+MARK = "#narrow"
+FILTERS = """FILTER(!BOUND(?__year_integer) || EXISTS { ?publication kg:year ?__year_integer })
+FILTER(!BOUND(?__since_integer) || EXISTS { ?publication kg:year ?late FILTER(?late >= ?__since_integer) })
+FILTER(!BOUND(?__until_integer) || EXISTS { ?publication kg:year ?early FILTER(?early <= ?__until_integer) })
+FILTER(!BOUND(?__kind) || EXISTS { ?publication dblp:bibtexType ?type FILTER(LCASE(STRAFTER(STR(?type), "#")) = ?__kind) })
+FILTER(!BOUND(?__inVenue_iri) || EXISTS { ?publication dblp:publishedInStream ?__inVenue_iri })
+FILTER(!BOUND(?__keyword) || EXISTS { ?publication kg:keyword ?__keyword })
+FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXISTS { ?publication kg:preprintOf ?published })"""  # noqa: E501
+FORMS: dict[str, Callable[[str], str]] = {"keyword": folded_keyword, "kind": str.lower}
+
+
+def expanded(text: str) -> str:
+    """Gives the text with the filters in place of each line that is only the mark."""
+    lines = []
+    for line in text.splitlines(keepends=True):
+        indent, _, rest = line.partition(MARK)
+        is_mark = not indent.strip() and rest == "\n"
+        lines += [f"{indent}{each}\n" for each in FILTERS.splitlines()] if is_mark else [line]
+    return "".join(lines)
+
+
+def as_in_graph(text: str, values: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """Gives the values with those of a query's filters in the form that the graph has."""
+    forms = FORMS if FILTERS.partition("\n")[0] in text else {}
+    return {name: [*map(forms.get(name, str), its)] for name, its in values.items()}

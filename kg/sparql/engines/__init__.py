@@ -1,0 +1,1 @@
+"""What answers a query: Oxigraph, the columns or a remote store, and the choice between them."""

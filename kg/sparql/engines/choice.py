@@ -1,0 +1,150 @@
+"""Chooses the engine, by estimating how many rows Oxigraph would go through."""
+
+from typing import NamedTuple
+
+from kg.sparql.columns.layout import Statistics
+from kg.sparql.rewrites.planner import CAPS, Counter, fixed_variables
+from kg.sparql.syntax.tree import (
+    Bind,
+    Call,
+    Exists,
+    Filter,
+    Graph,
+    Group,
+    Nested,
+    Query,
+    Select,
+    Triple,
+    Triples,
+    Union,
+    Values,
+    in_scope,
+    is_constant,
+    walk,
+)
+
+MIN_ROWS = 1500  # Oxigraph goes through fewer in the time that DuckDB takes to plan.
+SCAN_SPEEDUP = 200  # DuckDB scans that many rows while Oxigraph looks up one.
+FEW = 30  # A pattern with so few matches for each row is taken without counting the others.
+
+
+class Estimate(NamedTuple):
+    rows: float  # What Oxigraph would go through.
+    scanned: float  # What DuckDB would.
+
+    @property
+    def is_large(self) -> bool:
+        return self.rows >= max(MIN_ROWS, self.scanned / SCAN_SPEEDUP)
+
+
+def estimate(query: Query, statistics: Statistics, count: Counter) -> Estimate:
+    work = _Work(statistics, count)
+    solutions = work.select(query.select)
+    is_limited = query.form == "ASK" or query.select.limit is not None
+    if _streams(query) and (is_limited or work.rows <= solutions):
+        # Oxigraph stops at the limit, and is the faster at writing rows out.
+        return Estimate(0, work.scanned)
+    return Estimate(work.rows, work.scanned)
+
+
+class _Work:
+    """Adds up both engines' work. Each step gives the number of solutions that it leaves."""
+
+    def __init__(self, statistics: Statistics, count: Counter) -> None:
+        self.rows = self.scanned = 0.0
+        self._statistics, self._count = statistics, count
+
+    def select(self, select: Select) -> float:
+        solutions = self._group(select.where, 1, set(), is_named=False)
+        if select.columns and not select.keys and select.aggregates:
+            return 1
+        return solutions if select.limit is None else min(solutions, select.limit)
+
+    def _group(self, group: Group, rows: float, outer: set[str], is_named: bool) -> float:
+        bound = outer | {name for name, _ in fixed_variables(group)}
+        for element in group:
+            match element:
+                case Triples(triples):
+                    rows = self._triples(list(triples), rows, bound, is_named)
+                    continue
+                case Nested("MINUS", inner):
+                    self._group(inner, 1, set(), is_named)
+                    continue
+                case Nested(_, inner):
+                    rows = max(rows, self._group(inner, rows, bound, is_named))
+                case Union(groups):
+                    rows = sum(self._group(each, rows, bound, is_named) for each in groups)
+                case Graph(_, inner):
+                    rows = self._group(inner, rows, bound, is_named=True)
+                case Values(_, table):
+                    rows *= len(table)
+                case Select():
+                    rows = max(rows, self.select(element))
+            bound |= in_scope((element,))
+        tests = tuple(each for each in group if isinstance(each, Filter | Bind))
+        for test in (each for each in walk(tests, into_patterns=False) if isinstance(each, Exists)):
+            self._group(test.group, rows, bound, is_named)
+        return rows
+
+    def _triples(self, left: list[Triple], rows: float, bound: set[str], is_named: bool) -> float:
+        """Joins the patterns, the smallest first, and adds their variables to `bound`."""
+        while left:
+            sizes = {each: self._matches(each, bound, is_named) for each in left}
+            if not is_named:  # Only the default graph is counted.
+                self._refine(sizes, bound)
+            best = min(left, key=sizes.__getitem__)
+            left.remove(best)
+            rows *= sizes[best]
+            self.rows += rows
+            links = (self._statistics.of(each, is_named) for each in _predicates(best))
+            self.scanned += sum(each.triples for each in links)
+            bound.update(each for each in (best.subject, best.value) if not is_constant(each))
+        return rows
+
+    def _refine(self, sizes: dict[Triple, float], bound: set[str]) -> None:
+        """Replaces upper bounds by counts, with a rising cap, until some pattern is small."""
+        for cap in CAPS[:2]:
+            if min(sizes.values()) > FEW:
+                for pattern in (each for each in sizes if _is_countable(each, bound)):
+                    counted = self._count(pattern, cap)
+                    sizes[pattern] = counted if counted < cap else max(cap, sizes[pattern])
+            if min(sizes.values()) < cap:
+                break
+
+    def _matches(self, pattern: Triple, bound: set[str], is_named: bool) -> float:
+        """Estimates the matches for each row so far. For a given value it is an upper bound."""
+        links = [self._statistics.of(each, is_named) for each in _predicates(pattern)]
+        first, is_path = links[0], isinstance(pattern.predicate, Call)
+        triples = max(each.triples for each in links)
+        if _is_known(pattern.subject, bound):
+            is_test = _is_known(pattern.value, bound)
+            return min(triples, 1) if is_test else first.triples / first.subjects
+        if pattern.value in bound or (is_constant(pattern.value) and (is_path or is_named)):
+            return links[-1].triples / links[-1].values
+        return triples
+
+
+def _predicates(pattern: Triple) -> list[str]:
+    """Gives the pattern's predicate, or all those in its path."""
+    if isinstance(pattern.predicate, str):
+        return [pattern.predicate]
+    return [each for each in walk(pattern.predicate) if isinstance(each, str)]
+
+
+def _is_known(term: str, bound: set[str]) -> bool:
+    return term in bound or is_constant(term)
+
+
+def _is_countable(pattern: Triple, bound: set[str]) -> bool:
+    """Whether the pattern looks for the subjects that have a given value."""
+    is_open = not _is_known(pattern.subject, bound)
+    return is_open and is_constant(pattern.value) and isinstance(pattern.predicate, str)
+
+
+def _streams(query: Query) -> bool:
+    """Whether nearly each row that Oxigraph finds is one of the result."""
+    select = query.select
+    if select.order or select.keys or select.modifier:
+        return False
+    plain = (isinstance(each, Triples | Values | Bind) for each in select.where)
+    return all(plain) and not select.aggregates

@@ -1,0 +1,1 @@
+"""Answers SERVICE, which Oxigraph must never be left to call."""

@@ -1,0 +1,1 @@
+"""Turns a query into another before an engine runs it."""

@@ -1,0 +1,1 @@
+"""Scans, parses and writes queries, and explains their errors."""

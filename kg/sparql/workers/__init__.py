@@ -1,0 +1,1 @@
+"""The processes that run queries, and the pool that watches them."""

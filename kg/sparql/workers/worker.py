@@ -1,0 +1,123 @@
+"""The process that parses and runs queries. Oxigraph cannot be interrupted, and it can crash."""
+
+import io
+import math
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING, cast
+
+from msgspec import msgpack
+from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, RdfFormat, serialize
+
+from kg.errors import QueryError
+from kg.settings import Limits
+from kg.sparql.engines.embedded import Engine, Results
+from kg.sparql.engines.local import Local
+from kg.sparql.engines.remote import Remote
+from kg.sparql.formats import GRAPHS, SOLUTIONS
+from kg.sparql.messages import Answer, Request, Target, receive, send, too_large
+from kg.sparql.syntax import checking
+from kg.sparql.syntax.parser import parse
+from kg.sparql.syntax.scanner import CHANGING, Scanned, scan_query, walk
+from kg.sparql.syntax.tree import UnsupportedError
+from kg.sparql.syntax.writer import written
+from kg.vocabulary import PREFIXES
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+GRACE = 0.3  # Seconds before the time limit at which a slow service is named as the cause.
+
+
+class LimitedBuffer(io.BytesIO):
+    """A buffer that fails at a size limit, which is the one way to stop Oxigraph's serialiser."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+
+    def write(self, data: "ReadableBuffer") -> int:
+        size = super().write(data)
+        if self.tell() > self._limits.result_mb * 1e6:
+            raise QueryError(too_large(self._limits), 507)
+        return size
+
+
+def answer(request: Request) -> Answer:
+    query, target = scan_query(request.text, request.base), request.target
+    if target == Target():  # Only the syntax is to be checked.
+        checking.check_federated(query)
+        return Answer(b"", is_repeatable=True)
+    words = {node.text for node in walk(query.body) if node.kind == "word"}
+    seconds = request.limits.timeout
+    deadline = time.monotonic() + max(seconds - GRACE, seconds / 2)
+    engine = Remote(request, deadline) if target.endpoint else Local(request, query)
+    text = _federated(query, engine, request, deadline) if "SERVICE" in words else request.text
+    body, media_type = _serialised(engine.query(text), request)
+    is_repeatable = not (target.endpoint or words & {"SERVICE", *CHANGING})
+    return Answer(body, media_type, is_repeatable=is_repeatable, engine=engine.verdict)
+
+
+def _federated(query: Scanned, engine: Engine, request: Request, deadline: float) -> str:
+    """Gives the query's text with each service's answer in its place."""
+    from kg.sparql.federation.services import Federation
+
+    checking.check_federated(query)  # Before anything is sent.
+    try:
+        parsed = parse(query)
+    except UnsupportedError as error:
+        raise QueryError(f"a query with SERVICE must be SPARQL 1.1, and {error} is not") from None
+    return written(Federation(parsed, engine, request, deadline).answered())
+
+
+def _serialised(results: Results, request: Request) -> tuple[bytes, str]:
+    table = SOLUTIONS if isinstance(results, QuerySolutions | QueryBoolean) else GRAPHS
+    wanted = (table.get(name, name) for name in request.formats)
+    media_type = next((each for each in wanted if each in table.values()), None)
+    if media_type is None:
+        raise QueryError(f"the formats of this query's result are {', '.join(table)}", 406)
+    out = LimitedBuffer(request.limits)
+    if isinstance(results, QuerySolutions | QueryBoolean):
+        results.serialize(out, QueryResultsFormat.from_media_type(media_type))
+    else:
+        rdf_format = RdfFormat.from_media_type(media_type)
+        serialize(results, cast(IO[bytes], out), rdf_format, prefixes=PREFIXES)
+    return out.getvalue(), media_type
+
+
+def _reply(request: Request) -> Answer:
+    """Gives the answer, or a failure as an answer with its message and status."""
+    try:
+        return answer(request)
+    except QueryError as error:
+        return Answer(str(error).encode(), status=error.status)
+    except RecursionError:
+        return Answer(b"the query is nested too deeply", status=400)
+    except (RuntimeError, ValueError) as error:
+        return Answer(f"the query cannot be run: {error}".encode(), status=400)
+    except OSError as error:
+        return Answer(f"the store cannot be read ({error}); run `kg check`".encode(), status=500)
+
+
+def _exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def main() -> None:
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+    decode = msgpack.Decoder(Request).decode
+    # The answers get a descriptor of their own, since any library may print to standard output.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            request = decode(receive(sys.stdin.buffer))
+            # The last resort, should the server die while Oxigraph keeps the thread above waiting.
+            signal.alarm(math.ceil(request.limits.timeout) + 2)
+            send(answers, msgpack.encode(_reply(request)))
+            signal.alarm(0)

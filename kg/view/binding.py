@@ -1,0 +1,92 @@
+"""Turns a query's name or file, and the values that a user typed, into SPARQL."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import cast
+
+from kg.clean.text import text_key
+from kg.errors import Error, NotFoundError, QueryError
+from kg.kinds import DECIDABLE, PEOPLE
+from kg.model import Person
+from kg.sparql.canned import catalogue, files
+from kg.sparql.canned.parameters import Parameter, is_iri
+from kg.view.lookup import identify, spellings_of
+from kg.view.state import View
+
+ENTITY_TYPES = {
+    **dict.fromkeys(("author", "coauthor", "editor", "person"), "people"),
+    "venue": "venues",
+    "institution": "institutions",
+    "publication": "publications",
+}
+PAGE = re.compile(r"https?://.*?/((?:rec|pid|streams|org)/[^.?#]+)\.html(?:[?#].*)?")
+SCHEMES = ("doi:", "dblp:", "DBLP:", "pid:", "orcid:", "issn:", "pmid:")
+
+
+def _entity_type(parameter: Parameter) -> str:
+    """Gives the type of entity that the last word of its name asks for, or "" for any."""
+    return ENTITY_TYPES.get(re.findall("[a-zA-Z][a-z]*", parameter.name)[-1].lower(), "")
+
+
+def noun_of(parameter: Parameter) -> str:
+    return kind.noun if (kind := DECIDABLE.get(_entity_type(parameter))) else ""
+
+
+def bound_text(view: View, query: files.Canned, values: Mapping[str, Sequence[str]]) -> str:
+    """Gives the query with its values. A DOI, key or name may stand for an entity's IRI."""
+    given = dict(values)
+    for parameter in (p for p in query.parameters if p.type == "iri" and p.name in given):
+        texts = [text.strip() for text in given[parameter.name] if text.strip()]
+        try:
+            given[parameter.name] = [_iri(view, text, _entity_type(parameter)) for text in texts]
+        except Error as error:
+            raise QueryError(f"the parameter '{parameter.name}': {error}") from None
+    for parameter in (p for p in query.parameters if p.type == "literal" and p.name in given):
+        if _entity_type(parameter) == "people":
+            given[parameter.name] = [_known_name(view, text) for text in given[parameter.name]]
+    return query.bound(given)
+
+
+def _known_name(view: View, text: str) -> str:
+    """Gives the graph's spelling of a name typed without accents, inverted, or as an IRI."""
+    with suppress(Error):
+        names = PEOPLE.names(cast(Person, identify(view, text, "people")))
+        alike = (name for name in names if text_key(name) == text_key(text))
+        return text if text in names else next(alike, names[0])
+    return min(spellings_of(view, text), default=text)
+
+
+def _iri(view: View, text: str, entity_type: str) -> str:
+    if any(source.name == text for source in view.manifest.stored) and not entity_type:
+        return view.iris.of_source(text)
+    if page := PAGE.fullmatch(text):
+        with suppress(NotFoundError):
+            return view.iris.of(identify(view, page[1], entity_type).path)
+    if text.startswith(SCHEMES) or not is_iri(text):
+        return view.iris.of(identify(view, text, entity_type).path)
+    if entity_type:  # It may be dblp's, an ORCID, a DOI, or one of ours that is retired.
+        with suppress(NotFoundError):
+            return view.iris.of(identify(view, text, entity_type).path)
+    return text
+
+
+def query_text(view: View, query: str | os.PathLike[str], values: Mapping[str, object]) -> str:
+    if not isinstance(query, str):
+        if not os.path.isfile(query):
+            raise NotFoundError(f"there is no query file {query}")
+        parsed = catalogue.load(Path(query))
+    elif catalogue.NAME.fullmatch(query):
+        parsed = view.catalogue.get(query)
+    elif values:
+        parsed = files.parse("query", query)
+    else:
+        return query
+    lists = {name: v if isinstance(v, list | tuple | set) else [v] for name, v in values.items()}
+    return bound_text(view, parsed, {name: [*map(_as_text, v)] for name, v in lists.items()})
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,106 @@
+"""From what a user types to the entities that it means."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kg.clean import identifiers as ids
+from kg.clean.names import parse_name, without_dblp_number
+from kg.clean.spellings import spelling
+from kg.clean.text import excerpt, text_key
+from kg.errors import Error, NotFoundError
+from kg.iris import AREAS
+from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, kind_of
+from kg.kinds.description import ResolvedKind
+from kg.model import Entity, Record
+from kg.store import search as fulltext
+from kg.view.searching import Found, find
+from kg.view.state import View
+from kg.vocabulary import DBLP
+
+MAX_NAMESAKES = 300
+# In the order in which they are tried for a name.
+NAMED_KINDS: list[ResolvedKind[Any]] = [PEOPLE, VENUES, INSTITUTIONS, PUBLICATIONS]
+
+
+@dataclass(frozen=True)
+class Hit:
+    iri: str
+    type: str
+    label: str
+    detail: str
+
+
+def hit(view: View, entity: Entity) -> Hit:
+    kind = kind_of(entity)
+    return Hit(view.iris.of(entity.path), kind.noun, kind.label(entity), kind.detail(entity))
+
+
+def search(view: View, wanted: fulltext.Search, limit: int, offset: int = 0) -> Found:
+    with_doi = by_doi(view, wanted.text)
+    found = Found(with_doi) if with_doi else find(view.index, wanted, offset + limit)
+    return found._replace(entities=found.entities[offset : offset + limit])
+
+
+def by_doi(view: View, text: str) -> list[Entity]:
+    doi = ids.clean_doi(text[:1000])
+    return by_identifier(view, f"doi:{doi}") if doi else []
+
+
+def by_identifier(view: View, identifier: str) -> list[Entity]:
+    """Gives the entities that have an identifier, such as "doi:10.…", "orcid:…" or "issn:…"."""
+    return view.index.entities(view.index.having(identifier))
+
+
+def records_named(view: View, text: str) -> list[tuple[Record, str]]:
+    """Finds records by "source#key" or the key alone, each with the path of its publication."""
+    names = {text, *(f"{source.name}#{text}" for source in view.manifest.stored)}
+    return [(each, path) for each, path in view.index.records_with(names) if each.id in names]
+
+
+def identify(view: View, text: str, about: str = "") -> Entity:
+    """Gives the one entity that an IRI, an identifier, a key, a name or a title means."""
+    text, kind = text.strip().encode(errors="replace").decode(), DECIDABLE.get(about)
+    for candidates in _candidates(view, text, [kind] if kind else NAMED_KINDS):
+        fitting = [each for each in candidates if kind in (None, kind_of(each))]
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            options = "; ".join(f"{each.path} ({hit(view, each).detail})" for each in fitting[:5])
+            more = "; …" if len(fitting) > 5 else ""
+            raise Error(f"{excerpt(text)} fits {len(fitting)}; use one of: {options}{more}")
+    noun = kind.noun if kind else "publication, person or venue"
+    raise NotFoundError(f"no {noun} is known as {excerpt(text, 100)}; `kg search` may find it")
+
+
+def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterator[list[Entity]]:
+    """Gives the entities that each reading of the text means, the surest reading first."""
+    index = view.index
+    path = (view.iris.path(text) or text.removeprefix(DBLP)).partition("#")[0].strip("/")
+    key = (ids.dblp_key(text) or path).removeprefix("dblp:").removeprefix("pid:")
+    paths = [path, *(area + key.replace(".", "~2E") for area in AREAS)]
+    yield from (index.entities([each]) for each in paths)
+    yield by_identifier(view, text) or by_doi(view, text)
+    if orcid := ids.clean_orcid(text):
+        yield by_identifier(view, f"orcid:{orcid}")
+    yield from (by_identifier(view, id) for id in ids.institution_ids(text))
+    yield index.entities(sorted({path for _, path in records_named(view, text)}))
+    yield index.entities(sorted(set(filter(None, map(view.successor, paths)))))
+    wanted = {text_key(text), text_key(str(parse_name(text[:500]) or ""))} - {""}
+    for kind in kinds:
+        named = fulltext.search(index, fulltext.Search(text, kind.noun), MAX_NAMESAKES)
+        # A name that is somebody's own counts before one that others only abbreviate to.
+        for count in (1, None):
+            yield [each for each in named if wanted & _name_keys(kind.names(each)[:count])]
+
+
+def _name_keys(names: Sequence[str]) -> set[str]:
+    return {text_key(text) for name in names for text in (name, without_dblp_number(name))}
+
+
+def spellings_of(view: View, text: str) -> set[str]:
+    """Gives the signed names that are the same as a typed one but for case, accents and order."""
+    if not (name := parse_name(text[:500])):
+        return set()
+    signed = view.index.names_like(name)
+    return {str(each) for each, _ in signed if spelling(each) == spelling(name)}

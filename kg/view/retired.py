@@ -1,0 +1,38 @@
+"""What to answer for a path that no entity has."""
+
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from kg.kinds import kind_of
+from kg.model import Entity
+from kg.resolve.paths import is_slug_of, slug_words
+from kg.store.redirects import meanings
+from kg.store.search import Search, search
+from kg.view.lookup import MAX_NAMESAKES, by_identifier
+from kg.view.state import View
+
+NOUNS = {"rec": "publication", "pid": "person", "streams": "venue", "org": "institution"}
+
+
+class Whereabouts(NamedTuple):
+    candidates: list[Entity]
+    was_published: bool
+
+
+def whereabouts(view: View, path: str) -> Whereabouts:
+    """Follows the records that a path stood for. If none are known, it goes by the path's words."""
+    if successor := view.successor(path):
+        return Whereabouts(view.index.entities([successor]), True)
+    known = list(meanings(view.index, path))
+    are_gone = any(meaning.fingerprints for meaning in known)
+    return Whereabouts([] if are_gone else _named_in(view, path), bool(known))
+
+
+def _named_in(view: View, path: str) -> list[Entity]:
+    area, _, rest = path.partition("/")
+    if not (words := slug_words(path)):
+        scheme, _, value = rest.partition("/")
+        return by_identifier(view, f"{scheme}:{unquote(value.replace('_', '.').replace('~', '%'))}")
+    hits = search(view.index, Search(" ".join(words), NOUNS.get(area, "")), MAX_NAMESAKES)
+    named = [each for each in hits if is_slug_of(path, kind_of(each).names(each))]
+    return named or (hits if area in ("streams", "org") else [])  # Their slugs leave words out.

@@ -1,0 +1,114 @@
+"""One state of a workspace, open for reading: its index, and queries on its graph."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kg.errors import DAMAGED, QueryError
+from kg.ingest.pool import Progress
+from kg.model import Entity, Person, Publication, Record, Signature, Venue
+from kg.settings import Settings
+from kg.sparql.canned.catalogue import Catalogue
+from kg.sparql.messages import Dataset, Request, Target
+from kg.sparql.results import Iri, Result
+from kg.sparql.workers.pool import ANYONE, Caller, Workers
+from kg.store import redirects
+from kg.store.cache import Generation, Stamp
+from kg.store.index import Index
+
+
+class View:
+    def __init__(
+        self,
+        folder: Path,
+        index: Index,
+        stamp: Stamp,
+        settings: Settings,
+        workers: Workers,
+        catalogue: Catalogue,
+        progress: Progress,
+    ) -> None:
+        self.folder, self.index, self.stamp, self.settings = folder, index, stamp, settings
+        self.catalogue, self.progress, self._workers = catalogue, progress, workers
+        self.manifest, self.iris = stamp.manifest, stamp.recipe.iris
+        self.generation = Generation(folder, stamp.manifest.generation)
+
+    def is_intact(self) -> bool:
+        return self.generation.has(self.stamp.files, thoroughly=True) and self.index.is_intact()
+
+    @property
+    def source_graphs(self) -> tuple[str, ...]:
+        return tuple(self.iris.of_source(source.name) for source in self.manifest.stored)
+
+    def run(
+        self,
+        text: str,
+        formats: Sequence[str] = ("json", "ttl"),
+        dataset: Dataset | None = None,
+        fresh: bool = False,
+        caller: Caller = ANYONE,
+    ) -> Result:
+        """Answers a query in the first format that suits it; if `fresh`, never from the cache."""
+        settings, generation, stamp = self.settings, self.generation, self.stamp
+        columns = str(generation.columns) if stamp.has_columns else ""
+        target = Target(str(generation.graph), columns=columns, version=stamp.inputs)
+        if settings.endpoint:
+            target = Target("", settings.endpoint, settings.endpoint_graph, self.source_graphs)
+        switches = settings.plan_queries, settings.column_engine
+        options = settings.limits, settings.federation.allow, *switches
+        request = Request(text, target, tuple(formats), dataset, self.iris.base, *options)
+        try:
+            answer = self._workers.run(request, fresh=fresh, caller=caller)
+        except QueryError as error:
+            # Damaged bytes show as a crash, a lack of memory or the store's own complaint.
+            is_suspect = error.status == 500 or "orruption" in str(error) or "memory" in str(error)
+            if is_suspect and not generation.has(stamp.files, thoroughly=True):
+                raise QueryError(DAMAGED, 500) from None
+            raise
+        return Result(answer.body, answer.media_type, answer.engine)
+
+    def publications_in(self, query: str) -> list[Publication]:
+        """Gives the publications in any column of a SELECT's result, in its order."""
+        cells = (cell for row in self.run(query, ["json"]) for cell in row.values())
+        entities = self.entities(cell for cell in cells if isinstance(cell, Iri))
+        return [entity for entity in entities if isinstance(entity, Publication)]
+
+    def term_counts(self) -> tuple[dict[str, int], dict[str, int]]:
+        """Gives the number of instances of each class, and of triples of each property."""
+        return self.index.classes(), self.index.properties()
+
+    def successor(self, path: str) -> str | None:
+        """Gives the path to which a retired path redirects."""
+        return redirects.successor(self.index, path)
+
+    def entities(self, iris: Iterable[str]) -> list[Entity]:
+        return self.index.entities(dict.fromkeys(filter(None, map(self.iris.path, iris))))
+
+    @cached_property
+    def _renamed(self) -> dict[str, Entity]:
+        return {entity.path: entity for entity in self.index.renamed()}
+
+    def as_cited(self, publication: Publication) -> Publication:
+        """Gives the publication with the corrected names. The graph keeps them as signed."""
+        if not self._renamed:
+            return publication
+        work, venue = publication.work, self._renamed.get(publication.venue)
+        cited = replace(
+            work,
+            authors=tuple(map(self._corrected, work.authors, publication.authors)),
+            editors=tuple(map(self._corrected, work.editors, publication.editors)),
+            venue=venue.label if isinstance(venue, Venue) else work.venue,
+        )
+        if isinstance(venue, Venue) and work.container:
+            cited = replace(cited, container=replace(work.container, title=venue.label))
+        return replace(publication, work=cited)
+
+    def _corrected(self, signature: Signature, path: str) -> Signature:
+        person = self._renamed.get(path)
+        return replace(signature, name=person.name) if isinstance(person, Person) else signature
+
+    def records(self, publication: Publication) -> list[Record]:
+        by_id = {record.id: record for record, _ in self.index.records_with(publication.records)}
+        return [by_id[record] for record in publication.records]

@@ -1,0 +1,108 @@
+"""What a workspace holds, and what went wrong on the way in."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kg.model import Change, Problem
+from kg.store import decisions
+from kg.store.index import SourceStats
+from kg.view.state import View
+
+if TYPE_CHECKING:
+    from kg.ingest.writing import Write
+
+
+@dataclass(frozen=True)
+class Report:
+    """The workspace after a write, with the problems of the sources that were read."""
+
+    sources: int
+    records: int
+    publications: int
+    people: int
+    venues: int
+    problems: list[Problem]
+    changes: list[Change]
+    failed: list[str]  # The sources that stay as they were, since their new content was not taken.
+    refused: list[Problem]  # Why uploads were not added.
+
+
+@dataclass(frozen=True)
+class SourceStatus:
+    """One source's records: each is skipped, merged into a more trusted record, or unique."""
+
+    name: str
+    location: str
+    formats: list[str]
+    read: int
+    skipped: int
+    merged: int
+    unique: int
+    person_records: int
+    problems: int
+    error: str
+
+
+@dataclass(frozen=True)
+class Status:
+    base_iri: str
+    generation: int
+    publications: int
+    people: int
+    venues: int
+    triples: int
+    sources: list[SourceStatus]
+
+
+def report_of(view: View, write: "Write") -> Report:
+    records = sum(stats.records for stats in view.index.source_stats().values())
+    stored, touched = view.manifest.stored, write.intake.touched
+    problems = problems_of(view, touched)
+    failed = [s.name for s in stored if s.name in touched and s.error and not s.is_gone]
+    return Report(
+        len(stored), records, *_totals(view), problems, write.changes, failed, write.intake.refused
+    )
+
+
+def _totals(view: View) -> tuple[int, int, int]:
+    summary = view.index.summary()
+    return summary.publications, summary.people, summary.venues
+
+
+def problems_of(view: View, sources: Collection[str]) -> list[Problem]:
+    failures = [problem for problem in view.manifest.failures if problem.source in sources]
+    stale = [
+        Problem(
+            f"this {each.action} no longer applies: one of {', '.join(each.terms)} is gone",
+            each.line,
+            source=decisions.NAME,
+        )
+        for each in view.index.stale_decisions()
+    ]
+    problems = failures + view.index.problems(sources)
+    return stale + sorted(problems, key=lambda problem: (problem.source, problem.line or 0))
+
+
+def status_of(view: View) -> Status:
+    all_stats, unique_counts, sources = view.index.source_stats(), view.index.led_by_source(), []
+    for source in view.manifest.sources:
+        stats = all_stats.get(source.name, SourceStats(""))
+        unique = unique_counts.get(source.name, 0)
+        sources.append(
+            SourceStatus(
+                name=source.name,
+                location=source.location,
+                formats=stats.formats,
+                read=stats.records + stats.skipped,
+                skipped=stats.skipped,
+                merged=stats.records - unique,
+                unique=unique,
+                person_records=stats.people,
+                problems=stats.problems + 1 if source.error else stats.problems,
+                error=source.error or ("its file is gone" if source.is_gone else ""),
+            )
+        )
+    return Status(
+        view.iris.base, view.generation.number, *_totals(view), view.index.triples(), sources
+    )

@@ -1,0 +1,232 @@
+"""Opens a workspace for one read or one write, always on what is on disk now."""
+
+import dataclasses
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import DecodeError
+from msgspec.structs import replace
+
+from kg import settings as settings_file
+from kg.errors import DAMAGED, Error, NotFoundError, QueryError
+from kg.ingest.pool import Progress
+from kg.model import Decision
+from kg.settings import Settings
+from kg.sparql.canned.catalogue import Catalogue
+from kg.sparql.canned.files import Canned
+from kg.sparql.messages import Request, Target
+from kg.sparql.workers.pool import Workers
+from kg.store import cache, manifest
+from kg.store.cache import Generation, Stamp
+from kg.store.index import Index
+from kg.store.lock import is_locked
+from kg.store.manifest import Manifest
+from kg.store.version import current_version
+from kg.view.state import View
+from kg.view.status import Report, report_of
+from kg.vocabulary import shipped
+
+if TYPE_CHECKING:
+    from kg.ingest.writing import Write
+
+TRIES = 20  # Each lost one means that a whole write ended within a moment.
+OUTDATED = "this graph is from another version of bibkg or its libraries; `kg refresh` improves it"
+
+
+Place = str | os.PathLike[str]
+
+
+@dataclasses.dataclass
+class Opened:
+    """What the readers share for as long as the manifest stays the same."""
+
+    version: object
+    listed: Manifest
+    idle: list[Index] = dataclasses.field(default_factory=list)  # Opening one takes a while.
+    stamps: dict[str, Stamp | None] = dataclasses.field(default_factory=dict)  # By their tokens.
+
+
+class Overrides(NamedTuple):
+    timeout: float | None = None
+    allow: tuple[str, ...] = ()
+    endpoint: str | None = None
+    endpoint_graph: str | None = None
+
+    def over(self, settings: Settings) -> Settings:
+        limits, federation = settings.limits, settings.federation
+        changed = replace(
+            settings,
+            limits=limits if self.timeout is None else replace(limits, timeout=self.timeout),
+            federation=replace(federation, allow=federation.allow + self.allow),
+            endpoint=self.endpoint or settings.endpoint,
+            endpoint_graph=self.endpoint_graph or settings.endpoint_graph,
+        )
+        return settings_file.checked(changed) if self != Overrides() else settings
+
+
+class Workspace:
+    def __init__(self, folder: Place | None, progress: Progress, overrides: Overrides) -> None:
+        self.folder = (
+            Path(folder or os.environ.get("KG_WORKSPACE") or "kg-data").expanduser().absolute()
+        )
+        self.progress = progress
+        self.workers = Workers()
+        self.catalogue = Catalogue(self.folder / "queries", shipped("queries"))
+        self.new_base = Settings().base  # For a workspace that a write creates.
+        self._overrides = overrides
+        self._toml, self._manifest = self.folder / "kg.toml", self.folder / manifest.NAME
+        self._settings: tuple[object, Settings] | None = None
+        self._opened: Opened | None = None
+
+    def close(self) -> None:
+        self.workers.close()
+        self._opened = None
+
+    @property
+    def settings(self) -> Settings:
+        version, known = _version(self._toml), self._settings
+        if known is None or known[0] != version:
+            known = self._settings = version, self._overrides.over(settings_file.load(self._toml))
+        return known[1]
+
+    def queries(self) -> list[Canned]:
+        """Lists the canned queries, with any syntax errors. A worker parses: that can crash."""
+        return [
+            self._checked(q) if self.catalogue.is_own(q.name) else q for q in self.catalogue.all()
+        ]
+
+    def _checked(self, query: Canned) -> Canned:
+        try:
+            if not query.error:
+                self.workers.run(
+                    Request(query.with_examples(), Target(), limits=self.settings.limits)
+                )
+        except QueryError as error:
+            if error.status in (400, 413, 500):
+                return dataclasses.replace(query, error=str(error))
+        return query
+
+    def write(
+        self,
+        change: "Callable[[Write], object]" = lambda write: None,
+        scheduler: str | None = None,
+        *,
+        may_create: bool = False,
+    ) -> Report:
+        """Lets `change` alter the sources or the decisions, and commits."""
+        listed = manifest.read(self.folder)
+        if not (listed or may_create):
+            raise self._missing()
+        if listed and listed.format < manifest.FORMAT:
+            # The sources as they were stored come first. If they fail, `change` may mend them.
+            with suppress(Error), self._writing(scheduler):
+                pass
+        with self._writing(scheduler) as write:
+            change(write)
+        with self.reading() as view:
+            return report_of(view, write)
+
+    def decide(self, decided: Callable[[View], Iterable[Decision]]) -> Report:
+        """Adds the decisions that are made on the current state."""
+        with self.reading() as view:
+            decisions = list(decided(view))
+        return self.write(lambda write: write.decisions.add(*decisions))
+
+    def _writing(self, scheduler: str | None = None) -> AbstractContextManager["Write"]:
+        from kg.ingest.writing import writing
+
+        is_set = self._toml.exists() or self._manifest.exists()
+        settings = settings_file.load(self._toml) if is_set else Settings(base_iri=self.new_base)
+        return writing(self.folder, settings, self.progress, scheduler)
+
+    def update(self, *, may_create: bool = False) -> None:
+        """Builds a generation if the one there lacks today's settings or decisions."""
+        from kg.ingest.writing import is_current
+
+        if is_current(self.folder, settings_file.load(self._toml)):
+            return
+        if self._manifest.exists() and not os.access(self.folder, os.W_OK):
+            self.progress(f"{self.folder} is read-only, so it is served as it was built", 0, -1)
+        else:
+            self.write(may_create=may_create)
+            self._opened = None  # A server may fork next, which an open index does not survive.
+
+    @contextmanager
+    def reading(self) -> Iterator[View]:
+        """Opens the current state, which no write changes or removes before the block ends."""
+        for _ in range(TRIES):
+            with ExitStack() as stack:
+                if view := self._lease(opened := self._open(), stack):
+                    try:
+                        yield view
+                    except (sqlite3.DatabaseError, DecodeError, UnicodeDecodeError):
+                        if view.is_intact():
+                            raise
+                        raise Error(DAMAGED) from None
+                    return
+            self._opened = None
+            if opened.version == _version(self._manifest):  # Else a writer has only just moved on.
+                self._rebuild()
+        raise Error(f"{self.folder} changes faster than it can be opened; try again")
+
+    def _open(self) -> Opened:
+        version, opened = _version(self._manifest), self._opened
+        if opened is None or opened.version != version:
+            if (listed := manifest.read(self.folder)) is None:
+                raise self._missing()
+            opened = self._opened = Opened(version, listed)
+        return opened
+
+    def _lease(self, opened: Opened, stack: ExitStack) -> View | None:
+        """Gives a view until the stack is closed, or None if the cache must be built first."""
+        try:
+            try:
+                index = opened.idle.pop()
+            except IndexError:
+                index = Index.read_only(cache.index_path(self.folder, opened.listed.index))
+            index.db.execute("BEGIN")
+            stack.callback(opened.idle.append, index)
+            stack.callback(index.db.rollback)
+            ((token,),) = index.db.execute("SELECT token FROM state").fetchall()
+            if token not in opened.stamps:
+                opened.stamps[token] = stamp = cache.stamp_of(self.folder, index)
+                if stamp and stamp.recipe.version != current_version():
+                    self.progress(OUTDATED, 0, -1)
+            stamp = opened.stamps[token]
+            if not (stamp and (stamp.recipe.has_graph or self.settings.endpoint)):
+                return None
+            stack.enter_context(Generation(self.folder, stamp.manifest.generation).in_use())
+        except (sqlite3.DatabaseError, FileNotFoundError):
+            return None
+        if (
+            stamp.manifest != opened.listed
+            and os.access(self.folder, os.W_OK)
+            and not is_locked(self.folder)
+        ):
+            return None  # A write was killed as it committed, or the lasting files were restored.
+        shared = self.settings, self.workers, self.catalogue, self.progress
+        return View(self.folder, index, stamp, *shared)
+
+    def _rebuild(self) -> None:
+        if not os.access(self.folder, os.W_OK):
+            raise Error(
+                f"the cache of {self.folder} must be built again, but the workspace is read-only; "
+                "run `kg refresh` on it as a user who can write there, or on a copy"
+            )
+        with self._writing():
+            pass
+
+    def _missing(self) -> Error:
+        return NotFoundError(f"there is no workspace at {self.folder}; `kg add FILE` creates one")
+
+
+def _version(path: Path) -> object:
+    try:
+        stat = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return stat.st_ino, stat.st_ctime_ns, stat.st_size

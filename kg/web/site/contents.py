@@ -1,0 +1,73 @@
+"""What a static site shows: which publications, and under which people, venues and so on."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from kg.clean.keywords import folded_keyword
+from kg.clean.text import fold
+from kg.errors import Error
+from kg.kinds import kind_of
+from kg.model import Entity, OwnStatements, Person, Publication
+from kg.resolve.paths import slug
+from kg.store.index import OWN_STATEMENTS
+from kg.view.lookup import identify
+from kg.view.state import View
+
+SECTIONS = ("people", "venues", "years", "keywords")
+
+
+@dataclass(frozen=True)
+class Contents:
+    papers: list[Publication]  # The newest first.
+    lists: dict[str, dict[str, list[Publication]]]  # By section, then by the path of the page.
+    labels: dict[str, str]  # Of the lists, by path.
+    entities: dict[str, Entity]  # The people and venues that have a list, by path.
+    headings: dict[str, str]  # Of the sections that are not empty.
+
+
+def contents_of(view: View) -> Contents:
+    members = _members(view)
+    papers = [
+        view.as_cited(paper)
+        for paper in view.index.publications()
+        if not members or not members.isdisjoint((*paper.authors, *paper.editors))
+    ]
+    papers.sort(key=lambda paper: (-(paper.work.year or 0), fold(paper.work.title), paper.path))
+    lists: dict[str, dict[str, list[Publication]]] = {name: defaultdict(list) for name in SECTIONS}
+    labels: dict[str, str] = {}
+    for paper in papers:
+        for section, pages in _pages_listing(paper, members).items():
+            labels |= pages
+            for path in pages:
+                lists[section][path].append(paper)
+    entities = {e.path: e for e in view.index.entities([*lists["people"], *lists["venues"]])}
+    labels |= {path: kind_of(entity).label(entity) for path, entity in entities.items()}
+    headings = {section: section.capitalize() for section in SECTIONS if lists[section]}
+    if members:
+        headings["people"] = "Members"
+    return Contents(papers, lists, labels, entities, headings)
+
+
+def _pages_listing(paper: Publication, members: set[str]) -> dict[str, dict[str, str]]:
+    """Gives the paths of each section's pages that list a paper, with the labels known so far."""
+    people = (path for path in (*paper.authors, *paper.editors) if not members or path in members)
+    year, keywords = paper.work.year, map(folded_keyword, paper.work.keywords)
+    return {
+        "people": dict.fromkeys(people, ""),
+        "venues": {paper.venue: ""} if paper.venue else {},
+        "years": {f"years/{year}": str(year)} if year else {},
+        "keywords": {f"keywords/{slug(keyword, keyword)}": keyword for keyword in keywords},
+    }
+
+
+def _members(view: View) -> set[str]:
+    """Gives the people in the setting `members`, or else those in the user's own RDF."""
+    if view.settings.members:
+        try:
+            return {identify(view, text, "people").path for text in view.settings.members}
+        except Error as error:
+            raise Error(f"`members` in kg.toml: {error}") from None
+    own = view.index.entity(OWN_STATEMENTS)
+    triples = own.triples if isinstance(own, OwnStatements) else ()
+    subjects = view.entities(subject[1:-1] for subject, _, _ in triples)
+    return {each.path for each in subjects if isinstance(each, Person)}

@@ -1,0 +1,68 @@
+"""What a release stored opens whole. Each folder stays as that release wrote it."""
+
+import json
+import shutil
+import tarfile
+
+import pytest
+
+from kg import Library, create_app
+from tests.helpers import ROOT, column, exported
+
+WORKSPACES = ROOT / "tests" / "workspaces"
+
+
+def released(name, folder, has_cache):
+    shutil.copytree(WORKSPACES / name, folder)
+    if has_cache:
+        with tarfile.open(WORKSPACES / f"{name}-cache.tar.xz") as archive:
+            archive.extractall(folder)
+    return Library(folder)
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_the_first_workspace_of_format_1(tmp_path, has_cache):
+    with released("format-1", tmp_path / "old", has_cache) as library:
+        status = library.status()
+        assert [each.name for each in status.sources] == [
+            "lab/group.bib",
+            "lab/okonde.ris",
+            "slice",
+        ]
+        assert (status.base_iri, status.publications) == ("https://example.org/kg/", 32)
+        assert library.explain("10.5555/lab.2").fields["year"] == "2014"
+        jasper, juno = (library.explain(f"{given} Halloran-Ube") for given in ("Jasper", "Juno"))
+        assert jasper.entity == juno.entity
+        assert library.explain("rec/doi/10_5555/lab_20").entity.iri.endswith("/SadowyHV24")
+        assert library.search("replaying") == [] and column(library, "newest") == [2025]
+        assert library.check() == []
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_workspace_of_format_1_with_decisions_and_retired_iris(tmp_path, has_cache):
+    """`served.json` has what that release answered for each path, and what it counted."""
+    served = json.loads((WORKSPACES / "format-1-decided-served.json").read_text())
+    with released("format-1-decided", tmp_path / "old", has_cache) as library:
+        for _ in ("as migrated", "without the new cache"):
+            status, client = library.status(), create_app(library).test_client()
+            assert [status.publications, status.people, status.venues] == served["counts"]
+            for path, target in served["paths"].items():
+                reply = client.get(f"/{path}.bib")
+                assert (reply.status_code, reply.location) == (
+                    (301, f"/{target}.bib") if target != path else (200, None)
+                )
+            assert library.explain("10.5555/lab.2").fields["year"] == "2014"
+            assert not [each for each in library.problems() if each.source == "decisions.toml"]
+            assert "Waiting for Boats" in exported(library, "bibtex") and library.check() == []
+            shutil.rmtree(tmp_path / "old" / "cache")
+    assert json.loads((tmp_path / "old" / "manifest.json").read_text())["format"] == 2
+    assert not (tmp_path / "old" / "redirects.tsv").exists()
+
+
+def test_what_only_the_old_cache_knew_is_taken_over(tmp_path):
+    """A decision that was edited after the last build retires IRIs that only that cache has."""
+    with released("format-1-decided", tmp_path / "old", has_cache=True) as library:
+        (tmp_path / "old" / "decisions.toml").write_text("")
+        client = create_app(library).test_client()
+        for path in json.loads((WORKSPACES / "format-1-decided-served.json").read_text())["paths"]:
+            assert client.get(f"/{path}.bib", follow_redirects=True).status_code == 200, path
