@@ -67,14 +67,18 @@ class User:
         lost = sum(len(its - self.held.get(path, set())) for path, its in before.items())
         assert sum(change.lost for change in report.changes) == lost
         assert {Path(name).name for name in report.failed} <= {path.name for path in self.broken}
+        self.note_served()
+
+    def note_served(self):
+        for path, numbers in (now := self.papers_by_path()).items():
+            self.served.setdefault(path, set()).update(numbers)
+        return now
 
     def check(self):
         volumes = column(self.library, "SELECT ?v { ?p a dblp:Publication ; swrc:volume ?v }")
         assert set(map(int, volumes)) == set().union(*self.held.values())
         assert {path: path.read_bytes() for path in self.bytes} == self.bytes
-        now = self.papers_by_path()
-        for path, numbers in now.items():
-            self.served.setdefault(path, set()).update(numbers)
+        now = self.note_served()
         for path in self.served.keys() - now.keys():
             reply = self.browser.get(f"/{path}")
             if reply.status_code == 301:

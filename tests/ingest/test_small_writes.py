@@ -16,12 +16,9 @@ EVERYTHING = ["?s ?p ?o", "GRAPH ?g { ?s ?p ?o }", "?s dblp:title ?o FILTER(STRL
 def test_an_edit_reads_only_its_part_and_moves_the_lines_of_the_rest(make, monkeypatch, writer):
     monkeypatch.setattr(parts, "PART_SIZE", 5000)
     monkeypatch.setattr(parts, "RECORDS_IN_PART", 8)
-    whole = listing(range(1, 201), writer)  # The entry on top takes the first one's key.
-    library, read = (
-        make(whole + "@article{broken, title = {Open\n" * (writer is formats.bibtex)),
-        [],
-    )
-    text = (library.inbox / "0").read_text()
+    broken = "@article{broken,\n title = {Open\n" if writer is formats.bibtex else ""
+    text = listing(range(1, 101), writer) + broken + listing(range(101, 201), writer)
+    library, read = make(text), []
     monkeypatch.setattr(
         reading, "read_part", lambda job, run=reading.read_part: read.append(job.data) or run(job)
     )
