@@ -163,7 +163,7 @@ class Library:
 
     def review(self, answers: Place) -> Report:
         """Applies the column `decision` of a list of doubts, as `kg review` writes it."""
-        from kg.jobs.deciding import decisions_in
+        from kg.jobs.answers import decisions_in
 
         return self._workspace.decide(lambda view: decisions_in(view, Path(answers)))
 

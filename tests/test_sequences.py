@@ -4,6 +4,7 @@ import io
 import os
 import random
 import shutil
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -185,9 +186,100 @@ class User:
     )  # fmt: skip
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KG_EXAMPLES", 200)) // 40))
-def test_nothing_is_lost_or_changed_unasked(make, seed):
-    user = User(make(), seed)
-    for step in (*user.chance.sample(User.STEPS * 2, 2 * len(User.STEPS)), User.refresh):
+class Curator(User):
+    """Makes decisions too, and knows which papers, names and venues they may touch."""
+
+    def __init__(self, library, seed):
+        self.fixed, self.merged = set(), []
+        super().__init__(library, seed)
+
+    def seen(self):
+        """Gives each publication, with the numbers of its records' papers."""
+        with self.library._workspace.reading() as view:
+            papers = view.index.publications()
+            return {p: {int(r.work.volume) for r in view.records(p)} for p in papers}
+
+    def any_papers(self, count):
+        self.refresh()
+        fresh = [(p, *its) for p, its in self.seen().items() if len(its) == 1]
+        decided = {number for pair in self.merged for number in pair}
+        fresh = [each for each in fresh if each[1] not in decided]
+        return (
+            self.chance.sample(fresh, count)
+            if len(fresh) >= count
+            else self.add() or self.any_papers(count)
+        )
+
+    def fix_a_paper(self):
+        ((paper, number),) = self.any_papers(1)
+        self.library.fix(paper.path, address=f"Pier {number}")
+        self.fixed.add(number)
+
+    def merge_papers(self):
+        (one, first), (other, second) = self.any_papers(2)
+        self.library.merge(one.path, other.path)
+        self.merged.append({first, second})
+
+    def split_papers(self):
+        (one, _), (other, _) = self.any_papers(2)
+        self.library.split(one.path, other.path)
+
+    def merge_people(self):
+        ((paper, _),) = self.any_papers(1)
+        if len(set(paper.authors)) == 2:
+            self.library.merge(*paper.authors)
+            self.merged.append({each.name.family for each in paper.work.authors})
+
+    def split_off_a_paper(self):
+        ((paper, _),) = self.any_papers(1)
+        with suppress(Error):  # It may be the author's only one.
+            self.library.split(paper.authors[0], paper.path)
+
+    def fix_a_person(self):
+        ((paper, _),) = self.any_papers(1)
+        self.library.fix(paper.authors[0], affiliation=f"Lab {paper.work.authors[0].name.family}")
+
+    def merge_venues(self):
+        (one, _), (other, _) = self.any_papers(2)
+        if one.venue != other.venue:
+            self.library.merge(one.venue, other.venue)
+            self.merged.append({one.work.venue, other.work.venue})
+
+    def joined(self, thing):
+        """Gives all that the merges have joined to a paper's number, a family name or a venue."""
+        known = {thing}
+        while more := {each for pair in self.merged if pair & known for each in pair} - known:
+            known |= more
+        return known
+
+    def check(self):
+        seen, held = self.seen(), set().union(*self.held.values())
+        assert set().union(*seen.values()) == held
+        names = {}
+        for paper, numbers in seen.items():
+            assert numbers == self.joined(min(numbers)) & held
+            assert paper.work.address in ({f"Pier {n}" for n in numbers & self.fixed} or {""})
+            names.setdefault(paper.venue, set()).add(paper.work.venue)
+            for path, signature in zip(paper.authors, paper.work.authors, strict=True):
+                names.setdefault(path, set()).add(signature.name.family)
+        for path, its in names.items():
+            assert its <= self.joined(min(its))
+            lab = self.library.explain(path).entity.detail.partition("Lab ")[2]
+            assert not lab or lab in self.joined(min(its))
+        lapsed = " ".join(each.message for each in self.library.problems())
+        for number in self.fixed - held:
+            assert formats.paper(number).title in lapsed
+
+    STEPS = (
+        *User.STEPS, fix_a_paper, fix_a_paper, merge_papers, split_papers, merge_people,
+        split_off_a_paper, fix_a_person, merge_venues,
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KG_EXAMPLES", 200)) // 60))
+@pytest.mark.parametrize("kind", [User, Curator])
+def test_nothing_is_lost_or_changed_unasked(make, kind, seed):
+    user = kind(make(), seed)
+    for step in (*user.chance.sample(kind.STEPS * 2, 2 * len(kind.STEPS)), User.refresh):
         step(user)
         user.check()

@@ -52,6 +52,8 @@ def print_report(report: Report) -> None:
     if unlisted:
         gained = counted(sum(each.gained for each in unlisted), "record")
         say(f"… and {counted(len(unlisted), 'more source')}: {gained} gained, 0 changed, 0 lost")
+    for line in report.decided:
+        say(line)
     origin = f"{counted(report.records, 'record')} in {counted(report.sources, 'source')}"
     print("{}, {} and {} from {}".format(*entity_counts(report), origin))
 

@@ -25,13 +25,14 @@ def report(
     workspace: Folder = None,
 ) -> None:
     """Count a review's records: identified, duplicates, left to screen."""
+    from kg.jobs.review.counts import REMOVED_COLUMNS
     from kg.jobs.review.diagram import diagram
 
     with opened(workspace) as library:
         counts = library.report()
     show = _csv if format is ReportFormat.csv else table
     if removed:
-        show(["removed", "kept", "title", "why"], map(astuple, counts.removed))
+        show(REMOVED_COLUMNS, map(astuple, counts.removed))
     elif format is ReportFormat.svg:
         sys.stdout.write(diagram(counts))
     else:

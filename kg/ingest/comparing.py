@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kg.model import Fingerprint, Profile, Record, Work
-from kg.resolve.fingerprints import paired
+from kg.resolve.publications.fingerprints import paired
 
 Content = Work | tuple[object, ...]
 

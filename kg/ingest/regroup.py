@@ -1,6 +1,7 @@
 """Resolves again the groups of mentions that a change touches. A full build touches them all."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,13 +13,14 @@ from kg.ingest.pool import Pool
 from kg.ingest.rows import RowsByStage, as_rows
 from kg.kinds import RESOLVED
 from kg.kinds.description import ResolvedKind
-from kg.model import Entity, Frozen, Publication
+from kg.model import Entity, Frozen, Mention, Publication
 from kg.resolve.citations import cited_as, citing
 from kg.resolve.clusters import connected
-from kg.store.index import STALE, decode_mention, encode
+from kg.store.index import LAPSED, decode_mention, encode
 from kg.store.writer import Entry, IndexWriter, Row, as_entry
 
 SHARED_STAGES = {kind.stage for kind in RESOLVED if kind.has_shared_mentions}
+MAX_SIFTED = 3000  # Mentions. With more, it is faster to resolve all that keys connect to them.
 Member = tuple[int, int, bytes]  # A mention's id, uses and payload.
 
 
@@ -46,9 +48,9 @@ def resolve_batch(job: bytes) -> bytes:
     for group in groups:
         mentions = [decode_mention(payload) for _, _, payload in group]
         ids = {id(mention): member[0] for mention, member in zip(mentions, group, strict=True)}
-        resolved, stale = kind.resolve(mentions, [uses for _, uses, _ in group], identifiers_only)
-        if stale:
-            outcomes.append(Outcome(STALE, [ids[id(decision)] for decision in stale]))
+        resolved, lapsed = kind.resolve(mentions, [uses for _, uses, _ in group], identifiers_only)
+        if lapsed:
+            outcomes.append(Outcome(LAPSED, [ids[id(decision)] for decision in lapsed]))
         for path, members, entity in resolved:
             outcomes.append(_outcome(kind, path, [ids[id(each)] for each in members], entity))
     return encode(outcomes)
@@ -72,12 +74,14 @@ def regroup(
     identifiers_only: bool,
 ) -> Regrouping:
     """Stores and resolves the mentions that have lost a use, or are `new` and have gained one."""
-    old, former = ({}, {}) if index.is_new else _reach(index, touched, new)
+    reached = {} if index.is_empty else _reach(kind, index, touched, new)
+    old = {id: row for id, (row, _) in reached.items()}
+    former = {id: path for id, (_, path) in reached.items()}
     rows = new | old
     # Records and signatures have one origin each, which spares counting most of them.
     uncounted = rows.keys() if kind.has_shared_mentions else touched - new.keys()
     uses = dict.fromkeys(rows.keys() - uncounted, 1) | index.uses(uncounted)
-    result, paths = Regrouping(former=set(former.values()) - {"", STALE}), dict.fromkeys(uses, "")
+    result, paths = Regrouping(former=set(former.values()) - {"", LAPSED}), dict.fromkeys(uses, "")
     for outcome in _resolved(kind, [rows[at] for at in uses], uses, pool, identifiers_only):
         paths.update(dict.fromkeys(outcome.members, outcome.path))
         if outcome.entry:
@@ -92,21 +96,44 @@ def regroup(
 
 
 def _reach(
-    index: IndexWriter, touched: set[int], new: Mapping[int, Row]
-) -> tuple[dict[int, Row], dict[int, str]]:
-    """Gives the stored mentions that keys connect to the touched ones, and their entities."""
-    rows: dict[int, Row] = {}
-    paths: dict[int, str] = {}
-    seen = {key for row in new.values() for key in row.key_numbers}
-    ahead = touched | index.sharing(seen)
+    kind: ResolvedKind[Any], index: IndexWriter, touched: set[int], new: Mapping[int, Row]
+) -> dict[int, tuple[Row, str]]:
+    """Gives the stored mentions that the touched ones affect, even indirectly, and their paths."""
+    reached = {row.id: (row, path) for row, path in index.rows(touched)}
+    ahead, seen = [*new.values(), *(row for row, _ in reached.values())], set[int]()
     while ahead:
-        keys: set[int] = set()
-        for row, path in index.rows(ahead):
-            rows[row.id], paths[row.id] = row, path
-            keys.update(row.key_numbers)
-        ahead = index.sharing(keys - seen) - rows.keys()
-        seen |= keys
-    return rows, paths
+        keys = {key for row in ahead for key in row.key_numbers}
+        if kind.affects and len(reached) + len(new) < MAX_SIFTED:
+            found = _affected(kind.affects, index, ahead, keys, new, reached.keys())
+        else:
+            found = list(index.rows(index.sharing(keys - seen) - reached.keys()))
+            seen |= keys
+        reached |= {row.id: (row, path) for row, path in found}
+        ahead = [row for row, _ in found]
+    return reached
+
+
+def _affected(
+    affects: Callable[[Mention, Mention, int], bool],
+    index: IndexWriter,
+    ahead: list[Row],
+    keys: set[int],
+    new: Mapping[int, Row],
+    known: Collection[int],
+) -> list[tuple[Row, str]]:
+    stored = list(index.rows(index.sharing(keys)))
+    rows = {row.id: row for row, _ in stored} | dict(new)
+    sizes = Counter(key for row in rows.values() for key in row.key_numbers)
+    blocks: dict[int, list[Mention]] = defaultdict(list)
+    for row in ahead:
+        for key in row.key_numbers:
+            blocks[key].append(decode_mention(row.payload))
+
+    def is_affected(row: Row) -> bool:
+        own = decode_mention(row.payload)
+        return any(affects(m, own, sizes[k]) for k in row.key_numbers for m in blocks.get(k, ()))
+
+    return [(row, path) for row, path in stored if row.id not in known and is_affected(row)]
 
 
 def _resolved(

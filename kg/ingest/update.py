@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from kg.ingest.batches import batched, batched_by_size
 from kg.ingest.log import Log
 from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool
 from kg.ingest.regroup import Regrouping, regroup
-from kg.ingest.rows import RowsByStage
-from kg.kinds import PUBLICATIONS, RESOLVED, VOLUMES, kind_of
+from kg.ingest.rows import RowsByStage, as_row, as_rows
+from kg.kinds import PEOPLE, PUBLICATIONS, RESOLVED, VOLUMES, kind_of
 from kg.kinds.description import ResolvedKind
-from kg.model import Entity, Publication
+from kg.model import Decision, Entity, Publication, Subject
 from kg.resolve.citations import cited_as, citing
 from kg.store.index import DECISIONS, OWN_STATEMENTS, SUMMARY, decode_entity, encode
 from kg.store.writer import Entry, IndexWriter, Row, as_entry
@@ -51,13 +52,16 @@ class Update:
         self._references: dict[str, Iterable[str]] = {}
         self._to_relink: set[str] = set()
 
-    def run(
-        self, gone: Iterable[Row], new: list[Row], decisions: RowsByStage, own: OwnSources
-    ) -> Changes:
+    def run(self, gone: Iterable[Row], new: list[Row], decisions: list[Decision]) -> None:
         """Takes the records that are `gone` and `new`, and all the decisions."""
-        index, made = self._index, {DECISIONS: decisions}
-        left = {row.id: row.stage for row in gone}
+        index, left = self._index, {row.id: row.stage for row in gone}
+        on_people = [each for each in decisions if each.about == PEOPLE.plural]
+        papers = {s.paper: as_row(s.paper) for d in on_people for s in d.all_subjects if not s.path}
+        made = {DECISIONS: as_rows(each for each in decisions if each.about != PEOPLE.plural)}
+        made[DECISIONS].setdefault(PUBLICATIONS.stage, []).extend(papers.values())
         for kind in RESOLVED:
+            if kind is PEOPLE:
+                made[DECISIONS] |= as_rows(self._with_paths(on_people, papers))
             came = {row.id: row for row in new if row.stage == kind.stage}
             new[:] = (row for row in new if row.stage != kind.stage)  # To free their memory.
             self._resolve(kind, made, {id for id in left if left[id] == kind.stage}, came)
@@ -71,9 +75,25 @@ class Update:
         self._link(self._unlinked, self._references)
         self._drop(self._retired)
         self._set(SUMMARY, index.summarised())
-        self._log.settle()
-        self._set(OWN_STATEMENTS, own.linked(index))
+        index.is_empty = False
+
+    def finish(self, own: OwnSources) -> Changes:
+        self._log.settle()  # The user's own statements may name IRIs that have just retired.
+        self._set(OWN_STATEMENTS, own.linked(self._index))
         return self._changes
+
+    def _with_paths(
+        self, decisions: list[Decision], papers: dict[Subject, Row]
+    ) -> Iterator[Decision]:
+        """Gives each signature in the decisions the path that its paper has resolved to."""
+        paths = {row.id: path for row, path in self._index.rows(r.id for r in papers.values())}
+
+        def placed(subject: Subject) -> Subject:
+            return replace(subject, path=subject.path or paths[papers[subject.paper].id])
+
+        for decision in decisions:
+            subjects = tuple((term, tuple(map(placed, its))) for term, its in decision.subjects)
+            yield replace(decision, subjects=subjects)
 
     def _set(self, path: str, entity: Entity | None) -> None:
         if entity:

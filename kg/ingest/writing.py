@@ -5,6 +5,7 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
@@ -16,9 +17,9 @@ from kg.ingest import building, provenance
 from kg.ingest.intake import Intake
 from kg.ingest.log import Log
 from kg.ingest.own_statements import OwnSources
+from kg.ingest.pinning import pinned
 from kg.ingest.pool import Pool, Progress
 from kg.ingest.reading import Reader, Reading
-from kg.ingest.rows import as_rows
 from kg.ingest.update import Update
 from kg.ingest.vetting import Vetting
 from kg.iris import Iris
@@ -27,7 +28,7 @@ from kg.settings import Settings
 from kg.store import cache, manifest, migration
 from kg.store.cache import Generation, Recipe, Stamp
 from kg.store.copies import Copies
-from kg.store.decisions import DecisionsFile
+from kg.store.decisions import DecisionsFile, id_of
 from kg.store.files import draft_of, replacing
 from kg.store.index import SourceStats, encode
 from kg.store.lock import write_lock
@@ -79,7 +80,7 @@ class Write:
     def undo(self) -> None:
         if not (made := self.decisions.decisions):
             raise Error("there is no decision to take back")
-        self.decisions.remove(made[-1])
+        self.decisions.remove(id_of(made[-1]))
         self._pool.progress(f"took back: {made[-1]}", 0, -1)
 
     def commit(self) -> None:
@@ -108,9 +109,9 @@ class Write:
             SpooledTemporaryFile(1 << 20, dir=str(generation.folder.parent)) as pending,
         ):
             reader = Reader(Copies(workspace), index, self._pool, self._settings.own_sources)
+            self._pin(index, is_last=False)  # Before the sources change under the decisions.
             readings, log = self._read(index, reader), Log(workspace, index, pending)
-            inputs = inputs_of(self.intake.manifest(), self.decisions.decisions)
-            if stamp and previous and inputs == stamp.inputs:
+            if stamp and previous and self._inputs() == stamp.inputs:
                 generation, files = previous, stamp.files
                 if self._checks_cache and not (
                     previous.has(files, thoroughly=True) and index.is_intact()
@@ -122,8 +123,18 @@ class Write:
             after = self.intake.manifest(generation.number, index_number)
             if self.is_strict:
                 _refuse_losses([*index.problems(self.intake.touched), *after.failures], self.intake)
-            index.set_stamp(Stamp(after, self._recipe, inputs, files))
+            index.set_stamp(Stamp(after, self._recipe, self._inputs(), files))
             self._publish(index, log, after)
+
+    def _inputs(self) -> str:
+        return inputs_of(self.intake.manifest(), self.decisions.decisions)
+
+    def _pin(self, index: IndexWriter, *, is_last: bool) -> bool:
+        """Notes the subjects of the decisions that lack them. Tells whether there were any."""
+        changed = {} if index.is_empty else pinned(index, self.decisions.decisions, is_last=is_last)
+        if changed:
+            self.decisions.pin(changed)
+        return bool(changed)
 
     def _read(self, index: IndexWriter, reader: Reader) -> dict[str, Reading]:
         """Reads what the index lacks, and has the intake take back what would be a loss."""
@@ -164,9 +175,13 @@ class Write:
         gone = [row for edit in edits for row, _ in edit.gone]
         new = [reader.rows[id] for edit in edits for id in edit.new]
         reader.rows.clear()
-        update = Update(index, log, self._pool, recipe.identifiers_only)
-        own = OwnSources(recipe.own_sources, recipe.iris)
-        changes = update.run(gone, new, as_rows(self.decisions.decisions), own)
+        new_update = partial(Update, index, log, self._pool, recipe.identifiers_only)
+        (update := new_update()).run(gone, new, self.decisions.decisions)
+        # A decision may name what only this write, or only another decision, has brought about.
+        while self._pin(index, is_last=False) or self._pin(index, is_last=True):
+            (update := new_update()).run([], [], self.decisions.decisions)
+            previous = None  # The changes of several passes do not add up to one patch.
+        changes = update.finish(OwnSources(recipe.own_sources, recipe.iris))
         building.build(generation, previous, recipe, index, changes, edits, self._pool)
 
     def _publish(self, index: IndexWriter, log: Log, after: Manifest) -> None:

@@ -1,12 +1,11 @@
-"""Words a merge, split or fix in terms that outlive a rebuild, as paths do not."""
+"""Words a merge, split or fix so that it outlives a rebuild and a new export, as paths do not."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from kg.clean.numbers import counted
-from kg.clean.spellings import spelling
+from kg.clean.identifiers import clean_doi
 from kg.clean.text import text_key
 from kg.clean.venues import venue_key
 from kg.errors import Error
@@ -17,175 +16,191 @@ from kg.model import (
     Entity,
     Institution,
     InstitutionMention,
-    Name,
     Person,
+    PersonMention,
     Publication,
+    Record,
+    Subject,
+    Venue,
     VenueMention,
-    Volume,
 )
 from kg.resolve.institutions import term_for
-from kg.resolve.paper_names import parse_described, record_term
-from kg.resolve.venues.mentions import is_named
+from kg.resolve.venues.mentions import named_by
 from kg.store import decisions
+from kg.store.decided import as_seen, rivals_of, sampled, signature_subjects
 from kg.view.lookup import by_doi, identify, records_named
 from kg.view.state import View
 from kg.vocabulary import DBLP
 
-ANSWERS = {
-    **dict.fromkeys(("same", "merge", "yes", "y", "m"), "merge"),
-    **dict.fromkeys(("different", "apart", "split", "no", "n", "a"), "split"),
-}
+
+class Side(NamedTuple):
+    term: str
+    subjects: tuple[Subject, ...] | None = None  # None if the term alone says what is meant.
+    records: Sequence[Record] = ()
 
 
 def decision(
     view: View, action: str, given: Sequence[str], fields: Mapping[str, object]
 ) -> Decision:
+    """Gives the decision that a user means by IRIs, identifiers, keys or names."""
     if not given:
         raise Error(f"say what to {action}")
-    entities = [identify(view, text) for text in given]
-    first = entities[0]
-    about = next((name for name, kind in DECIDABLE.items() if kind is kind_of(first)), "")
-    is_one = all(entity.path == first.path for entity in entities)
-    papers = [entity for entity in entities if isinstance(entity, Publication)]
-    if action == "split" and isinstance(first, Person) and papers and papers == entities[1:]:
-        terms = _without_papers(view, first, papers)
-    elif not about or any(type(entity) is not type(first) for entity in entities):
+    entities = list({e.path: e for e in (identify(view, text) for text in given)}.values())
+    first, *others = entities
+    papers = [entity for entity in others if isinstance(entity, Publication)]
+    if action == "split" and isinstance(first, Person) and papers and papers == others:
+        return _worded(view, action, first, _without_papers(view, first, papers))
+    if kind_of(first) not in DECIDABLE.values() or any(type(e) is not type(first) for e in others):
         raise Error(
             f"a {action} takes publications, people, venues or institutions, and only one kind"
         )
-    elif action == "split" and is_one:
-        terms = _parts(view, first, given)
-    elif action == "merge" and is_one:
+    if action == "split" and not others:
+        return _worded(view, action, first, _parts(view, first, given))
+    if action == "merge" and not others:
         raise Error(f"there is nothing to merge: that is all one, {first.path}")
-    else:
-        terms = [_term(view, entity) for entity in entities]
     for other in by_doi(view, str(fields.get("doi", ""))):
         if other.path != first.path:
             raise Error(f"{other.path} has that DOI; if the two are one, use `kg merge`")
+    return about_entities(view, action, entities, fields)
+
+
+def about_entities(
+    view: View, action: str, entities: Sequence[Entity], fields: Mapping[str, object] = {}
+) -> Decision:
+    # A split takes the smaller sides out of the largest, so it must know them whole.
+    ranked = sorted(entities, key=lambda each: -getattr(each, "publication_count", 0))
+    sides = [_side(view, each, action == "split" and each is not ranked[0]) for each in ranked]
+    return _worded(view, action, entities[0], sides, fields)
+
+
+def about_parts(view: View, action: str, entity: Entity, names: Sequence[str]) -> Decision:
+    """Confirms or splits a merge of two records or spellings, named as in the merge's reason."""
+    return _worded(view, action, entity, _named_parts(view, entity, names))
+
+
+def _worded(
+    view: View, action: str, entity: Entity, sides: list[Side], fields: Mapping[str, object] = {}
+) -> Decision:
+    about = next(name for name, kind in DECIDABLE.items() if kind is kind_of(entity))
+    terms: list[str] = []
+    for number, side in enumerate(sides, 1):
+        terms.append(f"{side.term} ({number})" if side.term in terms else side.term)
     values = {name: "" if value is None else value for name, value in fields.items()}
-    return decisions.checked(action, {**values, about: list(dict.fromkeys(terms))})
+    return replace(
+        decisions.checked(action, {**values, about: terms}),
+        subjects=tuple((t, s.subjects) for t, s in zip(terms, sides, strict=True) if s.subjects),
+        rivals=rivals_of(view.index, [record for side in sides for record in side.records]),
+    )
 
 
-def decisions_in(view: View, path: Path) -> list[Decision]:
-    """Gives the decisions in a list of doubts, but for those that have been made."""
-    decided = list(_answers(view, path))
-    view.progress(counted(len(decided), "new decision"), 0, -1)
-    return decided
-
-
-def _answers(view: View, path: Path) -> Iterator[Decision]:
-    from kg.jobs.sheets import rows_of
-
-    made = {replace(each, line=0) for each in decisions.DecisionsFile(view.folder).decisions}
-    for number, row in enumerate(rows_of(path), 2):
-        answer, pair = row.get("decision", "").lower(), [row.get("left", ""), row.get("right", "")]
-        if answer and (answer not in ANSWERS or not all(pair)):
-            raise Error(
-                f"{path}: row {number} needs left, right, and the decision same or different"
-            )
-        if answer and identify(view, pair[0]) != identify(view, pair[1]):
-            decided = decision(view, ANSWERS[answer], pair, {})
-            # The two are apart, so an earlier merge has been overruled, but a split still holds.
-            if decided.action == "merge" or decided not in made:
-                yield decided
-
-
-def _term(view: View, entity: Entity) -> str:
+def _side(view: View, entity: Entity, in_full: bool) -> Side:
     if isinstance(entity, Publication):
-        return _publication_term(view, entity)
+        return _of_records(view.records(entity))
     if isinstance(entity, Person):
-        return _person_term(view, entity)
+        return _of_person(view, entity, in_full)
     if isinstance(entity, Institution):
-        return f"ror:{entity.ror}" if entity.ror else _institution_term(view, entity)
-    return _venue_term(view, entity.path)
+        own = max(
+            _addresses(view, entity), key=lambda each: (not each.ids, each.country, each.name)
+        )
+        return Side(min(own.ids) if own.ids else term_for(own.name, own.country))
+    assert isinstance(entity, Venue)
+    return Side(_venue_term(view, entity))
 
 
-def _venue_term(view: View, path: str) -> str:
-    if known := dblp_iri(path):
-        return "dblp:" + known.removeprefix(f"{DBLP}streams/")
-    if path.startswith("streams/issn/"):
-        return "issn:" + path.removeprefix("streams/issn/")
-    work = view.index.first_in(path).work
-    has_namesake = any(
-        other != path and isinstance(mention, VenueMention) and is_named(mention, work.venue)
-        for mention, other in view.index.mentions(VENUES, [venue_key(work.venue)])
-    )
-    return f"{work.venue} @ {work.kind}" if has_namesake else work.venue
+def _of_records(records: Sequence[Record]) -> Side:
+    return Side(records[0].id, tuple(Subject.of(each.work) for each in records), records)
 
 
-def _institution_term(view: View, institution: Institution) -> str:
-    """Names it as an address does, since its own name and country may be corrected ones."""
-    blocks = [
-        key
-        for name in institution.names
-        for key in INSTITUTIONS.keys(InstitutionMention(name, "", ()))
+def _of_person(view: View, person: Person, in_full: bool) -> Side:
+    index, pid = view.index, person.pid and f"pid:{person.pid}"
+    for identifier in (pid, f"orcid:{person.orcid}"):
+        if index.having(identifier) == [person.path]:
+            return Side(identifier)
+    signed = index.signatures_of(person) if in_full else as_seen(index, person)
+    return Side(pid or person.names[0], signature_subjects(index, signed))
+
+
+def _of_signatures(view: View, parts: Sequence[Sequence[PersonMention]]) -> list[Side]:
+    """The first part stays as it is, so a few of its signatures are enough."""
+    return [
+        Side(str(signed[0].signature.name), signature_subjects(view.index, signed))
+        for signed in (sampled(parts[0]), *parts[1:])
     ]
-    own = (
-        each for each, path in view.index.mentions(INSTITUTIONS, blocks) if path == institution.path
-    )
-    return max(term_for(m.name, m.country) for m in own if isinstance(m, InstitutionMention))
 
 
-def _person_term(view: View, person: Person) -> str:
-    if dblp_iri(person.path):
-        return f"pid:{person.pid}"
-    namesakes = view.index.signatures_like(person)
-    own = [each for each, path in namesakes if path == person.path]
-    if person.path.startswith("pid/orcid/") and any(s.signature.orcid for s in own):
-        return f"orcid:{person.orcid}"
-    signature = own[0].signature
-    rivals = {
-        spelling(name)
-        for each, path in namesakes
-        if path != person.path
-        for name in (each.signature.name, *each.signature.variants)
-    }
-    if spelling(signature.name) not in rivals:
-        return str(signature.name)
-    return _signature_term(view, signature.name, own[0].publication_path)
+def _addresses(view: View, institution: Institution) -> list[InstitutionMention]:
+    """Gives its mentions, since its own name and country may be corrected ones."""
+    named = (InstitutionMention(name, "", ()) for name in institution.names)
+    near = view.index.mentions(INSTITUTIONS, [k for each in named for k in INSTITUTIONS.keys(each)])
+    return [m for m, path in near if path == institution.path and isinstance(m, InstitutionMention)]
 
 
-def _signature_term(view: View, name: Name, path: str) -> str:
-    signed = view.index.entity(path)
-    if isinstance(signed, Volume):
-        return f"{name} @ {signed.container.title}"
-    assert isinstance(signed, Publication)
-    # Unlike an identifier or a key, a key that we made does not outlive an edit of the title.
-    term = _publication_term(view, signed)
-    paper = view.records(signed)[0].work.title if parse_described(term) else term
-    return f"{name} @ {paper}"
+def _venue_term(view: View, venue: Venue) -> str:
+    """Gives the simplest term that means this venue and no other."""
+    if known := dblp_iri(venue.path):
+        return "dblp:" + known.removeprefix(f"{DBLP}streams/")
+    if venue.path.startswith("streams/issn/"):
+        return "issn:" + venue.path.removeprefix("streams/issn/")
+    near = view.index.mentions(VENUES, map(venue_key, venue.titles))
+    paths = {each: path for each, path in near if isinstance(each, VenueMention) and each.names}
+    own = sorted((m.names[0], m.kind) for m, path in paths.items() if path == venue.path)
+    own.sort(key=lambda each: each[0] != venue.label)
+    terms, mentions = [*(name for name, _ in own), *(f"{n} @ {kind}" for n, kind in own)], [*paths]
+    meaning = ((t, {paths[mentions[at]] for at in named_by(t, mentions)}) for t in terms)
+    return next((term for term, meant in meaning if len(meant) == 1), terms[-1])
 
 
-def _publication_term(view: View, publication: Publication) -> str:
-    paths = view.index.identified_by(identifiers := publication.work.identifiers)
-    if own := [each for each in identifiers if len(paths[each]) == 1]:
-        return own[0]
-    records = view.records(publication)
-    return record_term(next((record for record in records if record.key), records[0]))
-
-
-def _without_papers(view: View, person: Person, papers: list[Publication]) -> list[str]:
-    own = {each.publication_path: each for each in view.index.signatures_of(person)}
-    leaving = [paper.path for paper in papers]
-    if foreign := [path for path in leaving if path not in own]:
+def _without_papers(view: View, person: Person, papers: list[Publication]) -> list[Side]:
+    own = view.index.signatures_of(person)
+    last = {each.publication_path: each for each in own}
+    if foreign := [paper.path for paper in papers if paper.path not in last]:
         raise Error(f"{person.name} has not signed {foreign[0]}")
-    if not (staying := [path for path in own if path not in leaving]):
+    leaving = [last[paper.path] for paper in papers]
+    if not (staying := [each for each in own if each not in leaving]):
         raise Error(f"that would leave {person.name} with no publication")
-    return [_signature_term(view, own[at].signature.name, at) for at in (staying[0], *leaving)]
+    return _of_signatures(view, [staying, leaving])
 
 
-def _parts(view: View, entity: Entity, given: Sequence[str]) -> list[str]:
+def _parts(view: View, entity: Entity, given: Sequence[str]) -> list[Side]:
     """Gives the records of a publication, or the spellings of a name, that are to stand apart."""
     if isinstance(entity, Publication):
-        if len(entity.records) == 1:
-            raise Error(f"there is nothing to split: {entity.path} has one record")
-        named = [record_term(record) for text in given for record, _ in records_named(view, text)]
-        rest = [term for term in map(record_term, view.records(entity)) if term not in named]
-        return [*rest[:1], *named] if named else rest
+        return list(map(_of_records, _record_parts(view, entity, given)))
     names = kind_of(entity).names(entity)
     spelled = {text_key(name): name for name in names}
-    chosen = [spelled[key] for key in map(text_key, given) if key in spelled]
-    if len(set(chosen)) < 2:
+    chosen = list(dict.fromkeys(spelled[key] for key in map(text_key, given) if key in spelled))
+    if len(chosen) < 2:
         papers = ", or the person and a publication" if isinstance(entity, Person) else ""
         raise Error(f"give two of the names {'; '.join(names[:10])}{papers}")
-    return chosen
+    return _named_parts(view, entity, chosen)
+
+
+def _record_parts(view: View, paper: Publication, given: Sequence[str]) -> list[list[Record]]:
+    if len(records := view.records(paper)) == 1:
+        raise Error(f"there is nothing to split: {paper.path} has one record")
+    parts = []
+    for text in dict.fromkeys(given):
+        ids = {record.id for record, _ in records_named(view, text)}
+        named = [r for r in records if r.id in ids or clean_doi(text) in r.work.dois]
+        # One DOI is the whole publication's, and only a second tells its parts apart.
+        if named and (ids or len(given) > 1) and len(named) < len(records):
+            parts.append(named)
+    if len(parts) == 1:
+        return [[each for each in records if each not in parts[0]], parts[0]]
+    return parts or [[each] for each in records]
+
+
+def _named_parts(view: View, entity: Entity, names: Sequence[str]) -> list[Side]:
+    if isinstance(entity, Publication):
+        return [_of_records([each]) for each in view.records(entity) if each.id in names]
+    if isinstance(entity, Institution):
+        countries = {m.name: m.country for m in sorted(_addresses(view, entity), key=str)}
+        return [Side(term_for(name, countries.get(name, ""))) for name in names]
+    if not isinstance(entity, Person):
+        return list(map(Side, names))
+    own = view.index.signatures_of(entity)
+    parts = [
+        [m for m in own if name in (str(m.signature.name), m.signature.dblp_name)] for name in names
+    ]
+    if not all(parts):
+        raise Error(f"no paper is signed {names[parts.index([])]}; split off a publication instead")
+    return _of_signatures(view, sorted(parts, key=len, reverse=True))

@@ -7,6 +7,7 @@ from kg.lift.quads import Quads
 from kg.model import Entity, Frozen, Mention, Reason
 from kg.model.fields import Fix
 from kg.resolve.clusters import Resolution
+from kg.resolve.decisions import Clustering
 
 E = TypeVar("E", bound=Entity)
 RENAMED = "renamed"  # The `kind` in the listing of a person or venue that the user has renamed.
@@ -29,6 +30,7 @@ class EntityKind(Generic[E]):
     entity_type: type[E]
     noun: str
     lifters: Sequence[Callable[[E, str, Quads], None]]
+    fixes: Mapping[str, Fix] = {}  # What `kg fix` may set, by label.
 
     def names(self, entity: E) -> Sequence[str]:
         """Gives the names by which a user may call the entity, the main one first."""
@@ -44,6 +46,11 @@ class EntityKind(Generic[E]):
     def facts(self, entity: E) -> dict[str, str]:
         """Gives the values that `kg explain` shows, by their labels."""
         return {}
+
+    def fixable(self, entity: E) -> dict[str, str]:
+        """Gives the fields that a fix may set, with their values as a fix would give them."""
+        facts = self.facts(entity) | {"name": self.label(entity)}
+        return {name: facts.get(name, "") for name in self.fixes}
 
     def merges(self, entity: E) -> Sequence[Reason]:
         return getattr(entity, "merges", ())
@@ -77,8 +84,10 @@ class ResolvedKind(EntityKind[E]):
     mention_types: tuple[type, ...]
     makes_mentions = False
     has_shared_mentions = False  # Many publications make the very same mention.
-    fixes: Mapping[str, Fix] = {}  # What `kg fix` may set, by label.
+    clustering: type[Clustering[Any]]  # Says what its decisions mean, if it takes any.
     # Gives the keys of a mention or a decision. Only those with a key in common can merge.
     keys: Callable[[Any], Iterable[str]]
+    # Tells whether two mentions in a block of some size affect each other, if not all do.
+    affects: Callable[[Mention, Mention, int], bool] | None = None
     # Resolves a group of mentions, given how often each is made and whether only identifiers count.
     resolve: Callable[[list[Any], list[int], bool], Resolution]

@@ -17,6 +17,7 @@ class Institutions(ResolvedKind[Institution]):
     keys, resolve = staticmethod(institutions.keys), staticmethod(institutions.resolve)
     lifters = (bibliometrics.institution,)
     has_shared_mentions = True
+    clustering = institutions.InstitutionClustering
     fixes = {
         "name": NOT_EMPTY,
         "country": Fix(re.compile("([A-Z]{2})?").fullmatch, "must be a code such as DE"),

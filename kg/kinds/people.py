@@ -10,6 +10,7 @@ from kg.model import Person, PersonMention, Profile, Reason
 from kg.model.fields import NOT_EMPTY, Fix
 from kg.resolve import people
 from kg.resolve.people import mentions
+from kg.resolve.people.decisions import SignatureClustering
 
 
 class People(ResolvedKind[Person]):
@@ -17,6 +18,7 @@ class People(ResolvedKind[Person]):
     noun, plural = "person", "people"
     keys, resolve = staticmethod(mentions.keys), staticmethod(people.resolve)
     lifters = (dblp.person, swrc.person, dcterms.person, own.person)
+    clustering = SignatureClustering
     fixes = {
         "name": NOT_EMPTY,
         "orcid": Fix(lambda value: not value or clean_orcid(value), "must be an ORCID"),
@@ -33,6 +35,10 @@ class People(ResolvedKind[Person]):
 
     def facts(self, entity: Person) -> dict[str, str]:
         return {"names": "; ".join(entity.names), "pid": entity.pid, "orcid": entity.orcid}
+
+    def fixable(self, entity: Person) -> dict[str, str]:
+        firsts = {"affiliation": entity.affiliations, "homepage": entity.homepages}
+        return super().fixable(entity) | {name: "".join(its[:1]) for name, its in firsts.items()}
 
     def doubts(self, entity: Person) -> list[Reason]:
         chance = 0.8 / max(len(entity.candidates), 2)  # It may be none of them.

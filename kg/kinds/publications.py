@@ -7,18 +7,19 @@ from msgspec.structs import replace
 from kg.clean.text import distinct
 from kg.kinds.description import Listing, ResolvedKind
 from kg.lift import bibliometrics, dblp, dcterms, own, swrc
-from kg.model import Mention, Publication, Record
+from kg.model import Mention, Publication, Record, Subject
 from kg.model.fields import LABELLED
 from kg.resolve import institutions, publications, volumes
-from kg.resolve.paper_names import paper_checksums
 from kg.resolve.people import mentions as people
+from kg.resolve.publications import candidates
+from kg.resolve.publications.decisions import RecordClustering
 from kg.resolve.venues import mentions as venues
 
 NAMED_AUTHORS = 3
 
 
 class Publications(ResolvedKind[Publication]):
-    entity_type, mention_types = Publication, (Record,)
+    entity_type, mention_types = Publication, (Record, Subject)
     noun, plural = "publication", "publications"
     keys, resolve = staticmethod(publications.keys), staticmethod(publications.resolve)
     lifters = (
@@ -29,6 +30,7 @@ class Publications(ResolvedKind[Publication]):
         bibliometrics.publication,
     )
     makes_mentions = True
+    clustering, affects = RecordClustering, staticmethod(candidates.affects)
     fixes = {label: field.fix for label, field in LABELLED.items() if field.fix}
 
     def names(self, entity: Publication) -> list[str]:
@@ -44,6 +46,10 @@ class Publications(ResolvedKind[Publication]):
     def facts(self, entity: Publication) -> dict[str, str]:
         return {label: field.text(entity.work) for label, field in LABELLED.items()}
 
+    def fixable(self, entity: Publication) -> dict[str, str]:
+        authors = "; ".join(str(each.name) for each in entity.work.authors)
+        return super().fixable(entity) | {"authors": authors}
+
     def listing(self, entity: Publication) -> Listing:
         work = entity.work
         titles = work.title, *(title for title, _ in work.other_titles)
@@ -55,11 +61,7 @@ class Publications(ResolvedKind[Publication]):
         work = entity.work
         yield from volumes.mentions(entity)
         yield from filter(None, [venues.mention_in(work)])
-        paper = paper_checksums(
-            distinct(each.title for each in entity.fingerprints),
-            (*entity.records, *work.identifiers),
-        )
-        yield from people.mentions(entity.path, work, paper)
+        yield from people.mentions(entity.path, work)
         yield from institutions.mentions_in(work)
 
     def linked(

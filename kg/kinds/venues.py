@@ -17,6 +17,7 @@ class Venues(ResolvedKind[Venue]):
     keys, resolve = staticmethod(mentions.keys), staticmethod(venues.resolve)
     lifters = (dblp.venue, dcterms.venue, own.venue)
     has_shared_mentions = True
+    clustering = venues.VenueClustering
     fixes = {"name": NOT_EMPTY}
 
     def names(self, entity: Venue) -> Sequence[str]:

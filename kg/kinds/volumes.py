@@ -8,7 +8,6 @@ from kg.kinds.description import ResolvedKind
 from kg.lift import dcterms, own, swrc
 from kg.model import Mention, Volume, VolumeMention, Work
 from kg.resolve import volumes
-from kg.resolve.paper_names import paper_checksums
 from kg.resolve.people import mentions as people
 
 
@@ -25,7 +24,7 @@ class Volumes(ResolvedKind[Volume]):
     def mentions(self, entity: Volume) -> Iterable[Mention]:
         title = entity.container.title
         work = Work(title=title, venue=title, editors=entity.container.editors)
-        return people.mentions(entity.path, work, paper_checksums([title]))
+        return people.mentions(entity.path, work)
 
     def linked(
         self, entity: Volume, targets: Mapping[str, list[str]], cited: Mapping[str, str]

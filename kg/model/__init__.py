@@ -17,6 +17,7 @@ from kg.model.mentions import (
     InstitutionMention,
     Mention,
     PersonMention,
+    Subject,
     VenueMention,
     VolumeMention,
 )

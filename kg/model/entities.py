@@ -12,6 +12,7 @@ class Reason(Frozen, frozen=True):
     right: str
     rule: str
     likelihood: float = 1.0  # That the two are one. It orders the doubts of all kinds of entity.
+    is_open: bool = False  # Whether it is a merge that the user can split, and has not confirmed.
 
 
 class Publication(Frozen, frozen=True, tag=True):

@@ -1,6 +1,7 @@
 """The table of a publication's fields. It drives fusion, explain, fix, provenance and CSV."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
@@ -56,9 +57,11 @@ def _plain(name: str, term: str = "") -> Field:
 
 
 def _fix_authors(work: Work, value: str) -> Changes:
-    known = {str(signature.name): signature for signature in work.authors}
+    known: dict[str, list[Signature]] = defaultdict(list)  # Two authors may have one name.
+    for signature in work.authors:
+        known[str(signature.name)].append(signature)
     names = filter(None, map(parse_name, split_names(value)))
-    authors = tuple(known.get(str(name)) or Signature(name) for name in names)
+    authors = tuple(known[str(n)].pop(0) if known[str(n)] else Signature(n) for n in names)
     return {"authors": authors, "ordered": True, "truncated": False}
 
 

@@ -1,21 +1,57 @@
 """What is resolved into entities: records, mentions with their evidence, and decisions."""
 
-from kg.model.records import Profile, Record
-from kg.model.works import Container, Frozen, Kind, Signature
+from kg.model.records import Fingerprint, Profile, Record
+from kg.model.works import Container, Frozen, Kind, Signature, Work
+
+
+class Subject(Frozen, frozen=True, tag=True):
+    """A paper that a decision is about, as it was at the time; or one signature on that paper."""
+
+    fingerprint: Fingerprint
+    place: tuple[str, str, str] = ("", "", "")  # Its venue, its volume and issue, and its pages.
+    name: str = ""
+    occurrence: int = 1  # A name may stand on one paper several times.
+    path: str = ""  # Of the paper, once that is found; or of the volume that the person edited.
+
+    @classmethod
+    def of(cls, work: Work) -> "Subject":
+        volume = f"{work.volume}({work.issue})" if work.issue else work.volume
+        return cls(Fingerprint.of(work), (work.venue, volume, work.pages))
+
+    @property
+    def paper(self) -> "Subject":
+        return Subject(self.fingerprint, self.place)
 
 
 class Decision(Frozen, frozen=True, tag=True):
-    """A user's merge, split or correction. Its terms are identifiers and names, never paths."""
+    """A user's merge, split or correction.
+
+    Each of its terms stands for one side. Keys and names pass to others, so such a term only labels
+    its `subjects`, which say what it meant when the decision was made.
+    """
 
     action: str
     about: str  # "publications", "people", "venues" or "institutions".
     terms: tuple[str, ...]
     fields: tuple[tuple[str, str], ...] = ()
     line: int = 0
+    subjects: tuple[tuple[str, tuple[Subject, ...]], ...] = ()  # By term.
+    rivals: tuple[Subject, ...] = ()  # Other papers, so alike that they could pass for a subject.
+    pair: tuple[str, ...] = ()  # The two paths that it answers for. A new answer replaces it.
+
+    @property
+    def all_subjects(self) -> list[Subject]:
+        return [each for _, its in self.subjects for each in its]
+
+    def label(self, term: str) -> str:
+        """Gives a term in words that people know it by."""
+        first = next(iter(dict(self.subjects).get(term, ())), None)
+        return (first and (first.name or first.fingerprint.title)) or term
 
     def __str__(self) -> str:
         values = "".join(f" {name}={value}" for name, value in self.fields)
-        return f"{self.action} {' and '.join(self.terms)}{values}"
+        sides = " and ".join(f"'{self.label(term)}'" for term in self.terms)
+        return f"{self.action} {sides}{values}"
 
 
 class PersonMention(Frozen, frozen=True, tag=True):
@@ -27,7 +63,6 @@ class PersonMention(Frozen, frozen=True, tag=True):
     is_author: bool
     venue_checksum: int
     coauthors: tuple[str, ...]
-    paper_checksums: tuple[int, ...] = ()  # Of the other ways for a decision to name the paper.
     institutions: tuple[str, ...] = ()  # The keys of their names.
 
 
@@ -54,5 +89,12 @@ class InstitutionMention(Frozen, frozen=True, tag=True):
 
 
 Mention = (
-    Record | Profile | Decision | PersonMention | VenueMention | VolumeMention | InstitutionMention
+    Record
+    | Profile
+    | Decision
+    | Subject
+    | PersonMention
+    | VenueMention
+    | VolumeMention
+    | InstitutionMention
 )

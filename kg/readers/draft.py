@@ -105,7 +105,9 @@ class Draft:
 
     @property
     def is_from_wos(self) -> bool:
-        return self.key.startswith(("WOS:", "ISI:"))
+        """A reference manager may have replaced the key, but not the accession number."""
+        ids = self.key, self.free_text.get("accession", "").lstrip("{")
+        return any(each.startswith(("WOS:", "ISI:")) for each in ids)
 
     def text(self, raw: str) -> str:
         """Gives a raw value as plain text, and notes what had to be repaired."""

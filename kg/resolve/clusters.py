@@ -33,7 +33,7 @@ class Resolved(NamedTuple):
 
 class Resolution(NamedTuple):
     entities: list[Resolved]
-    stale: Sequence[Decision] = ()  # Their terms name nothing any more.
+    lapsed: Sequence[Decision] = ()  # They no longer find a side.
 
 
 class DisjointSets:

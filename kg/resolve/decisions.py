@@ -1,44 +1,82 @@
 """Lays the user's decisions over the clusters that the rules made."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations, product
+from typing import Generic, TypeVar
 
+from msgspec.structs import replace
+from rapidfuzz import fuzz
+
+from kg.clean.text import text_key
 from kg.model import Decision, Mention, Reason
 from kg.resolve.clusters import Cluster, Doubts
 from kg.resolve.rules import Rule, Strength
 
+M = TypeVar("M")
+Sides = list[list[int]]  # The members that each term of a decision means.
 YOUR_DECISION = Rule("decision", Strength.CERTAIN, "your decision")
 
 
-class Clustering:
-    """Clusters that decisions can change. A member is the position of a mention."""
+class Clustering(Generic[M]):
+    """Clusters that decisions can change. A member is the position of a mention.
 
-    def __init__(self, clusters: list[Cluster]) -> None:
+    Each kind of entity has a subclass, which says what its decisions mean.
+    """
+
+    def __init__(self, mentions: Sequence[M], clusters: Iterable[Cluster]) -> None:
+        self.mentions = mentions
         self._cluster_of = {member: each for each in clusters for member in each.members}
         self._kept_apart: list[tuple[int, int]] = []
+        self._confirmed: list[tuple[int, int]] = []
 
-    def apply(
-        self, mentions: Iterable[Mention], named_by: Callable[[str], list[int]]
-    ) -> list[Decision]:
-        """Applies the decisions among `mentions`, and gives those with a term that names nothing.
+    def name(self, member: int) -> str:
+        """Gives what the reasons for merges call a member."""
+        raise NotImplementedError
 
-        They count in the file's order, fixes last. `named_by` gives the members that a term names.
-        """
-        stale = []
-        decisions = (each for each in mentions if isinstance(each, Decision))
+    def sides(self, decision: Decision) -> Sides:
+        raise NotImplementedError
+
+    def joining(self, decision: Decision, sides: Sides) -> Sides:
+        """Gives the members that each side brings into a merge."""
+        return [
+            [m for cluster in self._clusters_of(side) for m in cluster.members] for side in sides
+        ]
+
+    def fixed(self, side: list[int]) -> list[Cluster]:
+        """Gives the clusters that a fix of one side changes."""
+        return self._clusters_of(side)
+
+    def fit(self, member: int, other: int) -> float:
+        """Tells how well a member that a split does not name goes with one that it names."""
+        return fuzz.ratio(text_key(self.name(member)), text_key(self.name(other)))
+
+    def apply(self, group: Iterable[Mention]) -> list[Decision]:
+        """Applies the group's decisions in the file's order, fixes last. Gives the lapsed ones."""
+        lapsed = []
+        decisions = (each for each in group if isinstance(each, Decision))
         for decision in sorted(decisions, key=lambda each: (each.action == "fix", each.line)):
-            named = [members for term in decision.terms if (members := named_by(term))]
-            if len(named) < len(decision.terms):
-                stale.append(decision)
-            members = [member for each in named for member in each]
+            sides = [side for side in self.sides(decision) if side]
             if decision.action == "split":
-                self._split(named)
+                self._split(sides)
             elif decision.action == "merge":
-                self._merge(decision, members)
+                self._confirmed += (p for two in combinations(sides, 2) for p in product(*two))
+                self._merge(sides := [side for side in self.joining(decision, sides) if side])
             else:
-                for member in members:
-                    self._cluster_of[member].fixes.update(decision.fields)
-        return stale
+                for cluster in (each for side in sides for each in self.fixed(side)):
+                    cluster.fixes.update(decision.fields)
+            if len(sides) < len(decision.terms):
+                lapsed.append(decision)
+        self._mark_open_merges()
+        return lapsed
+
+    def _clusters_of(self, members: Iterable[int]) -> list[Cluster]:
+        return list({id(self._cluster_of[m]): self._cluster_of[m] for m in members}.values())
+
+    def main_member(self, side: list[int]) -> int:
+        """Gives the side's first member in the cluster that holds the most of it."""
+        counts = Counter(id(self._cluster_of[member]) for member in side)
+        return max(side, key=lambda member: counts[id(self._cluster_of[member])])
 
     def clusters(self) -> list[Cluster]:
         return list({id(each): each for _, each in sorted(self._cluster_of.items())}.values())
@@ -65,24 +103,51 @@ class Clustering:
                 near[one].setdefault(other, Reason(paths[one], paths[other], sentence, likelihood))
         return [list(reasons.values()) for reasons in near]
 
-    def _split(self, named: list[list[int]]) -> None:
-        for kept, moved in combinations(named, 2):
-            moved = [member for member in moved if member not in kept] or moved
-            kept = [member for member in kept if member not in moved]
-            if not kept:
-                continue
-            self._kept_apart.append((kept[0], moved[0]))
-            old = self._cluster_of[kept[0]]
-            new = Cluster([m for m in moved if self._cluster_of[m] is old], is_decided=True)
-            old.members = [member for member in old.members if member not in new.members]
-            self._cluster_of.update(dict.fromkeys(new.members, new))
+    def _split(self, sides: Sides) -> None:
+        # A member that two terms name goes with the term that names fewer.
+        ranked = sorted(enumerate(sides), key=lambda each: (-len(each[1]), -each[0]))
+        side_of = {member: number for number, side in ranked for member in side}
+        for cluster in self._clusters_of(side_of):
+            named = sorted((m for m in cluster.members if m in side_of), key=side_of.__getitem__)
+            parts: dict[int, list[int]] = {side_of[member]: [] for member in named}
+            for member in cluster.members if len(parts) > 1 else ():
+                fits = {member: 0} if member in side_of else {m: self.fit(member, m) for m in named}
+                parts[side_of[max(fits, key=fits.__getitem__)]].append(member)
+            for part in list(parts.values())[1:]:
+                self._gather(part)
+        own = ([m for m in side if side_of[m] == number] for number, side in enumerate(sides))
+        self._kept_apart += combinations(map(self.main_member, filter(None, own)), 2)
 
-    def _merge(self, decision: Decision, members: list[int]) -> None:
-        reason = Reason(decision.terms[0], decision.terms[1], YOUR_DECISION.sentence)
-        for member in members[1:]:
-            kept, joining = self._cluster_of[members[0]], self._cluster_of[member]
-            if joining is not kept:
-                kept.members = sorted(kept.members + joining.members)
-                kept.merges += [*joining.merges, reason]
-                kept.is_decided = True
-                self._cluster_of.update(dict.fromkeys(joining.members, kept))
+    def _merge(self, sides: Sides) -> None:
+        members = sorted({member for side in sides for member in side})
+        if len(sides) > 1 and members != sorted(self._cluster_of[members[0]].members):
+            first, *others = (self.name(side[0]) for side in sides)
+            reasons = [Reason(first, other, YOUR_DECISION.sentence) for other in others]
+            self._gather(members).merges += reasons
+
+    def _gather(self, members: list[int]) -> Cluster:
+        """Makes a new cluster. A reason stays only where both of its ends are."""
+        new, moved = Cluster(members, is_decided=True), set(members)
+        for old in self._clusters_of(members):
+            going = {self.name(m) for m in old.members if m in moved}
+            old.members = [m for m in old.members if m not in moved]
+            staying = set(map(self.name, old.members))
+            new.merges += (r for r in old.merges if not {r.left, r.right} & (staying - going))
+            old.merges = [r for r in old.merges if not {r.left, r.right} & (going - staying)]
+        self._cluster_of.update(dict.fromkeys(members, new))
+        return new
+
+    def _mark_open_merges(self) -> None:
+        confirmed = {
+            (id(self._cluster_of[one]), frozenset((self.name(one), self.name(other))))
+            for one, other in self._confirmed
+        }
+        for cluster in (each for each in self.clusters() if each.merges):
+            names = set(map(self.name, cluster.members))
+            for at, reason in enumerate(cluster.merges):
+                ends = frozenset((reason.left, reason.right))
+                is_settled = (
+                    reason.rule == YOUR_DECISION.sentence or (id(cluster), ends) in confirmed
+                )
+                if ends <= names and len(set(map(text_key, ends))) == 2 and not is_settled:
+                    cluster.merges[at] = replace(reason, is_open=True)

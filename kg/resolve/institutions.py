@@ -9,7 +9,7 @@ from kg.clean.text import distinct, text_key
 from kg.model import Affiliation, Decision, Institution, InstitutionMention, Reason, Work
 from kg.resolve import paths
 from kg.resolve.clusters import Cluster, Doubts, Resolution, Resolved, connected
-from kg.resolve.decisions import Clustering
+from kg.resolve.decisions import Clustering, Sides
 
 SAME_ID, SAME_NAME = "same ROR or OpenAlex id", "same name and country"
 OTHER_ORDER = "the same words in another order, or in no known country"
@@ -43,8 +43,8 @@ def _block(name: str) -> str:
 def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bool) -> Resolution:
     uses = {m: n for m, n in zip(group, counts, strict=True) if isinstance(m, InstitutionMention)}
     mentions = sorted(uses, key=lambda each: (each.name, each.country, each.ids))
-    clustering = Clustering(list(_clusters(mentions)))
-    stale = clustering.apply(group, lambda term: _named_by(term, mentions))
+    clustering = InstitutionClustering(mentions, _clusters(mentions))
+    lapsed = clustering.apply(group)
     clusters, doubts = clustering.clusters(), Doubts()
     members = [{mentions[at]: uses[mentions[at]] for at in sorted(c.members)} for c in clusters]
     for one, other in combinations([min(each.members) for each in clusters][:MAX_COMPARED], 2):
@@ -55,7 +55,7 @@ def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bo
     chosen = paths.first_uncontested([_possible_paths(its) for its in members])
     entities = map(_institution, chosen, members, clusters, clustering.reasons(doubts, chosen))
     resolved = zip(entities, members, strict=True)
-    return Resolution([Resolved(each.path, list(its), each) for each, its in resolved], stale)
+    return Resolution([Resolved(each.path, list(its), each) for each, its in resolved], lapsed)
 
 
 def _clusters(mentions: list[InstitutionMention]) -> Iterator[Cluster]:
@@ -83,14 +83,24 @@ def _clusters(mentions: list[InstitutionMention]) -> Iterator[Cluster]:
         yield Cluster([first, *others], list(distinct(merges)))
 
 
-def _named_by(term: str, mentions: list[InstitutionMention]) -> list[int]:
-    name, _, country = term.partition(" @ ")
-    return [
-        at
-        for at, each in enumerate(mentions)
-        if term in each.ids
-        or (text_key(each.name) == text_key(name) and country in ("", each.country))
-    ]
+class InstitutionClustering(Clustering[InstitutionMention]):
+    def name(self, member: int) -> str:
+        return self.mentions[member].name
+
+    def sides(self, decision: Decision) -> Sides:
+        return [self._named_by(term) for term in decision.terms]
+
+    def _named_by(self, term: str) -> list[int]:
+        name, _, country = term.partition(" @ ")
+        named = {
+            at: each
+            for at, each in enumerate(self.mentions)
+            if term in each.ids
+            or (text_key(each.name) == text_key(name) and country in ("", each.country))
+        }
+        # A mention that has more than the term says may be another institution's.
+        exact = [at for at, each in named.items() if (each.country, each.ids) == (country, ())]
+        return exact or list(named)
 
 
 def _best(uses: Uses) -> list[InstitutionMention]:

@@ -42,11 +42,13 @@ CREATE INDEX records_by_source ON records (source);
 CREATE TABLE links (origin, stage, slot, mention, PRIMARY KEY (origin, stage, slot)) WITHOUT ROWID;
 CREATE INDEX links_by_mention ON links (mention);
 CREATE TABLE entities (
-    id INTEGER PRIMARY KEY, path UNIQUE, type, year, kind, venue, count, source, doubts, payload);
+    id INTEGER PRIMARY KEY, path UNIQUE, type, year, kind, venue, count, source, doubts, merges,
+    payload);
 CREATE INDEX entities_by_count ON entities (type, count DESC, path) WHERE count > 0;
 CREATE INDEX entities_by_source ON entities (source) WHERE source != '';
 CREATE INDEX entities_by_venue ON entities (venue, year) WHERE venue != '';
 CREATE INDEX entities_in_doubt ON entities (path) WHERE doubts;
+CREATE INDEX entities_with_open_merges ON entities (path) WHERE merges;
 CREATE INDEX entities_renamed ON entities (path) WHERE kind = 'renamed';
 -- The identifiers that publications have, and those that they cite.
 CREATE TABLE identifiers (
@@ -65,7 +67,7 @@ PLACED = "SELECT payload, entity, line FROM records JOIN mentions ON id = mentio
 SUMMARY = "summary"
 OWN_STATEMENTS = "own-statements"
 DECISIONS = "decisions"
-STALE = "!"  # Stands for the entity of a decision that no longer applies.
+LAPSED = "!"  # Stands for the entity of a decision that no longer applies.
 SCHEMES: dict[str, ResolvedKind[Any]] = {
     "orcid": PEOPLE, "pid": PEOPLE, "issn": VENUES, "ror": INSTITUTIONS, "openalex": INSTITUTIONS,
 }  # fmt: skip
@@ -174,6 +176,9 @@ class Index:
     def in_doubt(self) -> list[str]:
         return [p for (p,) in self.db.execute("SELECT path FROM entities WHERE doubts ORDER BY 1")]
 
+    def with_open_merges(self) -> list[str]:
+        return [p for (p,) in self.db.execute("SELECT path FROM entities WHERE merges ORDER BY 1")]
+
     def totals(self) -> dict[str, int]:
         """Counts the entities of each type."""
         return dict(self.db.execute("SELECT type, sum(count) FROM tallies GROUP BY type"))
@@ -201,7 +206,7 @@ class Index:
         if kind := SCHEMES.get(identifier.partition(":")[0]):
             mentions = self.mentions(kind, [identifier])
             paths.update(path for each, path in mentions if identifier in kind.keys(each))
-        return sorted(paths - {"", STALE})
+        return sorted(paths - {"", LAPSED})
 
     def mentions(self, kind: ResolvedKind[Any], keys: Iterable[str]) -> list[tuple[Mention, str]]:
         """Gives the mentions that have one of the keys, and rarely another, with their entities."""
@@ -241,11 +246,12 @@ class Index:
         rows = self.where_in("SELECT problems FROM sources WHERE name IN {} ORDER BY name", sources)
         return [each for (data,) in rows for each in msgpack.decode(data, type=list[Problem])]
 
-    def stale_decisions(self) -> list[Decision]:
-        sql = """SELECT payload FROM links JOIN mentions ON id = mention
-            WHERE origin = ? AND entity = ?"""
-        stale = (decode_mention(data) for (data,) in self.db.execute(sql, (DECISIONS, STALE)))
-        return sorted(cast(Iterator[Decision], stale), key=lambda decision: decision.line)
+    def decisions(self) -> dict[Decision, bool]:
+        """Gives the decisions in the file's order, and whether each has lapsed."""
+        sql = "SELECT payload, entity FROM links JOIN mentions ON id = mention WHERE origin = ?"
+        rows = ((decode_mention(data), path) for data, path in self.db.execute(sql, (DECISIONS,)))
+        made = [(each, path == LAPSED) for each, path in rows if isinstance(each, Decision)]
+        return dict(sorted(made, key=lambda pair: pair[0].line))
 
     def properties(self) -> dict[str, int]:
         """Counts the triples of each property in the default graph."""

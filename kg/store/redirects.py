@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 from kg.clean.text import words
 from kg.kinds import PUBLICATIONS, kind_of
 from kg.model import Fingerprint, Name, Publication, Record, Signature, Work
-from kg.resolve.fingerprints import distance
 from kg.resolve.paths import is_slug_of
+from kg.resolve.publications.fingerprints import distance
 from kg.store.history import Link, Meaning, links_of, parse
 from kg.store.index import Index
 

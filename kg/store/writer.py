@@ -40,14 +40,15 @@ class Entry(Frozen, frozen=True):
     payload: bytes
     name: str
     detail: str
-    columns: tuple[str | int | None, ...]  # Those of `entities` from `type` to `doubts`.
+    columns: tuple[str | int | None, ...]  # Those of `entities` from `type` to `merges`.
     meaning: bytes = b""  # Its line in `iris.jsonl`, if it has one.
 
 
 def as_entry(entity: Entity) -> Entry:
     kind = kind_of(entity)
     it, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
-    columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts
+    has_merges = 1 if any(each.is_open for each in kind.merges(entity)) else 0
+    columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts, has_merges
     texts = searchable(*it.name), searchable(*it.detail)
     return Entry(entity.path, encode(entity), *texts, columns, line_of(entity))
 
@@ -55,6 +56,7 @@ def as_entry(entity: Entity) -> Entry:
 class IndexWriter(Index):
     def __init__(self, path: Path) -> None:
         self._path, self.is_new = path, not path.exists()
+        self.is_empty = self.is_new  # Whether nothing has been resolved into it yet.
         # The bulk loader pulls its input, and with it rows of the index, from a thread of its own.
         super().__init__(sqlite3.connect(path, isolation_level=None, check_same_thread=False))
         self.db.executescript("PRAGMA cache_size = -200000; PRAGMA synchronous = NORMAL")
@@ -182,7 +184,7 @@ class IndexWriter(Index):
     def add_entities(self, entries: Sequence[Entry]) -> None:
         (first,) = self.db.execute("SELECT ifnull(max(id), 0) + 1 FROM entities").fetchone()
         self.db.executemany(
-            "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((at, e.path, *e.columns, e.payload) for at, e in enumerate(entries, first)),
         )
         self.db.executemany(

@@ -12,7 +12,7 @@ from kg.errors import Error, NotFoundError
 from kg.iris import AREAS
 from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, kind_of
 from kg.kinds.description import ResolvedKind
-from kg.model import Entity, Record
+from kg.model import Entity, Publication, Record
 from kg.store import search as fulltext
 from kg.view.searching import Found, find
 from kg.view.state import View
@@ -33,6 +33,7 @@ class Hit:
 
 def hit(view: View, entity: Entity) -> Hit:
     kind = kind_of(entity)
+    entity = view.as_shown(entity) if isinstance(entity, Publication) else entity
     return Hit(view.iris.of(entity.path), kind.noun, kind.label(entity), kind.detail(entity))
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kg.errors import DAMAGED, QueryError
 from kg.ingest.pool import Progress
-from kg.model import Entity, Person, Publication, Record, Signature, Venue
+from kg.model import Entity, Kind, Person, Publication, Record, Signature, Venue
 from kg.settings import Settings
 from kg.sparql.canned.catalogue import Catalogue
 from kg.sparql.messages import Dataset, Request, Target
@@ -16,6 +16,7 @@ from kg.sparql.results import Iri, Result
 from kg.sparql.workers.pool import ANYONE, Caller, Workers
 from kg.store import redirects
 from kg.store.cache import Generation, Stamp
+from kg.store.decided import records_of
 from kg.store.index import Index
 
 
@@ -91,24 +92,38 @@ class View:
         return {entity.path: entity for entity in self.index.renamed()}
 
     def as_cited(self, publication: Publication) -> Publication:
-        """Gives the publication with the corrected names. The graph keeps them as signed."""
+        """Gives it with its people's and its journal's corrected names, which the graph lacks."""
         if not self._renamed:
             return publication
-        work, venue = publication.work, self._renamed.get(publication.venue)
+        work = publication.work
         cited = replace(
             work,
             authors=tuple(map(self._corrected, work.authors, publication.authors)),
             editors=tuple(map(self._corrected, work.editors, publication.editors)),
-            venue=venue.label if isinstance(venue, Venue) else work.venue,
+            # A paper at a conference is cited by its own volume's title, not by that of the series.
+            venue=self._venue(publication) if work.kind is Kind.ARTICLE else work.venue,
         )
-        if isinstance(venue, Venue) and work.container:
-            cited = replace(cited, container=replace(work.container, title=venue.label))
         return replace(publication, work=cited)
+
+    def as_shown(self, publication: Publication) -> Publication:
+        """Gives it with all the corrected names, for a page or a list."""
+        if not self._renamed:
+            return publication
+        work = replace(self.as_cited(publication).work, venue=self._venue(publication))
+        return replace(publication, work=work)
+
+    def _venue(self, publication: Publication) -> str:
+        venue = self._renamed.get(publication.venue)
+        return venue.label if isinstance(venue, Venue) else publication.work.venue
+
+    def corrected_name(self, iri: str) -> str:
+        """Gives the name that the user has given a person, or "" if there is none."""
+        person = self._renamed.get(self.iris.path(iri) or "")
+        return str(person.name) if isinstance(person, Person) else ""
 
     def _corrected(self, signature: Signature, path: str) -> Signature:
         person = self._renamed.get(path)
         return replace(signature, name=person.name) if isinstance(person, Person) else signature
 
     def records(self, publication: Publication) -> list[Record]:
-        by_id = {record.id: record for record, _ in self.index.records_with(publication.records)}
-        return [by_id[record] for record in publication.records]
+        return records_of(self.index, publication)

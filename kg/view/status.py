@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kg.model import Change, Problem
 from kg.store import decisions
 from kg.store.index import SourceStats
+from kg.view.decisions import why_lapsed
 from kg.view.state import View
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Report:
     changes: list[Change]
     failed: list[str]  # The sources that stay as they were, since their new content was not taken.
     refused: list[Problem]  # Why uploads were not added.
+    decided: tuple[str, ...] = ()  # What the new decisions have changed, in words.
 
 
 @dataclass(frozen=True)
@@ -72,16 +74,17 @@ def _totals(view: View) -> tuple[int, int, int]:
 
 def problems_of(view: View, sources: Collection[str]) -> list[Problem]:
     failures = [problem for problem in view.manifest.failures if problem.source in sources]
-    stale = [
+    lapsed = [
         Problem(
-            f"this {each.action} no longer applies: one of {', '.join(each.terms)} is gone",
+            f"this {each.action} no longer applies: {why_lapsed(view, each)}",
             each.line,
             source=decisions.NAME,
         )
-        for each in view.index.stale_decisions()
+        for each, is_lapsed in view.index.decisions().items()
+        if is_lapsed
     ]
     problems = failures + view.index.problems(sources)
-    return stale + sorted(problems, key=lambda problem: (problem.source, problem.line or 0))
+    return lapsed + sorted(problems, key=lambda problem: (problem.source, problem.line or 0))
 
 
 def status_of(view: View) -> Status:

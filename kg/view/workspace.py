@@ -22,10 +22,12 @@ from kg.sparql.messages import Request, Target
 from kg.sparql.workers.pool import Workers
 from kg.store import cache, manifest
 from kg.store.cache import Generation, Stamp
+from kg.store.decisions import id_of
 from kg.store.index import Index
 from kg.store.lock import is_locked
 from kg.store.manifest import Manifest
 from kg.store.version import current_version
+from kg.view.decisions import entities_of, outcome
 from kg.view.state import View
 from kg.view.status import Report, report_of
 from kg.vocabulary import shipped
@@ -33,6 +35,7 @@ from kg.vocabulary import shipped
 if TYPE_CHECKING:
     from kg.ingest.writing import Write
 
+MAX_TOLD = 20  # Of many decisions at once, only the first are described.
 TRIES = 20  # Each lost one means that a whole write ended within a moment.
 OUTDATED = "this graph is from another version of bibkg or its libraries; `kg refresh` improves it"
 
@@ -134,7 +137,14 @@ class Workspace:
         """Adds the decisions that are made on the current state."""
         with self.reading() as view:
             decisions = list(decided(view))
-        return self.write(lambda write: write.decisions.add(*decisions))
+            before = {id_of(each): entities_of(view, each) for each in decisions[:MAX_TOLD]}
+        report = self.write(lambda write: write.decisions.add(*decisions))
+        with self.reading() as view:
+            made = {id_of(each): each for each in list(view.index.decisions())[-len(decisions) :]}
+            lines = [
+                line for id in before if id in made for line in outcome(view, made[id], before[id])
+            ]
+        return dataclasses.replace(report, decided=tuple(lines))
 
     def _writing(self, scheduler: str | None = None) -> AbstractContextManager["Write"]:
         from kg.ingest.writing import writing

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import cast
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from flask import Flask, abort, current_app, g, request
 
@@ -15,6 +15,15 @@ from kg.view.state import View
 from kg.view.workspace import Workspace
 
 PAGE_SIZE = 100
+T = TypeVar("T")
+
+
+class Listed(NamedTuple, Generic[T]):
+    """The part of a long list that one page shows."""
+
+    items: Sequence[T]
+    total: int
+    skipped: int
 
 
 def install(app: Flask, opened: Workspace) -> None:
@@ -64,3 +73,8 @@ def positive_parameter(name: str, default: int) -> int:
     if not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value) > 0):
         abort(400, f"the parameter '{name}' must be a whole number from 1 to 999999999")
     return int(value)
+
+
+def page_of(items: Sequence[T], size: int = PAGE_SIZE) -> Listed[T]:
+    skip = max(request.args.get("skip", 0, int), 0)
+    return Listed(items[skip : skip + size], len(items), skip)

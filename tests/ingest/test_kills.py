@@ -122,7 +122,7 @@ def test_a_killed_harvest_leaves_the_old_graph(make):
 def test_a_killed_workbench_leaves_the_old_state_or_the_new(make, write, step, years):
     folder = make(papers(0, 1)).folder
     command = killed_at(step, "serve", "--edit", "--port", 0, "-w", folder)
-    fix = {"action": "fix", "id": "10.5555/0", "year": "1999"}
+    fix = {"action": "fix", "id": "10.5555/0", "year": "1999", "was-year": "2020"}
     with servers.process(*command, stderr=subprocess.PIPE, text=True) as server:
         address = next(line.split()[-1] for line in server.stderr if "token=" in line)
         origin = address.partition("/edit")[0]

@@ -4,6 +4,7 @@ import pytest
 
 from kg.ingest import reading
 from kg.readers import parts
+from kg.resolve import publications
 from kg.sparql.columns import patching
 from tests import formats
 from tests.formats import listing
@@ -73,3 +74,27 @@ def test_a_write_shares_the_columns_until_its_delta_is_folded_in(make, monkeypat
             result = library.query(query)
             assert result.engine.startswith("columns") and bag(result) == bag(expected)
     assert len(before) == 2 and (inodes() != before) == is_folded
+
+
+def test_a_write_leaves_alone_the_records_that_only_share_a_name_and_a_few_words(make, monkeypatch):
+    def chain(numbers):
+        """Each paper begins like one neighbour and ends like the other."""
+        words = (
+            f"{formats.paper(n // 2).title[:12]} {formats.paper(500 + n).title} {formats.paper(99 + (n + 1) // 2).title[-16:]}"
+            for n in numbers
+        )
+        return "".join(
+            entry(f"k{n}", title=title, year=1900 + 3 * n)
+            for n, title in zip(numbers, words, strict=True)
+        )
+
+    library, resolved = make(chain(range(30))), []
+    monkeypatch.setattr(
+        publications,
+        "Matcher",
+        lambda its, *more, run=publications.Matcher: resolved.extend(its) or run(its, *more),
+    )
+    (library.inbox / "0").write_text(chain(range(31)))
+    library.refresh()
+    assert len(resolved) < 5
+    assert quads(library) == quads(make(chain(range(31))))

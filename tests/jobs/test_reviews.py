@@ -176,4 +176,4 @@ def test_answers_that_are_applied_twice_count_once(make, tmp_path):
     library.undo()
     assert library.doubts() == [doubt]
     assert notes[:2] == ["1 new decision", "0 new decisions"]
-    assert notes[2] in ("took back: split 0#a and 0#b", "took back: split 0#b and 0#a")
+    assert notes[2].startswith("took back: split 'Queue Lengths in Ferry Terminals' and")

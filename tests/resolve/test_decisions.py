@@ -108,7 +108,7 @@ def test_a_split_of_a_person_outlives_a_fix_and_an_edit_of_the_title(make, text)
     library = make(text, entry("b", title="Counting Gulls by Radar"))
     assert library.split("Ilka Varnholt", "Queue Lengths in Ferry Terminals").people == 2
     assert library.fix("Queue Lengths in Ferry Terminals", title="Waiting for Boats").people == 2
-    report = edit(library, "0", "Terminals", "Terminal Buildings")
+    report = edit(library, "0", "Terminals", "Terminals: A Survey")
     assert (report.people, report.problems) == (2, [])
     assert library.explain("Waiting for Boats").fields["year"] == "2020"
 

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from kg.model import Fingerprint
-from kg.resolve.fingerprints import distance, paired
+from kg.resolve.publications.fingerprints import distance, paired
 
 ASPIRIN = Fingerprint("Effects of aspirin on stroke outcomes", "Lund", 2020, ())
 DOI, OTHER_DOI = ("doi:10.5555/a",), ("doi:10.5555/b",)

@@ -14,7 +14,7 @@ from tests.faults import papers
 from tests.helpers import entry
 from tests.servers import BIN
 
-WRITES = ["/edit/sources", "/edit/decisions", "/edit/undo"]
+WRITES = ["/edit/sources", "/edit/decisions", "/edit/answers", "/edit/undo"]
 OWN = {"Origin": "http://localhost"}
 
 
@@ -57,7 +57,7 @@ def test_from_nothing_to_clean_bibtex(browser, tmp_path):
         page.keyboard.press("y")
         expect(page.locator(".pair:visible h2")).to_contain_text("2 of 2")
         page.keyboard.press("y")
-        expect(page.locator("main")).to_contain_text("No doubtful pair", timeout=60_000)
+        expect(page.locator("main")).to_contain_text("No pair is left", timeout=60_000)
         page.click("text=History")
         settle(page)
         page.click("text=Undo >> nth=0")

@@ -11,6 +11,8 @@ from kg.model import Publication
 from kg.resolve.decisions import YOUR_DECISION
 from kg.view.state import View
 
+REMOVED_COLUMNS = "removed", "kept", "title", "why"
+
 
 @dataclass(frozen=True)
 class Removed:

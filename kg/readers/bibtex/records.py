@@ -89,6 +89,7 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     draft.container_key = ids.dblp_key(fields.get("crossref", ""))
     draft.ordered = fields.get("authororder") != "unknown"
     _set_title(draft, entry_type, fields)
+    draft.set_fields(FIELDS, take)
     draft.authors = names.read(draft, take("author", "authors"))
     editors = take("editor", "editors")
     is_scopus_list = fields.get("source") == "Scopus" and " and " not in editors  # It has commas.
@@ -102,7 +103,6 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
         del fields["month"]
     _set_venue(draft, fields)
     _set_publisher(draft, fields)
-    draft.set_fields(FIELDS, take)
     draft.serial_numbers = f"{take('isbn')} {take('issn')}"
     _set_keywords(draft, fields)
     _set_links_and_ids(draft, fields)

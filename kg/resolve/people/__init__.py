@@ -2,11 +2,11 @@
 
 from kg.model import Decision
 from kg.resolve.clusters import Resolution, Resolved
-from kg.resolve.decisions import Clustering
 from kg.resolve.people.cluster import Matcher
+from kg.resolve.people.decisions import SignatureClustering
 from kg.resolve.people.fuse import Fused, choose_paths
 from kg.resolve.people.identifiers import without_misplaced_orcids
-from kg.resolve.people.mentions import AnyMention, named_by, sort_key
+from kg.resolve.people.mentions import AnyMention, sort_key
 from kg.resolve.people.rules import FITTING
 
 
@@ -14,8 +14,8 @@ def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: 
     mentions = sorted((each for each in group if not isinstance(each, Decision)), key=sort_key)
     cleaned = without_misplaced_orcids(mentions)
     matcher = Matcher(cleaned, identifiers_only)
-    clustering = Clustering(matcher.cluster())
-    stale = clustering.apply(group, lambda term: named_by(term, cleaned))
+    clustering = SignatureClustering(cleaned, matcher.cluster(), matcher.candidates)
+    lapsed = clustering.apply(group)
     clusters = clustering.clusters()
     people = [
         Fused(
@@ -36,4 +36,4 @@ def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: 
     for path, person, doubts in zip(paths, people, near, strict=True):
         entity = person.entity(path, [each for each in doubts if each.right not in vague])
         resolved.append(Resolved(path, [mentions[at] for at in person.cluster.members], entity))
-    return Resolution(resolved, stale)
+    return Resolution(resolved, lapsed)

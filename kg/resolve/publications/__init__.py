@@ -8,41 +8,44 @@ from msgspec.structs import replace
 from kg.clean.identifiers import clean_doi
 from kg.clean.names import name_words
 from kg.clean.text import distinct, text_key
-from kg.model import Decision, Fingerprint, Publication, Record, Work
+from kg.model import Decision, Fingerprint, Publication, Record, Subject, Work
 from kg.model.fields import LABELLED
 from kg.resolve import paths
 from kg.resolve.clusters import Resolution, Resolved
-from kg.resolve.decisions import Clustering
-from kg.resolve.paper_names import parse_described, records_meant
 from kg.resolve.publications.cluster import Matcher
+from kg.resolve.publications.decisions import RecordClustering, subject_keys
 from kg.resolve.publications.features import MatchFeatures
-from kg.resolve.publications.fuse import by_trust, corrected, fuse
+from kg.resolve.publications.fuse import by_trust, corrected, fuse, in_one_venue
 
 PATH_SCHEMES = ("doi", "pmid", "arxiv")
 
 
-def keys(mention: Record | Decision) -> list[str]:
+def keys(mention: Record | Decision | Subject) -> list[str]:
     if isinstance(mention, Record):
         return [mention.id, *MatchFeatures(mention).block_keys()]
+    if isinstance(mention, Subject):
+        return subject_keys(mention)
     doi = clean_doi(dict(mention.fields).get("doi", ""))
-    described = [
-        key for old in filter(None, map(parse_described, mention.terms)) for key in keys(old)
-    ]
-    return [*mention.terms, *described, *([f"doi:{doi}"] if doi else [])]
+    near = [key for subject in mention.all_subjects for key in subject_keys(subject)]
+    return [*near, *([f"doi:{doi}"] if doi else [])]
 
 
-def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: bool) -> Resolution:
+def resolve(
+    mentions: list[Record | Decision | Subject], _: list[int], identifiers_only: bool
+) -> Resolution:
+    """A subject among the mentions is a paper that a decision about people needs to find."""
     records = sorted((m for m in mentions if isinstance(m, Record)), key=lambda record: record.id)
     if len(mentions) == len(records) == 1:
         work = records[0].work
         path = next(_possible_paths(work, records[0].id, is_corrected=False))
         return Resolution([Resolved(path, records, Publication(path, work, (records[0].id,)))])
     matcher = Matcher(records, identifiers_only)
-    clustering = Clustering(matcher.cluster())
-    stale = clustering.apply(mentions, lambda term: records_meant(term, records))
+    clustering = RecordClustering(records, matched := matcher.cluster())
+    matches = {records[at].id: number for number, c in enumerate(matched) for at in c.members}
+    lapsed = clustering.apply(mentions)
     clusters = clustering.clusters()
     members = [by_trust([records[at] for at in cluster.members]) for cluster in clusters]
-    fused = [fuse(its) for its in members]
+    fused = [in_one_venue(fuse(its), its, matches) for its in members]
     works = [corrected(work, c.fixes) for work, c in zip(fused, clusters, strict=True)]
     options = zip(works, members, clusters, strict=True)
     path_of = paths.first_uncontested(
@@ -52,21 +55,23 @@ def resolve(mentions: list[Record | Decision], _: list[int], identifiers_only: b
     versions: dict[int, set[str]] = defaultdict(set)
     for preprint, published in clustering.open_pairs(matcher.versions).values():
         versions[preprint].add(path_of[published])
-    resolved, all_ids = [], {record.id for record in records}
+    sought: dict[int, list[Subject]] = defaultdict(list)
+    for subject in (each for each in mentions if isinstance(each, Subject)):
+        if costs := clustering.fitting(subject):
+            sought[min(costs, key=lambda at: (costs[at], at))].append(subject)
+    resolved = []
     for at, (path, cluster) in enumerate(zip(path_of, clusters, strict=True)):
         ids = tuple(record.id for record in members[at])
-        split_off = all_ids.intersection(end for m in cluster.merges for end in (m.left, m.right))
-        split_off.difference_update(ids)
-        merges = tuple(m for m in cluster.merges if split_off.isdisjoint((m.left, m.right)))
-        near = tuple(doubts[at])
+        merges, near = tuple(cluster.merges), tuple(doubts[at])
         publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
         others = distinct(
             Fingerprint.of(each) for each in (works[at], *(r.work for r in members[at]))
         )[1:]
         was = tuple((label, LABELLED[label].text(fused[at])) for label in cluster.fixes)
         publication = replace(publication, other_fingerprints=others, corrections=was)
-        resolved.append(Resolved(path, members[at], publication))
-    return Resolution(resolved, stale)
+        subjects = [each for member in cluster.members for each in sought.get(member, ())]
+        resolved.append(Resolved(path, [*members[at], *subjects], publication))
+    return Resolution(resolved, lapsed)
 
 
 def _possible_paths(work: Work, record_id: str, is_corrected: bool) -> Iterator[str]:

@@ -5,8 +5,10 @@ from collections.abc import Hashable, Iterator
 from itertools import combinations, product
 
 from kg.clean.venues import venue_key
-from kg.model import Kind
+from kg.model import Kind, Mention, Record
+from kg.resolve.publications.compare import Pair, differ
 from kg.resolve.publications.features import MatchFeatures
+from kg.resolve.publications.findings import Finding as F
 
 MAX_BLOCK = 40  # In a larger one, each record meets only its neighbours in two sort orders.
 WINDOW = 4
@@ -25,6 +27,26 @@ def candidates(records: list[MatchFeatures]) -> Iterator[tuple[int, int]]:
         by_title = sorted(block, key=lambda at: (records[at].title.key, records[at].families[:1]))
         for order, step in product((by_place, by_title), range(1, WINDOW + 1)):
             yield from ((min(pair), max(pair)) for pair in zip(order, order[step:], strict=False))
+
+
+def is_hopeless(pair: Pair) -> bool:
+    """Tells the pairs that are neither one work, nor two versions of one, nor a doubt."""
+    a, b = pair.a, pair.b
+    if a.is_preprint == b.is_preprint and differ(a.work.dblp, b.work.dblp):
+        return True
+    return pair.title is F.OTHER_TITLE and not pair.shared and pair.pages is not F.SAME_PAGES
+
+
+def affects(one: Mention, other: Mention, block_size: int) -> bool:
+    """Tells whether two mentions in one block must be resolved together.
+
+    Most only share a common name and a few words. Through such pairs, a tenth of a large graph
+    would be resolved again whenever one of its records changes.
+    """
+    if block_size > MAX_BLOCK or not (isinstance(one, Record) and isinstance(other, Record)):
+        return True
+    pair = Pair(*map(MatchFeatures, sorted((one, other), key=lambda record: record.id)))
+    return bool(pair.shared) or pair.a.title.key == pair.b.title.key or not is_hopeless(pair)
 
 
 def mark_recurring(records: list[MatchFeatures]) -> None:

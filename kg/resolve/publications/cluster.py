@@ -8,8 +8,8 @@ from math import fsum, log
 from kg.model import Reason, Record
 from kg.resolve.clusters import Cluster, DisjointSets, Doubts
 from kg.resolve.publications import rules
-from kg.resolve.publications.candidates import candidates, mark_recurring
-from kg.resolve.publications.compare import Pair, differ
+from kg.resolve.publications.candidates import candidates, is_hopeless, mark_recurring
+from kg.resolve.publications.compare import Pair
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.findings import PRIOR, in_words
 from kg.resolve.publications.findings import Finding as F
@@ -59,12 +59,9 @@ class Matcher:
         by_rule, weights = [], {}
         weakest = Strength.STRONG if self._identifiers_only else Strength.WEAK
         for ends in pairs:
-            a, b = (self._features[at] for at in ends)
-            if a.is_preprint == b.is_preprint and differ(a.work.dblp, b.work.dblp):
+            if is_hopeless(pair := Pair(*(self._features[at] for at in ends))):
                 continue
-            pair = self._pair(*ends)
-            if pair.title is F.OTHER_TITLE and not pair.shared and pair.pages is not F.SAME_PAGES:
-                continue
+            self._pairs[ends] = pair
             if (conflict := self._conflict_between(*ends)) and conflict.strength > Strength.WEAK:
                 self._note(ends, conflict)
             elif rule := rules.first(rules.MATCHES, pair, weakest):

@@ -14,6 +14,7 @@ from kg.model.fields import FIELDS, LABELLED, Fusion
 
 MOST_TRUSTED = [field.attribute for field in FIELDS if field.fusion is Fusion.MOST_TRUSTED]
 COLLECTED = [field.attribute for field in FIELDS if field.fusion is Fusion.COLLECTED]
+OF_VENUE = "venue", "venue_aliases", "stream", "issns", "container"
 
 
 def by_trust(records: Sequence[Record]) -> list[Record]:
@@ -64,6 +65,18 @@ def fuse(records: Sequence[Record]) -> Work:
         citation_count=max(counts, default=None),
         **fields,
     )
+
+
+def in_one_venue(work: Work, records: Sequence[Record], matches: Mapping[str, int]) -> Work:
+    """Keeps one venue of the papers that a user has merged, lest that merge their venues too.
+
+    `matches` has the number of the cluster in which the rules put each record, by its id.
+    """
+    lead = next((each for each in records if each.work.venue), records[0])
+    if len(matched := [r for r in records if matches[r.id] == matches[lead.id]]) == len(records):
+        return work
+    own = fuse(matched)
+    return replace(work, **{name: getattr(own, name) for name in OF_VENUE})
 
 
 def _merit_of_addresses(addresses: Sequence[Affiliation]) -> tuple[bool, ...]:

@@ -1,5 +1,6 @@
 """The mention of a venue that a publication makes, and the keys of the blocks that it is in."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -117,13 +118,20 @@ def capitals(acronym: str) -> str:
     return letters if len(letters) > 3 and acronym.isalpha() else ""
 
 
-def is_named(mention: VenueMention, term: str) -> bool:
-    """Tells whether a decision's term means the mention."""
+def named_by(term: str, mentions: Sequence[VenueMention]) -> list[int]:
+    """Gives the positions of the mentions that a decision's term means."""
     if term.startswith(SCHEMES):
-        return term in identity_keys(mention)
+        return [at for at, each in enumerate(mentions) if term in identity_keys(each)]
     name, kind = _parse_term(term)
-    has_name = any(text_key(own) == text_key(name) for own in mention.names[:1])
-    return has_name and kind in ("", mention.kind)
+    named = {
+        at: each
+        for at, each in enumerate(mentions)
+        if text_key(name) in map(text_key, each.names[:1]) and kind in ("", each.kind)
+    }
+    # A venue with an identifier is named by that, so the name is left to its namesake without one.
+    return [at for at, each in named.items() if kind and not (each.stream or each.issns)] or [
+        *named
+    ]
 
 
 def _parse_term(term: str) -> tuple[str, str]:

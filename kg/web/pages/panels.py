@@ -54,5 +54,5 @@ def with_publications(panel: Panel) -> Panel:
     by_iri = {view().iris.of(p.path): p for p in publications if isinstance(p, Publication)}
     for row in panel.rows:
         publication = by_iri.get(row["publication"])
-        row["entity"] = publication and view().as_cited(publication)
+        row["entity"] = publication and view().as_shown(publication)
     return panel

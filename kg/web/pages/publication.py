@@ -30,7 +30,8 @@ def render(publication: Publication, iri: str) -> Response:
     return page(
         "publication.html",
         entity=publication,
-        work=publication.work,
+        work=view().as_shown(publication).work,
+        corrected_name=view().corrected_name,
         iri=iri,
         creators=panel("authors-in-order", publication=iri),
         kinds=KIND_NAMES,

@@ -46,7 +46,9 @@ def results() -> Response:
         return jsonify([asdict(each) | {"page": href(each.iri)} for each in hits])
     if len(entities) == 1 and by_doi(opened, text):
         return redirect(page_of(entities[0].path), 303)
-    publications = [each if isinstance(each, Publication) else None for each in entities]
+    publications = [
+        opened.as_shown(each) if isinstance(each, Publication) else None for each in entities
+    ]
     return page(
         "search.html",
         400 if error else 200,

@@ -1,11 +1,14 @@
 """What each source gave. Locations are private, and so are the errors that may quote them."""
 
+from dataclasses import astuple
+
 from flask import Blueprint, Response, abort, request
 
-from kg.jobs.review.counts import screening
+from kg.export.table import spreadsheet_row
+from kg.jobs.review.counts import REMOVED_COLUMNS, screening
 from kg.jobs.review.diagram import diagram
 from kg.view.status import status_of
-from kg.web.context import PAGE_SIZE, positive_parameter, run, view
+from kg.web.context import PAGE_SIZE, page_of, positive_parameter, run, view
 from kg.web.negotiation import DOCUMENTS, RDF, choose
 from kg.web.pages.panels import panel, query_text
 from kg.web.pages.tables import table_of
@@ -60,7 +63,14 @@ def source(name: str) -> Response:
 def report() -> Response:
     counts = screening(view())
     rows = [dict(zip(("what", "source", "count"), row, strict=True)) for row in counts.rows()]
-    return page("report.html", counts=table_of(["what", "source", "count"], rows))
+    table = table_of(["what", "source", "count"], rows)
+    return page("report.html", counts=table, listed=page_of(counts.removed))
+
+
+@routes.get("/report.csv")
+def removed_records() -> Response:
+    rows = [REMOVED_COLUMNS, *map(astuple, screening(view()).removed)]
+    return typed("".join(map(spreadsheet_row, rows)), "text/csv")
 
 
 @routes.get("/report.svg")

@@ -12,21 +12,48 @@ if (upload) {
 
 // One pair shows at a time. An answer is sent in the background, in order, while the next shows.
 const pairs = [...document.querySelectorAll(".pair")];
-let [current, skipped, sending] = [0, 0, Promise.resolve()];
+const answers = new Map(); // The id of each answered pair's decision.
+const failed = new Set(); // These pairs stay on the screen until they are answered or skipped.
+let [current, unsent, sending] = [0, 0, Promise.resolve()];
 
-function showCurrent() {
-  pairs.forEach((pair, at) => (pair.hidden = at !== current));
-  if (current < pairs.length) return;
+function show() {
+  pairs.forEach((pair, at) => (pair.hidden = at !== current && !failed.has(pair)));
+  document.getElementById("unsent").textContent = unsent ? `Saving ${unsent}…` : "";
+  if (current < pairs.length || unsent || failed.size) return;
   const next = new URL(location);
-  next.searchParams.set("skip", Number(next.searchParams.get("skip")) + skipped);
-  sending.then(() => location.assign(next));
+  next.searchParams.set("skip", Number(next.searchParams.get("skip")) + pairs.length - answers.size);
+  location.assign(next);
 }
 
-async function send(form, body) {
-  const reply = await fetch(form.getAttribute("action"), { method: "POST", body }).catch(() => null);
-  if (reply?.ok) return;
-  const cause = reply ? await reply.text() : "the server does not answer";
-  Object.assign(document.getElementById("failure"), { hidden: false, textContent: `An answer was not saved: ${cause}` });
+function send(pair, address, decision, onFailure) {
+  const message = pair.querySelector("[role=alert]");
+  unsent++;
+  sending = sending.then(async () => {
+    const body = new URLSearchParams({ decision });
+    const reply = await fetch(address, { method: "POST", body }).catch(() => null);
+    message.hidden = Boolean(reply?.ok);
+    if (!reply?.ok) {
+      message.textContent = `This was not saved: ${reply ? await reply.text() : "the server does not answer"}`;
+      failed.add(pair);
+      onFailure?.();
+    }
+    unsent--;
+    show();
+  });
+}
+
+function goBack() {
+  const pair = pairs[--current];
+  if (answers.has(pair)) send(pair, pair.dataset.undo, answers.get(pair));
+  answers.delete(pair);
+}
+
+function answer(pair, button) {
+  failed.delete(pair);
+  if (pair === pairs[current]) current++;
+  if (!button.value) return;
+  answers.set(pair, button.dataset.id);
+  send(pair, pair.getAttribute("action"), button.value, () => answers.delete(pair));
 }
 
 for (const pair of pairs) {
@@ -34,19 +61,23 @@ for (const pair of pairs) {
     const button = event.target.closest("[data-key]");
     if (!button) return;
     event.preventDefault();
-    if (button.value) {
-      const body = new URLSearchParams(new FormData(pair, button));
-      document.body.dataset.unsent = Number(document.body.dataset.unsent ?? 0) + 1;
-      sending = sending.then(() => send(pair, body)).then(() => document.body.dataset.unsent--);
-    } else skipped++;
-    current++;
-    showCurrent();
+    if (event.detail > 1) return; // The second click of a double one would answer an unseen pair.
+    if (button.dataset.key === "b") goBack();
+    else answer(pair, button);
+    show();
   });
 }
 
 if (pairs.length) {
-  showCurrent();
-  addEventListener("beforeunload", (event) => Number(document.body.dataset.unsent) && event.preventDefault());
+  show();
+  addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+  // A download or another page waits for the answers, so that it has them.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]");
+    if (!link || !unsent || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    sending.then(() => failed.size || location.assign(link.href));
+  });
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.closest("input")) return;
     [...(pairs[current]?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === event.key)?.click();

@@ -7,7 +7,7 @@ from kg.web.workbench.editor import Editor
 
 
 def install(app: Flask, secret: str) -> None:
-    app.extensions["kg.editor"] = Editor(app.extensions["kg"])
-    app.jinja_env.globals["is_editing"] = True
+    editor = app.extensions["kg.editor"] = Editor(app.extensions["kg"])
+    app.jinja_env.globals |= {"is_editing": True, "under_way": editor.under_way}
     guard.install(app, secret)
     app.register_blueprint(pages.routes)

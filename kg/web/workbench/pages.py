@@ -1,7 +1,7 @@
 """The workbench's pages: sources, doubts, merges, one entity, and the history."""
 
+from collections.abc import Callable
 from io import BytesIO
-from itertools import islice
 from typing import cast
 
 from flask import Blueprint, abort, current_app, redirect, request, url_for
@@ -9,18 +9,23 @@ from werkzeug.wrappers import Response
 
 from kg.errors import Error
 from kg.export import FORMATS
+from kg.jobs.deciding import decision
 from kg.jobs.exporting import bibliography
+from kg.kinds import kind_of
+from kg.store.decisions import ACTIONS, decision_in, id_of, table_for
 from kg.store.outputs import Outputs
+from kg.view.decisions import seen_in, why_lapsed
 from kg.view.explaining import explain
 from kg.view.lookup import identify
-from kg.view.status import status_of
-from kg.web.context import view, workspace
-from kg.web.responses import page, typed
+from kg.view.state import View
+from kg.view.status import problems_of, status_of
+from kg.web.context import page_of, view, workspace
+from kg.web.responses import FLAG_ADVICE, page, typed
 from kg.web.workbench.editor import Editor
+from kg.web.workbench.pairs import Pairs, open_doubts, open_merges
 
 routes = Blueprint("workbench", __name__, url_prefix="/edit")
 QUEUED = 50  # The pairs that come with one page, so that the next shows without a request.
-MAX_PROBLEMS = 200
 
 
 def editor() -> Editor:
@@ -42,9 +47,9 @@ def refused(error: Error) -> Response:
 @routes.get("/", strict_slashes=False)
 def sources() -> Response:
     is_busy, state, status = editor().is_busy, editor().state, status_of(view())
-    problems = view().index.problems(source.name for source in status.sources)
-    values = {"status": status, "problems": problems[:MAX_PROBLEMS], "problem_count": len(problems)}
-    return page("workbench/sources.html", is_busy=is_busy, state=state, **values)
+    problems = problems_of(view(), [source.name for source in status.sources])
+    values = {"status": status, "problems": page_of(problems)}
+    return page("workbench/sources.html", reloads=is_busy, state=state, **values)
 
 
 @routes.get("/remove")
@@ -71,60 +76,73 @@ def change_sources() -> Response:
 
 @routes.get("/review")
 def review() -> Response:
-    doubts = editor().open_doubts(view(), request.args.get("kind", ""))
-    rest = doubts[request.args.get("skip", 0, int) :]
-    pairs = []
-    for doubt in rest[:QUEUED]:
-        sides = view().entities([doubt.left.iri]) + view().entities([doubt.right.iri])
-        pairs.append((doubt.why, *(explain(view(), each) for each in sides)))
-    return page("workbench/review.html", pairs=pairs, total=len(rest))
+    return _ask("Doubts", open_doubts)
 
 
 @routes.get("/merges")
 def merges() -> Response:
-    skip = max(request.args.get("skip", 0, int), 0)
-    return page(
-        "workbench/merges.html",
-        merges=list(islice(editor().weakest_merges(view()), skip, skip + QUEUED)),
-    )
+    return _ask("Merges", open_merges)
+
+
+def _ask(heading: str, open_pairs: Callable[[View, str], Pairs]) -> Response:
+    listed = page_of(open_pairs(view(), request.args.get("kind", "")), QUEUED)
+    values = {"pairs": [pair() for pair in listed.items], "id_of": id_of, "table_for": table_for}
+    return page("workbench/pairs.html", heading=heading, listed=listed, **values)
+
+
+@routes.post("/answers")
+def answer() -> Response:
+    editor().decide(decision_in(request.form.get("decision", "")))
+    return _done(url_for(".review"))
 
 
 @routes.get("/entity")
 def entity() -> Response:
-    chosen = identify(view(), request.args.get("iri", ""))
-    return page(
-        "workbench/entity.html",
-        explanation=explain(view(), chosen),
-        fields=editor().fixable(chosen),
-    )
+    return _entity_page(request.args.get("iri", ""))
+
+
+def _entity_page(iri: str, error: str = "") -> Response:
+    chosen = identify(view(), iri)
+    values = {"explanation": explain(view(), chosen), "fields": kind_of(chosen).fixable(chosen)}
+    return page("workbench/entity.html", 400 if error else 200, error=error, **values)
 
 
 @routes.post("/decisions")
 def decide() -> Response:
-    form = request.form
-    ids, fields = [each for each in form.getlist("id") if each.strip()], {}
-    if form.get("action") == "fix" and ids:
-        current = editor().fixable(identify(view(), ids[0]))
-        fields = {name: form[name] for name, old in current.items() if form.get(name, old) != old}
-    editor().decide(view(), form.get("action", ""), ids, fields)
-    return Response(status=204) if _is_from_script() else redirect(url_for(".history"), 303)
+    """Takes a form of an entity's page. The form says what it showed, so only changes are saved."""
+    form, action = request.form, request.form.get("action", "")
+    ids = [each for each in form.getlist("id") if each.strip()]
+    shown = {name[4:]: value for name, value in form.items() if name.startswith("was-")}
+    fields = {n: form[n] for n, was in shown.items() if form.get(n, was).split() != was.split()}
+    if action not in ACTIONS or not ids:
+        raise Error("that is no decision")
+    try:
+        if action == "fix" and not fields:
+            raise Error("nothing was changed")
+        editor().decide(decision(view(), action, ids, fields))
+    except Error as error:
+        return _entity_page(ids[0], FLAG_ADVICE.sub("", str(error)))
+    return _done(url_for(".history"))
+
+
+def _done(next_page: str) -> Response:
+    return Response(status=204) if _is_from_script() else redirect(next_page, 303)
 
 
 @routes.get("/history")
 def history() -> Response:
-    view()  # The site's title needs an open generation.
-    return page(
-        "workbench/history.html",
-        is_busy=editor().is_busy,
-        state=editor().state,
-        made=editor().history(),
-    )
+    is_busy, listed = editor().is_busy, page_of(list(view().index.decisions().items())[::-1])
+    made = [
+        (id_of(each), each, seen_in(view(), each), is_lapsed and why_lapsed(view(), each))
+        for each, is_lapsed in listed.items
+    ]
+    return page("workbench/history.html", reloads=is_busy, made=made, listed=listed)
 
 
 @routes.post("/undo")
 def undo() -> Response:
     editor().undo(request.form.get("decision", ""))
-    return redirect(url_for(".history"), 303)
+    return _done(url_for(".history"))
 
 
 @routes.get("/publications.<extension>")
@@ -132,6 +150,7 @@ def download(extension: str) -> Response:
     name = next((name for name, each in FORMATS.items() if each.extension == extension), None)
     if name is None:
         abort(404)
+    editor().wait()
     texts = bibliography(map(view().as_cited, view().index.publications()), name, with_extras=True)
     with Outputs(workspace().folder).noting(body := BytesIO()) as file:
         file.writelines(text.encode() for text in texts)

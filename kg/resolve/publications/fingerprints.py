@@ -23,11 +23,14 @@ MAX_COMPARED = 50
 SUBTITLE = re.compile(r"\s*[:?(\[]|\.\s|\s[-–—]+\s")
 
 
-def distance(old: Fingerprint, new: Fingerprint) -> float | None:
-    """Gives the size of the edit that turns one into the other, or None if they do not fit."""
+def distance(old: Fingerprint, new: Fingerprint, *, has_same_pages: bool = False) -> float | None:
+    """Gives the size of the edit that turns one into the other, or None if they do not fit.
+
+    The same pages of one volume vouch for an edit as an identifier does.
+    """
     if old == new:
         return 0
-    is_identified = not set(old.identifiers).isdisjoint(new.identifiers)
+    is_identified = has_same_pages or not set(old.identifiers).isdisjoint(new.identifiers)
     if not (is_identified or (old.title and new.title)):
         return None
     title = Title(old.title)

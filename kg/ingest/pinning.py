@@ -1,0 +1,134 @@
+"""Notes what the terms of a decision mean now, if it was typed or stored without subjects."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from kg.clean.identifiers import clean_doi
+from kg.clean.names import name_block, parse_name, without_dblp_number
+from kg.clean.text import text_key
+from kg.model import (
+    Decision,
+    Fingerprint,
+    Person,
+    PersonMention,
+    Publication,
+    Record,
+    Subject,
+    Volume,
+)
+from kg.resolve.people.decisions import is_spelled
+from kg.resolve.people.mentions import identifier_in, sort_key
+from kg.resolve.publications.fingerprints import distance
+from kg.store.decided import as_seen, rivals_of, signature_subjects
+from kg.store.index import Index
+
+# How format 1 names a record without a key: "refs.ris#7bd2f2acb7 (varnholt 2020: Queue Lengths)".
+DESCRIBED = re.compile(r"(?s)(.+?#[0-9a-f]{10}(?:~\d+)?) \((\S*) (\d{0,4}): (.*)\)")
+Subjects = tuple[Subject, ...]
+Signed = list[tuple[PersonMention, str]]  # Each with the path of its person.
+
+
+def open_terms(decision: Decision) -> list[str]:
+    """Gives the terms that need subjects and have none."""
+    if decision.about not in ("publications", "people"):
+        return []
+    pinned = dict(decision.subjects)
+    return [t for t in dict.fromkeys(decision.terms) if t not in pinned and not identifier_in(t)]
+
+
+def pinned(
+    index: Index, decisions: Sequence[Decision], *, is_last: bool
+) -> dict[Decision, Decision]:
+    """Gives the decisions for which subjects are found, each with its new form.
+
+    At the last attempt, a term that fits several things gets an empty list, and so does a key that
+    is gone, since it would pass to another record. Any other term waits for its subject.
+    """
+    changed = {}
+    for decision in filter(open_terms, decisions):
+        if decision.about == "publications":
+            found, rivals = _of_records(index, decision, decisions)
+        else:
+            found, rivals = _of_signatures(index, decision), ()
+        gone = {term: () for term in open_terms(decision) if "#" in term and term not in found}
+        if new := [(term, its) for term, its in (found | gone).items() if its or is_last]:
+            subjects = (*decision.subjects, *new)
+            changed[decision] = replace(
+                decision, subjects=subjects, rivals=decision.rivals or rivals
+            )
+    return changed
+
+
+def _of_records(
+    index: Index, decision: Decision, others: Iterable[Decision]
+) -> tuple[dict[str, Subjects], Subjects]:
+    found: dict[str, Subjects] = {}
+    named: list[Record] = []
+    fixed = {f"doi:{clean_doi(dict(d.fields).get('doi', ''))}": d for d in others if d.subjects}
+    for term in open_terms(decision):
+        described = DESCRIBED.fullmatch(term)
+        id = described[1] if described else term
+        records = [r for r, _ in index.records_with([id]) if id in (r.id, *r.work.identifiers)]
+        subjects = tuple(Subject.of(each.work) for each in sorted(records, key=lambda r: r.id))
+        if subjects:
+            is_one = all(
+                distance(subjects[0].fingerprint, s.fingerprint) is not None for s in subjects
+            )
+            found[term] = subjects if is_one else ()
+            named += records
+        elif described:
+            _, family, year, title = described.groups()
+            found[term] = (Subject(Fingerprint(title, family, int(year) if year else None, ())),)
+        elif term in fixed:
+            found[term] = tuple(fixed[term].all_subjects)
+    return found, rivals_of(index, named)
+
+
+def _of_signatures(index: Index, decision: Decision) -> dict[str, Subjects]:
+    named = {term: its for term in open_terms(decision) if (its := _signed(index, term))}
+    people = {term: {path for _, path in signed} for term, signed in named.items()}
+    people |= {term: set(index.having(term)) for term in filter(identifier_in, decision.terms)}
+    found: dict[str, Subjects] = {}
+    for term, signed in named.items():
+        # A name may also stand on papers of the person with whom it is to be merged.
+        sole = (its for other, its in people.items() if other != term and len(its) == 1)
+        meant = index.entities(people[term].difference(*sole) or people[term])
+        if decision.action == "split":
+            found[term] = signature_subjects(index, (each for each, _ in signed))
+        elif len(meant) == 1 and isinstance(meant[0], Person):
+            found[term] = signature_subjects(index, as_seen(index, meant[0]))
+        else:
+            found[term] = ()
+    return found
+
+
+def _signed(index: Index, term: str) -> Signed:
+    """Gives the signatures of a name. "Jun Chen @ PAPER" means those on one paper."""
+    text, _, paper = term.partition(" @ ")
+    if not (name := parse_name(plain := without_dblp_number(text), given_first=True)):
+        return []
+    signed = [
+        (each, path)
+        for each, path in sorted(index.signatures([name_block(name)]), key=lambda e: sort_key(e[0]))
+        if (is_spelled(each.signature, name) if text == plain else each.signature.dblp_name == text)
+    ]
+    if not paper:
+        return signed
+    papers = index.entities({each.publication_path for each, _ in signed})
+    costs = {e.path: cost for e in papers if (cost := _cost_of_naming(e, paper)) is not None}
+    best = {path for path, cost in costs.items() if cost == min(costs.values())}
+    return [(each, path) for each, path in signed if each.publication_path in best]
+
+
+def _cost_of_naming(entity: object, text: str) -> float | None:
+    """Tells how far a record's id, an identifier or a title is from naming a paper or a volume."""
+    if isinstance(entity, Volume):
+        return 0 if text_key(entity.container.title) == text_key(text) else None
+    assert isinstance(entity, Publication)
+    if text.lower() in map(str.lower, (*entity.records, *entity.work.identifiers)):
+        return 0
+    titles = (replace(each, identifiers=()) for each in entity.fingerprints)
+    costs = (distance(replace(each, title=text), each) for each in titles)
+    return min((cost for cost in costs if cost is not None), default=None)

@@ -1,0 +1,121 @@
+"""Finds the signatures that a decision is about. Those that came later go by the evidence."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from kg.clean.names import without_dblp_number
+from kg.clean.spellings import could_be_same, is_abbreviated, spelling
+from kg.model import Decision, Name, PersonMention, Signature, Subject
+from kg.resolve.clusters import Cluster, connected
+from kg.resolve.decisions import Clustering, Sides
+from kg.resolve.people.compare import RARE_COAUTHOR, clues_in
+from kg.resolve.people.mentions import AnyMention, identifier_in, identifiers, name_in, signatures
+
+
+def is_spelled(signature: Signature, name: Name) -> bool:
+    return spelling(name) in map(spelling, (signature.name, *signature.variants))
+
+
+def is_telling(signature: Signature) -> bool:
+    """Tells whether later signatures that are like this one are evidence of the same person."""
+    return bool(identifiers(signature)) or not is_abbreviated(signature.name)
+
+
+class SignatureClustering(Clustering[AnyMention]):
+    def __init__(
+        self,
+        mentions: Sequence[AnyMention],
+        clusters: Iterable[Cluster],
+        vague: Collection[int] = (),
+    ) -> None:
+        """`vague` are the members that could be several people's."""
+        super().__init__(mentions, clusters)
+        self._vague = vague
+
+    def _signature(self, member: int) -> Signature:
+        return signatures(self.mentions[member])[0]
+
+    def name(self, member: int) -> str:
+        return str(self._signature(member).name)
+
+    @cached_property
+    def _on_paper(self) -> dict[str, list[int]]:
+        """Gives each paper's members, in the order in which they stand on it."""
+        members = defaultdict(list)
+        signed = ((m, at) for at, m in enumerate(self.mentions) if isinstance(m, PersonMention))
+        for mention, at in sorted(signed, key=lambda pair: pair[0].position):
+            members[mention.publication_path].append(at)
+        return members
+
+    def sides(self, decision: Decision) -> Sides:
+        subjects = dict(decision.subjects)
+        return [
+            [at for subject in subjects[term] for at in self._signed(subject)]
+            if term in subjects
+            else self._identified(identifier_in(term))
+            for term in decision.terms
+        ]
+
+    def _identified(self, identifier: str) -> list[int]:
+        has = (any(identifier in identifiers(s) for s in signatures(m)) for m in self.mentions)
+        return [at for at, is_meant in enumerate(has) if is_meant]
+
+    def _signed(self, subject: Subject) -> list[int]:
+        name, on_paper = name_in(subject), self._on_paper.get(subject.path, [])
+        if spelled := [at for at in on_paper if is_spelled(self._signature(at), name)]:
+            return spelled[subject.occurrence - 1 : subject.occurrence]
+        respelled = [at for at in on_paper if could_be_same(self._signature(at).name, name)]
+        return respelled if len(respelled) == subject.occurrence == 1 else []
+
+    def fixed(self, side: list[int]) -> list[Cluster]:
+        return [self._cluster_of[self.main_member(side)]]
+
+    def joining(self, decision: Decision, sides: Sides) -> Sides:
+        """Joins no two people whom dblp tells apart, unless the user saw that it does."""
+        named = [*decision.terms, *(each.name.partition(", ")[0] for each in decision.all_subjects)]
+        seen = {identifier_in(text) or _number(text) for text in named}
+        parts: Sides = []
+        known: set[str] = set()
+        for side in sorted(
+            sides,
+            key=lambda s: (
+                not self._dblp_ids(s) & seen,
+                s[0] in self._vague,
+                not self._is_telling(s),
+            ),
+        ):
+            main = self.main_member(side)
+            is_vague = main in self._vague and not self._cluster_of[main].is_decided
+            is_whole = not is_vague and (self._is_telling(side) or not parts)
+            part = (
+                [main, *self._cluster_of[main].members] if is_whole else self._with_coauthors(side)
+            )
+            ids = self._dblp_ids(part)
+            if known and ids and ids.isdisjoint(known | seen):
+                part = [member for member in side if not self._dblp_ids([member])]
+            known |= self._dblp_ids(part)
+            parts.append(part)
+        return parts
+
+    def _is_telling(self, side: list[int]) -> bool:
+        return any(is_telling(self._signature(member)) for member in side)
+
+    def _dblp_ids(self, members: list[int]) -> set[str]:
+        signed = [each for member in members for each in signatures(self.mentions[member])]
+        return {id for s in signed for id in (s.pid and f"pid:{s.pid}", _number(s.dblp_name)) if id}
+
+    def _with_coauthors(self, side: list[int]) -> list[int]:
+        """Adds the later signatures with initials that rare co-authors tie to the side's."""
+        near = (member for cluster in self._clusters_of(side) for member in cluster.members)
+        members = [*side, *(m for m in near if m not in side and not self._is_telling([m]))]
+        papers = (
+            [m] if isinstance(m := self.mentions[at], PersonMention) else [] for at in members
+        )
+        clues = [[clue for clue, weight in clues_in(m) if weight == RARE_COAUTHOR] for m in papers]
+        return [members[at] for its in connected(clues) if its[0] < len(side) for at in its]
+
+
+def _number(name: str) -> str:
+    """Gives the number by which dblp tells namesakes apart, if the name ends with one."""
+    return name.removeprefix(without_dblp_number(name))

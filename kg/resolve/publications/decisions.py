@@ -1,0 +1,113 @@
+"""Finds the records that a decision is about by what they say. A key only chooses among those."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from kg.clean.text import text_key
+from kg.clean.venues import venues_agree
+from kg.model import Decision, Name, Record, Signature, Subject, Work
+from kg.resolve.clusters import Cluster
+from kg.resolve.decisions import Clustering, Sides
+from kg.resolve.publications.compare import Pair
+from kg.resolve.publications.features import MatchFeatures
+from kg.resolve.publications.fingerprints import REPLACED, block_keys, distance
+from kg.resolve.publications.titles import Title
+
+RESPELLED = 0.01
+Rank = tuple[float, bool, bool]  # The cost, and whether the id and the key differ from the term.
+
+
+def subject_keys(subject: Subject) -> list[str]:
+    """Gives the keys that a subject shares with the records that could fit it."""
+    it = subject.fingerprint
+    authors = (Signature(Name("", it.family)),) if it.family else ()
+    work = Work(title=it.title, authors=authors, year=it.year, other_ids=it.identifiers)
+    return MatchFeatures(Record(work)).block_keys()
+
+
+def cost(old: Subject, new: Subject) -> float | None:
+    """Gives the size of the edit between two papers, or None if they are two works.
+
+    A talk and its journal version, or two issues' editorials, differ in little but their places.
+    So without a common identifier, only one of a place's parts, the year and the author may change.
+    """
+    if old == new:
+        return 0
+    parts = list(zip(old.place, new.place, strict=True))
+    differ = [bool(a and b) and text_key(a) != text_key(b) for a, b in parts]
+    moved = sum(differ[1:]) + (differ[0] and not venues_agree(*parts[0]))
+    has_same_pages = not moved and all(a and b for a, b in parts)
+    if (edit := distance(old.fingerprint, new.fingerprint, has_same_pages=has_same_pages)) is None:
+        return None
+    shared = set(old.fingerprint.identifiers).intersection(new.fingerprint.identifiers)
+    allowed = 0 if Title(old.fingerprint.title).is_generic else 1
+    if not (has_same_pages or shared) and moved + (edit >= REPLACED) > allowed:
+        return None
+    return edit + moved + RESPELLED * (1 + sum(a != b for a, b in parts))
+
+
+class RecordClustering(Clustering[Record]):
+    def name(self, member: int) -> str:
+        return self.mentions[member].id
+
+    @cached_property
+    def _blocks(self) -> dict[str, list[tuple[int, Subject]]]:
+        blocks = defaultdict(list)
+        for at, record in enumerate(self.mentions):
+            subject = Subject.of(record.work)
+            for key in block_keys(subject.fingerprint):
+                blocks[key].append((at, subject))
+        return blocks
+
+    def fitting(self, subject: Subject) -> dict[int, float]:
+        """Gives the members that fit a subject, each with its cost."""
+        near = dict(e for key in block_keys(subject.fingerprint) for e in self._blocks.get(key, ()))
+        return {at: its for at, own in near.items() if (its := cost(subject, own)) is not None}
+
+    def _ranked(
+        self, term: str, subject: Subject, rivals: Sequence[dict[int, float]]
+    ) -> Iterator[tuple[Rank, int]]:
+        for at, its in self.fitting(subject).items():
+            record = self.mentions[at]
+            if all(its <= rival.get(at, its) for rival in rivals):
+                is_named = term in (record.id, *record.work.identifiers)
+                yield (its, not is_named, term.partition("#")[2] != record.key), at
+
+    def sides(self, decision: Decision) -> Sides:
+        """Gives each subject the record that fits it best, and no record to two subjects."""
+        subjects, rivals = dict(decision.subjects), list(map(self.fitting, decision.rivals))
+        claims = sorted(
+            (rank, side, number, self.name(at), at)
+            for side, term in enumerate(decision.terms)
+            for number, subject in enumerate(subjects.get(term, ()))
+            for rank, at in self._ranked(term, subject, rivals)
+        )
+        chosen: dict[tuple[int, int], tuple[Rank, int]] = {}
+        taken: set[int] = set()
+        for rank, side, number, _, at in claims:
+            if (side, number) not in chosen and at not in taken:
+                chosen[side, number] = rank, at
+                taken.add(at)
+        meant = {member for cluster in self._clusters_of(taken) for member in cluster.members}
+        torn = {
+            (s, n) for rank, s, n, _, at in claims if at not in meant and rank == chosen[s, n][0]
+        }
+        sides: Sides = [[] for _ in decision.terms]
+        for side, number in sorted(chosen.keys() - torn):
+            sides[side].append(chosen[side, number][1])
+        return sides
+
+    def joining(self, decision: Decision, sides: Sides) -> Sides:
+        # A side's further records only stand in for its first. They may have been split off since.
+        return [[side[0], *self._cluster_of[side[0]].members] for side in sides]
+
+    def fixed(self, side: list[int]) -> list[Cluster]:
+        return [self._cluster_of[side[0]]]
+
+    def fit(self, member: int, other: int) -> float:
+        records = self.mentions[member], self.mentions[other]
+        if records[0].work == records[1].work:
+            return float("inf")
+        pair = Pair(*map(MatchFeatures, records))
+        return 100 * len(pair.shared) + sum(each.weight for each in pair.findings if each)

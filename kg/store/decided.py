@@ -1,0 +1,83 @@
+"""Finds in the index the subjects for a new decision, and the entities of a stored one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+from msgspec.structs import replace
+
+from kg.clean.spellings import spelling
+from kg.kinds import DECIDABLE
+from kg.model import Decision, Person, PersonMention, Publication, Record, Subject, Volume
+from kg.resolve.clusters import Cluster
+from kg.resolve.people.decisions import is_spelled, is_telling
+from kg.resolve.people.mentions import signed_as
+from kg.resolve.publications.decisions import cost, subject_keys
+from kg.store.index import Index
+from kg.store.subjects import NO_PAPER
+
+SAMPLED = 3  # Signatures that stand for a person, so that the loss of one paper does no harm.
+
+
+def sides_of(index: Index, decision: Decision) -> list[list[str]]:
+    """Gives the paths that each term leads to, the main one first."""
+    kind = DECIDABLE[decision.about]
+    found = index.mentions(kind, kind.keys(decision))
+    near = [(each, path) for each, path in found if not isinstance(each, Decision | Subject)]
+    clusters: dict[str, Cluster] = defaultdict(lambda: Cluster([]))
+    for at, (_, path) in enumerate(near):
+        clusters[path].members.append(at)
+    clustering = kind.clustering([cast(Any, each) for each, _ in near], clusters.values())
+    return [
+        list(dict.fromkeys(near[at][1] for at in (clustering.main_member(side), *side)))
+        if side
+        else []
+        for side in clustering.sides(decision)
+    ]
+
+
+def records_of(index: Index, publication: Publication) -> list[Record]:
+    by_id = {record.id: record for record, _ in index.records_with(publication.records)}
+    return [by_id[record] for record in publication.records]
+
+
+def rivals_of(index: Index, records: Sequence[Record]) -> tuple[Subject, ...]:
+    """Gives the records of other publications that could pass for these after an edit."""
+    subjects, ids = [Subject.of(each.work) for each in records], {each.id for each in records}
+    near = index.records_with([*ids, *(key for each in subjects for key in subject_keys(each))])
+    own = {path for record, path in near if record.id in ids}
+    others = (
+        Subject.of(r.work) for r, path in sorted(near, key=lambda e: e[0].id) if path not in own
+    )
+    return tuple(dict.fromkeys(o for o in others if any(cost(each, o) for each in subjects)))
+
+
+def sampled(signed: Sequence[PersonMention]) -> list[PersonMention]:
+    """Gives a few of a person's signatures, with each spelling among them."""
+    first = {spelling(each.signature.name): each for each in reversed(signed)}
+    return list(dict.fromkeys([*signed[:SAMPLED], *first.values()]))
+
+
+def as_seen(index: Index, person: Person) -> list[PersonMention]:
+    """Gives the signatures that tell whom the user saw. If the name does not tell, it takes all."""
+    signed = index.signatures_of(person)
+    is_clear = not person.is_ambiguous and any(is_telling(each.signature) for each in signed)
+    return sampled(signed) if is_clear else signed
+
+
+def signature_subjects(index: Index, signed: Iterable[PersonMention]) -> tuple[Subject, ...]:
+    subjects = []
+    for each in signed:
+        name, path = each.signature.name, each.publication_path
+        paper = index.entity(path)
+        subject = Subject(NO_PAPER)
+        if isinstance(paper, Publication):
+            subject = Subject.of(records_of(index, paper)[0].work)
+            earlier = (*paper.work.authors, *paper.work.editors)[: each.position]
+        else:
+            earlier = cast(Volume, paper).container.editors[: each.position]
+        occurrence = 1 + sum(is_spelled(other, name) for other in earlier)
+        subjects.append(
+            replace(subject, name=signed_as(each.signature), occurrence=occurrence, path=path)
+        )
+    return tuple(subjects)

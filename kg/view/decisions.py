@@ -1,0 +1,63 @@
+"""Says what decisions are about now, what they have changed, and why one has lapsed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kg.clean.text import excerpt
+from kg.kinds import kind_of
+from kg.model import Decision, Entity
+from kg.store.decided import sides_of
+from kg.view.lookup import Hit, hit
+from kg.view.state import View
+
+Sides = list[Entity | None]  # For each term of a decision.
+
+
+class Seen(NamedTuple):
+    """One side of a decision: what it was called, and where it is now, if it is anywhere."""
+
+    label: str
+    now: Hit | None
+
+
+def entities_of(view: View, decision: Decision) -> Sides:
+    return [
+        view.index.entity(paths[0]) if paths else None for paths in sides_of(view.index, decision)
+    ]
+
+
+def seen_in(view: View, decision: Decision) -> list[Seen]:
+    sides = zip(decision.terms, entities_of(view, decision), strict=True)
+    return [
+        Seen(decision.label(term), hit(view, entity) if entity else None) for term, entity in sides
+    ]
+
+
+def why_lapsed(view: View, decision: Decision) -> str:
+    subjects = dict(decision.subjects)
+    for term, side in zip(decision.terms, seen_in(view, decision), strict=True):
+        if subjects.get(term) == ():
+            return f"{excerpt(term, 100)} did not name exactly one of the {decision.about}"
+        if not side.now:
+            return f"{excerpt(side.label, 100)} is gone, or can no longer be told from another"
+    return "dblp now tells these people apart"
+
+
+def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:
+    """Yields a line for each thing that a decision has changed."""
+    after = list({each.path: each for each in entities_of(view, decision) if each}.values())
+    if decision.action == "merge":
+        labels = (f"'{kind_of(each).label(each)}'" for each in before if each)
+        yield f"merged {' and '.join(labels)} into {'; '.join(_named(view, e) for e in after)}"
+    elif decision.action == "split":
+        yield from (f"now apart: {_named(view, each)}" for each in after)
+    elif before[0] and after:
+        old, new = (kind_of(each).fixable(each) for each in (before[0], after[0]))
+        yield f"fixed {_named(view, after[0])}"
+        for name, _ in decision.fields:
+            yield f"  {name}: {excerpt(old[name], 200)} is now {excerpt(new[name], 200)}"
+
+
+def _named(view: View, entity: Entity) -> str:
+    it = hit(view, entity)
+    return f"{it.label} ({it.detail}) <{it.iri}>" if it.detail else f"{it.label} <{it.iri}>"
