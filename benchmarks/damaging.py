@@ -74,6 +74,11 @@ class Typist:
             "venue": "" if self.does(0.1) else self.venue(work),
             **self.place(work),
         }
+        if self.does(0.12):  # The venue runs on in the title.
+            row["title"], row["venue"] = f"{row['title'].rstrip('.,')}. {row['venue']}", ""
+        elif self.does(0.1):  # The author had read the technical report.
+            report = f"Technical Report {self.chance.randrange(10, 99)}-{self.chance.randrange(99)}"
+            row |= {"type": "", "venue": report, "volume": "", "issue": "", "pages": ""}
         return {name: text.lower() for name, text in row.items()} if self.does(0.3) else row
 
     def typo(self, text):
@@ -89,6 +94,8 @@ class Typist:
         text = work.title
         if self.does(0.2):
             text = re.sub(r"(?<=.{15}): .*", "", text)
+        if self.does(0.2) and len(words := text.split()) > 5:
+            text = " ".join(words[: self.chance.randrange(3, len(words) - 1)])
         if self.does(0.07) and len(words := text.split()) > 4:
             del words[self.chance.randrange(len(words))]
             text = " ".join(words)
@@ -122,7 +129,7 @@ class Typist:
 
     def year(self, work):
         year = work.year + (self.chance.choice((-1, -1, 1)) if self.does(0.1) else 0)
-        return "" if self.does(0.12) else self.chance.choice(("{}", "{}.", "({}).")).format(year)
+        return "" if self.does(0.3) else self.chance.choice(("{}", "{}.", "({}).")).format(year)
 
     def venue(self, work):
         name = work.venue if self.does(0.2) else work.venue.partition(",")[0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from kg import Library
-from kg.store.index import decode_entity, decode_record, source_origin
+from kg.store.index import decode_entity, decode_record
 
 
 @dataclass
@@ -30,8 +30,8 @@ def build(bench, *paths):
     library = Library(folder)
     library.add(*paths)
     with library._workspace.reading() as view:
-        origins = [source_origin(source.name) for source in view.manifest.stored]
-        records = [decode_record(data) for each in origins for data, _ in view.index.made_by(each)]
+        placed = (each for s in view.manifest.stored for each in view.index.records_in(s.name))
+        records = [decode_record(payload) for payload, _, _ in placed]
         entities = {each.path: each for each in map(decode_entity, view.index.all_payloads())}
         doubts = [tuple(view.iris.path(s.iri) for s in (d.left, d.right)) for d in library.doubts()]
         return Build(records, list(view.index.publications()), entities, doubts)
@@ -58,7 +58,7 @@ def f1(precision, recall):
 def pair_score(groups, truth):
     """F1, precision and the number of false pairs."""
     found, right = pairs(groups), pairs(truth)
-    precision = len(found & right) / len(found)
+    precision = len(found & right) / max(len(found), 1)
     return f1(precision, len(found & right) / len(right)), precision, len(found - right)
 
 

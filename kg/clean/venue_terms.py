@@ -66,6 +66,7 @@ EDITION_MARK = re.compile(
     r"|^(?:Proc\w*\.? (?:of )?)?[\w!]+ (?:19|20)\d\d\b|@|\b[A-Z]{3,}\W+(?i:companion|findings|demo)"
     r"|(?i:^findings of|^companion|^extended abstracts|^adjunct)|^[A-Z]\w*[A-Z]: "
 )
+MEETING_START = re.compile(r"(?i)(?:in:? )?(?:proc(?:\b|eedings)|\w+[ '-]+(?:\d\d){1,2}\W*$)")
 _MONTH = (
     r"(?:jan|feb|apr|aug|sept?|oct|nov|dec|mar|may|jun|jul)"
     r"(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b\.?"

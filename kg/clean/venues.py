@@ -27,6 +27,13 @@ def is_series(name: str) -> bool:
     return terms.SERIES.search(name) is not None and not parse_venue(name).acronym
 
 
+def is_venue_like(text: str) -> bool:
+    """Tells a venue's name from a subtitle, by its first words."""
+    form = terms.FORM.search(" ".join(text.split()[:4]))
+    is_named = form and form[0].lower() != "review"  # "A systematic review" is a subtitle.
+    return bool(is_named or terms.MEETING_START.match(text))
+
+
 def initials(topic: Sequence[str]) -> str:
     return "".join(word[0] for word in topic)
 
@@ -88,9 +95,9 @@ def _could_stand_for(short: str, full: str) -> bool:
         return True
     if len(short_words) == 1:
         word = short_words[0]
-        is_in_full = (len(full_words) == 1 and is_variant(word, full_words[0])) or word in words(
-            full
-        )
+        # Two acronyms that differ in one letter are two venues more often than a typo.
+        is_respelled = len(full_words) == 1 and bool(short_name.title or full_name.title)
+        is_in_full = (is_respelled and is_variant(word, full_words[0])) or word in words(full)
         if short_name.title:
             return is_in_full and len(full_words) < 3
         return is_in_full or (2 < len(word) < 9 and spells(word, full_name.title))

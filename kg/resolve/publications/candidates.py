@@ -12,6 +12,7 @@ from kg.resolve.publications.findings import Finding as F
 
 MAX_BLOCK = 40  # In a larger one, each record meets only its neighbours in two sort orders.
 WINDOW = 4
+FRONT_PAGES = 10
 
 
 def candidates(records: list[MatchFeatures]) -> Iterator[tuple[int, int]]:
@@ -68,7 +69,11 @@ def _are_several(uses: list[MatchFeatures]) -> bool:
     years: list[Hashable] = [use.work.year for use in uses if use.work.year]
     keys = {use.work.dblp for use in uses if use.work.dblp}
     pages = {(use.first_page, use.last_page) for use in uses if use.last_page}
-    return len(keys) > 1 or _is_scattered(places) or (_is_scattered(years) and len(pages) != 1)
+    # One scattered field may be garbage. But a column may well open each issue, on the same pages.
+    has_one_place = len(pages) == 1 and int(min(pages)[0].partition(":")[0] or 0) > FRONT_PAGES
+    volumes = {use.volume for use in uses if use.volume}
+    is_dated = _is_scattered(years) and len(pages) != 1 and len(volumes) != 1
+    return len(keys) > 1 or (_is_scattered(places) and not has_one_place) or is_dated
 
 
 def _is_scattered(values: list[Hashable]) -> bool:

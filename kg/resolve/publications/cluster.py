@@ -20,7 +20,9 @@ LEAD = 1.0  # Of the best cluster for a record, over one that is another publica
 PER_LOG_COPIES = 0.5  # A lone record is likelier a damaged copy of what is cited often.
 OBJECTED = 3.0  # What a weak conflict takes off. It leaves a doubt at most.
 MAX_COMPARED = 8  # How many records of a cluster stand for it.
+SLIGHT = 0.05  # The likelihood of a doubt that only the title and the authors raise.
 MAX_RIVALS = 12
+TORN = -1.0  # Two clusters that weigh no more than this are surely two publications.
 VERSION_TITLES = (F.SAME_TITLE, F.SAME_SHORT_TITLE, F.NOTE_MORE, F.TYPO_IN_TITLE, F.CUT_TITLE,
                   F.WORD_MORE, F.RECURRING_TITLE)  # fmt: skip
 VERSION_AUTHORS = (F.SAME_AUTHORS, F.SAME_AUTHOR, F.CUT_AUTHORS, F.AUTHOR_MORE, F.MOST_AUTHORS)
@@ -68,6 +70,8 @@ class Matcher:
                 by_rule.append((ends, rule))
             elif (weight := self._weight([pair])) >= DOUBT:
                 weights[ends] = weight
+            elif pair.is_namesake:
+                self.doubts.add(*ends, in_words(pair.findings), SLIGHT)
         by_weight = sorted(weights, key=lambda ends: -weights[ends])
         for one, other in by_weight:
             self._alike[one].append(other)
@@ -83,6 +87,8 @@ class Matcher:
                 self.versions.append(ends if pair.a.is_preprint else (ends[1], ends[0]))
         elif pair.shared:
             self.doubts.add(*ends, conflict.sentence, 0.1 + likelihood(self._weight([pair])) / 2)
+        elif pair.is_namesake or (conflict is rules.FOLLOW_UP and pair.volume is F.SAME_VOLUME):
+            self.doubts.add(*ends, conflict.sentence, SLIGHT)
 
     def _weigh_clusters(self, alike: list[Ends], is_last: bool) -> list[Ends]:
         """Merges the clusters of the pairs where they weigh enough, and gives the open pairs."""
@@ -123,7 +129,9 @@ class Matcher:
     def _weight(pairs: list[Pair]) -> float:
         """Adds up the mean weight of each field, so that one noisy copy is outvoted."""
         fields = zip(*(pair.findings for pair in pairs), strict=True)
-        weights = ([finding.weight for finding in field if finding] for field in fields)
+        titles, *others = ([finding.weight for finding in field if finding] for field in fields)
+        # Titles are cut in many ways, so the better half of them counts.
+        weights = sorted(titles)[len(titles) // 2 :], *others
         return round(PRIOR + fsum(fsum(each) / len(each) for each in weights if each), 3)
 
     def _is_torn(self, ends: Sequence[int], weight: float) -> bool:
@@ -131,7 +139,7 @@ class Matcher:
         own, chosen = map(self._sets.find, ends)
         rivals = set(map(self._sets.find, self._alike[ends[0]][:MAX_RIVALS])) - {own, chosen}
         return any(
-            self._weigh(own, rival) > weight - LEAD and self._weigh(chosen, rival) <= 0
+            self._weigh(own, rival) > weight - LEAD and self._weigh(chosen, rival) <= TORN
             for rival in rivals
         )
 

@@ -16,6 +16,8 @@ ALIKE, RELATED = 0.8, 0.6
 DISTINCTIVE = 25  # Letters of a title.
 PAPERS = {Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION}
 LONG_FORMS = {Kind.BOOK, Kind.PROCEEDINGS, Kind.PHD_THESIS, Kind.MASTERS_THESIS, Kind.REPORT}
+EQUAL_TITLES = (F.SAME_TITLE, F.SAME_SHORT_TITLE, F.NOTE_MORE, F.TYPO_IN_TITLE)
+EQUAL_AUTHORS = (F.SAME_AUTHORS, F.SAME_AUTHOR, F.CUT_AUTHORS, F.AUTHOR_MORE, F.MOST_AUTHORS)
 Findings = tuple[F | None, ...]
 
 
@@ -31,8 +33,31 @@ class Pair:
 
     @cached_property
     def findings(self) -> Findings:
-        place = self.volume, self.issue, self.pages
-        return self.title, self.authors, self.year, self.venue, self.kind, *place
+        found = self.title, self.authors, self.year, self.venue, self.kind, *self._place
+        return tuple(F.OUTVOTED if each and each is self.outvoted else each for each in found)
+
+    @property
+    def _place(self) -> Findings:
+        return self.volume, self.issue, self.pages
+
+    @cached_property
+    def outvoted(self) -> F | None:
+        """Gives the one field that differs where all else agrees. Any column may be garbage."""
+        if self.title not in EQUAL_TITLES or self.authors not in EQUAL_AUTHORS:
+            return None
+        found = [each for each in (self.year, self.venue, *self._place) if each]
+        differing = [each for each in found if each.weight < 0]
+        if len(differing) != 1 or len(found) < (4 if differing[0] is F.OTHER_PAGES else 3):
+            return None
+        # A meeting's abstract in a supplement has a single page, and the paper may share its volume.
+        is_abstract = not self.issue and bool(self.a.last_page) != bool(self.b.last_page)
+        return None if differing[0] is F.OTHER_PAGES and is_abstract else differing[0]
+
+    @property
+    def is_namesake(self) -> bool:
+        """Tells whether the title, the authors and about the year are the same."""
+        is_named_alike = self.title in EQUAL_TITLES and self.authors in EQUAL_AUTHORS
+        return is_named_alike and self.year is not F.OTHER_YEAR
 
     @cached_property
     def shared(self) -> set[str]:
@@ -107,12 +132,12 @@ class Pair:
         one, other = self.a.work, self.b.work
         if one.stream == other.stream != "" or set(one.issns) & set(other.issns):
             return F.SAME_VENUE
-        if not (one.venue and other.venue):
+        if not (self.a.venue and self.b.venue):
             return None
-        names = (other.venue, *other.venue_aliases)
-        a, b = parse_venue(one.venue), parse_venue(other.venue)
+        names = (self.b.venue, *other.venue_aliases)
+        a, b = parse_venue(self.a.venue), parse_venue(self.b.venue)
         is_one_a_workshop = _is_workshop(a) != _is_workshop(b)
-        if any(venues_agree(x, y) for x in (one.venue, *one.venue_aliases) for y in names):
+        if any(venues_agree(x, y) for x in (self.a.venue, *one.venue_aliases) for y in names):
             is_side_track = is_one_a_workshop and a.form and b.form
             return F.OTHER_VENUE if is_side_track else F.SAME_VENUE
         is_bare = any(not x.title and not y.acronym for x, y in ((a, b), (b, a)))

@@ -6,18 +6,25 @@ from functools import cached_property
 from kg.clean.names import name_block, name_words
 from kg.clean.numbers import edition_number
 from kg.clean.text import text_key
-from kg.model import Genre, Record
+from kg.clean.venues import is_venue_like
+from kg.model import Genre, Kind, Record
 from kg.resolve.publications.titles import Title
 
 PAGE_COUNT = re.compile(r"\d+ ?(?:pp?\.?|pages)")
 PAGE_RANGE = re.compile(r"\W*(?:pp?\b\W*|pages\W*)\d.*|\D*(\d+)\D{0,2}-\D{0,2}(\d+)\W*")
+SENTENCE_END = re.compile(r"(?<=.{10})[.?]['\"”]*\.? ")
+REPORT = re.compile(r"(?i)(?:in )?tech(?:nical|\.)? ?rep(?:ort|\.)?\b")
 AFFIX = 20
 
 
 class MatchFeatures:
     def __init__(self, record: Record) -> None:
         work = self.work = record.work
-        self.record, self.title = record, Title(work.title)
+        title, self.venue = (work.title, work.venue) if work.venue else _title_and_venue(work.title)
+        # People cite the report that they have read, with the title and the authors of the paper.
+        if work.kind is not Kind.REPORT and REPORT.match(self.venue):
+            self.venue = ""
+        self.record, self.title = record, Title(title)
         self.people = work.authors or work.editors
         self.is_preprint = work.genre is Genre.PREPRINT
         self.recurs = False  # Whether its venue uses the title again and again.
@@ -70,6 +77,14 @@ class MatchFeatures:
         elif lead:
             keys.append(f"alone {name_block(self.people[0].name)} {year}")
         return keys
+
+
+def _title_and_venue(text: str) -> tuple[str, str]:
+    """Takes off a venue that runs on after the title."""
+    for end in SENTENCE_END.finditer(text[:1000]):
+        if is_venue_like(rest := text[end.end() :]):
+            return text[: end.start()], rest
+    return text, ""
 
 
 def _is_page_range(text: str) -> bool:

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+from kg.clean.text import text_key
+from kg.clean.venue_names import parse_venue
+from kg.model import Kind
 from kg.resolve.publications.compare import Pair, differ
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.findings import Finding as F
@@ -45,10 +48,24 @@ def _is_another_instance(pair: Pair) -> bool:
     return recurs and not elsewhere.isdisjoint(pair.findings)
 
 
+def _are_two_web_pages(pair: Pair) -> bool:
+    """A page has only its address to go by. One that has merely moved keeps its title."""
+    a, b = pair.a.work, pair.b.work
+    are_pages = all(each.kind is Kind.MISC and each.urls and not each.venue for each in (a, b))
+    return are_pages and set(a.urls).isdisjoint(b.urls) and pair.a.title.key != pair.b.title.key
+
+
+def _are_two_talks(pair: Pair) -> bool:
+    a, b = pair.a.work, pair.b.work
+    is_elsewhere = differ(text_key(a.address), text_key(b.address))
+    return differ(a.month, b.month) and is_elsewhere and not pair.is_placed
+
+
 Rules = dict[Rule, Callable[[Pair], object]]
 CERTAIN, STRONG, GOOD, WEAK = Strength.CERTAIN, Strength.STRONG, Strength.GOOD, Strength.WEAK
 MISPLACED = Rule("misplaced", STRONG, "a shared identifier, but different titles")
 OTHER_DBLP_KEY = Rule("other-dblp-key", STRONG, "different dblp keys")
+FOLLOW_UP = Rule("follow-up", STRONG, "one is an erratum or a reply")
 OTHER_PAGES = Rule("other-pages", WEAK, "different pages")
 # A weak conflict parts two clusters only if most of their records have it.
 CONFLICTS: Rules = {
@@ -60,18 +77,23 @@ CONFLICTS: Rules = {
         p.a.work.dois and p.b.work.dois and "doi" not in p.shared),
     Rule("other-edition", STRONG, "different editions"): lambda p: differ(p.a.edition, p.b.edition),
     Rule("other-part", STRONG, "different parts"): lambda p: differ(p.a.title.part, p.b.title.part),
-    Rule("follow-up", STRONG, "one is an erratum or a reply"): lambda p: (
+    FOLLOW_UP: lambda p: (
         p.title and p.a.title.is_follow_up != p.b.title.is_follow_up),
     MISPLACED: _is_misplaced,
     Rule("other-pmid", GOOD, "different PubMed ids"): _pmids_differ,
     Rule("other-instance", GOOD, "a recurring title in another place"): _is_another_instance,
+    Rule("other-page", GOOD, "different web pages"): _are_two_web_pages,
+    Rule("other-occasion", GOOD, "talks in different months and places"): _are_two_talks,
+    Rule("other-track", GOOD, "different volumes of a meeting's proceedings"): lambda p: (
+        Kind.PROCEEDINGS is p.a.work.kind is p.b.work.kind
+        and parse_venue(p.a.work.title).track != parse_venue(p.b.work.title).track),
     Rule("other-number", WEAK, "different numbers or symbols in the titles"): lambda p: (
         _numbers_differ(p) and p.pages is not F.SAME_PAGES),
     Rule("telling-word", WEAK, "a telling word in the titles"): lambda p: (
         p.title in UNLIKE_TITLES and not (p.is_placed and p.volume is F.SAME_VOLUME)),
     Rule("other-venue", WEAK, "different venues"): lambda p: (
         p.venue is F.OTHER_VENUE and not p.is_placed and p.volume is not F.SAME_VOLUME),
-    OTHER_PAGES: lambda p: p.pages is F.OTHER_PAGES,
+    OTHER_PAGES: lambda p: p.pages is F.OTHER_PAGES and not p.outvoted,
 }  # fmt: skip
 MATCHES: Rules = {
     Rule("dblp-key", CERTAIN, "same dblp key"): lambda p: "dblp" in p.shared,

@@ -122,7 +122,15 @@ def extra_words(one: Title, other: Title) -> tuple[int, int]:
 def _lacking(own: tuple[str, ...], others: tuple[str, ...]) -> int:
     joined, spare = "".join(others), [word for word in others if word not in own]
     unmatched = [word for word in own if word not in others and word not in SMALL_WORDS]
-    return sum(not (word in joined or _has_typo_of(word, spare)) for word in unmatched)
+    return sum(not _is_among(word, joined, spare) for word in unmatched)
+
+
+def _is_among(word: str, joined: str, spare: Sequence[str]) -> bool:
+    """A very short word, such as "C", is within any title, and one typo from any other."""
+    if len(word) > 2:
+        return word in joined or _has_typo_of(word, spare)
+    is_split_off = any(each.startswith(word) or each.endswith(word) for each in spare)
+    return is_split_off or (len(word) == 2 and _has_typo_of(word, [w for w in spare if w[1:]]))
 
 
 def _has_typo_of(word: str, others: Sequence[str]) -> bool:
