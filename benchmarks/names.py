@@ -16,7 +16,10 @@ PARTS = {False: "tuned on", True: "set aside"}
 def resolved(bench, column, names):
     """Puts each name on a record of its own, and gives the publication that each became."""
     with (path := bench.folder / "names.csv").open("w", newline="") as file:
-        rows = ((at, "article", f"{zlib.crc32(b'%d' % at):x} {at}", name) for at, name in enumerate(names))
+        rows = (
+            (at, "article", f"{zlib.crc32(b'%d' % at):x} {at}", name)
+            for at, name in enumerate(names)
+        )
         csv.writer(file).writerows([("id", "type", "title", column), *rows])
     built = build(bench, path)
     papers = zip(built.groups(), built.publications, strict=True)
@@ -45,7 +48,9 @@ def astronomy(bench):
     built = build(bench, folder / "astronomy")
     papers = zip(built.groups(), built.publications, strict=True)
     ours = {key: paper.venue for keys, paper in papers for key in keys}
-    return ours, {key: series for key, _, series in table(folder / "astronomy-venues.tsv", "\t")[1:]}
+    return ours, {
+        key: series for key, _, series in table(folder / "astronomy-venues.tsv", "\t")[1:]
+    }
 
 
 def run(bench):
@@ -60,4 +65,7 @@ def run(bench):
         for set_aside, part in PARTS.items():
             own = {item: label for item, label in truth.items() if is_set_aside(label) == set_aside}
             score = b_cubed(ours, own)
-            report(f"{name}, {part}", "B-cubed F1 {:.3f}, precision {:.3f}, recall {:.3f}".format(*score))
+            report(
+                f"{name}, {part}",
+                "B-cubed F1 {:.3f}, precision {:.3f}, recall {:.3f}".format(*score),
+            )

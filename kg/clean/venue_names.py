@@ -23,6 +23,9 @@ class VenueName(NamedTuple):
     host: str = ""  # The acronym of the conference at which a workshop was held.
     sponsor: str = ""  # An acronym that may be the meeting's too: "SIGMOD", "AAAI".
     is_edition: bool = False  # Whether the acronym has a year or a number, as only meetings do.
+    qualifier: tuple[
+        str, ...
+    ] = ()  # A journal's society, or the place that a catalogue adds to it.
 
 
 @lru_cache(maxsize=1 << 15)
@@ -71,6 +74,7 @@ def _is_anagram(acronym: str, title: str) -> bool:
 def _periodical(text: str, is_journal: bool) -> VenueName:
     """Reads the name of a journal or a book, in which subtitles and ordinals count."""
     in_brackets = re.findall(r"\(([^()]*)\)", text)
+    text = re.sub(r"\[([A-Z]\d?)\]", r"\1", re.sub(r" ?\([^()]*\)(?=:)", "", text))
     text = terms.JOURNAL_TAIL.sub("", re.sub(r"\([^()]*\)|\[[^\[\]]*\]|\|", " ", text))
     title = _tidy(terms.INVERTED_JOURNAL.sub(r"\2 \1", _tidy(terms.VOLUME.sub(" ", text))))
     acronym = next((a for a in in_brackets if terms.is_acronym(a) and spells(a, title)), "")
@@ -78,7 +82,10 @@ def _periodical(text: str, is_journal: bool) -> VenueName:
     if terms.is_acronym(bare) and not is_journal:
         return VenueName("", bare, "", (acronym_key(bare),))
     folded = [terms.JOURNAL_WORDS.get(word, word) for word in words(terms.SECTION.sub("", title))]
-    return VenueName(title, acronym, "journal" if is_journal else "", _periodical_topic(folded))
+    added = [w for each in in_brackets if terms.QUALIFIER.fullmatch(each) for w in words(each)]
+    qualifier = distinct([*(word for word in folded[:2] if word in terms.SOCIETIES), *added])
+    form = "journal" if is_journal else ""
+    return VenueName(title, acronym, form, _periodical_topic(folded), qualifier=qualifier)
 
 
 def _periodical_topic(title_words: list[str]) -> tuple[str, ...]:
@@ -89,7 +96,12 @@ def _periodical_topic(title_words: list[str]) -> tuple[str, ...]:
     *start, last = title_words
     topic = [word for word in start if word not in ignored]
     # Such a word does count at the end of "Physical Review A" and "Communications of the ACM".
-    if last not in ignored or last == "a" or len(start) < 2 or start[-1] in ("the", "of"):
+    if (
+        last not in ignored
+        or last in ("a", "proceedings", "proc")
+        or len(start) < 2
+        or start[-1] in ("the", "of")
+    ):
         topic.append(last)
     return tuple(topic)
 
@@ -113,6 +125,10 @@ def _meeting(text: str) -> VenueName:
         track, form = track or "Workshops", ""
     acronym = acronyms[0] if acronyms else ""
     sponsors = distinct([*in_title[:1], *terms.SIG.findall(text)])
+    # In "The Open Sea: IOSC 2014" only the acronym names the series. The rest may be another's too.
+    is_dated = acronym and re.search(rf"{re.escape(acronym)}\W{{0,2}}(?:19|20)?\d\d\b", text)
+    if is_dated and not form and not (spells(acronym, title) or _is_anagram(acronym, title)):
+        topic = ()
     if not topic and (acronym or sponsors):
         acronym = acronym or sponsors[0]
         title, topic = "", (acronym_key(acronym),)
@@ -193,7 +209,10 @@ def _title(texts: Sequence[str]) -> str:
     # A workshop's name comes before that of the conference at which it was held.
     title = next((text for text in named if terms.form_of(text) == "workshop"), "")
     title = title if terms.topic_of(title) else next(iter([*named, *texts]), "")
-    subject = next((text for text in texts if text != title and terms.topic_of(text)), "")
+    # A short piece after the meeting's name is its place.
+    before = texts[: texts.index(title)] if title else texts
+    subjects = (text for text in texts if text != title and (text in before or " " in text))
+    subject = next(filter(terms.topic_of, subjects), "")
     is_bare = set(terms.topic_of(title)) <= terms.REGIONS or title.lower().endswith(" on")
     if subject and is_bare:
         return f"{re.sub('(?i) on$', '', title)} on {subject}"
@@ -205,4 +224,4 @@ def _without_edition(text: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split()).strip(" ,;:-*/'’\"“”`")
+    return " ".join(text.split()).replace(" :", ":").strip(" ,;:-*#/'’\"“”`")

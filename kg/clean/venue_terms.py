@@ -66,6 +66,13 @@ EDITION_MARK = re.compile(
     r"|^(?:Proc\w*\.? (?:of )?)?[\w!]+ (?:19|20)\d\d\b|@|\b[A-Z]{3,}\W+(?i:companion|findings|demo)"
     r"|(?i:^findings of|^companion|^extended abstracts|^adjunct)|^[A-Z]\w*[A-Z]: "
 )
+NUMERAL = re.compile(
+    r"(?<=[\w)]) (?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})(?= ?[,():]|$)(?:, [\w ]+$)?"
+)
+UNPUBLISHED = re.compile(
+    r"(?i)\W*(?:(?:currently )?(?:under|in) (?:submission|review|revision|preparation|press)"
+    r"|submitted(?: for (?:publication|review))?|to appear|forthcoming|unpublished|manuscript)\W*"
+)
 MEETING_START = re.compile(r"(?i)(?:in:? )?(?:proc(?:\b|eedings)|\w+[ '-]+(?:\d\d){1,2}\W*$)")
 _MONTH = (
     r"(?:jan|feb|apr|aug|sept?|oct|nov|dec|mar|may|jun|jul)"
@@ -80,6 +87,7 @@ JOURNAL_TAIL = re.compile(
     r"(?i)(?: [—–:=] |; |\. ?Conference: |[,:.] special (?:issue|section)|: (?:the |an? )?official"
     r"|,? (?:to appear|in press|submitted|accepted|forthcoming)\b).*"
 )
+QUALIFIER = re.compile(r"(?!Online|Print|Internet|Special|Suppl)[A-Z][a-z]+\b.*")
 SECTION = re.compile(r"(?i)\b(?:series|ser|part|section)\.? (?=[A-Z]\b)")
 INVERTED_JOURNAL = re.compile(r"(?i)^(.+), ([^,]*\b(?:on|of)|IEEE|ACM|The)$")
 HOSTED = re.compile(
@@ -99,7 +107,7 @@ ASIDE = re.compile(
 SIG = re.compile(r"\bSIG[A-Z]{2,6}\b")
 ACRONYM = re.compile(r"(?=.{2,24}$)(?:[A-Za-z][a-z]{0,7}|\d)[-&/]?[A-Z][\w+&/-]*")
 NO_ACRONYM = re.compile(
-    rf"(?:(?:{'|'.join(SOCIETIES).upper()}|SIAM|USENIX|USA|UK|LNCS|LNAI|PMLR|ENTCS|[IVX]+|[23]D)[-/]?)+"
+    rf"(?:(?:{'|'.join(SOCIETIES).upper()}|SIAM|USENIX|USA?|UK|LNCS|LNAI|PMLR|ENTCS|[IVX]+|[23]D)[-/]?)+"
     r"|(?:[A-Z][a-z]{2,}[-/])+(?:[A-Z]?[a-z]+-?)+"
 )
 # The states and provinces that follow a meeting's city, and look like acronyms.

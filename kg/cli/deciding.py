@@ -100,7 +100,7 @@ def _side_by_side(heading: str, left: "Explanation", right: "Explanation") -> No
 
 
 def merge(ids: Ids, workspace: Folder = None) -> None:
-    """Make publications, people or venues one."""
+    """Make publications, people, venues or institutions one."""
     with opened(workspace) as library:
         report = library.merge(*ids)
     print_report(report)
@@ -118,7 +118,7 @@ def fix(
     fields: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...")],
     workspace: Folder = None,
 ) -> None:
-    """Correct a publication, person or venue."""
+    """Correct a publication, person, venue or institution."""
     values = {name: given[-1] for name, given in assignments(fields).items()}
     with opened(workspace) as library:
         report = library.fix(id, **values)

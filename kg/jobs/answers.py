@@ -1,17 +1,18 @@
 """Reads the answers in a list of doubts, as `kg review` writes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from kg.clean.numbers import counted
+from kg.clean.text import excerpt
 from kg.errors import Error
 from kg.jobs.deciding import decision
 from kg.jobs.sheets import rows_of
 from kg.model import Decision, Entity
 from kg.store.decided import sides_of
-from kg.view.lookup import identify
+from kg.view.lookup import hit, identify
 from kg.view.state import View
 
 ANSWERS = {
@@ -28,31 +29,41 @@ def decisions_in(view: View, path: Path) -> list[Decision]:
 
 
 def _answers(view: View, path: Path) -> Iterator[Decision]:
-    made = [each for each, is_lapsed in view.index.decisions().items() if not is_lapsed]
+    made = view.index.decisions()
     earlier = {each.pair: each for each in made}
     for number, row in enumerate(rows_of(path), 2):
         answer, given = row.get("decision", "").lower(), [row.get("left", ""), row.get("right", "")]
-        if not answer:
-            continue
-        if answer not in ANSWERS or not all(given):
-            raise Error(
-                f"{path}: row {number} needs left, right, and the decision same or different"
-            )
-        action, pair = ANSWERS[answer], tuple(sorted(view.iris.path(iri) or iri for iri in given))
+        try:
+            if answer and (new := _answered(view, answer, given, earlier, made)):
+                yield new
+        except Error as error:
+            raise Error(f"{path}: row {number}: {error}") from None
+
+
+def _answered(
+    view: View,
+    answer: str,
+    given: list[str],
+    earlier: Mapping[tuple[str, ...], Decision],
+    made: Iterable[Decision],
+) -> Decision | None:
+    if answer not in ANSWERS:
+        raise Error(f"the decision is {excerpt(answer)}, but must be same or different")
+    if not all(given):
+        raise Error("it needs the columns left and right")
+    action, pair = ANSWERS[answer], tuple(sorted(view.iris.path(iri) or iri for iri in given))
+    # The row's IRIs may since have passed to namesakes, but its earlier answer knows who was meant.
+    if not (old := earlier.get(pair)):
         left, right = (identify(view, text) for text in given)
-        old = earlier.get(pair)
         if left != right:
-            # The two are apart, so an earlier merge has been overruled, but a split still holds.
-            if not (old and old.action == action == "split"):
-                yield replace(decision(view, action, given, {}), pair=pair)
-        elif action == "split" and (old := old or _only_merge(view, left, made)):
-            yield replace(old, action=action, pair=pair)
-        elif action == "split":
-            advice = "take them apart with `kg split`"
-            view.progress(f"{path}: the two in row {number} have become one; {advice}", 0, -1)
+            return replace(decision(view, action, given, {}), pair=pair)
+        if action == "split" and not (old := _only_merge(view, left, made)):
+            label = excerpt(hit(view, left).label)
+            view.progress(f"the two sides of {label} have become one; use `kg split`", 0, -1)
+    return replace(old, action=action, pair=pair) if old and old.action != action else None
 
 
-def _only_merge(view: View, entity: Entity, made: list[Decision]) -> Decision | None:
+def _only_merge(view: View, entity: Entity, made: Iterable[Decision]) -> Decision | None:
     """Finds the merge that was made outside a list of doubts, if the entity has just one."""
     merges = (each for each in made if each.action == "merge" and len(each.terms) == 2)
     own = [m for m in merges if all(side[:1] == [entity.path] for side in sides_of(view.index, m))]

@@ -1,6 +1,5 @@
 """Universities, companies and other organisations that authors give, under `org/`."""
 
-import re
 from collections.abc import Sequence
 
 from kg.clean.addresses import country_name
@@ -20,7 +19,10 @@ class Institutions(ResolvedKind[Institution]):
     clustering = institutions.InstitutionClustering
     fixes = {
         "name": NOT_EMPTY,
-        "country": Fix(re.compile("([A-Z]{2})?").fullmatch, "must be a code such as DE"),
+        "country": Fix(
+            lambda code: not code or (code.isupper() and country_name(code) != code),
+            "must be an ISO code, such as DE or GB",
+        ),
     }
 
     def names(self, entity: Institution) -> Sequence[str]:

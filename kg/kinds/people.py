@@ -21,7 +21,10 @@ class People(ResolvedKind[Person]):
     clustering = SignatureClustering
     fixes = {
         "name": NOT_EMPTY,
-        "orcid": Fix(lambda value: not value or clean_orcid(value), "must be an ORCID"),
+        "orcid": Fix(
+            lambda value: not value or clean_orcid(value),
+            "must be a valid one, like 0000-0002-1825-0097",
+        ),
         "affiliation": NOT_EMPTY,
         "homepage": Fix(clean_url, "must be an http(s) address"),
     }

@@ -73,6 +73,7 @@ class VenueMention(Frozen, frozen=True, tag=True):
     stream: str
     issns: tuple[str, ...]
     kind: Kind
+    first_year: int | None = None  # The year less the volume, which stays the same in a journal.
 
 
 class VolumeMention(Frozen, frozen=True, tag=True):

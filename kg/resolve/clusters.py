@@ -15,6 +15,7 @@ class Cluster:
     merges: list[Reason] = field(default_factory=list)
     fixes: dict[str, str] = field(default_factory=dict)
     is_decided: bool = False
+    named_first: Sequence[int] = ()  # The first side of the user's merge, which wins a tie.
 
 
 class Doubts(dict[tuple[int, int], tuple[float, str]]):

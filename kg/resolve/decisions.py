@@ -123,7 +123,9 @@ class Clustering(Generic[M]):
         if len(sides) > 1 and members != sorted(self._cluster_of[members[0]].members):
             first, *others = (self.name(side[0]) for side in sides)
             reasons = [Reason(first, other, YOUR_DECISION.sentence) for other in others]
-            self._gather(members).merges += reasons
+            leading = self._cluster_of[sides[0][0]].named_first or sides[0]
+            merged = self._gather(members)
+            merged.merges, merged.named_first = [*merged.merges, *reasons], leading
 
     def _gather(self, members: list[int]) -> Cluster:
         """Makes a new cluster. A reason stays only where both of its ends are."""

@@ -38,6 +38,8 @@ def why_lapsed(view: View, decision: Decision) -> str:
     for term, side in zip(decision.terms, seen_in(view, decision), strict=True):
         if subjects.get(term) == ():
             return f"{excerpt(term, 100)} did not name exactly one of the {decision.about}"
+        if not side.now and term not in subjects:
+            return f"{excerpt(term, 100)} names none of the {decision.about}"
         if not side.now:
             return f"{excerpt(side.label, 100)} is gone, or can no longer be told from another"
     return "dblp now tells these people apart"
@@ -48,7 +50,11 @@ def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:
     after = list({each.path: each for each in entities_of(view, decision) if each}.values())
     if decision.action == "merge":
         labels = (f"'{kind_of(each).label(each)}'" for each in before if each)
-        yield f"merged {' and '.join(labels)} into {'; '.join(_named(view, e) for e in after)}"
+        sides = " and ".join(labels)
+        if len(after) == 1:
+            yield f"merged {sides} into {_named(view, after[0])}"
+        else:
+            yield f"did not merge {sides}, since a later answer keeps them apart"
     elif decision.action == "split":
         yield from (f"now apart: {_named(view, each)}" for each in after)
     elif before[0] and after:

@@ -10,6 +10,7 @@ from kg.model.fields import LABELLED
 from kg.view.lookup import Hit, hit
 from kg.view.state import View
 
+LISTED_PAPERS = 3
 Fields = dict[str, str]
 
 
@@ -47,16 +48,21 @@ def _claim(record: Record, fused: Work) -> Claim:
     return Claim(record.id, record.source, record.line, own, conflicts, list(record.repairs))
 
 
+def described(view: View, paths: list[str]) -> str:
+    """Names the first few of a person's papers."""
+    hits = (hit(view, each) for each in view.index.entities(paths[:LISTED_PAPERS]))
+    more = [f"and {len(paths) - LISTED_PAPERS:,} more"] if paths[LISTED_PAPERS:] else []
+    return "; ".join([*(each.label for each in hits), *more])
+
+
 def explain(view: View, entity: Entity) -> Explanation:
     kind = kind_of(entity)
     fields, claims = kind.facts(entity), []
     if isinstance(entity, Publication):
         claims = [_claim(record, entity.work) for record in view.records(entity)]
     elif isinstance(entity, Person):
-        signed = view.index.entities(
-            each.publication_path for each in view.index.signatures_of(entity)[:3]
-        )
-        fields["signed"] = "; ".join(hit(view, each).label for each in signed)
+        paths = [each.publication_path for each in view.index.signatures_of(entity)]
+        fields["signed"] = described(view, paths)
     why = {reason.right: reason.rule for reason in kind.doubts(entity)}
     near = [(hit(view, other), why[other.path]) for other in view.index.entities(why)]
     return Explanation(hit(view, entity), fields, claims, list(kind.merges(entity)), near)

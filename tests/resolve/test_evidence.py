@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.helpers import entry
+from tests import formats
+from tests.helpers import column, entry
 
 PLACE = {"journal": "Tides", "year": 2020, "volume": 7, "number": 2, "pages": "211--219"}
 GARBAGE = {
@@ -62,3 +63,73 @@ def test_two_works_that_look_alike_stay_apart(make, kinds, one, other):
 )
 def test_what_one_objection_keeps_apart_is_a_doubt(make, one, other):
     assert len(make(entry("a", **one) + entry("b", **other)).doubts()) == 1
+
+
+def in_venues(make, *venues, kind="article"):
+    """Gives the labels of the venues. Each is a name, or the fields of a paper in it."""
+    field = "journal" if kind == "article" else "booktitle"
+    fields = (each if isinstance(each, dict) else {field: each} for each in venues)
+    texts = (entry(f"k{n}", kind, title=formats.paper(n).title, **f) for n, f in enumerate(fields))
+    return sorted(column(make("".join(texts)), "top-venues", "name"))
+
+
+@pytest.mark.parametrize(
+    ("title", "short"),
+    [
+        ("Zeitschrift für die gesamte Gezeitenkunde", "Z. Gesamte Gezeitenkd."),
+        ("Japanese Journal of Tides", "Jpn J Tides"),
+        ("Journal of Forest Atoms", "J. For. At."),
+        ("Tidal research : a journal of the Harbour Society", "Tidal Res"),
+        ("Acta tidalia / Harbour Society", "Acta Tidalia"),
+        ("Journal of Tides, Part B: Estuaries", "J. Tides B"),
+        ("Tidal Sensors", "Tidal Sens (Norvik)"),
+        ("Tides", "TIDES"),
+    ],
+)
+def test_an_abbreviation_meets_its_title(make, title, short):
+    assert len(in_venues(make, title, short)) == 1
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Tidal Power Systems", "Journal of Tidal Power Systems"),
+        ("ACM Transactions on Tides", "IEEE Transactions on Tides", "Transactions on Tides"),
+        ("Journal of Tides (India): Section B", "Journal of Tides (India): Section C"),
+        ("Animal Gene", "Animal Genetics"),
+        ("Ebb (Norvik)", "Ebb (Eskmouth)"),
+        ("Journal of Tides", "Journal of Tides: Regional Studies"),
+        ("Journal de Marées I", "Journal de Marées III"),
+    ],
+)
+def test_journals_with_like_names_stay_apart(make, names):
+    labels = in_venues(make, *names)
+    assert len(labels) == len(names) and not any("(journal" in each for each in labels)
+
+
+@pytest.mark.parametrize(("volume", "count"), [(12, 1), (140, 2)])
+def test_volumes_and_years_tell_whether_a_journal_of_a_subject_is_that_subject(make, volume, count):
+    bare = {"journal": "Tides", "volume": 7, "year": 2010}
+    assert (
+        len(in_venues(make, bare, {"journal": "Journal of Tides", "volume": volume, "year": 2015}))
+        == count
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        (["The Open Sea -- IOSC 2014", "The Open Sea: ESOC 2016"], ["ESOC", "IOSC"]),
+        (["Tidal Instruments V", "Tidal Instruments IX", "Tidal Instruments XIV, Norvik"], ["Tidal Instruments"]),
+        (["Under Submission", "In preparation"], []),
+        (["Tides and Ebbs, 3rd International Conference, Heraklion"], ["International Conference on Tides and Ebbs"]),
+    ],
+)  # fmt: skip
+def test_a_meeting_is_labelled_by_what_names_its_series(make, names, labels):
+    assert in_venues(make, *names, kind="inproceedings") == labels
+
+
+def test_a_place_is_no_subject_of_a_meeting(make):
+    assert "Heraklion" not in str(
+        in_venues(make, "3rd International Conference, Heraklion", kind="inproceedings")
+    )

@@ -51,7 +51,7 @@ def test_records_are_merged_by_a_named_rule(make, one, other, rule):
         ({"pmid": "31000001"}, {"pmid": "31000002"}),
         ({}, {"title": "Erratum: Queue Lengths in Ferry Terminals"}),
         (PLACE, PLACE | {"volume": 4, "pages": "30--40"}),
-        (PLACE, PLACE | {"pages": "30--40"}),
+        (PLACE, PLACE | {"volume": "", "pages": "30--40"}),
         ({"journal": "Journal of Tides"}, {"journal": "Harbour Engineering Letters"}),
         ({"doi": "10.5555/a"}, OTHER | {"doi": "10.5555/a"}),
         (

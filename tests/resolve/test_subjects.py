@@ -254,3 +254,29 @@ def test_the_commands_say_what_they_changed(make):
     ]
     assert "merged 'Queue Lengths in Ferry Terminals' and 'Queue" in said[0]
     assert "year: '2020' is now '2014'" in said[1] and said[2].count("now apart: Queue") == 2
+
+
+def test_a_sheet_that_is_applied_again_leaves_a_later_namesake_alone(make):
+    library = make(signed("Silt", "X. Zhang") + signed("Gulls", "Xiaolu Zhang"))
+    listed = kg("review", "-w", library.folder).stdout.rstrip().removesuffix('""')
+    (sheet := library.inbox / "sheet.csv").write_text(listed + "same")
+    library.review(sheet)
+    edit(library, "0", "@article{Silt", signed("Lasers", "X. Zhang") + "@article{Silt")
+    library.review(sheet)
+    who = authors(library)
+    assert who["Silt"] == who["Gulls"] != who["Lasers"]
+
+
+def test_new_keys_change_neither_a_fixed_papers_iri_nor_which_merged_paper_leads(make):
+    library = make(entry("a", title="Silt", year=2015) + entry("b", title="Gulls", year=2019))
+    before = library.explain("Silt").entity.iri
+    library.fix("Silt", volume="7")
+    library.merge("Silt", "Gulls")
+    edit(library, "0", "{a,", "{z,")
+    assert library.explain(before).entity.iri == before
+    assert library.explain(before).fields["year"] == "2015"
+
+
+def test_a_record_without_a_title_can_be_a_subject(make):
+    library = make(entry("a", "misc", title="", note="Personal communication"))
+    assert not library.fix("0#a", volume="7").problems

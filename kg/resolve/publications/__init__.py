@@ -37,20 +37,21 @@ def resolve(
     records = sorted((m for m in mentions if isinstance(m, Record)), key=lambda record: record.id)
     if len(mentions) == len(records) == 1:
         work = records[0].work
-        path = next(_possible_paths(work, records[0].id, is_corrected=False))
+        path = next(_possible_paths(work, work, records[0].id))
         return Resolution([Resolved(path, records, Publication(path, work, (records[0].id,)))])
     matcher = Matcher(records, identifiers_only)
     clustering = RecordClustering(records, matched := matcher.cluster())
     matches = {records[at].id: number for number, c in enumerate(matched) for at in c.members}
     lapsed = clustering.apply(mentions)
     clusters = clustering.clusters()
-    members = [by_trust([records[at] for at in cluster.members]) for cluster in clusters]
+    members = [
+        by_trust([records[at] for at in c.members], [records[at] for at in c.named_first])
+        for c in clusters
+    ]
     fused = [in_one_venue(fuse(its), its, matches) for its in members]
     works = [corrected(work, c.fixes) for work, c in zip(fused, clusters, strict=True)]
-    options = zip(works, members, clusters, strict=True)
-    path_of = paths.first_uncontested(
-        [list(_possible_paths(work, its[0].id, bool(c.fixes))) for work, its, c in options]
-    )
+    options = map(_possible_paths, works, fused, (its[0].id for its in members))
+    path_of = paths.first_uncontested(list(map(list, options)))
     doubts = clustering.reasons(matcher.doubts, path_of)
     versions: dict[int, set[str]] = defaultdict(set)
     for preprint, published in clustering.open_pairs(matcher.versions).values():
@@ -74,7 +75,7 @@ def resolve(
     return Resolution(resolved, lapsed)
 
 
-def _possible_paths(work: Work, record_id: str, is_corrected: bool) -> Iterator[str]:
+def _possible_paths(work: Work, uncorrected: Work, record_id: str) -> Iterator[str]:
     """Lists the paths that a publication could have, the best first."""
     if work.dblp:
         yield paths.from_dblp("rec", work.dblp)
@@ -83,7 +84,8 @@ def _possible_paths(work: Work, record_id: str, is_corrected: bool) -> Iterator[
         values = sorted(i.removeprefix(prefix) for i in work.identifiers if i.startswith(prefix))
         yield from (f"rec/{scheme}/{paths.escaped(value)}" for value in values)
     # A corrected title must not take the path of a publication that is resolved elsewhere.
-    if (title := text_key(work.title)) and not is_corrected:
+    work = uncorrected
+    if title := text_key(work.title):
         lead = name_words(work.authors[0].name)[-1] if work.authors else ""
         place = (text_key(work.venue), work.volume, work.issue, work.pages)
         for identity in ((work.year, lead), (work.year, lead, *place)):

@@ -49,15 +49,15 @@ class Pair:
         differing = [each for each in found if each.weight < 0]
         if len(differing) != 1 or len(found) < (4 if differing[0] is F.OTHER_PAGES else 3):
             return None
-        # A meeting's abstract in a supplement has a single page, and the paper may share its volume.
+        # A meeting's abstract has a single page, and may be in a supplement to its paper's volume.
         is_abstract = not self.issue and bool(self.a.last_page) != bool(self.b.last_page)
         return None if differing[0] is F.OTHER_PAGES and is_abstract else differing[0]
 
     @property
     def is_namesake(self) -> bool:
-        """Tells whether the title, the authors and about the year are the same."""
+        """Tells whether the title, the authors, the kind and about the year are the same."""
         is_named_alike = self.title in EQUAL_TITLES and self.authors in EQUAL_AUTHORS
-        return is_named_alike and self.year is not F.OTHER_YEAR
+        return is_named_alike and self.year is not F.OTHER_YEAR and not self.kind
 
     @cached_property
     def shared(self) -> set[str]:

@@ -62,6 +62,8 @@ class MatchFeatures:
         lead, year = families[:2], self.work.year
         if title:
             keys.append(f"title {title}")
+        else:
+            keys.append(f"untitled {lead[:1]} {year}")
         keys += [f"title {text_key(other)}" for other, _ in self.work.other_titles]
         if len(title) > AFFIX:
             keys += f"start {title[: AFFIX * 3 // 2]}", f"finish {title[-AFFIX * 2 :]}"

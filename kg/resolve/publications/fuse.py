@@ -17,9 +17,11 @@ COLLECTED = [field.attribute for field in FIELDS if field.fusion is Fusion.COLLE
 OF_VENUE = "venue", "venue_aliases", "stream", "issns", "container"
 
 
-def by_trust(records: Sequence[Record]) -> list[Record]:
-    """Sorts records by trust, then by how much they say, then by id: never by their arrival."""
-    return sorted(records, key=lambda r: (-r.trust, -_completeness(r.work), r.id))
+def by_trust(records: Sequence[Record], preferred: Sequence[Record] = ()) -> list[Record]:
+    """Sorts records by trust, then by how much they say, and last by id: never by their arrival."""
+    return sorted(
+        records, key=lambda r: (-r.trust, -_completeness(r.work), r not in preferred, r.id)
+    )
 
 
 def _completeness(work: Work) -> int:

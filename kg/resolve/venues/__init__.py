@@ -1,11 +1,17 @@
 """Resolves the names, ISSNs and dblp keys of venues into streams."""
 
+from collections import Counter, defaultdict
+from itertools import chain
+
+from msgspec.structs import replace
+
 from kg.model import Decision, VenueMention
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.decisions import Clustering, Sides
 from kg.resolve.paths import first_uncontested
 from kg.resolve.venues.cluster import cluster
 from kg.resolve.venues.fuse import choose_labels, possible_paths, venue
+from kg.resolve.venues.key_sets import KeySets
 from kg.resolve.venues.mentions import named_by
 
 
@@ -20,18 +26,20 @@ class VenueClustering(Clustering[VenueMention]):
 def resolve(
     group: list[VenueMention | Decision], counts: list[int], identifiers_only: bool
 ) -> Resolution:
-    uses = dict(zip(group, counts, strict=True))
-    mentions = [each for each in uses if isinstance(each, VenueMention)]
-    mentions.sort(key=lambda m: (m.stream, m.names, m.issns, m.kind))
-    clusters, doubts = cluster({each: uses[each] for each in mentions}, identifiers_only)
+    uses, alike = Counter[VenueMention](), defaultdict[VenueMention, list[VenueMention]](list)
+    for each, count in zip(group, counts, strict=True):
+        if isinstance(each, VenueMention):
+            uses[plain := replace(each, first_year=None)] += count
+            alike[plain].append(each)
+    mentions = sorted(uses, key=lambda m: (m.stream, m.names, m.issns, m.kind))
+    sets = KeySets({each: uses[each] for each in mentions}, chain(*alike.values()))
+    clusters, doubts = cluster(sets, identifiers_only)
     clustering = VenueClustering(mentions, clusters)
-    lapsed = clustering.apply(uses)
+    lapsed = clustering.apply(group)
     clusters = clustering.clusters()
     members = [{mentions[at]: uses[mentions[at]] for at in sorted(c.members)} for c in clusters]
     paths = first_uncontested([possible_paths(its) for its in members])
     near = clustering.reasons(doubts, paths)
     venues = map(venue, paths, choose_labels(members), members, clusters, near)
-    return Resolution(
-        [Resolved(each.path, list(its), each) for each, its in zip(venues, members, strict=True)],
-        lapsed,
-    )
+    named = ([each for plain in its for each in alike[plain]] for its in members)
+    return Resolution(list(map(Resolved, paths, named, venues)), lapsed)

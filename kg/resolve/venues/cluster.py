@@ -6,18 +6,18 @@ from itertools import combinations
 
 from kg.model import Reason, VenueMention
 from kg.resolve.clusters import Cluster, Doubts
-from kg.resolve.venues import acronyms, rules, titles
+from kg.resolve.venues import acronyms, journals, rules, titles
 from kg.resolve.venues.key_sets import KeySets
 from kg.resolve.venues.mentions import identity_keys
 
 
-def cluster(
-    uses: Mapping[VenueMention, int], identifiers_only: bool
-) -> tuple[list[Cluster], Doubts]:
-    """Gives the clusters and the doubts, both by the positions of mentions in `uses`."""
-    sets = KeySets(uses)
+def cluster(sets: KeySets, identifiers_only: bool) -> tuple[list[Cluster], Doubts]:
+    """Gives the clusters and the doubts, both by the positions of mentions in `sets.uses`."""
+    uses = sets.uses
     _join_mentioned_together(sets, uses)
     if not identifiers_only and len(sets.keys) > 1:
+        journals.join_qualified(sets)
+        journals.join_abbreviations(sets)
         titles.join_spellings(sets)
         titles.join_forms(sets)
         acronyms.join_long_names(sets)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, repeat
 
 from kg.clean.text import distinct, text_key
 from kg.clean.venue_names import parse_venue
@@ -10,7 +11,7 @@ from kg.clean.venues import is_series, venue_key
 from kg.model import Kind, Reason, Venue, VenueMention
 from kg.resolve import paths
 from kg.resolve.clusters import Cluster
-from kg.resolve.venues.mentions import identity_keys, own_names
+from kg.resolve.venues.mentions import identity_keys, own_names, unnumbered_names
 
 USUAL_SHARE = 0.15
 NOUNS = {Kind.ARTICLE: "journal", Kind.INPROCEEDINGS: "conference", Kind.PROCEEDINGS: "conference"}
@@ -56,8 +57,14 @@ def choose_labels(venues: Sequence[Uses]) -> list[str]:
     for at in sorted(range(len(venues)), key=lambda at: -sum(venues[at].values())):
         options = _possible_labels(venues[at])
         noun = NOUNS.get(_kind(venues[at]), "book")
-        options += [f"{options[-1]} ({noun})", f"{options[-1]} ({noun} {at + 1})"]
-        labels[at] = next(label for label in options if text_key(label) not in taken)
+        issns = sorted(f"ISSN {issn}" for each in venues[at] for issn in each.issns)
+        written = sorted(name for each in venues[at] for name in unnumbered_names(each))
+        qualified = [name for name in written if parse_venue(name).qualifier]
+        marks = chain([noun], issns[:1], (f"{noun} {number}" for number in range(2, len(venues) + 2)))
+        marked = map("{} ({})".format, repeat(options[-1]), marks)
+        labels[at] = next(
+            label for label in chain(options, qualified[:1], marked) if text_key(label) not in taken
+        )
         taken.add(text_key(labels[at]) or labels[at])
     return labels
 
@@ -66,11 +73,14 @@ def _possible_labels(members: Uses) -> list[str]:
     """Gives a meeting's acronym, then the most used of its titles. Neither names an edition."""
     uses: Counter[str] = Counter()
     for mention in members:
-        uses.update(dict.fromkeys(mention.names, members[mention]))
+        uses.update(dict.fromkeys(unnumbered_names(mention), members[mention]))
     # One workshop or book must not give its name to a whole stream.
     usual = USUAL_SHARE * sum(members[mention] for mention in members if mention.names)
     titles, acronyms = Counter[str](), Counter[str]()
-    for name in [name for name in sorted(uses) if not is_series(name)] or sorted(uses):
+    own = [name for name in sorted(uses) if not is_series(name)]
+    # A publisher's series is known by its ISSN, and no volume's title stands for all of it.
+    is_book_series = any(each.issns for each in members) and len(own) < len(uses)
+    for name in sorted(uses.keys() - own) if is_book_series or not own else own:
         parsed = parse_venue(name)
         title = parsed.title
         if title and parsed.host and parsed.host not in title:

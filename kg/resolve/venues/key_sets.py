@@ -1,21 +1,22 @@
 """The keys by which mentions know their venues, in sets that each name one venue."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from kg.clean.venue_names import acronym_key, parse_venue
 from kg.model import Reason, VenueMention
 from kg.resolve.clusters import DisjointSets
-from kg.resolve.rules import Rule
+from kg.resolve.rules import Rule, Strength
 from kg.resolve.venues.mentions import Series, identity_keys, own_names, series_of
 
 DOMINANT = 0.8  # A name that fits several venues means the one with this share of their papers.
 
 
 class KeySets:
-    """Two dblp streams never meet in one set."""
+    """Two dblp streams never meet in one set, and no name bridges two contradicting ones."""
 
-    def __init__(self, uses: Mapping[VenueMention, int]) -> None:
+    def __init__(self, uses: Mapping[VenueMention, int], dated: Iterable[VenueMention]) -> None:
+        self.uses = uses
         self.keys = sorted({key for mention in uses for key in identity_keys(mention)})
         self.merges: list[Reason] = []
         self.doubts: list[Reason] = []
@@ -33,6 +34,27 @@ class KeySets:
                 self.names[series.key].add(name)
                 self.acronyms[series.key] |= {acronym_key(parse_venue(name).acronym)} - {""}
         self.series = dict(sorted(self.series.items()))
+        self._members = {at: [key] for key, at in self._number.items()}  # By the set's number.
+        self._first_years: dict[str, set[int]] = defaultdict(set)
+        for mention in dated:
+            if mention.first_year:
+                self._first_years[identity_keys(mention)[0]].add(mention.first_year)
+
+    def volumes_agree(self, one: str, other: str) -> bool:
+        """Tells whether two venues count their volumes from the same year."""
+        a, b = (
+            {year for k in self._members[self.find(key)] for year in self._first_years[k]}
+            for key in (one, other)
+        )
+        return any(abs(x - y) <= 1 for x in a for y in b)
+
+    def contradict(self, one: str, other: str) -> bool:
+        """Tells whether two journals belong to different societies or places."""
+        named = (
+            [self.series.get(k) for k in self._members[self.find(key)]] for key in (one, other)
+        )
+        a, b = ([set(each.qualifier) for each in its if each] for its in named)
+        return any(not (x <= y or y <= x) for x in a for y in b)
 
     def find(self, key: str) -> int:
         return self._sets.find(self._number[key])
@@ -49,9 +71,14 @@ class KeySets:
 
     def join(self, one: str, other: str, rule: Rule) -> None:
         roots = self.find(one), self.find(other)
-        if roots[0] != roots[1] and not (self.has_stream(one) and self.has_stream(other)):
-            self._papers[self._sets.join(*roots)] = sum(self._papers[root] for root in roots)
-            self.merges.append(Reason(one, other, rule.sentence))
+        if roots[0] == roots[1] or (self.has_stream(one) and self.has_stream(other)):
+            return
+        if rule.strength is Strength.WEAK and self.contradict(one, other):
+            self.doubt(one, other, rule, 0.2)
+            return
+        self._papers[joined := self._sets.join(*roots)] = sum(self._papers[at] for at in roots)
+        self._members[joined] = [key for root in roots for key in self._members.pop(root)]
+        self.merges.append(Reason(one, other, rule.sentence))
 
     def doubt(self, one: str, other: str, rule: Rule, likelihood: float) -> None:
         if not (self.has_stream(one) and self.has_stream(other)):

@@ -5,8 +5,10 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from kg.clean.journal_titles import title_keys
 from kg.clean.text import distinct, text_key
 from kg.clean.venue_names import acronym_key, parse_venue
+from kg.clean.venue_terms import NUMERAL, UNPUBLISHED
 from kg.clean.venues import initials, is_series, possible_acronyms, venue_key, venue_words
 from kg.model import Decision, Kind, VenueMention, Work
 
@@ -26,6 +28,7 @@ class Form(StrEnum):
     BOOK = "book"
 
 
+PERIODICALS = {Form.JOURNAL, Form.PERIODICAL}
 FORMS_BY_KIND = {
     Kind.ARTICLE: Form.PERIODICAL,
     Kind.INPROCEEDINGS: Form.PROCEEDINGS,
@@ -40,22 +43,28 @@ class Series(NamedTuple):
     form: Form
     track: str = ""
     host: str = ""
+    qualifier: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
-        parts = filter(None, (self.form, self.track.lower(), self.host and f"at {self.host}"))
+        parts = filter(
+            None, (self.form, self.track.lower(), self.host and f"at {self.host}", *self.qualifier)
+        )
         return f"name:{' '.join(self.topic)} ({', '.join(parts)})"
 
 
 def mention_in(work: Work) -> VenueMention | None:
-    names = distinct((work.venue, *work.venue_aliases))
+    names = distinct(n for n in (work.venue, *work.venue_aliases) if not UNPUBLISHED.fullmatch(n))
     if work.kind is Kind.PROCEEDINGS and not names and work.stream:
         names = distinct([work.title])
     if not (names or work.stream):
         return None
     # A conference paper's ISSN is that of a series, which many conferences share.
-    issns = work.issns if work.kind is Kind.ARTICLE else ()
-    return VenueMention(names, work.stream, issns, work.kind)
+    if work.kind is not Kind.ARTICLE:
+        return VenueMention(names, work.stream, (), work.kind)
+    is_numbered = work.year and work.volume.isdecimal() and len(work.volume) < 4 and not work.stream
+    first_year = work.year - int(work.volume) if work.year and is_numbered else None
+    return VenueMention(names, work.stream, work.issns, work.kind, first_year)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -69,13 +78,22 @@ def series_of(name: str, kind: Kind) -> Series:
         is_meeting = parsed.is_edition or parsed.track
         form = Form.PROCEEDINGS if is_meeting else FORMS_BY_KIND.get(kind, Form.BOOK)
     # "Advances in" and "International" tell journals apart, but not meetings.
-    topic = parsed.topic if form in (Form.JOURNAL, Form.PERIODICAL) else venue_words(name)
-    return Series(topic, form, parsed.track, acronym_key(parsed.host))
+    topic = parsed.topic if form in PERIODICALS else venue_words(name)
+    qualifier = parsed.qualifier if form in PERIODICALS else ()
+    return Series(topic, form, parsed.track, acronym_key(parsed.host), qualifier)
+
+
+def unnumbered_names(mention: VenueMention) -> tuple[str, ...]:
+    """A Roman numeral counts a meeting's editions, but tells a journal from its sisters."""
+    if mention.kind is Kind.ARTICLE:
+        return mention.names
+    return distinct(NUMERAL.sub("", name) for name in mention.names)
 
 
 def own_names(mention: VenueMention) -> list[str]:
     """Gives the names without those of publishers' series, unless there is no other."""
-    return [name for name in mention.names if not is_series(name)] or list(mention.names[:1])
+    names = unnumbered_names(mention)
+    return [name for name in names if not is_series(name)] or list(names[:1])
 
 
 def identity_keys(mention: VenueMention) -> list[str]:
@@ -97,8 +115,14 @@ def keys(mention: VenueMention | Decision) -> list[str]:
     if isinstance(mention, Decision):
         return [t if t.startswith(SCHEMES) else venue_key(_parse_term(t)[0]) for t in mention.terms]
     stream = distinct([mention.stream.partition("/")[2]])
-    names = [key for name in mention.names for key in _name_keys(name, bool(stream))]
-    return [*identity_keys(mention), *stream, *names]
+    names = [
+        key
+        for name in distinct((*mention.names, *unnumbered_names(mention)))
+        for key in _name_keys(name, bool(stream))
+    ]
+    titles = mention.names if mention.kind is Kind.ARTICLE else ()
+    short = [f"initials:{key}" for name in titles for key in title_keys(name)]
+    return [*identity_keys(mention), *stream, *names, *short]
 
 
 def _name_keys(name: str, has_stream: bool) -> tuple[str, ...]:

@@ -7,11 +7,10 @@ from itertools import combinations
 from kg.clean.venues import abbreviates, initials, is_variant, venue_words
 from kg.resolve.venues import rules
 from kg.resolve.venues.key_sets import KeySets
-from kg.resolve.venues.mentions import Form, Series, near_keys
+from kg.resolve.venues.mentions import PERIODICALS, Form, Series, near_keys
 
 MAX_BLOCK = 200
 TELLING = 3  # A title of so many words is rarely that of two venues.
-PERIODICALS = {Form.JOURNAL, Form.PERIODICAL}
 MEETINGS = {Form.CONFERENCE, Form.WORKSHOP, Form.PROCEEDINGS}
 
 
@@ -41,13 +40,20 @@ def join_spellings(sets: KeySets) -> None:
     fuller: dict[Series, set[str]] = defaultdict(set)
     for block in _blocks(sets, _spelling_keys):
         for short, full in combinations(sorted(block, key=_length), 2):
-            if abbreviates(short.topic, full.topic):
+            if short.form in PERIODICALS and (
+                short.topic == full.topic or sets.find(short.key) == sets.find(full.key)
+            ):
+                continue
+            if abbreviates(short.topic, full.topic) and (
+                short.form not in PERIODICALS or sets.volumes_agree(short.key, full.key)
+            ):
                 fuller[short].add(full.key)
             elif all(map(is_variant, short.topic, full.topic)):
                 # Two journals' titles differ by a single letter more often than two meetings'.
                 is_long = len(short.topic) >= (
                     TELLING + 1 if short.form in PERIODICALS else TELLING
                 )
+                is_long &= short.form not in PERIODICALS or not abbreviates(short.topic, full.topic)
                 if is_long and not (sets.is_identified(short.key) and sets.is_identified(full.key)):
                     sets.join(short.key, full.key, rules.SPELLING)
                 else:
@@ -82,9 +88,11 @@ def _could_mean(sets: KeySets, series: Series, block: list[Series]) -> list[str]
         return meetings or (of(Form.PERIODICAL) if is_telling else [])
     if series.form is Form.PERIODICAL and not sets.is_identified(series.key):
         journals = [s.key for s in block if s.form is Form.JOURNAL and _is_journal_of(s, series)]
-        return (journals if is_telling else []) or (meetings if len(series.topic) > TELLING else [])
+        agreeing = [key for key in journals if sets.volumes_agree(series.key, key)]
+        return agreeing or (meetings if len(series.topic) > TELLING else [])
     if series.form is Form.JOURNAL and is_telling and not sets.is_identified(series.key):
-        return [s.key for s in block if s != series and sorted(s.topic) == sorted(series.topic)]
+        reordered = (s for s in block if s != series and sorted(s.topic) == sorted(series.topic))
+        return [each.key for each in reordered if sets.volumes_agree(series.key, each.key)]
     if series.form is Form.BOOK and is_telling:
         return meetings or of(Form.PROCEEDINGS) or of(Form.PERIODICAL)
     return []

@@ -1,6 +1,6 @@
 """The pairs that the workbench asks about: doubts, and merges that can be taken apart."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,11 +8,9 @@ from kg.ingest.batches import batched
 from kg.jobs.deciding import about_entities, about_parts
 from kg.kinds import kind_of
 from kg.model import Decision, Entity, Person, Publication, Reason
-from kg.view.explaining import doubts, explain
+from kg.view.explaining import described, doubts, explain
 from kg.view.lookup import Hit, hit
 from kg.view.state import View
-
-LISTED_PAPERS = 3
 
 
 class Column(NamedTuple):
@@ -71,10 +69,5 @@ def _part(view: View, entity: Entity, name: str) -> Column:
     fields = {"name": name}
     if isinstance(entity, Person):
         signed = (m for m in view.index.signatures_of(entity) if str(m.signature.name) == name)
-        fields["signed"] = _described(view, [each.publication_path for each in signed])
+        fields["signed"] = described(view, [each.publication_path for each in signed])
     return Column(Hit(whole.iri, whole.type, name, f"now in {whole.label}"), fields)
-
-
-def _described(view: View, paths: list[str]) -> str:
-    hits: Iterable[Hit] = (hit(view, each) for each in view.index.entities(paths[:LISTED_PAPERS]))
-    return "; ".join(f"{each.label} ({each.detail})" for each in hits)

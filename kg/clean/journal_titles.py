@@ -1,0 +1,132 @@
+"""Tells whether a name is a journal's title as ISO 4 abbreviates it, or as a catalogue cuts it."""
+
+import re
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
+
+from kg.clean.text import distinct, fold, words
+from kg.clean.venues import is_short_for
+
+# Articles, prepositions and conjunctions, which an abbreviation leaves out.
+FUNCTION_WORDS = frozenset(words(
+    "the a an of on in and for to at with from its "  # English
+    "der die das des dem den und fur zur zum zu im aus von vom uber auf ihre "  # German
+    "le la les l de du d des et en pour sur au aux "  # French
+    "el los las del y para sobre o os do da dos e em no na "  # Spanish and Portuguese
+    "il di della delle dei degli dell per ed "  # Italian
+    "het van voor tot og och af av i w z v"  # Dutch, Nordic and Slavic
+))  # fmt: skip
+SECTION = re.compile(
+    r"\b(?i:part|pt|section|sect|series|ser|serie|reihe|teil|abteilung|abt)\b\.? ?"
+    r"(?=(?:[A-Z]|[IVX]+|\d+)\b)"
+)
+NUMBERING = re.compile(r"[a-hs]|[ivx]+|\d\d?")
+# What follows is a subtitle, a translation, or the body that issues the journal.
+BOUNDARY = re.compile(r"(?<=\w{3})\. |\s*[:;=/|(\[\]]\s*| [-–—]+ |, ")
+# After these a catalogue only describes the title. After a colon may come a sister journal's name.
+DESCRIPTION = re.compile(r" [/=:] |\||; |(?<=\w{3})\. (?!Suppl|Sect|Part|Ser)(?=(?:\w+\W+){2}\w)")
+SPELLED_OUT = re.compile(r"\b(?:[A-Z]\. ?){2,}(?=[a-z])")
+INFLECTIONS = ("s", "es", "ing", "al")
+
+
+class Short(NamedTuple):
+    words: tuple[str, ...]
+    whole: frozenset[str]  # Acronyms, and words without a stop in a name that has stops.
+    is_marked: bool  # Whether it has stops.
+
+
+def _words(text: str) -> tuple[str, ...]:
+    joined = SPELLED_OUT.sub(lambda match: re.sub("[. ]", "", match[0]) + " ", text)
+    return words(re.sub(r"(?<!\b[dlDL])['’]", "", joined))
+
+
+@lru_cache(maxsize=1 << 15)
+def beginnings(title: str) -> tuple[tuple[str, ...], ...]:
+    """Gives the words of the whole title, then of each shorter start that could stand for it."""
+    pieces = list(filter(None, map(_words, BOUNDARY.split(SECTION.sub("", title)))))
+    starts = list(accumulate(pieces))
+    # A section's letter is part of the name, though what follows it is not.
+    kept = [
+        start
+        for start, (first, *more) in zip(starts, pieces[1:], strict=False)
+        if not NUMBERING.fullmatch(first) or (first == "a" and more and not SECTION.search(title))
+    ]
+    whole = starts[-1] if starts else ()
+    lettered = [whole[: at + 1] for at, word in enumerate(whole) if at and _is_section(word, title)]
+    return distinct([whole, *sorted([*kept, *lettered], key=len, reverse=True)])
+
+
+def _is_section(word: str, title: str) -> bool:
+    return len(word) < 3 and bool(
+        NUMBERING.fullmatch(word) and re.search(rf"(?<![:;.] )\b{word.upper()}\b", title)
+    )
+
+
+@lru_cache(maxsize=1 << 15)
+def as_short(name: str) -> Short:
+    own = _words(re.sub(r"\([^()]*\)$", "", SECTION.sub("", name)))
+    marked = set(re.findall(r"(\w+)\.", fold(name)))
+    acronyms = () if name.isupper() else words(" ".join(re.findall(r"\b[A-Z]{3,}\b", name)))
+    return Short(own, frozenset(own if marked else acronyms) - marked, bool(marked))
+
+
+@lru_cache(maxsize=1 << 15)
+def title_keys(name: str) -> tuple[str, ...]:
+    """Gives keys of which a title and its abbreviation share one."""
+    telling = ([word for word in each if word not in FUNCTION_WORDS] for each in beginnings(name))
+    options = [*telling, as_short(name).words]
+    return distinct(
+        its[0] if len(its) == 1 else "".join(w[0] for w in its) for its in options if its
+    )
+
+
+def cost_of_abbreviating(name: str, title: str) -> tuple[bool, int] | None:
+    """Gives whether a name cuts the title, and how many words it shortens oddly, if it fits."""
+    short = as_short(name)
+    for cut, full in enumerate(beginnings(title)):
+        if (pairs := _aligned(short.words, full)) is None:
+            continue
+        if shortened := [(a, b) for a, b in pairs if a != b]:
+            fits = len(pairs) > 1 and _are_abbreviations(short, shortened)
+        else:
+            fits = not cut or full == _words(DESCRIPTION.split(title)[0])
+        if fits:
+            return bool(cut), sum(a in short.whole or not is_short_for(a, b) for a, b in shortened)
+    return None
+
+
+def _aligned(short: tuple[str, ...], full: tuple[str, ...]) -> list[tuple[str, str]] | None:
+    """Pairs each short word with a full one. Only function words may be left over."""
+    if not (short and full):
+        return [] if not short and all(w in FUNCTION_WORDS and len(w) > 1 for w in full) else None
+    is_numbering = (
+        len(short) == 1 and NUMBERING.fullmatch(short[0]) and NUMBERING.fullmatch(full[0])
+    )
+    fits = short[0] == full[0] or (not is_numbering and _contracts(short[0], full[0]))
+    if fits and (rest := _aligned(short[1:], full[1:])) is not None:
+        return [(short[0], full[0]), *rest]
+    return _aligned(short, full[1:]) if full[0] in FUNCTION_WORDS else None
+
+
+def _contracts(short: str, full: str) -> bool:
+    """Tells whether a word is the start of another, then perhaps some consonants: "Dtsch"."""
+    start = Prefix.similarity(short, full)
+    rest, letters = short[start:], iter(full[start:])
+    is_contracted = (
+        start and set(rest).isdisjoint("aeiou") and all(each in letters for each in rest)
+    )
+    return bool(is_contracted) or is_short_for(short, full)
+
+
+def _are_abbreviations(short: Short, shortened: list[tuple[str, str]]) -> bool:
+    """Tells "Anim Genet" from "Animal Gene", which is made of whole words."""
+
+    def is_word(own: str, full: str) -> bool:
+        is_stem = len(own) > 5 and full.removeprefix(own) in INFLECTIONS
+        is_plain = len(own) > 3 and (own[-1] == "e" or not FUNCTION_WORDS.isdisjoint(short.words))
+        return own in short.whole or (not short.is_marked and (is_stem or is_plain))
+
+    return len(shortened) > 2 or not all(is_word(*pair) for pair in shortened)

@@ -1,0 +1,54 @@
+"""Joins the names of a journal: abbreviated, without a subtitle, or without a qualifier."""
+
+from collections import defaultdict
+from itertools import combinations
+
+from kg.clean.journal_titles import as_short, cost_of_abbreviating, title_keys
+from kg.resolve.venues import rules
+from kg.resolve.venues.key_sets import KeySets
+from kg.resolve.venues.mentions import PERIODICALS, Form, Series
+
+MAX_BLOCK = 1000
+
+
+def join_qualified(sets: KeySets) -> None:
+    """Joins "Sensors" to "Sensors (Basel)", unless there is a "Sensors (Peterborough)" too."""
+    namesakes: dict[Series, list[Series]] = defaultdict(list)
+    for series in (each for each in sets.series.values() if each.qualifier):
+        namesakes[series._replace(qualifier=())].append(series)
+    for bare, qualified in namesakes.items():
+        for one, other in combinations(qualified[:50], 2):
+            sets.join(one.key, other.key, rules.SAME_TOPIC)
+        if bare.key in sets.series:
+            sets.join_if_clear(bare.key, [each.key for each in qualified], rules.SAME_TOPIC)
+
+
+def join_abbreviations(sets: KeySets) -> None:
+    """Joins each abbreviation to the title that it fits best, the longest abbreviations first."""
+    periodicals = (
+        each for each in sets.series.values() if each.form in (*PERIODICALS, Form.ACRONYM)
+    )
+    names = {name: series.key for series in periodicals for name in sorted(sets.names[series.key])}
+    blocks: dict[str, list[str]] = defaultdict(list)
+    for name in names:
+        for key in title_keys(name):
+            blocks[key].append(name)
+    abbreviated: set[int] = set()
+    for name in sorted(names, key=lambda name: (_length(name), name), reverse=True):
+        near = {title for key in title_keys(name) for title in blocks[key][:MAX_BLOCK]}
+        costs = {
+            title: cost
+            for title in near
+            if (_length(title), title) > (_length(name), name)
+            and (cost := cost_of_abbreviating(name, title))
+        }
+        # A title that has an abbreviation of its own is less likely to be meant by another.
+        ranks = {t: (*cost, sets.find(names[t]) in abbreviated) for t, cost in costs.items()}
+        best = {names[title] for title, rank in ranks.items() if rank == min(ranks.values())}
+        if best and not any(sets.find(names[title]) == sets.find(names[name]) for title in costs):
+            sets.join_if_clear(names[name], best, rules.ABBREVIATION)
+            abbreviated.add(sets.find(names[name]))
+
+
+def _length(name: str) -> int:
+    return sum(map(len, as_short(name).words))
