@@ -6,7 +6,7 @@ from collections import Counter
 
 from benchmarks.measuring import report
 from benchmarks.scoring import build
-from kg.clean.addresses import institution_key
+from kg.clean.institution_names import institution_key
 from kg.clean.references import reference_keys
 from kg.model import Institution
 from kg.resolve.citations import cited_as
@@ -33,7 +33,7 @@ def run(bench):
         [(c, n, raw[c]) for c, n in ours.most_common(10)],
     )
     counts = Counter(path for each in built.publications for path in set(each.institutions))
-    top = [(built.entities[p], n) for p, n in counts.most_common(10)]
+    top = [(built.entities[p], n) for p, n in counts.most_common(11) if p][:10]
     report("top institutions", [(e.names[0], n) for e, n in top if isinstance(e, Institution)])
     spellings(built)
     references(built)

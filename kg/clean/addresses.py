@@ -1,26 +1,13 @@
 """The institution and the country in an author's address."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from kg.clean.countries import split_off_country, states
+from kg.clean.institution_names import institution_words
 from kg.clean.privacy import without_secrets
 from kg.clean.text import text_key, words
 
-# What the databases write, and ISO 3166 does not.
-SPELLINGS = {
-    "GB": "England, Scotland, Wales, Northern Ireland, North Ireland, UK, Great Britain",
-    "CN": "Peoples R China, PR China, People's Republic of China", "KR": "Korea, Republic of Korea",
-    "RU": "Russia", "TR": "Turkey", "AE": "U Arab Emirates, UAE", "NL": "The Netherlands",
-    "BA": "Bosnia & Herceg", "MK": "Macedonia", "PS": "Palestine", "BN": "Brunei", "MO": "Macau",
-    "CI": "Cote Ivoire, Ivory Coast", "CD": "Dem Rep Congo, Democratic Republic Congo",
-    "TT": "Trinidad Tobago", "DO": "Dominican Rep", "PG": "Papua N Guinea", "XK": "Kosovo",
-    "DE": "Deutschland, Fed Rep Ger, West Germany", "BR": "Brasil", "ES": "España", "IT": "Italia",
-    "US": "USA, US", "SZ": "Swaziland", "LY": "Libyan Arab Jamahiriya",
-}  # fmt: skip
-US_STATE = re.compile(
-    r"(?:^| )USA$|^(?:A[LKZR]|C[AOT]|D[CE]|FL|GA|HI|I[DLNA]|K[SY]|LA|M[EDAINSOT]|N[EVHJMYCD]"
-    r"|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[TA]|W[AVIY])(?: \d{5}(?:-\d{4})?)?$"
-)
 LEGAL_FORM = re.compile(r", (?=(?:Inc|Ltd|LLC|GmbH)\b)")
 UNIT = re.compile(
     r"(?i)^(?:the )?(?:d[eé]p(?:t\b|art)|dip(?:art|\.)|fac(?:ul|ol|\b)|div(?:ision|\b)|chair"
@@ -34,59 +21,18 @@ KINDS = tuple(re.compile(pattern, re.IGNORECASE) for pattern in (
     r"inst|hospital|clinic|college|school|foundation|ministry|agency|\b(?:inc|ltd|gmbh|corp)\b",
     r"cent(?:er|re|ro)|laborator|research|museum",
 ))  # fmt: skip
-FILLERS = frozenset(words(
-    "the of and for at in de del della di do da dos des du d la le los degli studi y e et fur zu"
-))  # fmt: skip
-# Web of Science's abbreviation of a word, then how that word begins, in any language.
-ABBREVIATED = """univ uniw; inst istitu; tech technol tecn; ctr center centre centro cent central;
-natl national nacional nacl nazl nazional; sci scien cien; acad; coll college; sch school; hosp;
-med medic; fed federal; polytech politec polytec; econ; int internation; res research; agr agric;
-engn engineer; informat; commun; telecommun; elect electr; aeronaut; astronaut; syst; lab laborator;
-polit; adm admin; hlth health; def defen; environm environ; appl; adv advanc; assoc; fdn foundat;
-minist; transportat transport; nat natur; ind industr; educ; chem; phys; math; pharmaceut;
-pharmacol; petr petroleum; min mining; financ; st saint; autonom; catol; management manag; vocat;
-dev develop; corp; intellig; agcy agency; grp group; bur bureau; commiss; disabil; aquat; soc socia;
-s south; n north; e east; w west; cathol; biol; comp comput; evaluat; innovat; reg region;
-org organi; lisbon lisboa; milan; rome roma; turin torino; naples napoli; munich munchen"""
-STEMS = {stem: forms[0] for forms in map(str.split, ABBREVIATED.split(";")) for stem in forms}
-# These stems count only as whole words, since unrelated words begin with them too.
-WHOLE_WORDS = frozenset(words(
-    "int st nat min ind cent sch ctr res med fed def dev lab coll elect bur reg org comp soc roma "
-    "rome east west"
-))  # fmt: skip
-
-
-@cache
-def _countries() -> dict[str, str]:
-    import pycountry
-
-    codes = {
-        text_key(name): country.alpha_2
-        for country in pycountry.countries
-        for attribute in ("name", "common_name", "official_name")
-        if (name := getattr(country, attribute, ""))
-    }
-    for code, spellings in SPELLINGS.items():
-        codes |= dict.fromkeys(map(text_key, spellings.split(",")), code)
-    return codes
-
-
-@cache
-def country_name(code: str) -> str:
-    import pycountry
-
-    known = pycountry.countries.get(alpha_2=code)
-    return str(getattr(known, "common_name", None) or getattr(known, "name", code))
-
-
-def _split_off_country(parts: list[str]) -> tuple[list[str], str]:
-    """Gives the parts before the country, and the country's code, if one of the last two is it."""
-    for at in reversed(range(len(parts))[-2:]):
-        if code := _countries().get(text_key(re.sub(r"\d", "", parts[at]))):
-            return parts[:at], code
-        if US_STATE.search(parts[at]):
-            return parts[:at], "US"
-    return parts, ""
+# PubMed appends the first, and OpenAlex has kept the second from Microsoft Academic.
+CLUTTER = re.compile(r"(?i:\.? ?(?:electronic address|e-?mail):.*)|#[A-Z]+#")
+NO_NAME = re.compile(
+    r"(?i)^\d+\w?\b(?!.*(?:univ|inst|hosp|lab))|\b(?:p\.? ?o\.? )?box \d"
+    r"|^\(?deemed\b|^\(?autonomous\)?$"
+    r"|\b(?:street|road|avenue|ave|rd|drive|boulevard|blvd|lane|park|campus|town|city)\.?(?: \d+)?$"
+)
+SCHOOL = re.compile("(?i)school|college|univ")
+GENERIC = frozenset(institution_words("University Institute Technology College School"))
+# Many institutions are called by these words alone, and are told apart by their cities.
+SYSTEM = GENERIC | frozenset(institution_words("National Indian State Information Management"))
+CONJUNCTION = r"(?:and|&|und|et|e|y) "
 
 
 @lru_cache(maxsize=1 << 15)
@@ -95,37 +41,62 @@ def parse_address(text: str, *, leads_with_name: bool = False) -> tuple[str, str
 
     `leads_with_name` says that the institution comes first, as Web of Science writes addresses.
     """
-    parts = [
-        part.strip(" .")
-        for part in LEGAL_FORM.sub(" ", without_secrets(text[:1000])).split(",")
-        if words(part)
-    ]
-    parts, country = _split_off_country(parts)
-    if not parts:
-        return "", country
-    if leads_with_name and not UNIT.match(parts[0]):
+    plain = LEGAL_FORM.sub(" ", CLUTTER.sub("", without_secrets(text[:1000])))
+    parts, country = split_off_country([p.strip(" .*[]") for p in plain.split(",") if words(p)])
+    if parts and leads_with_name and not (UNIT.match(parts[0]) or NO_NAME.search(parts[0])):
         return parts[0], country
-    named = [part for part in parts if not UNIT.match(part)]
+    parts = _with_whole_names(parts)
+    named = [part for part in parts if not (UNIT.match(part) or NO_NAME.search(part))]
     likely = (part for kind in KINDS for part in named if kind.search(part))
-    name = next(likely, parts[0]).partition(" - ")[0]
-    return re.sub(r"\s*\([^()]*\)$", "", name) or name, country
+    # Without a telling word, a name is told from a city by standing first, or before the city.
+    others = (part for part in named if part is parts[0] or part.isupper() or named[1:])
+    name = (
+        next(likely, "")
+        or next(others, "")
+        or next(filter(SCHOOL.search, filter(UNIT.match, parts)), "")
+    )
+    campus = _campus(name, named[named.index(name) + 1 :]) if name in named else ""
+    name = name.partition(" - ")[0]
+    name = re.sub(r"\s*\([^()]*\)$", "", name) or name
+    return f"{name}, {campus}" if campus else name, country
 
 
-@lru_cache(maxsize=1 << 15)
-def institution_words(name: str) -> tuple[str, ...]:
-    """Gives words that are equal for "Poznan Univ Tech" and "Poznań University of Technology"."""
-    kept = [word for word in words(re.sub(r"\([^()]*\)|['’.]", "", name)) if word not in FILLERS]
-    if kept and kept[0] == "tu":  # "TU Delft" is a technical university.
-        kept = ["tech", "univ", *kept[1:]]
-    return tuple(map(_stem, kept)) or words(name)
+def _with_whole_names(parts: list[str]) -> list[str]:
+    """Joins the parts that a name's own commas have made, as in "Rope, Sail, and Mast Lab"."""
+    joined: list[str] = []
+    for part in parts:
+        last = joined[-1] if joined else ""
+        if last and re.match(CONJUNCTION, part):
+            while joined[1:] and " " not in joined[-1]:
+                part = f"{joined.pop()}, {part}"
+            part = f"{joined.pop()}, {part}"
+        elif (
+            re.match(rf"\S+ {CONJUNCTION}", part)
+            and re.search(r" (?:of|for|de) \S+$", last)
+            and "Univ" not in last + part
+        ):
+            part = f"{joined.pop()}, {part}"
+        elif last.endswith(" of") or (
+            last and GENERIC.issuperset(institution_words(part)) and " " not in last
+        ):
+            part = f"{joined.pop()} {part}"
+        joined.append(part)
+    return joined
 
 
-def _stem(word: str) -> str:
-    starts = (word[:length] for length in range(len(word), 2, -1))
-    longest = next((each for each in starts if each in STEMS and each not in WHOLE_WORDS), "")
-    return STEMS.get(word) or STEMS.get(longest, word)
-
-
-def institution_key(name: str) -> str:
-    """Gives a key with "univ" last, so that it is equal for "Univ Tehran" and "Tehran Univ"."""
-    return "".join(sorted(institution_words(name), key=lambda word: word == "univ"))
+def _campus(name: str, later: list[str]) -> str:
+    """Gives the city that tells one campus of "University of California" from another."""
+    state = re.fullmatch(r"(?:The )?Univ(?:ersity|\.)? of (.+)", name)
+    if not (
+        text_key(state[1]) in states() if state else SYSTEM.issuperset(institution_words(name))
+    ):
+        return ""
+    places = (re.sub(r"[\d\s-]+$", "", part) for part in later)
+    return next(
+        (
+            p
+            for p in places
+            if re.fullmatch(r"[^\W\d][\w .-]+", p) and not any(kind.search(p) for kind in KINDS)
+        ),
+        "",
+    )

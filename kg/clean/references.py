@@ -22,7 +22,7 @@ def paper_keys(family: str, year: object, volume: str, page: str, title: str) ->
     if family and year and volume and page:
         keys.append(f"place:{family} {year} {volume} {page}")
     if len(title_key := text_key(title)) >= MIN_TITLE:
-        keys.append(f"title:{family} {title_key}")
+        keys.append(f"title:{family} {year} {title_key}")
     return tuple(keys)
 
 
@@ -43,7 +43,10 @@ def reference_keys(text: str) -> tuple[str, ...]:
         return ()
     volume, page = place.groups() if (place := PLACE.search(rest)) else ("", "")
     family = re.sub(r" \S+\.$", "", author.partition(",")[0])
-    return paper_keys(_family(family), year, volume, page, title)
+    keys = paper_keys(_family(family), year, volume, page, title)
+    # A paper is often cited by the year in which it was first online.
+    near = (paper_keys(_family(family), int(year) + step, "", "", title) for step in (1, -1))
+    return (*keys, *(key for its in near for key in its))
 
 
 def _family(text: str) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from kg.clean.addresses import country_name
+from kg.clean.countries import country_name
+from kg.clean.institution_names import words_left_out
 from kg.kinds.description import Listing, ResolvedKind
 from kg.lift import bibliometrics
 from kg.model import Institution, InstitutionMention
@@ -35,4 +36,5 @@ class Institutions(ResolvedKind[Institution]):
         return {"names": "; ".join(entity.names), "country": entity.country, "ror": entity.ror}
 
     def listing(self, entity: Institution) -> Listing:
-        return Listing(self.noun, entity.names[:1], entity.names[1:], entity.publication_count)
+        label, *others = entity.names
+        return Listing(self.noun, (label, words_left_out(label)), others, entity.publication_count)

@@ -87,6 +87,7 @@ class InstitutionMention(Frozen, frozen=True, tag=True):
     name: str
     country: str
     ids: tuple[str, ...]
+    spelled_out: str = ""
 
 
 Mention = (

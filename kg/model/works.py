@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from kg.clean.names import Name
+from kg.clean.names import Name, name_block
 
 # Notes that exports write where a format has no field, and that readers recognise.
 ORDER_UNKNOWN = "The order of the authors is unknown."
@@ -89,6 +89,7 @@ class Affiliation(Frozen, frozen=True):
     country: str = ""  # ISO 3166-1 alpha-2.
     ids: tuple[str, ...] = ()  # With their scheme: "ror:05krs5044", "openalex:I91136226".
     signers: tuple[str, ...] = ()  # The `name_block` of each author, if the source says who.
+    spelled_out: str = ""  # An abbreviated name, as another record of the publication has it.
 
 
 class Reference(Frozen, frozen=True):
@@ -163,6 +164,8 @@ class Work(Frozen, frozen=True):
 
     def affiliations_by_signer(self) -> dict[str, list[int]]:
         """Gives the positions of each author's affiliations, by the `name_block` of the author."""
+        if len(self.authors) == 1 and self.affiliations and not self.truncated:
+            return {name_block(self.authors[0].name): list(range(len(self.affiliations)))}
         positions: dict[str, list[int]] = {}
         for at, affiliation in enumerate(self.affiliations):
             for block in affiliation.signers:

@@ -4,13 +4,15 @@ These fields also stay among a record's extras, so an export has them as they we
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from kg.clean import identifiers as ids
 from kg.clean.addresses import parse_address
 from kg.clean.names import name_block, parse_name
 from kg.clean.references import reference_keys
-from kg.clean.text import clean_text, first_text
+from kg.clean.text import clean_text, distinct, first_text
 from kg.model import Affiliation, Reference, Signature
 from kg.readers.draft import MAX_FIELD_LENGTH, Draft
 
@@ -53,26 +55,37 @@ def _addresses(draft: Draft, values: list[str]) -> None:
     for value in values:
         is_by_line = is_wos and ("\n" in value or _leading_authors(draft, value)[0])
         if is_by_line or CORRESPONDING.search(value):
-            draft.affiliations += _wos_lines(draft, value)
+            _wos_lines(draft, value)
             continue
         for names, text in re.findall(r"\s*(?:\[([^\]]*)\])?([^;]+)", draft.text(value)):
             is_abbreviated = is_wos or bool(names or ABBREVIATED.search(text))
             draft.affiliations.append(affiliation(text.strip(), _signatures(names), is_abbreviated))
 
 
-def _wos_lines(draft: Draft, value: str) -> Iterator[Affiliation]:
-    """Gives the affiliations in Web of Science's BibTeX.
+def _wos_lines(draft: Draft, value: str) -> None:
+    """Reads the affiliations in Web of Science's BibTeX.
 
     It has a line for each address, which may begin with "Family, Given; Family, Given, ".
     """
     lines = [draft.text(line) for line in re.split(r"(?<=\.)\s*\n", value)]
-    own = [line for line in lines if not CORRESPONDING.search(line)]
-    for line in own or lines:
-        if len(parts := CORRESPONDING.split(line)) > 1:
-            yield affiliation(parts[-1].strip(", "), _signatures(parts[0]), True)
+    for line in (each for each in lines if not CORRESPONDING.search(each)):
+        signed, address = _leading_authors(draft, line)
+        draft.affiliations.append(affiliation(address, signed, True))
+    _corresponding(draft, lines)
+
+
+def _corresponding(draft: Draft, values: list[str]) -> None:
+    """Ties the corresponding author to an address, which older records do for nobody else."""
+    is_only = not draft.affiliations
+    items = (item for value in values for item in re.split(r"(?<=\.); ", draft.text(value)))
+    for parts in (each for each in map(CORRESPONDING.split, items) if len(each) > 1):
+        own = affiliation(parts[-1].strip(", "), _signatures(parts[0]), True)
+        listed = next((at for at, a in enumerate(draft.affiliations) if a.name == own.name), None)
+        if listed is not None and not is_only:
+            old = draft.affiliations[listed]
+            draft.affiliations[listed] = replace(old, signers=distinct(old.signers + own.signers))
         else:
-            signed, address = _leading_authors(draft, line)
-            yield affiliation(address, signed, True)
+            draft.affiliations.append(own)
 
 
 def _leading_authors(draft: Draft, line: str) -> tuple[list[Signature], str]:
@@ -135,6 +148,7 @@ READERS: tuple[tuple[tuple[str, ...], Callable[[Draft, list[str]], None]], ...] 
     (("table:authors (raw affiliation)", "table:authors affiliations"), _by_author),
     (("table:addresses", "table:affiliations", "bibtex:affiliation", "bibtex:affiliations",
       "ris:ad"), _addresses),
+    (("table:reprint addresses",), _corresponding),
     (("table:cited by", "table:times cited, wos core", "table:times cited", "table:cited_by_count",
       "table:citing works count", "bibtex:times-cited"), _count),
     (("bibtex:note", "ris:n1"), _noted_count),

@@ -39,6 +39,7 @@ from kg.readers.kinds import form_named, kind_named, thesis_kind
 
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
 FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
+SCOPUS_ID = re.compile(r"\(\d{5,}\)$")
 MAX_FIELD_LENGTH = 1_000_000
 MAX_NAME_LENGTH = 500
 
@@ -183,6 +184,8 @@ class Draft:
     def people(self, names: str | Iterable[str]) -> list[Signature]:
         """Gives the signatures in a list of names, or in one text that holds such a list."""
         names = split_names(self.text(names)) if isinstance(names, str) else list(names)
+        # Scopus repeats an author who has several addresses, and its author id shows that.
+        names = list({n if SCOPUS_ID.search(n) else at: n for at, n in enumerate(names)}.values())
         given_first = with_capital_family(names)
         signatures = []
         for name in names:

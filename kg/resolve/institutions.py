@@ -1,10 +1,10 @@
 """Resolves the institutions in addresses: by ROR or OpenAlex id, else by name and country."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from kg.clean.addresses import institution_key, institution_words
+from kg.clean.institution_names import institution_key, institution_words, is_abbreviated
 from kg.clean.text import distinct, text_key
 from kg.model import Affiliation, Decision, Institution, InstitutionMention, Reason, Work
 from kg.resolve import paths
@@ -18,7 +18,9 @@ Uses = Mapping[InstitutionMention, int]
 
 
 def mention_of(affiliation: Affiliation) -> InstitutionMention:
-    return InstitutionMention(affiliation.name, affiliation.country, affiliation.ids)
+    return InstitutionMention(
+        affiliation.name, affiliation.country, affiliation.ids, affiliation.spelled_out
+    )
 
 
 def mentions_in(work: Work) -> tuple[InstitutionMention, ...]:
@@ -33,7 +35,11 @@ def term_for(name: str, country: str) -> str:
 def keys(mention: InstitutionMention | Decision) -> list[str]:
     if isinstance(mention, Decision):
         return [key for term in mention.terms for key in (term, _block(term.partition(" @ ")[0]))]
-    return [_block(mention.name), *mention.ids]
+    return [
+        _block(mention.name),
+        _block(mention.name.rpartition(", ")[0] or mention.name),
+        *mention.ids,
+    ]
 
 
 def _block(name: str) -> str:
@@ -42,7 +48,7 @@ def _block(name: str) -> str:
 
 def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bool) -> Resolution:
     uses = {m: n for m, n in zip(group, counts, strict=True) if isinstance(m, InstitutionMention)}
-    mentions = sorted(uses, key=lambda each: (each.name, each.country, each.ids))
+    mentions = sorted(uses, key=lambda each: (each.name, each.country, each.ids, each.spelled_out))
     clustering = InstitutionClustering(mentions, _clusters(mentions))
     lapsed = clustering.apply(group)
     clusters, doubts = clustering.clusters(), Doubts()
@@ -58,18 +64,46 @@ def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bo
     return Resolution([Resolved(each.path, list(its), each) for each, its in resolved], lapsed)
 
 
+def _places(mentions: list[InstitutionMention]) -> list[tuple[str, str]]:
+    """Gives each mention's key and country. A missing campus or country is the only known one."""
+    campuses: dict[str, set[str]] = defaultdict(set)
+    for each in (each for each in mentions if ", " in each.name):
+        campuses[_ordered(each.name.rpartition(", ")[0])].add(each.name)
+    sole = {name: min(its) for name, its in campuses.items() if len(set(map(_ordered, its))) == 1}
+    names = [sole.get(_ordered(each.name), each.name) for each in mentions]
+    known: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for name, each in zip(names, mentions, strict=True):
+        if each.country:
+            place = _place(name, each.country)
+            known[place[0]].add(place)
+    places = []
+    for name, each in zip(names, mentions, strict=True):
+        options = {
+            p
+            for key in (_ordered(name), institution_key(name))
+            for p in known[key]
+            if p == _place(name, p[1])
+        }
+        places.append(
+            min(options) if len(options) == 1 and not each.country else _place(name, each.country)
+        )
+    return places
+
+
+def _ordered(name: str) -> str:
+    return "".join(institution_words(name))
+
+
+def _place(name: str, country: str) -> tuple[str, str]:
+    """Elsewhere the order is a translator's choice, but "Miami University" is not in Miami."""
+    return _ordered(name) if country in ("US", "") else institution_key(name), country
+
+
 def _clusters(mentions: list[InstitutionMention]) -> Iterator[Cluster]:
     """A name joins those with an id, or with a country, only if it fits exactly one of them."""
     by_id = connected([each.ids for each in mentions])
     id_cluster = {at: its[0] for its in by_id for at in its if mentions[at].ids}
-    names = [institution_key(each.name) for each in mentions]
-    countries: dict[str, set[str]] = {}
-    for name, each in zip(names, mentions, strict=True):
-        countries.setdefault(name, set()).update(filter(None, [each.country]))
-    places = [
-        (name, each.country or (min(countries[name]) if len(countries[name]) == 1 else ""))
-        for name, each in zip(names, mentions, strict=True)
-    ]
+    places = _places(mentions)
     identified: dict[tuple[str, str], set[int]] = {}
     for at, first in id_cluster.items():
         identified.setdefault(places[at], set()).add(first)
@@ -100,15 +134,15 @@ class InstitutionClustering(Clustering[InstitutionMention]):
         }
         # A mention that has more than the term says may be another institution's.
         exact = [at for at, each in named.items() if (each.country, each.ids) == (country, ())]
-        return exact or list(named)
+        campuses = (at for at, m in enumerate(self.mentions) if m.name.startswith(f"{name}, "))
+        return exact or list(named) or list(campuses)
 
 
 def _best(uses: Uses) -> list[InstitutionMention]:
     """Sorts a registry's name first, then those that are spelled out, then the most used."""
 
     def merit(each: InstitutionMention) -> tuple[bool, bool, int]:
-        is_abbreviated = not {"Univ", "Inst", "Acad", "Sch"}.isdisjoint(each.name.split())
-        return not each.ids, is_abbreviated, -uses[each]
+        return not each.ids, is_abbreviated(each.spelled_out or each.name), -uses[each]
 
     return sorted(uses, key=merit)
 
@@ -126,7 +160,9 @@ def _possible_paths(uses: Uses) -> list[str]:
 
 
 def _institution(path: str, uses: Uses, cluster: Cluster, doubts: list[Reason]) -> Institution:
-    names = distinct([cluster.fixes.get("name", ""), *(each.name for each in _best(uses))])
+    names = distinct(
+        [cluster.fixes.get("name", ""), *(n for m in _best(uses) for n in (m.spelled_out, m.name))]
+    )
     countries = Counter(each.country for each in _best(uses) if each.country).most_common(1)
     country = cluster.fixes.get("country", countries[0][0] if countries else "")
     merges = distinct(cluster.merges)

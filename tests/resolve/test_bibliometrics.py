@@ -7,7 +7,8 @@ import pytest
 from lxml import html
 
 from kg import Library, create_app
-from kg.clean.addresses import institution_key, parse_address
+from kg.clean.addresses import parse_address
+from kg.clean.institution_names import institution_key
 from kg.clean.keywords import folded_keyword
 from tests.helpers import ROOT, column, entry, exported, publications
 
@@ -59,7 +60,7 @@ def test_an_institutions_page_lists_its_papers(search):
 
 def test_two_databases_give_one_count(search):
     assert pairs(search, "top-institutions", "name", "country", "publications") == [
-        ("Esk Inst Technol", "GB", 2),
+        ("Esk Institute of Technology", "GB", 2),
         ("University of Norvik", "NO", 2),
         ("Quay Lab", "US", 1),
     ]

@@ -2,8 +2,10 @@
 
 import pytest
 
+from kg.clean.addresses import parse_address
+from kg.clean.keywords import folded_keyword
 from tests import formats
-from tests.helpers import column, entry
+from tests.helpers import column, entry, publications
 
 PLACE = {"journal": "Tides", "year": 2020, "volume": 7, "number": 2, "pages": "211--219"}
 GARBAGE = {
@@ -133,3 +135,121 @@ def test_a_place_is_no_subject_of_a_meeting(make):
     assert "Heraklion" not in str(
         in_venues(make, "3rd International Conference, Heraklion", kind="inproceedings")
     )
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Ann Marie Okafor", "Annabel Okafor"),
+        ("Jan Peter Okafor", "Janet Okafor"),
+        ("S. V. Okafor", "Sergey V. Okafor"),
+    ],
+)
+def test_a_name_that_could_be_short_for_another_is_only_a_doubt(make, names):
+    texts = (entry(f"k{n}", title=formats.paper(n).title, author=a) for n, a in enumerate(names))
+    library = make("".join(texts))
+    assert (library.status().people, len(library.doubts())) == (2, 1)
+
+
+def test_a_rare_name_that_stands_twice_in_one_list_is_one_person(make):
+    assert make(entry(author="Oda Brenvik and Luis Tarrago and Oda Brenvik")).status().people == 2
+
+
+def test_an_author_whom_scopus_lists_twice_is_one_author(make):
+    names = "Wang, Wei (99000000001); Wang, Wei (99000000001); Wang, Wei (99000000002)"
+    (paper,) = publications(make(f'Author full names,Title,Year\n"{names}",Silt,2020\n'))
+    assert len(paper.work.authors) == len(set(paper.authors)) == 2
+
+
+@pytest.mark.parametrize("typo", ["Ilka Varnhlot", "Ilkaa Varnholt", "Ilkan Varnholt"])
+def test_a_typo_in_one_record_of_a_paper_is_outvoted(make, typo):
+    texts = (
+        entry(author=name, doi="10.5555/a") for name in (typo, "Ilka Varnholt", "Ilka Varnholt")
+    )
+    assert publications(make(*texts))[0].work.author_list == "Ilka Varnholt"
+
+
+@pytest.mark.parametrize(
+    ("address", "name", "country"),
+    [
+        ("Peachtree University, Atlanta, Georgia", "Peachtree University", "US"),
+        ("Mtkvari University, Tbilisi, Georgia", "Mtkvari University", "GE"),
+        ("Elm University, Houston, Texas. Electronic address: a@elm.example.", "Elm University", "US"),
+        ("Quay Institute Sun City AZ USA", "Quay Institute Sun City AZ", "US"),
+        ("Univ Fleuve, Kinshasa, Congo (Kinshasa)", "Univ Fleuve", "CD"),
+        ("National Rope, Sail, and Mast Institute, Bethesda, MD, USA", "National Rope, Sail, and Mast Institute", "US"),
+        ("Ministry of Ports, Ships and Ropes, Bergen, Norway", "Ministry of Ports, Ships and Ropes", "NO"),
+        ("Quay Institute, Deemed to be University, Pune, India", "Quay Institute", "IN"),
+        ("Quay Hospital, 12 University Road, Bergen, Norway", "Quay Hospital", "NO"),
+        ("12 Dock Street, Bergen, Norway", "", "NO"),
+        ("Department of Tides, Bergen, Norway", "", "NO"),
+    ],
+)  # fmt: skip
+def test_an_address_gives_its_institution_and_country(address, name, country):
+    assert parse_address(address) == (name, country)
+
+
+def institutions(make, *addresses):
+    texts = (
+        entry(f"k{n}", title=formats.paper(n).title, affiliation=a) for n, a in enumerate(addresses)
+    )
+    return [
+        each.institutions[0]
+        for each in sorted(publications(make("".join(texts))), key=lambda p: p.records)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_one"),
+    [
+        ("University of Washington, USA", "Washington University, St Louis, MO, USA", False),
+        ("University of Miami", "Miami University", False),
+        ("University of California, Berkeley, CA, USA", "University of California, Los Angeles, CA, USA", False),
+        ("Indian Institute of Technology, Delhi, India", "Indian Institute of Technology, Madras, India", False),
+        ("University of California, Berkeley, CA, USA", "University of California at Berkeley", True),
+        ("University of Michigan, Ann Arbor, MI, USA", "Univ Michigan, USA", True),
+        ("University of Tehran, Iran", "Tehran University", True),
+    ],
+)  # fmt: skip
+def test_campuses_and_the_order_of_words(make, one, other, are_one):
+    assert (len(set(institutions(make, one, other))) == 1) == are_one
+
+
+def test_an_abbreviated_institution_is_spelled_out_and_tied_to_its_authors(make):
+    lines = (
+        "Lind, A (Corresponding Author), Norvik Univ, Bergen, Norway.\n Univ Esk, York, England."
+    )
+    two = {"author": "Lind, Ada and Sadowy, Ren", "doi": "10.5555/a"}
+    library = make(
+        entry("WOS:1", affiliation=lines, **two),
+        entry(affiliation="Norvik University, Bergen, Norway", **two),
+        entry(title="Gulls", author="Mira Quellan", affiliation="Quay Institute, Norway"),
+    )
+    tied = (
+        "SELECT ?n ?i { ?s dblp:signatureDblpName ?n ; kg:institution/rdfs:label ?i } ORDER BY ?n"
+    )
+    assert [tuple(row.values()) for row in library.query(tied)] == [
+        ("Ada Lind", "Norvik University"),
+        ("Mira Quellan", "Quay Institute"),
+    ]
+    assert library.search("University of Esk")[0].label == "Univ Esk"
+
+
+@pytest.mark.parametrize(
+    ("keyword", "folded"),
+    [
+        ("Caches", "cache"),
+        ("movies", "movie"),
+        ("Naive Bayes", "naive bayes"),
+        ("Micro-Ontologies", "micro ontology"),
+        ("LLMs", "llm"),
+    ],
+)
+def test_a_keyword_folds_to_a_word(keyword, folded):
+    assert folded_keyword(keyword) == folded
+
+
+@pytest.mark.parametrize(("year", "cited"), [(1997, 0), (2000, 1), (2001, 1)])
+def test_a_reference_finds_a_paper_of_its_title_only_near_its_year(make, year, cited):
+    citing = entry("b", title="Gulls", references=f"Varnholt, I., {TITLE} ({year}) Tides")
+    assert len(column(make(entry(year=2001) + citing), "SELECT ?b { ?a cito:cites ?b }")) == cited

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from kg.clean.addresses import STEMS, institution_key, institution_words, parse_address
+from kg.clean.addresses import parse_address
+from kg.clean.institution_names import STEMS, institution_key, institution_words
 from kg.clean.text import is_placeholder, words
 
 SEPARATOR = re.compile(r"[;|\n]| / | \+ ")
@@ -53,6 +54,7 @@ def employers_in(affiliation: str) -> tuple[Employer, ...]:
 
 
 def _employer(text: str, name: str) -> Employer:
+    name = name.partition(", ")[0]
     following = text.partition(f"{name},")[2].partition(",")[0].strip()
     place, _ = parse_address(following)  # It is empty for a country.
     return Employer(text, name, place if "univ" in institution_words(name) else "")
@@ -63,7 +65,8 @@ def shared_employer(one: str, other: str) -> tuple[bool, str] | None:
     pairs = list(product(employers_in(one), employers_in(other)))
     for a, b in pairs:
         are_campuses = a.campus and b.campus and set(words(a.campus)).isdisjoint(words(b.campus))
-        if institution_key(a.name) == institution_key(b.name) and not are_campuses:
+        # In another order the words may name another university, so that is only possible.
+        if institution_words(a.name) == institution_words(b.name) and not are_campuses:
             return True, f"both are at {a.name}"
     for a, b in pairs:
         if _is_named_in(a, b) or _is_named_in(b, a):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from kg.clean.name_forms import FREQUENT_FAMILIES
 from kg.clean.names import name_block, name_words
 from kg.clean.spellings import (
     COMMON_FAMILIES,
@@ -24,6 +25,7 @@ from kg.resolve.people.weighing import join_likely
 # syllable has namesakes too.
 CROWDED, ONE_SYLLABLE = 5, 4
 MAX_DOUBTS, SLIGHT_DOUBT = 10, 0.15
+SHARED_FAMILIES = {*COMMON_FAMILIES, *FREQUENT_FAMILIES}
 People = list[PersonCluster]
 
 
@@ -150,7 +152,9 @@ class Matcher:
             self._add_people(people, known, fitting)
 
     def _as_one_person(self, members: list[int]) -> People:
-        """Makes one person of the members, or more if the name stands twice on one paper."""
+        """Makes one person of the members, or more if a common name stands twice on one paper."""
+        if name_words(self._name(members[0]))[-1] not in SHARED_FAMILIES:
+            return [PersonCluster(Cluster(members), self._mentions)]
         seen: Counter[object] = Counter()
         layers: dict[int, list[int]] = defaultdict(list)
         for at in members:

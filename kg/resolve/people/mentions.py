@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from kg.clean.addresses import institution_key
 from kg.clean.identifiers import clean_orcid
+from kg.clean.institution_names import institution_key
 from kg.clean.names import name_block, name_words, without_dblp_number
 from kg.clean.spellings import blocks, given_words
 from kg.clean.text import distinct

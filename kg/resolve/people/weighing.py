@@ -21,6 +21,7 @@ PER_LOG_STRANGERS = -0.7  # The more papers both have, the more a lack of shared
 PER_LOG_SLIPS = -1.0  # People seldom repeat a slip.
 MISTAKES = (rules.SLIP, rules.OTHER_MIDDLE, rules.SWAPPED)
 ON_ONE_PAPER = -5.0
+PROLIFIC = 3  # Papers.
 ALL_PAIRS_UP_TO = 30  # Among more people with one key, only those with a co-author in common meet.
 
 
@@ -43,6 +44,10 @@ def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
     weight += 0 if clues >= COMMON_COAUTHOR else PER_LOG_STRANGERS * few
     weight += PER_LOG_SLIPS * few if names.rule in MISTAKES else 0
     weight += 0 if one.shares_no_paper_with(other) else ON_ONE_PAPER
+    # That a name could be short for another is no evidence, unless its owner is prolific here.
+    is_spelled_alike = one.first_word == other.first_word and len(one.first_word) > 1
+    if not (clues or is_spelled_alike or larger.papers >= PROLIFIC):
+        weight = min(weight, JOIN - 0.1)
     return Weighed(weight, names.rule, larger, smaller)
 
 

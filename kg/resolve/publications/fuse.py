@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from kg.clean.institution_names import institution_key, is_abbreviated
 from kg.clean.names import name_words
 from kg.clean.spellings import could_be_same, fullness
 from kg.clean.text import TRUNCATION_MARK, distinct, is_start_of, text_key
@@ -62,7 +63,7 @@ def fuse(records: Sequence[Record]) -> Work:
         abstract=_whole_abstract(distinct(work.abstract for work in works)),
         month=next((w.month for w in works if w.month and w.year == fields["year"]), None),
         # Two databases' lists are the same list, so only the better one is taken.
-        affiliations=max((work.affiliations for work in works), key=_merit_of_addresses),
+        affiliations=_best_addresses([work.affiliations for work in works]),
         reference_list=max((work.reference_list for work in works), key=len),
         citation_count=max(counts, default=None),
         **fields,
@@ -79,6 +80,18 @@ def in_one_venue(work: Work, records: Sequence[Record], matches: Mapping[str, in
         return work
     own = fuse(matched)
     return replace(work, **{name: getattr(own, name) for name in OF_VENUE})
+
+
+def _best_addresses(lists: Sequence[tuple[Affiliation, ...]]) -> tuple[Affiliation, ...]:
+    """Gives the best list, with the names that another list spells out."""
+    names = (each.name for its in lists for each in its if not is_abbreviated(each.name))
+    spelled = {institution_key(name): name for name in reversed(list(names))}
+    return tuple(
+        replace(each, spelled_out=spelled.get(institution_key(each.name), ""))
+        if is_abbreviated(each.name)
+        else each
+        for each in max(lists, key=_merit_of_addresses)
+    )
 
 
 def _merit_of_addresses(addresses: Sequence[Affiliation]) -> tuple[bool, ...]:
@@ -101,19 +114,22 @@ def _with_best_authors(records: Sequence[Record]) -> Work:
     """Picks the best list of authors: whole, in a known order, a registry's, else the longest."""
     # Lists that end alike are not cut, so the odd one among them has split or joined a name.
     shapes = Counter(_shape(record.work) for record in records)
+    spellings = Counter(each.name for record in records for each in record.work.authors)
     last = _shape(max((record.work for record in records), key=lambda w: len(w.authors)))[0]
 
     def merit(record: Record) -> tuple[object, ...]:
         work, shape = record.work, _shape(record.work)
         trust = record.trust if record.trust >= Trust.REGISTRY else 0
         votes = shapes[shape] if shape[0] == last else 0
-        return bool(work.authors), not work.truncated, work.ordered, trust, votes, len(work.authors)
+        size, backing = len(work.authors), sum(spellings[each.name] for each in work.authors)
+        return bool(work.authors), not work.truncated, work.ordered, trust, votes, size, backing
 
     return max(records, key=merit).work
 
 
 def _shape(work: Work) -> tuple[str, int]:
-    return name_words(work.authors[-1].name)[-1] if work.authors else "", len(work.authors)
+    """Gives the last author's first letters, which a typo rarely changes, and the list's length."""
+    return name_words(work.authors[-1].name)[-1][:3] if work.authors else "", len(work.authors)
 
 
 def _aligned(
@@ -139,6 +155,8 @@ def _joined(kept: Signature, other: Signature) -> Signature:
     if kept.pid and other.pid and kept.pid != other.pid:
         return kept
     is_fuller = could_be_same(kept.name, other.name) and fullness(other.name) > fullness(kept.name)
+    # One more letter in a name that is spelled out is a typo.
+    is_fuller &= not (len(kept.name.given) > 3 and kept.name.given == other.name.given[:-1])
     name = other.name if is_fuller and not kept.dblp_name else kept.name
     return Signature(
         name,

@@ -60,7 +60,9 @@ def choose_labels(venues: Sequence[Uses]) -> list[str]:
         issns = sorted(f"ISSN {issn}" for each in venues[at] for issn in each.issns)
         written = sorted(name for each in venues[at] for name in unnumbered_names(each))
         qualified = [name for name in written if parse_venue(name).qualifier]
-        marks = chain([noun], issns[:1], (f"{noun} {number}" for number in range(2, len(venues) + 2)))
+        marks = chain(
+            [noun], issns[:1], (f"{noun} {number}" for number in range(2, len(venues) + 2))
+        )
         marked = map("{} ({})".format, repeat(options[-1]), marks)
         labels[at] = next(
             label for label in chain(options, qualified[:1], marked) if text_key(label) not in taken
