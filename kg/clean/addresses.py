@@ -26,7 +26,8 @@ CLUTTER = re.compile(r"(?i:\.? ?(?:electronic address|e-?mail):.*)|#[A-Z]+#")
 NO_NAME = re.compile(
     r"(?i)^\d+\w?\b(?!.*(?:univ|inst|hosp|lab))|\b(?:p\.? ?o\.? )?box \d"
     r"|^\(?deemed\b|^\(?autonomous\)?$"
-    r"|\b(?:street|road|avenue|ave|rd|drive|boulevard|blvd|lane|park|campus|town|city)\.?(?: \d+)?$"
+    r"|\b(?:street|road|avenue|ave|rd|drive|boulevard|blvd|lane)\.?(?: \d+)?$"
+    r"|^univ\w* (?:park|campus|town|city)$"
 )
 SCHOOL = re.compile("(?i)school|college|univ")
 GENERIC = frozenset(institution_words("University Institute Technology College School"))

@@ -40,6 +40,8 @@ class Short(NamedTuple):
 
 def _words(text: str) -> tuple[str, ...]:
     joined = SPELLED_OUT.sub(lambda match: re.sub("[. ]", "", match[0]) + " ", text)
+    if not text.isupper():  # "NZ" stands for two words.
+        joined = re.sub(r"\b([A-Z])(?<![IVX])([A-Z])\b", r"\1 \2", joined)
     return words(re.sub(r"(?<!\b[dlDL])['’]", "", joined))
 
 
@@ -92,7 +94,12 @@ def cost_of_abbreviating(name: str, title: str) -> tuple[bool, int] | None:
         if shortened := [(a, b) for a, b in pairs if a != b]:
             fits = len(pairs) > 1 and _are_abbreviations(short, shortened)
         else:
-            fits = not cut or full == _words(DESCRIPTION.split(title)[0])
+            is_namesake = short.words == full and (name.endswith(")") or title.endswith(")"))
+            is_whole = not cut or full in (
+                _words(DESCRIPTION.split(title)[0]),
+                as_short(title).words,
+            )
+            fits = (is_whole or _is_section(full[-1], title)) and not is_namesake
         if fits:
             return bool(cut), sum(a in short.whole or not is_short_for(a, b) for a, b in shortened)
     return None

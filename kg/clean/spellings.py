@@ -73,6 +73,9 @@ def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str
     is_exact = family in COMMON_FAMILIES or is_syllabic(few[0], family)
     if is_exact and len(few) < len(many) and len(few[0]) > 1 and len(many[1]) > 1:
         return False
+    # Someone who spells out "Ann Marie" has not shortened "Annabel".
+    if len(few) < len(many) and 1 < len(many[0]) < len(few[0]) and len(many[1]) > 1:
+        return False
     # Someone who signs "D. Scott Mackay" goes by Scott, and does not sign "David Mackay".
     goes_by_middle_name = len(many[0]) == 1 and any(len(word) > 1 for word in many)
     if goes_by_middle_name and len(few) == 1 and len(few[0]) > 1:

@@ -84,10 +84,11 @@ VOLUME = re.compile(
     r"(?i)\b(?:19|20)\d\d\b|\b(?:vol(?:ume)?|no|pp)\b\.? ?\d.*|[ ,]+\d[\d.:, -]*$|, USA$"
 )
 JOURNAL_TAIL = re.compile(
-    r"(?i)(?: [—–:=] |; |\. ?Conference: |[,:.] special (?:issue|section)|: (?:the |an? )?official"
+    r"(?i)(?: [—–:=] (?!.*suppl)|; (?!.*suppl)"
+    r"|\. ?Conference: |[,:.] special (?:issue|section)|: (?:the |an? )?official"
     r"|,? (?:to appear|in press|submitted|accepted|forthcoming)\b).*"
 )
-QUALIFIER = re.compile(r"(?!Online|Print|Internet|Special|Suppl)[A-Z][a-z]+\b.*")
+QUALIFIER = re.compile(r"(?!Online|Print|Internet|Special|Suppl)[A-Z][a-z]+\b.*|(?:19|20)\d\d")
 SECTION = re.compile(r"(?i)\b(?:series|ser|part|section)\.? (?=[A-Z]\b)")
 INVERTED_JOURNAL = re.compile(r"(?i)^(.+), ([^,]*\b(?:on|of)|IEEE|ACM|The)$")
 HOSTED = re.compile(

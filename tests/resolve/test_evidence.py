@@ -145,7 +145,14 @@ def test_a_place_is_no_subject_of_a_meeting(make):
         ("S. V. Okafor", "Sergey V. Okafor"),
     ],
 )
-def test_a_name_that_could_be_short_for_another_is_only_a_doubt(make, names):
+def test_a_name_that_could_be_short_for_another_stays_apart(make, names):
+    texts = (entry(f"k{n}", title=formats.paper(n).title, author=a) for n, a in enumerate(names))
+    library = make("".join(texts))
+    assert library.status().people == 2
+
+
+def test_prolific_initials_take_no_full_name_without_evidence(make):
+    names = [*["K. V. Okafor"] * 9, "Kanakalal Okafor"]
     texts = (entry(f"k{n}", title=formats.paper(n).title, author=a) for n, a in enumerate(names))
     library = make("".join(texts))
     assert (library.status().people, len(library.doubts())) == (2, 1)
@@ -181,6 +188,7 @@ def test_a_typo_in_one_record_of_a_paper_is_outvoted(make, typo):
         ("Ministry of Ports, Ships and Ropes, Bergen, Norway", "Ministry of Ports, Ships and Ropes", "NO"),
         ("Quay Institute, Deemed to be University, Pune, India", "Quay Institute", "IN"),
         ("Quay Hospital, 12 University Road, Bergen, Norway", "Quay Hospital", "NO"),
+        ("University Park, University of Cape Town, South Africa", "University of Cape Town", "ZA"),
         ("12 Dock Street, Bergen, Norway", "", "NO"),
         ("Department of Tides, Bergen, Norway", "", "NO"),
     ],

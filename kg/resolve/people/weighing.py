@@ -46,7 +46,8 @@ def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
     weight += 0 if one.shares_no_paper_with(other) else ON_ONE_PAPER
     # That a name could be short for another is no evidence, unless its owner is prolific here.
     is_spelled_alike = one.first_word == other.first_word and len(one.first_word) > 1
-    if not (clues or is_spelled_alike or larger.papers >= PROLIFIC):
+    is_prolific = larger.papers >= PROLIFIC and len(larger.first_word) > 1
+    if not (clues or is_spelled_alike or is_prolific):
         weight = min(weight, JOIN - 0.1)
     return Weighed(weight, names.rule, larger, smaller)
 

@@ -12,7 +12,7 @@ from kg.resolve.publications.findings import Finding as F
 
 MAX_BLOCK = 40  # In a larger one, each record meets only its neighbours in two sort orders.
 WINDOW = 4
-FRONT_PAGES = 10
+FRONT_PAGES, COLUMN_WORDS = 10, 6
 
 
 def candidates(records: list[MatchFeatures]) -> Iterator[tuple[int, int]]:
@@ -68,12 +68,15 @@ def _are_several(uses: list[MatchFeatures]) -> bool:
     places: list[Hashable] = [(use.volume, use.issue) for use in uses if use.volume and use.issue]
     years: list[Hashable] = [use.work.year for use in uses if use.work.year]
     keys = {use.work.dblp for use in uses if use.work.dblp}
-    pages = {(use.first_page, use.last_page) for use in uses if use.last_page}
-    # One scattered field may be garbage. But a column may well open each issue, on the same pages.
-    has_one_place = len(pages) == 1 and int(min(pages)[0].partition(":")[0] or 0) > FRONT_PAGES
+    pages = [use.first_page for use in uses if use.first_page]
+    # One scattered field may be garbage. But a column may well open each issue, on the same page.
+    is_long = len(uses[0].title.words) > COLUMN_WORDS
+    is_one_page = len(set(pages)) == 1 and (
+        int(pages[0][:9].partition(":")[0] or 0) > FRONT_PAGES or is_long
+    )
     volumes = {use.volume for use in uses if use.volume}
-    is_dated = _is_scattered(years) and len(pages) != 1 and len(volumes) != 1
-    return len(keys) > 1 or (_is_scattered(places) and not has_one_place) or is_dated
+    is_dated = _is_scattered(years) and len(set(pages)) != 1 and len(volumes) != 1
+    return len(keys) > 1 or (_is_scattered(places) and not is_one_page) or is_dated
 
 
 def _is_scattered(values: list[Hashable]) -> bool:

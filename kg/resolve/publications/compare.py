@@ -43,7 +43,7 @@ class Pair:
     @cached_property
     def outvoted(self) -> F | None:
         """Gives the one field that differs where all else agrees. Any column may be garbage."""
-        if self.title not in EQUAL_TITLES or self.authors not in EQUAL_AUTHORS:
+        if self.title not in (*EQUAL_TITLES, F.CUT_TITLE) or self.authors not in EQUAL_AUTHORS:
             return None
         found = [each for each in (self.year, self.venue, *self._place) if each]
         differing = [each for each in found if each.weight < 0]

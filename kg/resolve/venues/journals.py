@@ -12,15 +12,21 @@ MAX_BLOCK = 1000
 
 
 def join_qualified(sets: KeySets) -> None:
-    """Joins "Sensors" to "Sensors (Basel)", unless there is a "Sensors (Peterborough)" too."""
+    """Joins a title without its society or place to the only one that has it.
+
+    A catalogue adds a year where an earlier journal had the title, so that takes evidence.
+    """
     namesakes: dict[Series, list[Series]] = defaultdict(list)
     for series in (each for each in sets.series.values() if each.qualifier):
         namesakes[series._replace(qualifier=())].append(series)
     for bare, qualified in namesakes.items():
         for one, other in combinations(qualified[:50], 2):
             sets.join(one.key, other.key, rules.SAME_TOPIC)
-        if bare.key in sets.series:
-            sets.join_if_clear(bare.key, [each.key for each in qualified], rules.SAME_TOPIC)
+        for each in qualified if bare.key in sets.series else ():
+            sets.doubt(bare.key, each.key, rules.SAME_TOPIC, 0.7 / len(qualified))
+            is_clear = len(qualified) == 1 and not each.qualifier[0].isdigit()
+            if is_clear or sets.volumes_agree(bare.key, each.key):
+                sets.join(bare.key, each.key, rules.SAME_TOPIC)
 
 
 def join_abbreviations(sets: KeySets) -> None:

@@ -49,12 +49,12 @@ class KeySets:
         return any(abs(x - y) <= 1 for x in a for y in b)
 
     def contradict(self, one: str, other: str) -> bool:
-        """Tells whether two journals belong to different societies or places."""
+        """Tells whether two journals belong to different societies, places or years."""
         named = (
             [self.series.get(k) for k in self._members[self.find(key)]] for key in (one, other)
         )
-        a, b = ([set(each.qualifier) for each in its if each] for its in named)
-        return any(not (x <= y or y <= x) for x in a for y in b)
+        a, b = ([each.qualifier for each in its if each and each.qualifier] for its in named)
+        return any(_differ(x, y) for x in a for y in b)
 
     def find(self, key: str) -> int:
         return self._sets.find(self._number[key])
@@ -96,3 +96,10 @@ class KeySets:
             self.join(key, meant[0], rule)
         for option, share in () if meant else shares.items():
             self.doubt(key, option, rule, 0.3 + 0.6 * share)
+
+
+def _differ(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Compares years with years, and words by their starts, since "Lond" is "London"."""
+    years = [{word for word in its if word.isdigit()} for its in (one, other)]
+    starts = [{word[:3] for word in its if not word.isdigit()} for its in (one, other)]
+    return any(not (a <= b or b <= a) for a, b in (years, starts))
