@@ -142,6 +142,7 @@ def test_the_canned_query_agrees(wrote, typed, verdict):
         ("Google, Zurich", "Google, New York", "conflict"),
         ("MIT", "Massachusetts Institute of Technology", "possible conflict"),
         ("MIT", "MIT CSAIL", "possible conflict"),
+        ("Washington University", "University of Washington", "possible conflict"),
         ("UC Berkeley", "University of California, Berkeley", "possible conflict"),
         ("University of California, Los Angeles", "UCLA", "possible conflict"),
         ("University of California, Davis", "University of California, Irvine", "possible conflict"),

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from kg.clean.addresses import parse_address
-from kg.clean.institution_names import STEMS, institution_key, institution_words
+from kg.clean.institution_names import STEMS, institution_key, institution_words, is_abbreviated
 from kg.clean.text import is_placeholder, words
 
 SEPARATOR = re.compile(r"[;|\n]| / | \+ ")
@@ -65,8 +65,9 @@ def shared_employer(one: str, other: str) -> tuple[bool, str] | None:
     pairs = list(product(employers_in(one), employers_in(other)))
     for a, b in pairs:
         are_campuses = a.campus and b.campus and set(words(a.campus)).isdisjoint(words(b.campus))
-        # In another order the words may name another university, so that is only possible.
-        if institution_words(a.name) == institution_words(b.name) and not are_campuses:
+        # "Washington University" is not "University of Washington", so that is only possible.
+        key = institution_key if is_abbreviated(f"{a.name} {b.name}") else institution_words
+        if key(a.name) == key(b.name) and not are_campuses:
             return True, f"both are at {a.name}"
     for a, b in pairs:
         if _is_named_in(a, b) or _is_named_in(b, a):

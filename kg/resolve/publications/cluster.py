@@ -128,8 +128,8 @@ class Matcher:
     @staticmethod
     def _weight(pairs: list[Pair]) -> float:
         """Adds up the mean weight of each field, so that one noisy copy is outvoted."""
-        fields = zip(*(pair.findings for pair in pairs), strict=True)
-        titles, *others = ([finding.weight for finding in field if finding] for field in fields)
+        fields = zip(*(pair.weights for pair in pairs), strict=True)
+        titles, *others = ([weight for weight in field if weight is not None] for field in fields)
         # Titles are cut in many ways, so the better half of them counts.
         weights = sorted(titles)[len(titles) // 2 :], *others
         return round(PRIOR + fsum(fsum(each) / len(each) for each in weights if each), 3)

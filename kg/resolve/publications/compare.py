@@ -12,6 +12,7 @@ from kg.resolve.publications import titles
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.findings import Finding as F
 
+OUTVOTED = -0.5  # The weight of the only field that differs.
 ALIKE, RELATED = 0.8, 0.6
 DISTINCTIVE = 25  # Letters of a title.
 PAPERS = {Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION}
@@ -33,8 +34,15 @@ class Pair:
 
     @cached_property
     def findings(self) -> Findings:
-        found = self.title, self.authors, self.year, self.venue, self.kind, *self._place
-        return tuple(F.OUTVOTED if each and each is self.outvoted else each for each in found)
+        return self.title, self.authors, self.year, self.venue, self.kind, *self._place
+
+    @cached_property
+    def weights(self) -> list[float | None]:
+        """Gives the weight of each finding."""
+        outvoted = self.outvoted
+        return [
+            f and (max(f.weight, OUTVOTED) if f is outvoted else f.weight) for f in self.findings
+        ]
 
     @property
     def _place(self) -> Findings:

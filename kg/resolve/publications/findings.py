@@ -49,7 +49,6 @@ class Finding(Enum):
     ONE_PAGE_AGREES = "same first or last page", 1.3
     COUNTED_OTHERWISE = "pages counted in another way", -1.5
     OTHER_PAGES = "different pages", -2.9
-    OUTVOTED = "one field that differs", -0.5
 
     def __init__(self, words: str, weight: float) -> None:
         self.words, self.weight = words, weight
