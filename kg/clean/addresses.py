@@ -32,7 +32,9 @@ NO_NAME = re.compile(
 SCHOOL = re.compile("(?i)school|college|univ")
 GENERIC = frozenset(institution_words("University Institute Technology College School"))
 # Many institutions are called by these words alone, and are told apart by their cities.
-SYSTEM = GENERIC | frozenset(institution_words("National Indian State Information Management"))
+SYSTEM = GENERIC | frozenset(
+    institution_words("National Indian State Information Management General Children's Hospital")
+)
 CONJUNCTION = r"(?:and|&|und|et|e|y) "
 
 
@@ -57,7 +59,7 @@ def parse_address(text: str, *, leads_with_name: bool = False) -> tuple[str, str
         or next(filter(SCHOOL.search, filter(UNIT.match, parts)), "")
     )
     campus = _campus(name, named[named.index(name) + 1 :]) if name in named else ""
-    name = name.partition(" - ")[0]
+    name = re.sub(r"^\d+ ?(?=Univ)", "", name.partition(" - ")[0])
     name = re.sub(r"\s*\([^()]*\)$", "", name) or name
     return f"{name}, {campus}" if campus else name, country
 
@@ -88,9 +90,8 @@ def _with_whole_names(parts: list[str]) -> list[str]:
 def _campus(name: str, later: list[str]) -> str:
     """Gives the city that tells one campus of "University of California" from another."""
     state = re.fullmatch(r"(?:The )?Univ(?:ersity|\.)? of (.+)", name)
-    if not (
-        text_key(state[1]) in states() if state else SYSTEM.issuperset(institution_words(name))
-    ):
+    is_common = SYSTEM.issuperset(institution_words(name)) or re.match(r"(?:St\.?|Saint) ", name)
+    if not (text_key(state[1]) in states() if state else is_common):
         return ""
     places = (re.sub(r"[\d\s-]+$", "", part) for part in later)
     return next(

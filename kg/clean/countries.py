@@ -62,6 +62,8 @@ def split_off_country(parts: list[str]) -> tuple[list[str], str]:
     for at in reversed(range(len(parts))[-2:]):
         key = text_key(re.sub(r"\d", "", parts[at]))
         is_state = key == "georgia" and not GEORGIAN.search(" ".join(parts))
+        if key == "wa" and "Australia" in " ".join(parts):
+            return parts[:at], "AU"
         if is_state or US_STATE.search(parts[at]):
             return parts[:at], "US"
         if code := _countries().get(key) or (at and states().get(key)):

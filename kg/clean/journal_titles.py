@@ -58,7 +58,9 @@ def beginnings(title: str) -> tuple[tuple[str, ...], ...]:
     ]
     whole = starts[-1] if starts else ()
     lettered = [whole[: at + 1] for at, word in enumerate(whole) if at and _is_section(word, title)]
-    return distinct([whole, *sorted([*kept, *lettered], key=len, reverse=True)])
+    # A supplement is a journal of its own.
+    cut = (s for s in (*kept, *lettered) if not any(w.startswith("suppl") for w in whole[len(s) :]))
+    return distinct([whole, *sorted(cut, key=len, reverse=True)])
 
 
 def _is_section(word: str, title: str) -> bool:
@@ -69,7 +71,7 @@ def _is_section(word: str, title: str) -> bool:
 
 @lru_cache(maxsize=1 << 15)
 def as_short(name: str) -> Short:
-    own = _words(re.sub(r"\([^()]*\)$", "", SECTION.sub("", name)))
+    own = _words(re.sub(r"\((?!.*Suppl)[^()]*\)$", "", SECTION.sub("", name)))
     marked = set(re.findall(r"(\w+)\.", fold(name)))
     acronyms = () if name.isupper() else words(" ".join(re.findall(r"\b[A-Z]{3,}\b", name)))
     return Short(own, frozenset(own if marked else acronyms) - marked, bool(marked))
@@ -99,7 +101,8 @@ def cost_of_abbreviating(name: str, title: str) -> tuple[bool, int] | None:
                 _words(DESCRIPTION.split(title)[0]),
                 as_short(title).words,
             )
-            fits = (is_whole or _is_section(full[-1], title)) and not is_namesake
+            is_section = _is_section(full[-1], title) and len(beginnings(title)[0]) > len(full) + 1
+            fits = (is_whole or is_section) and not is_namesake
         if fits:
             return bool(cut), sum(a in short.whole or not is_short_for(a, b) for a, b in shortened)
     return None

@@ -75,6 +75,7 @@ def _periodical(text: str, is_journal: bool) -> VenueName:
     """Reads the name of a journal or a book, in which subtitles and ordinals count."""
     in_brackets = re.findall(r"\(([^()]*)\)", text)
     text = re.sub(r"\[([A-Z]\d?)\]", r"\1", re.sub(r" ?\([^()]*\)(?=:)", "", text))
+    text = re.sub(r"\(([^()]*Suppl[^()]*)\)", r"\1", text)
     text = terms.JOURNAL_TAIL.sub("", re.sub(r"\([^()]*\)|\[[^\[\]]*\]|\|", " ", text))
     title = _tidy(terms.INVERTED_JOURNAL.sub(r"\2 \1", _tidy(terms.VOLUME.sub(" ", text))))
     acronym = next((a for a in in_brackets if terms.is_acronym(a) and spells(a, title)), "")

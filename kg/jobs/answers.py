@@ -31,7 +31,10 @@ def decisions_in(view: View, path: Path) -> list[Decision]:
 def _answers(view: View, path: Path) -> Iterator[Decision]:
     made = view.index.decisions()
     earlier = {each.pair: each for each in made}
-    for number, row in enumerate(rows_of(path), 2):
+    rows = rows_of(path)
+    if rows and "left" not in rows[0]:
+        raise Error(f"{path}: its first row must name the columns left, right and decision")
+    for number, row in enumerate(rows, 2):
         answer, given = row.get("decision", "").lower(), [row.get("left", ""), row.get("right", "")]
         try:
             if answer and (new := _answered(view, answer, given, earlier, made)):

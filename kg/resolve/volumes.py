@@ -3,12 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kg.clean.text import text_key
+from kg.clean.venue_names import acronym_key, parse_venue
 from kg.model import Container, Kind, Publication, Volume, VolumeMention
 from kg.resolve import paths
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.publications.fuse import fuse_containers
+from kg.resolve.publications.titles import Title
 
 # Keys that could name a volume. Only publications with one can share a volume's path.
 VOLUME_KEY = re.compile(r"(?!conf/|journals/).*|.*/[1-9][^/]*")
@@ -31,9 +34,34 @@ def _description(container: Container) -> str:
     return title and f"{title} {container.year} {container.number}"
 
 
+@lru_cache(maxsize=1 << 12)
+def _edition(container: Container) -> str:
+    """Gives a key for one year of a meeting, however its name is written; "" for any other book."""
+    if container.kind is not Kind.INPROCEEDINGS or container.dblp or not container.year:
+        return ""
+    name = parse_venue(container.title)
+    series = acronym_key(name.acronym) or " ".join(name.topic)
+    parts = series, name.track, name.host, name.form == "workshop", Title(container.title).part
+    return series and f"{parts} {container.year}"
+
+
 def keys(mention: VolumeMention) -> list[str]:
     container = mention.container
-    return [key for key in (container.dblp, _description(container)) if key] or [container.title]
+    options = container.dblp, _description(container), _edition(container)
+    return [key for key in options if key] or [container.title]
+
+
+def _usual_forms(ranked: list[VolumeMention]) -> dict[Container, Container]:
+    """Maps the ways to write one year's proceedings to the first. A number in a series may lack."""
+    editions: dict[str, dict[str, Container]] = defaultdict(dict)
+    for container in (each.container for each in ranked):
+        editions[_edition(container)].setdefault(container.number, container)
+    usual = {}
+    for container in (each.container for each in ranked if _edition(each.container)):
+        by_number = editions[_edition(container)]
+        numbers = by_number.keys() - {""}
+        usual[container] = by_number[min(numbers) if len(numbers) == 1 else container.number]
+    return usual
 
 
 def resolve(group: list[VolumeMention], counts: list[int], _: bool) -> Resolution:
@@ -43,8 +71,12 @@ def resolve(group: list[VolumeMention], counts: list[int], _: bool) -> Resolutio
         if mention.container.dblp and _description(mention.container):
             keyed[_description(mention.container)].add(mention.container.dblp)
     groups: dict[str, list[VolumeMention]] = defaultdict(list)
-    for mention in sorted(uses, key=lambda mention: (-uses[mention], repr(mention))):
+    ranked = sorted(uses, key=lambda mention: (-uses[mention], repr(mention)))
+    usual = _usual_forms(ranked)
+    for mention in ranked:
         container = mention.container
+        if not keyed[_description(container)]:
+            container = usual.get(container, container)
         options = {container.dblp} if container.dblp else keyed[_description(container)]
         if len(options) == 1:
             (key,) = options

@@ -99,6 +99,9 @@ def test_an_abbreviation_meets_its_title(make, title, short):
         ("ACM Transactions on Tides", "IEEE Transactions on Tides", "Transactions on Tides"),
         ("Journal of Tides (India): Section B", "Journal of Tides (India): Section C"),
         ("Animal Gene", "Animal Genetics"),
+        ("Tidal Physics B", "Tidal Physics B - Proceedings Supplements"),
+        ("Tidal Physics B", "Tidal Physics B (Proceedings Supplements)"),
+        ("Tidal Review X", "Tidal Review X: Quantum"),
         ("Ebb (Norvik)", "Ebb (Eskmouth)"),
         ("Journal of Tides", "Journal of Tides: Regional Studies"),
         ("Journal de Marées I", "Journal de Marées III"),
@@ -211,6 +214,7 @@ def institutions(make, *addresses):
     ("one", "other", "are_one"),
     [
         ("University of Washington, USA", "Washington University, St Louis, MO, USA", False),
+        ("University Hospital, Basel, Switzerland", "University Hospital, Zurich, Switzerland", False),
         ("University of Miami", "Miami University", False),
         ("University of California, Berkeley, CA, USA", "University of California, Los Angeles, CA, USA", False),
         ("Indian Institute of Technology, Delhi, India", "Indian Institute of Technology, Madras, India", False),
@@ -261,3 +265,40 @@ def test_a_keyword_folds_to_a_word(keyword, folded):
 def test_a_reference_finds_a_paper_of_its_title_only_near_its_year(make, year, cited):
     citing = entry("b", title="Gulls", references=f"Varnholt, I., {TITLE} ({year}) Tides")
     assert len(column(make(entry(year=2001) + citing), "SELECT ?b { ?a cito:cites ?b }")) == cited
+
+
+@pytest.mark.parametrize(
+    ("other", "count"),
+    [
+        ({"booktitle": "Proc. 3rd Int. Conf. on Tides (ICT 2020)"}, 1),
+        ({"booktitle": "ICT 2020", "volume": ""}, 1),
+        ({"booktitle": "ICT 2020", "volume": 8}, 2),
+        ({"booktitle": "ICT 2020 Workshops"}, 2),
+        ({"booktitle": "ICT 2020, Proceedings, Part II"}, 2),
+    ],
+)
+def test_one_years_proceedings_are_one_volume(make, other, count):
+    own = {"booktitle": "International Conference on Tides, ICT 2020", "volume": 7}
+    text = entry("a", "inproceedings", **own) + entry(
+        "b", "inproceedings", title="Gulls", **own | other
+    )
+    assert len({each.part_of for each in publications(make(text))}) == count
+
+
+def test_an_article_number_contradicts_no_pages(make):
+    texts = (entry("a", "inproceedings", booktitle="ICT", pages=p) for p in ("9247027", "7--12"))
+    assert make(*texts).status().publications == 1
+
+
+def test_a_journal_with_two_issns_is_one_if_its_volumes_agree(make):
+    issns = "1532-4435", "1532-4435", "0885-6125"
+    papers = (
+        {"journal": "Tides", "issn": s, "volume": 7 + n, "year": 2010 + n}
+        for n, s in enumerate(issns)
+    )
+    assert in_venues(make, *papers) == ["Tides"]
+
+
+def test_a_region_is_no_common_subject_of_two_meetings(make):
+    names = "European Congress of Ropes (ECR 2019)", "European Congress of Radar (ECR 2020)"
+    assert len(in_venues(make, *names, kind="inproceedings")) == 2

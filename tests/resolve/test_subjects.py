@@ -2,6 +2,7 @@
 
 import pytest
 
+from kg import Error
 from kg.store.decisions import DecisionsFile
 from tests import formats
 from tests.helpers import entry, exported, kg, publications
@@ -280,3 +281,10 @@ def test_new_keys_change_neither_a_fixed_papers_iri_nor_which_merged_paper_leads
 def test_a_record_without_a_title_can_be_a_subject(make):
     library = make(entry("a", "misc", title="", note="Personal communication"))
     assert not library.fix("0#a", volume="7").problems
+
+
+def test_a_sheet_with_a_title_above_its_header_is_not_taken_for_an_empty_one(make):
+    library = make(*ALIKE)
+    (sheet := library.inbox / "sheet.csv").write_text("Doubts,,\nleft,right,decision\n0#a,1#b,same")
+    with pytest.raises(Error, match="first row must name"):
+        library.review(sheet)

@@ -193,6 +193,9 @@ class Pair:
             return F.SAME_PAGES if is_whole else F.ONE_PAGE_AGREES
         if a.last_page == b.last_page != "":
             return F.ONE_PAGE_AGREES
+        numbered = [len(x.first_page) > 5 and not x.last_page for x in (a, b)]
+        if any(numbered) and len(a.first_page) != len(b.first_page):
+            return None  # A publisher's number for the article, which other databases lack.
         # Pages from 1, and an article number beside real pages, are another way to count.
         odd = (x.first_page == "1" or (len(x.first_page) > 4 and not x.last_page) for x in (a, b))
         return F.COUNTED_OTHERWISE if self.volume is F.SAME_VOLUME and any(odd) else F.OTHER_PAGES

@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import combinations
 
 from kg.clean.venue_names import acronym_key, parse_venue
+from kg.clean.venue_terms import REGIONS
 from kg.clean.venues import is_variant, possible_acronyms
 from kg.resolve.venues import rules
 from kg.resolve.venues.key_sets import KeySets
@@ -27,7 +28,9 @@ def join_long_names(sets: KeySets) -> None:
     for (acronym, _), marking in _marking(sets).items():
         for one, other in combinations(marking[:MAX_COMPARED], 2):
             few, many = sorted((one.topic, other.topic), key=len)
-            shared = sum(any(is_variant(word, each) for each in many) for word in few)
+            shared = sum(
+                any(is_variant(word, each) for each in many) for word in set(few) - REGIONS
+            )
             forms = {one.form, other.form}
             if len(forms) > 1 and Form.JOURNAL in forms:
                 continue

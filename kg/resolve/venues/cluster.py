@@ -47,13 +47,20 @@ def _join_mentioned_together(sets: KeySets, uses: Mapping[VenueMention, int]) ->
         if len(its) > 1:
             together.update(dict.fromkeys(combinations(its, 2), count))
             accompanied.update(dict.fromkeys(its, count))
+    other_issns = []
     for (one, other), count in sorted(together.items(), key=lambda item: (-item[1], item[0])):
         shares = sorted(count / accompanied[key] for key in (one, other))
         if not one.startswith("name:"):
             if count / accompanied[other] > 0.5 or (other.startswith("issn:") and shares[1] > 0.5):
                 is_stream = one.startswith("dblp:")
                 sets.join(one, other, rules.SAME_STREAM if is_stream else rules.SAME_ISSN)
+            elif one.startswith("issn:") and shares[1] > 0.5:
+                other_issns.append((one, other))
         elif shares[1] > 0.5 and shares[0] >= 0.1 and count >= 0.25 * min(used[one], used[other]):
             sets.join(one, other, rules.NAMED_TOGETHER)
         elif shares[1] > 0.5:
             sets.doubt(one, other, rules.NAMED_TOGETHER, 0.4)
+    for issn, name in other_issns:  # The online edition has an ISSN of its own.
+        sets.doubt(issn, name, rules.SAME_TITLE, 0.5)
+        if sets.volumes_agree(issn, name):
+            sets.join(issn, name, rules.SAME_TITLE)

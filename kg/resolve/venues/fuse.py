@@ -84,7 +84,7 @@ def _possible_labels(members: Uses) -> list[str]:
     is_book_series = any(each.issns for each in members) and len(own) < len(uses)
     for name in sorted(uses.keys() - own) if is_book_series or not own else own:
         parsed = parse_venue(name)
-        title = parsed.title
+        title = name if is_series(name) and not re.search(r"\d", name) else parsed.title
         if title and parsed.host and parsed.host not in title:
             title += f" at {parsed.host}"
         for counts, text in ((titles, title), (acronyms, parsed.acronym)):

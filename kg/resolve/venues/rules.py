@@ -5,6 +5,7 @@ from kg.resolve.rules import Rule, Strength
 SAME_STREAM = Rule("stream", Strength.CERTAIN, "same dblp stream")
 SAME_ISSN = Rule("issn", Strength.STRONG, "same ISSN")
 NAMED_TOGETHER = Rule("together", Strength.GOOD, "names in the records of one publication")
+SAME_TITLE = Rule("title", Strength.WEAK, "the same title under another ISSN")
 SAME_TOPIC = Rule("topic", Strength.WEAK, "the same name, with or without its kind or host")
 ABBREVIATION = Rule("abbreviation", Strength.WEAK, "an abbreviation")
 SPELLING = Rule("spelling", Strength.WEAK, "another spelling")
