@@ -19,6 +19,11 @@ PREFIXES = {
     "cito": "http://purl.org/spar/cito/",
     "bibtex": "http://purl.org/net/nknouf/ns/bibtex#",
 }
+# Those of Jena's and QLever's text search are known in queries too.
+QUERY_PREFIXES = PREFIXES | {
+    "text": "http://jena.apache.org/text#",
+    "ql": "http://qlever.cs.uni-freiburg.de/builtin-functions/",
+}
 DBLP = "https://dblp.org/"
 
 
@@ -28,6 +33,12 @@ def shorten(iri: str) -> str:
         if iri.startswith(namespace):
             return f"{prefix}:{iri[len(namespace) :]}"
     return iri
+
+
+def in_full(name: str) -> str:
+    """Gives "<https://dblp.org/rdf/schema#title>" for "dblp:title", as a query's tree has it."""
+    prefix, _, local = name.partition(":")
+    return f"<{QUERY_PREFIXES[prefix]}{local}>"
 
 
 def shipped(folder: str) -> Path:

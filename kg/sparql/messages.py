@@ -7,6 +7,8 @@ from msgspec import Struct
 from kg.settings import Limits
 
 READ_ONLY = "the graph is read-only and takes no updates; change its sources with `kg add`"
+# The IRIs and scores that each text search has found, by its property and its string as written.
+Matches = dict[tuple[str, str], list[tuple[str, float]]]
 
 
 class Target(Struct, frozen=True):
@@ -36,6 +38,7 @@ class Request(Struct, frozen=True):
     allowed: tuple[str, ...] = ()
     plan: bool = True
     use_columns: bool = True
+    matches: Matches = {}
 
 
 class Answer(Struct, frozen=True):

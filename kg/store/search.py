@@ -1,5 +1,6 @@
 """Full-text search with SQLite's FTS5. Text is folded here, so that both sides fold alike."""
 
+import re
 from typing import NamedTuple
 
 from kg.clean.text import CJK, WORD, excerpt, fold
@@ -8,6 +9,7 @@ from kg.model import Entity, Kind
 from kg.store.index import Index, decode_entity
 
 MAX_WORDS = 20
+TERM = re.compile(r'([+-]?)("[^"]*"|[^\s"]+)')
 TYPES = {
     "person": ("person", "ambiguous"),
     **{t: (t,) for t in ("venue", "publication", "institution")},
@@ -36,6 +38,24 @@ def _expression(text: str, star: str) -> str:
     phrases = [" ".join(WORD.findall(searchable(word))) for word in WORD.findall(fold(text[:1000]))]
     # One letter begins too many words to be worth ranking them.
     return " ".join(f'"{p}"{star if len(p) > 1 else ""}' for p in phrases[:MAX_WORDS] if p)
+
+
+def named_so(index: Index, text: str, limit: int, *, needs_all: bool) -> list[tuple[str, float]]:
+    """Gives the paths and scores of the entities whose titles or main names match, the best first.
+
+    It takes Lucene's `prefix*`, "phrase", +needed, -unwanted, AND and NOT.
+    """
+    needed, optional, unwanted = list[str](), list[str](), list[str]()
+    needs_all |= " AND " in text
+    for sign, part in TERM.findall(text[:1000].replace("NOT ", "-"))[:MAX_WORDS]:
+        if part not in ("AND", "OR") and (phrase := " ".join(WORD.findall(searchable(part)))):
+            kept = unwanted if sign == "-" else needed if sign or needs_all else optional
+            kept.append(f'"{phrase}"{"*" if part.endswith("*") else ""}')
+    if not (wanted := " AND ".join(needed) or " OR ".join(optional)):
+        return []
+    sql = """SELECT path, -rank FROM search CROSS JOIN entities ON id = search.rowid
+        WHERE search.name MATCH ? ORDER BY rank, path LIMIT ?"""
+    return index.db.execute(sql, (" NOT ".join([f"({wanted})", *unwanted]), limit)).fetchall()
 
 
 def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) -> list[Entity]:

@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 from itertools import pairwise
 
+from kg.sparql.rewrites import derived
 from kg.sparql.syntax.scanner import scan_query, walk
 from kg.view.state import View
 from kg.vocabulary import PREFIXES, shorten
@@ -23,7 +24,7 @@ def why_empty(view: View, text: str) -> str:
     known = {iri for counts in view.term_counts() for iri, count in counts.items() if count}
     for node, following in pairwise([*nodes, *nodes[:1]]):
         iri = query.iri(node) or ""
-        if iri.startswith(CHECKED) and iri not in known:
+        if iri.startswith(CHECKED) and iri not in known and f"<{iri}>" not in derived.TERMS:
             near = get_close_matches(shorten(iri), sorted(map(shorten, known)), 1, 0.75)
             return f"The graph has no {shorten(iri)}" + (
                 f"; did you mean {near[0]}?" if near else "."

@@ -18,6 +18,7 @@ from kg.store import redirects
 from kg.store.cache import Generation, Stamp
 from kg.store.decided import records_of
 from kg.store.index import Index
+from kg.view.text_search import matches_for
 
 
 class View:
@@ -59,7 +60,9 @@ class View:
             target = Target("", settings.endpoint, settings.endpoint_graph, self.source_graphs)
         switches = settings.plan_queries, settings.column_engine
         options = settings.limits, settings.federation.allow, *switches
-        request = Request(text, target, tuple(formats), dataset, self.iris.base, *options)
+        is_allowed = len(text) <= settings.limits.query_kb * 1000  # Else the workers refuse it.
+        matches = matches_for(self.index, self.iris, text) if is_allowed else {}
+        request = Request(text, target, tuple(formats), dataset, self.iris.base, *options, matches)
         try:
             answer = self._workers.run(request, fresh=fresh, caller=caller)
         except QueryError as error:

@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Store, Triple
 from kg.errors import QueryError
 from kg.sparql.messages import Request, Target
 from kg.sparql.syntax import checking
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import QUERY_PREFIXES
 
 Results = QuerySolutions | QueryBoolean | Iterable[Triple]
 
@@ -39,7 +39,7 @@ class Embedded:
             return self._store.query(
                 text,
                 base_iri=base,
-                prefixes=PREFIXES,
+                prefixes=QUERY_PREFIXES,
                 default_graph=default,  # type: ignore[arg-type]
                 named_graphs=named,  # type: ignore[arg-type]
                 custom_functions=checking.FUNCTIONS if checking.BLANK in text else None,  # type: ignore[arg-type]

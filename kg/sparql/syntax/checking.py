@@ -11,8 +11,10 @@ from pyoxigraph import BlankNode, NamedNode, Store
 from kg.clean.text import excerpt
 from kg.errors import QueryError
 from kg.sparql.messages import READ_ONLY
+from kg.sparql.syntax import tree
+from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import Scanned, edited, scan_query, walk
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import QUERY_PREFIXES
 
 SERVICE = re.compile("service", re.IGNORECASE)
 UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "COPY", "MOVE", "ADD", "WITH")
@@ -47,7 +49,7 @@ def _syntax_error(text: str, base: str) -> str:
     stand_ins = defaultdict[str, str](lambda: "".join(secrets.choice("jkqwxz") for _ in range(7)))
     copy = SERVICE.sub(lambda match: stand_ins[match[0]], text)
     try:
-        Store().query(copy, base_iri=base, prefixes=PREFIXES, custom_functions=FUNCTIONS)  # type: ignore[arg-type]
+        Store().query(copy, base_iri=base, prefixes=QUERY_PREFIXES, custom_functions=FUNCTIONS)  # type: ignore[arg-type]
     except SyntaxError as error:
         return error.msg
     return ""
@@ -74,6 +76,8 @@ def explained(text: str, base: str) -> QueryError:
         if node.kind == "name" and query.iri(node) is None and not SERVICE.search(node.text):
             prefix = node.text.partition(":")[0]
             return _error_at(text, node.start, f"the prefix '{prefix}:' is not declared")
+    if variable := _ungrouped(query):
+        return QueryError(f"{variable} is selected beside an aggregate; add it to GROUP BY")
     # Oxigraph reports the end of the longest keyword that it tried, which lies past the fault.
     # With room after each word, that end is still beside the word at which it was tried.
     padded = WORD.sub(rf"\g<0>{PADDING}", text)
@@ -86,6 +90,18 @@ def explained(text: str, base: str) -> QueryError:
     rest = text[at:].strip()
     cause = f"did not expect {excerpt(rest, 25)}" if rest else "the query ends too early"
     return _error_at(text, at, cause)
+
+
+def _ungrouped(query: Scanned) -> str:
+    """Gives a variable that a grouping query selects, though it does not group by it."""
+    with suppress(tree.UnsupportedError, RecursionError):
+        for part in tree.walk(parse(query)):
+            if isinstance(part, tree.Select) and (part.keys or part.aggregates):
+                plain = (each.variable for each in part.columns if each.value == each.variable)
+                keys = {each.variable for each in part.keys}
+                if variable := next((each for each in plain if each not in keys), ""):
+                    return variable
+    return ""
 
 
 def _unpadded_position(text: str, padded: str, line: int, column: int) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import QUERY_PREFIXES
 
 LOCAL = r"(?:[\w:%\u00b7-\U000effff-]|\\[^\w\s]|\\_|\.++(?=[\w:%\\-]))*+"
 TOKEN = re.compile(
@@ -128,13 +128,15 @@ class Scanned(NamedTuple):
             is_plain = ABSOLUTE.match(node.text) and "\\" not in node.text
             return node.text[1:-1] if is_plain else _resolved(node.text, self.base)
         prefix, _, local = node.text.partition(":")
-        namespace = self.declared.get(prefix, PREFIXES.get(prefix)) if node.kind == "name" else None
+        namespace = (
+            self.declared.get(prefix, QUERY_PREFIXES.get(prefix)) if node.kind == "name" else None
+        )
         return None if namespace is None else namespace + local.replace("\\", "")
 
     def prologue(self, nodes: Iterable[Node]) -> str:
         """Gives the declarations that these nodes need, those of predefined prefixes included."""
         used = {node.text.partition(":")[0] for node in walk(nodes) if node.kind == "name"}
-        known = PREFIXES | self.declared
+        known = QUERY_PREFIXES | self.declared
         lines = [f"PREFIX {prefix}: <{known[prefix]}>\n" for prefix in sorted(used & known.keys())]
         is_relative = any(n.kind == "iri" and self.iri(n) != n.text[1:-1] for n in walk(nodes))
         return "".join([f"BASE <{self.base}>\n", *lines] if is_relative else lines)

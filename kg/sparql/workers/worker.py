@@ -20,6 +20,8 @@ from kg.sparql.engines.local import Local
 from kg.sparql.engines.remote import Remote
 from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.sparql.messages import Answer, Request, Target, receive, send, too_large
+from kg.sparql.rewrites.extensions import standard
+from kg.sparql.rewrites.text_search import searches_in
 from kg.sparql.syntax import checking
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import CHANGING, Scanned, scan_query, walk
@@ -49,13 +51,14 @@ class LimitedBuffer(io.BytesIO):
 def answer(request: Request) -> Answer:
     query, target = scan_query(request.text, request.base), request.target
     if target == Target():  # Only the syntax is to be checked.
-        checking.check_federated(query)
+        checking.check_federated(standard(query, {each: [] for each in searches_in(query)}))
         return Answer(b"", is_repeatable=True)
+    query = standard(query, request.matches)
     words = {node.text for node in walk(query.body) if node.kind == "word"}
     seconds = request.limits.timeout
     deadline = time.monotonic() + max(seconds - GRACE, seconds / 2)
     engine = Remote(request, deadline) if target.endpoint else Local(request, query)
-    text = _federated(query, engine, request, deadline) if "SERVICE" in words else request.text
+    text = _federated(query, engine, request, deadline) if "SERVICE" in words else query.text
     body, media_type = _serialised(engine.query(text), request)
     is_repeatable = not (target.endpoint or words & {"SERVICE", *CHANGING})
     return Answer(body, media_type, is_repeatable=is_repeatable, engine=engine.verdict)

@@ -1,0 +1,107 @@
+"""What the rewrites share: changing a tree, and putting other patterns in the place of triples."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from typing import Any, TypeVar
+
+from msgspec.structs import astuple, replace
+
+from kg.sparql.syntax.tree import (
+    Bind,
+    Call,
+    Element,
+    Filter,
+    Graph,
+    Part,
+    Query,
+    Select,
+    Service,
+    Triple,
+    Triples,
+    Union,
+    Values,
+    in_scope,
+    is_variable,
+    mentioned,
+    walk,
+)
+
+T = TypeVar("T")
+HIDDEN = "?kg·"  # Starts the variables that a rewrite makes.
+Fresh = Callable[[], str]
+# Takes what it knows out of a block of triples, and gives the patterns that stand for that.
+Replacer = Callable[[list[Triple], Fresh], Iterable[Element]]
+
+
+def mapped(tree: T, change: Callable[[Any], Any], skipped: tuple[type, ...] = ()) -> T:
+    """Changes each part, the innermost first. What goes to a service is left as it was written."""
+    if isinstance(tree, tuple):
+        return tuple(mapped(each, change, skipped) for each in tree)  # type: ignore[return-value]
+    if isinstance(tree, (Service, Values, *skipped)):
+        return tree
+    if isinstance(tree, Part):
+        tree = type(tree)(*(mapped(each, change, skipped) for each in astuple(tree)))
+    return change(tree)  # type: ignore[no-any-return]
+
+
+def subquery(columns: Iterable[str | Bind], *where: Element) -> Element:
+    """Gives the distinct values of the columns. A constant among them is only tested."""
+    binds = (each if isinstance(each, Bind) else Bind(each, each) for each in columns)
+    wanted = tuple(dict.fromkeys(each for each in binds if is_variable(each.variable)))
+    return Union(((Select(where, wanted or (Bind("1", f"{HIDDEN}any"),), "DISTINCT"),),))
+
+
+def same_as(term: str, other: str) -> Bind | Filter:
+    return Bind(other, term) if is_variable(term) else Filter(Call("=", (term, other)))
+
+
+def with_triples_replaced(query: Query, properties: Iterable[str], replacer: Replacer) -> Query:
+    """Rewrites the blocks that use one of the properties, in the merged view only."""
+    wanted, numbers, used = set(properties), count(), mentioned(query)
+
+    def fresh() -> str:
+        return next(name for n in numbers if (name := f"{HIDDEN}{n}") not in used)
+
+    def block(part: object) -> object:
+        if not isinstance(part, Triples) or wanted.isdisjoint(walk(part)):
+            return part
+        named = mapped(part.triples, _named)
+        triples = [step for each in named for step in _steps(each, wanted, fresh)]
+        new = list(replacer(triples, fresh))
+        return Union(((*new, Triples(tuple(triples))) if triples else tuple(new),))
+
+    def select(part: object) -> object:
+        if isinstance(part, Select) and not part.columns and query.form == "SELECT":
+            shown = sorted(v for v in in_scope((part,)) if not v.startswith(HIDDEN))
+            return replace(part, columns=tuple(Bind(each, each) for each in shown))
+        return part
+
+    changed = mapped(query.select, block, (Graph,))
+    return query if changed == query.select else replace(query, select=mapped(changed, select))
+
+
+def _named(term: object) -> object:
+    """A blank node cannot stand in two blocks, so it becomes a variable."""
+    is_blank = isinstance(term, str) and term.startswith("_:")
+    return HIDDEN + "".join(filter(str.isalnum, str(term))) if is_blank else term
+
+
+def _steps(triple: Triple, wanted: set[str], fresh: Fresh) -> Iterator[Triple]:
+    """Takes apart a path that has one of the properties, where plain triples can say the same."""
+    start, path, end = triple.subject, triple.predicate, triple.value
+    if not isinstance(path, Call) or path.name not in "/^" or wanted.isdisjoint(walk(path)):
+        yield triple
+        return
+    nodes = (
+        [end, start] if path.name == "^" else [start, *(fresh() for _ in path.arguments[1:]), end]
+    )
+    for one, step, other in zip(nodes, path.arguments, nodes[1:], strict=False):
+        assert isinstance(step, str | Call)
+        yield from _steps(Triple(one, step, other), wanted, fresh)
+
+
+def take(triples: list[Triple], predicate: str, subject: str = "") -> list[Triple]:
+    """Removes the triples with a property, and with a subject if one is given, and gives them."""
+    taken = [t for t in triples if t.predicate == predicate and subject in ("", t.subject)]
+    triples[:] = (each for each in triples if each not in taken)
+    return taken

@@ -1,0 +1,35 @@
+"""Turns a query that uses our extensions of SPARQL into one that any engine answers."""
+
+from kg.errors import QueryError
+from kg.sparql.messages import Matches
+from kg.sparql.rewrites import derived, text_search, years
+from kg.sparql.rewrites.aliases import with_aliases_resolved
+from kg.sparql.syntax import checking
+from kg.sparql.syntax.parser import parse
+from kg.sparql.syntax.scanner import Scanned, scan_query, walk
+from kg.sparql.syntax.tree import UnsupportedError
+from kg.sparql.syntax.writer import written
+
+TERMS = derived.TERMS | text_search.TERMS | years.TERMS
+
+
+def standard(query: Scanned, matches: Matches) -> Scanned:
+    nodes = list(walk(query.body))
+    aliases = sum(node.is_word("AS", "HAVING") for node in nodes)
+    if aliases < 2 and TERMS.isdisjoint(f"<{query.iri(node)}>" for node in nodes):
+        return query
+    try:
+        original = parse(query)
+    except UnsupportedError:
+        return query
+    resolved = with_aliases_resolved(original)
+    changed = years.with_years_as_numbers(resolved)
+    changed = text_search.with_matches(derived.with_derived(changed), matches)
+    if changed == original:
+        return query
+    try:
+        checking.check_federated(query)  # Writing the tree out would mend some mistakes.
+    except QueryError:
+        if resolved == original:
+            raise
+    return scan_query(written(changed), query.base)

@@ -1,0 +1,63 @@
+"""Lets a year be used as a number. SPARQL takes that for an error, and an error for no value."""
+
+import re
+
+from msgspec.structs import replace
+
+from kg.sparql.rewrites.editing import mapped
+from kg.sparql.syntax.parser import COMPARISONS
+from kg.sparql.syntax.tree import Bind, Call, Expression, Query, Triple, is_variable, walk
+from kg.vocabulary import in_full
+
+TERMS = set(map(in_full, ("dblp:yearOfPublication", "dblp:yearOfEvent", "dcterms:issued")))
+INTEGER, YEAR = in_full("xsd:integer"), in_full("xsd:gYear")
+CASTS = {INTEGER, *map(in_full, ("xsd:decimal", "xsd:double", "xsd:float"))}
+ARITHMETIC = {"+", "-", "*", "/", "SUM", "AVG", "FLOOR", "CEIL", "ROUND", "ABS"}
+NUMBER = re.compile(rf"""(["']?)(\d{{1,9}})\1(?:\^\^{INTEGER})?""")
+
+
+def with_years_as_numbers(query: Query) -> Query:
+    triples = (each for each in walk(query.select) if isinstance(each, Triple))
+    years = {t.value for t in triples if _last_step(t.predicate) in TERMS and is_variable(t.value)}
+
+    def is_year(value: Expression) -> bool:
+        if isinstance(value, Call) and value.name in ("MIN", "MAX", "SAMPLE"):
+            return all(map(is_year, value.arguments))
+        return value in years
+
+    binds = [each for each in walk(query.select) if isinstance(each, Bind)]
+    while aliases := {each.variable for each in binds if is_year(each.value)} - years:
+        years |= aliases
+
+    def change(part: object) -> object:
+        if isinstance(part, Triple) and part.predicate in TERMS:
+            number = NUMBER.fullmatch(part.value)
+            return replace(part, value=f'"{int(number[2]):04}"^^{YEAR}') if number else part
+        if not (isinstance(part, Call) and any(map(is_year, part.arguments))):
+            return part
+        if part.name in CASTS:
+            return replace(part, arguments=(Call("STR", part.arguments[:1]),))
+        is_compared = part.name in (*COMPARISONS, "IN") and any(map(_is_number, part.arguments))
+        if part.name in ARITHMETIC or is_compared:
+            numbers = (
+                Call(INTEGER, (Call("STR", (a,)),)) if is_year(a) else _unquoted(a)
+                for a in part.arguments
+            )
+            return replace(part, arguments=tuple(numbers))
+        return part
+
+    return replace(query, select=mapped(query.select, change))
+
+
+def _last_step(path: Expression) -> Expression:
+    return _last_step(path.arguments[-1]) if isinstance(path, Call) and path.name == "/" else path
+
+
+def _is_number(value: Expression) -> bool:
+    if isinstance(value, Call):
+        return value.name in ARITHMETIC | CASTS | {"YEAR"}
+    return isinstance(value, str) and bool(NUMBER.fullmatch(value))
+
+
+def _unquoted(value: Expression) -> Expression:
+    return number[2] if isinstance(value, str) and (number := NUMBER.fullmatch(value)) else value

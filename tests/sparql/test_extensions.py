@@ -1,0 +1,90 @@
+"""What queries for dblp, QLever and Jena take for granted, on both engines."""
+
+import pytest
+
+from kg import Error, Library
+from tests import formats
+from tests.helpers import entry
+
+PAPERS = (
+    entry("a", title="Graphs of Tides", author="Ada Lind and Ren Sadowy", year=2014, doi="10.5555/a")
+    + entry("b", title="Graphical Ropes", author="Ada Lind and Ren Sadowy", year=2016, references="Lind, A., Graphs of Tides (2014) DOI 10.5555/a")
+    + entry("c", title="Tides and Ropes in Malmö", author="Ada Lind and Mira Quellan", year=2016)
+    + entry("d", "proceedings", title="Knots", author="", editor="Ren Sadowy and Mira Quellan", year=2018)
+)  # fmt: skip
+TITLE, ADA = "?p dblp:title ?t", '?a rdfs:label "Ada Lind"'
+YEAR = f"{TITLE} ; dblp:yearOfPublication ?y"
+GRAPHS, ROPES, MALMO = "Graphs of Tides", "Graphical Ropes", "Tides and Ropes in Malmö"
+CASES = [
+    (f"?t {{ {ADA} ; dblp:authorOf ?p . {TITLE} }}", [GRAPHS, ROPES, MALMO]),
+    ("?t { [] dblp:editorOf/dblp:title ?t }", ["Knots", "Knots"]),
+    (f"?n {{ {ADA} ; dblp:coAuthorWith [ rdfs:label ?n ] }}", ["Mira Quellan", "Ren Sadowy"]),
+    ("(COUNT(*) AS ?n) { ?a dblp:coCreatorWith ?b }", [6]),
+    ("?n { ?a dblp:coEditorWith/rdfs:label ?n }", ["Mira Quellan", "Ren Sadowy"]),
+    (f"?t {{ {TITLE} ; dblp:omid ?o . ?c a cito:Citation ; cito:hasCitedEntity ?o }}", [GRAPHS]),
+    ("?t { ?c cito:hasCitingEntity/^dblp:omid/dblp:title ?t }", [ROPES]),
+    (f"(COUNT(?c) AS ?n) {{ {TITLE} ; dblp:omid ?o OPTIONAL {{ ?c cito:hasCitedEntity ?o }} }} GROUP BY ?t", [0, 0, 0, 1]),
+    (f"?t {{ {YEAR} FILTER(?y > 2016) }}", ["Knots"]),
+    (f"?t {{ {YEAR} FILTER('2015' >= ?y) }}", [GRAPHS]),
+    (f"?t {{ {YEAR} FILTER(?y IN (2014, 2018)) }}", [GRAPHS, "Knots"]),
+    (f"?t {{ {YEAR} FILTER(?y > '2016'^^xsd:gYear) }}", ["Knots"]),
+    (f"?t {{ {TITLE} ; dblp:yearOfPublication 2014 }}", [GRAPHS]),
+    (f"(xsd:integer(?y) AS ?n) {{ {YEAR} }}", [2014, 2016, 2016, 2018]),
+    (f"(MAX(?y) - MIN(?y) AS ?n) {{ {YEAR} }}", [4]),
+    (f"(COUNT(*) AS ?n) {{ {YEAR} }} GROUP BY ?y HAVING (?n > 1)", [2]),
+    (f"(COUNT(*) AS ?n) (?n * 2 AS ?m) {{ {YEAR} }}", [8]),
+    (f"?t {{ ?p text:query 'graph*' . {TITLE} }}", [GRAPHS, ROPES]),
+    (f"?t {{ ?p text:query 'graphs knots' . {TITLE} }}", [GRAPHS, "Knots"]),
+    (f"?t {{ ?p text:query 'tides AND malmo' . {TITLE} }}", [MALMO]),
+    (f"?t {{ ?p text:query 'tides -ropes' . {TITLE} }}", [GRAPHS]),
+    (f"?t {{ ?p text:query '\"and ropes\"' . {TITLE} }}", [MALMO]),
+    ("?t { (?p ?score ?t) text:query (dblp:title 'tides ropes' 1) FILTER(?score > 0) }", [MALMO]),
+    ("?n { ?p text:query 'graphs' ; dblp:authoredBy/rdfs:label ?n }", ["Ada Lind", "Ren Sadowy"]),
+    (f"?t {{ {TITLE} . ?x ql:contains-entity ?t ; ql:contains-word 'rope* tides' }}", [MALMO]),
+    (f"?t {{ ?p text:query 'nothing) OR (' . {TITLE} }}", []),
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("small") / "a.bib").write_text(PAPERS)
+    with Library(path.parent / "w") as library:
+        library.add(path)
+        yield library
+
+
+@pytest.mark.parametrize(("query", "expected"), CASES)
+def test_a_query_gives_the_rows_that_its_author_meant(small, query, expected):
+    rows = small.query(f"SELECT {query}")
+    assert sorted(list(row.values())[-1] for row in rows) == sorted(expected)
+
+
+def test_a_star_selects_only_the_users_variables(small):
+    rows = list(small.query("SELECT * { ?a dblp:coEditorWith [] . ?p text:query 'knots' }"))
+    assert [sorted(row) for row in rows] == [["a", "p"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("SELECT ?y (COUNT(*) AS ?n) { ?p kg:year ?y }", r"\?y is selected .* GROUP BY"),
+        ("SELECT * { ?p text:query ?words }", "plain quotes"),
+        ("SELECT * { ?p text:query (dcterms:abstract 'tides') }", "titles and main names"),
+        ("SELECT * { ?x ql:contains-entity ?t }", "needs a ql:contains-word"),
+        ("SELECT * { ?a dblp:authorOf ?p ?p ?q ?r }", "syntax error"),
+    ],
+)
+def test_a_wrong_query_is_told_why(small, query, cause):
+    with pytest.raises(Error, match=cause):
+        small.query(query)
+
+
+def test_the_engines_agree(make):
+    text = formats.listing(range(1, 1600)) + PAPERS
+    columns, oxigraph = make(text), make(text, toml="column_engine = false")
+    engines = set()
+    for query, _ in CASES:
+        results = [each.query(f"SELECT {query}") for each in (columns, oxigraph)]
+        assert sorted(map(str, results[0])) == sorted(map(str, results[1])), query
+        engines.add(results[0].engine.partition(",")[0])
+    assert engines == {"columns", "Oxigraph"}
