@@ -1,11 +1,14 @@
 """dblp's schema: https://dblp.org/rdf/docu/"""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kg.clean.identifiers import doi_in_link, doi_url
+from kg.clean.venue_names import parse_venue
 from kg.iris import dblp_iri
 from kg.lift.quads import Quads, integer, link, term, text, year
-from kg.model import Entity, Genre, Kind, Person, Publication, Signature, Venue, Work
+from kg.model import Entity, Genre, Kind, Person, Publication, Signature, Summary, Venue, Work
 
 CLASSES = {
     Kind.ARTICLE: "dblp:Article",
@@ -31,6 +34,22 @@ STREAMS_BY_KIND = {
     Kind.INPROCEEDINGS: "dblp:Conference",
     Kind.PROCEEDINGS: "dblp:Conference",
 }
+HIERARCHY = {
+    "Entity": "Publication Creator Stream",
+    "Publication": "Article Inproceedings Incollection Book Editorship "
+    "Reference Data Informal Withdrawn",
+    "Creator": "Person Group AmbiguousCreator",
+    "Stream": "Conference Journal Series Repository",
+    "Signature": "AuthorSignature EditorSignature",
+    "createdBy": "authoredBy editedBy",
+    "creatorName": "primaryCreatorName",
+    "affiliation": "primaryAffiliation",
+    "homepage": "primaryHomepage",
+    "documentPage": "primaryDocumentPage",
+    "publishedIn": "publishedInJournal publishedInBook publishedInSeries",
+    "streamTitle": "primaryStreamTitle",
+}
+VOLUME_TITLE = re.compile(r"\b(?:19|20)\d\d\b|Proceedings|.{60}")
 SCHEMES = {"dblp": "datacite:dblp-record", "s2": "kg:s2"}
 ORCID, WIKIDATA = "https://orcid.org/", "http://www.wikidata.org/entity/"
 
@@ -50,10 +69,22 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "rdfs:label", text(work.label))
     add(node, "dblp:yearOfPublication", year(work.year))
     add(node, "dblp:yearOfEvent", year(work.event_year))
+    if work.month:
+        add(node, "dblp:monthOfPublication", f'"--{work.month:02}"^^{term("xsd:gMonth")}')
+    if work.series:
+        add(node, "dblp:publishedInSeries", text(work.series))
+        add(
+            node,
+            "dblp:publishedInSeriesVolume",
+            "" if work.kind is Kind.ARTICLE else text(work.volume),
+        )
+    add(node, "dblp:listedOnTocPage", link(work.toc_page))
+    out.add_all(node, "dblp:isbn", (f"<urn:isbn:{isbn}>" for isbn in work.isbns))
+    out.add_all(node, "owl:sameAs", map(link, work.same_as))
     add(node, "dblp:pagination", text(work.pages))
     add(node, "dblp:publishedBy", text(work.publisher))
     add(node, "dblp:thesisAcceptedBySchool", text(work.school))
-    add(node, "dblp:publishedIn", venue_name := text(work.venue))
+    add(node, "dblp:publishedIn", venue_name := text(_short_venue(work)))
     add(node, "dblp:publishedInStream", out.node(publication.venue))
     add(node, "dblp:publishedAsPartOf", out.node(publication.part_of))
     if work.kind is Kind.ARTICLE:
@@ -69,6 +100,21 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
             link(doi_url(c[4:])) if c[:4] == "doi:" else out.node(c) for c in publication.cites
         )
         out.add_all(node, "cito:cites", cited)
+
+
+def _short_venue(work: Work) -> str:
+    """dblp's BibTeX has a volume's long title where its XML and its RDF have "KDD"."""
+    if not (work.dblp.startswith("conf/") and VOLUME_TITLE.search(work.venue)):
+        return work.venue
+    return _acronym(work.venue, work.dblp.split("/")[1])
+
+
+@lru_cache(maxsize=1024)
+def _acronym(title: str, key: str) -> str:
+    name = parse_venue(title)
+    spelled = next((word for word in re.findall(r"[^\W\d]+", title) if word.lower() == key), "")
+    own = name.acronym if name.host or not spelled else spelled
+    return f"{own or spelled or key.upper()} {name.track}".rstrip()
 
 
 def _creators(publication: Publication, node: str, out: Quads) -> None:
@@ -104,7 +150,8 @@ def _identifiers(work: Work, node: str, out: Quads) -> None:
     dois = [link(doi_url(doi)) for doi in work.dois]
     out.add_all(node, "dblp:doi", dois)
     # A DOI's link is given in its one spelling, and leads unless dblp puts another first.
-    pages = [link(doi_url(doi) if (doi := doi_in_link(url)) else url) for url in work.urls]
+    urls = (url for url in work.urls if "wikidata.org/" not in url)
+    pages = [link(doi_url(doi) if (doi := doi_in_link(url)) else url) for url in urls]
     pages = pages + dois if work.dblp_title else dois + pages
     out.add_all(node, "dblp:primaryDocumentPage", pages[:1])
     out.add_all(node, "dblp:documentPage", pages)
@@ -116,13 +163,20 @@ def _identifiers(work: Work, node: str, out: Quads) -> None:
             out.add(node, "dblp:wikidata", link(WIKIDATA + value))
             continue
         number = seen.count(scheme)
-        part = f"{node[:-1]}#{scheme}{f'-{number}' if number > 1 else ''}>"
-        out.add(node, "datacite:hasIdentifier", part)
-        out.types(part, "datacite:ResourceIdentifier")
-        out.add(
-            part, "datacite:usesIdentifierScheme", term(SCHEMES.get(scheme, f"datacite:{scheme}"))
+        fragment = f"{scheme}-{number}" if number > 1 else scheme
+        value, name = (
+            value.upper() if scheme == "doi" else value,
+            SCHEMES.get(scheme, f"datacite:{scheme}"),
         )
-        out.add(part, "litre:hasLiteralValue", text(value.upper() if scheme == "doi" else value))
+        _identifier(node, fragment, name, value, "datacite:ResourceIdentifier", out)
+
+
+def _identifier(node: str, fragment: str, scheme: str, value: str, kind: str, out: Quads) -> None:
+    part = f"{node[:-1]}#{fragment}>"
+    out.add(node, "datacite:hasIdentifier", part)
+    out.types(part, kind)
+    out.add(part, "datacite:usesIdentifierScheme", term(scheme))
+    out.add(part, "litre:hasLiteralValue", text(value))
 
 
 def person(person: Person, node: str, out: Quads) -> None:
@@ -133,9 +187,19 @@ def person(person: Person, node: str, out: Quads) -> None:
     out.add_all(node, "dblp:creatorName", map(text, person.names))
     out.add(node, "dblp:orcid", link(person.orcid and ORCID + person.orcid))
     out.add(node, "dblp:wikidata", link(person.wikidata and WIKIDATA + person.wikidata))
+    for scheme, value in (
+        ("dblp", person.pid),
+        ("orcid", person.orcid),
+        ("wikidata", person.wikidata),
+    ):
+        if value:
+            _identifier(
+                node, scheme, f"datacite:{scheme}", value, "datacite:PersonalIdentifier", out
+            )
     if person.affiliations or person.homepages or person.candidates:
         out.add_all(node, "dblp:primaryAffiliation", map(text, person.affiliations[:1]))
         out.add_all(node, "dblp:affiliation", map(text, person.affiliations))
+        out.add_all(node, "dblp:primaryHomepage", map(link, person.homepages[:1]))
         out.add_all(node, "dblp:homepage", map(link, person.homepages))
         out.add_all(node, "dblp:possibleActualCreator", map(out.node, person.candidates))
 
@@ -147,3 +211,11 @@ def venue(venue: Venue, node: str, out: Quads) -> None:
     out.add(node, "dblp:primaryStreamTitle", text(venue.label))
     out.add_all(node, "dblp:streamTitle", map(text, venue.titles))
     out.add_all(node, "dblp:issn", map(text, venue.issns))
+
+
+def hierarchy(summary: Summary, node: str, out: Quads) -> None:
+    """Gives the vocabulary's subclasses and subproperties, once for the whole graph."""
+    for general, specific in HIERARCHY.items():
+        relation = "rdfs:subClassOf" if general[0].isupper() else "rdfs:subPropertyOf"
+        for name in specific.split():
+            out.add(term(f"dblp:{name}"), relation, term(f"dblp:{general}"))

@@ -44,6 +44,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
         add(node, "swrc:booktitle", text(work.venue))
     add(node, "swrc:volume", text(work.volume))
     add(node, "swrc:number", text(work.issue))
+    add(node, "swrc:month", text(str(work.month or "")))
     add(node, "swrc:pages", text(work.pages))
     add(node, "swrc:edition", text(work.edition))
     out.add_all(node, "swrc:isbn", map(text, work.isbns))

@@ -125,8 +125,9 @@ FIELDS = (
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("index_terms", "topics", "funders", "withheld")),
     *(Field(name) for name in ("genre", "form", "dblp_title", "event_year", "stream", "dblp")),
+    Field("toc_page"),
     *(Field(name, fusion=Fusion.COLLECTED)
-      for name in ("issns", "isbns", "other_ids", "urls", "references")),
+      for name in ("issns", "isbns", "other_ids", "urls", "references", "same_as")),
     *(Field(name, fusion=Fusion.OWN_RULE) for name in
       ("other_titles", "editors", "ordered", "truncated", "venue_aliases", "container", "extra")),
 )  # fmt: skip

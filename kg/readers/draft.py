@@ -1,7 +1,7 @@
 """A record in the making. A reader sets its raw values, and `finishing.py` cleans them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kg.clean import identifiers as ids
@@ -67,6 +67,8 @@ class Draft:
     venue: str = ""
     venue_aliases: list[str] = field(default_factory=list)
     stream: str = ""  # dblp's key of the venue, such as "conf/kdd".
+    toc_page: str = ""
+    same_as: Sequence[str] = ()
     container_title: str = ""
     container_date: str = ""
     container_key: str = ""

@@ -23,6 +23,7 @@ from kg.readers.draft import Draft
 from kg.readers.kinds import PREPRINT_SERVER, kind_by_venue
 from kg.readers.withholding import withheld
 
+KINDS_BY_KEY = {"conf": Kind.INPROCEEDINGS, "journals": Kind.ARTICLE, "phd": Kind.PHD_THESIS}
 MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
 PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
@@ -48,9 +49,9 @@ def finish(draft: Draft) -> Record | Problem:
 def _work(draft: Draft) -> Work:
     venue, volume = draft.value(draft.venue), draft.value(draft.free_text.get("volume", ""))
     year = _year(draft, draft.date)
-    kind = draft.kind or kind_by_venue(venue, volume)
     full_title, dois = _title(draft), _dois(draft)
     dblp = draft.dblp or first_text(map(ids.dblp_key, [draft.key, *draft.links]))
+    kind = draft.kind or KINDS_BY_KEY.get(dblp.partition("/")[0]) or kind_by_venue(venue, volume)
     other_ids = _other_ids(draft, venue, volume, dois)
     isbns = distinct(ids.find_isbns(draft.serial_numbers)) if draft.serial_numbers else ()
     editors, container = tuple(draft.editors), None
@@ -84,6 +85,8 @@ def _work(draft: Draft) -> Work:
         venue=venue,
         venue_aliases=distinct(a for a in map(draft.value, draft.venue_aliases) if a != venue),
         stream=_stream(draft, kind, dblp),
+        toc_page=ids.clean_url(draft.toc_page),
+        same_as=distinct(ids.clean_url(without_secrets(each)) for each in draft.same_as),
         issns=distinct(ids.find_issns(draft.serial_numbers)) if draft.serial_numbers else (),
         container=container,
         pages=clean_pages(draft.value(draft.pages)),

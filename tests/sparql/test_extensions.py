@@ -88,3 +88,31 @@ def test_the_engines_agree(make):
         assert sorted(map(str, results[0])) == sorted(map(str, results[1])), query
         engines.add(results[0].engine.partition(",")[0])
     assert engines == {"columns", "Oxigraph"}
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["DESCRIBE <rec/doi/10_5555/a>", "DESCRIBE ?p { ?p kg:year 2014 }", "DESCRIBE * { ?p kg:year ?y OPTIONAL { ?p kg:no ?q } } ORDER BY ?y LIMIT 1"],
+)  # fmt: skip
+def test_a_papers_description_has_the_order_of_its_authors(small, query):
+    text = small.query(query, format="nt").body.decode()
+    assert text.count("signatureOrdinal") == 2 and GRAPHS in text and ROPES not in text
+
+
+def test_subclasses_and_subproperties_can_be_queried(small):
+    query = "SELECT ?p { ?p a/rdfs:subClassOf dblp:Publication ; ?by ?a . ?by rdfs:subPropertyOf dblp:createdBy }"
+    assert len(small.query(query)) == 8
+
+
+def test_a_record_of_dblp_has_dblps_terms(make):
+    title = "Proceedings of the 3rd Conference on Tides, TiCo 2020, Norvik"
+    paper = entry(
+        "DBLP:conf/tico/V20", "inproceedings", booktitle=title, series="LNT", volume=7, month="apr"
+    )
+    library = make(paper, "key,title,year\nconf/tico/L20,Gulls,2020\n")
+    (row,) = library.query(
+        """SELECT * { ?p dblp:publishedIn "TiCo" ; swrc:booktitle ?title ; swrc:month "4" ;
+        dblp:publishedInSeries "LNT" ; dblp:publishedInSeriesVolume "7" ; dblp:monthOfPublication "--04"^^xsd:gMonth }"""
+    )
+    assert row["title"] == title
+    assert len(library.query("SELECT ?p { ?p a dblp:Inproceedings }")) == 2

@@ -14,6 +14,7 @@ from kg.readers.finishing import finish
 from kg.readers.profiles import make_profile
 from kg.readers.rdf.triples import Term, Triples
 from kg.readers.source import Item
+from kg.vocabulary import PREFIXES
 
 CLASSES = {
     "dblp:Article": (Kind.ARTICLE, Genre.ORDINARY),
@@ -29,7 +30,8 @@ CLASSES = {
 }
 FIELDS = {
     "title": "dblp:title", "date": "dblp:yearOfPublication", "event_date": "dblp:yearOfEvent",
-    "venue": "dblp:publishedIn dblp:publishedInJournal dblp:publishedInBook",
+    "venue": "swrc:booktitle dblp:publishedIn dblp:publishedInJournal dblp:publishedInBook",
+    "series": "dblp:publishedInSeries",
     "volume": "dblp:publishedInJournalVolume dblp:publishedInSeriesVolume swrc:volume",
     "issue": "dblp:publishedInJournalVolumeIssue swrc:number",
     "pages": "dblp:pagination", "edition": "swrc:edition", "publisher": "dblp:publishedBy",
@@ -51,7 +53,11 @@ def read(graph: Triples) -> Iterator[Item]:
             graph.profiles.add(subject)
             yield _profile(graph, subject, types)
     for subject, types in subjects:  # A build derives these anew from the records.
-        if graph.peek(subject, "kg:publicationCount") or types & {"kg:Summary", "kg:Tally"}:
+        is_counted = graph.peek(subject, "kg:publicationCount") or types & {
+            "kg:Summary",
+            "kg:Tally",
+        }
+        if is_counted or subject.value.startswith(PREFIXES["dblp"]):
             graph.take_all(subject)
 
 
@@ -85,6 +91,9 @@ def _record(graph: Triples, subject: Term, types: set[str]) -> Record | Problem:
         kind, draft.genre = CLASSES[classes[-1]]  # The later classes are the more specific.
         draft.kind = draft.kind or kind
     draft.set_fields(FIELDS, partial(graph.text, subject))
+    draft.month = graph.text(subject, "dblp:monthOfPublication").lstrip("-")
+    draft.toc_page = graph.text(subject, "dblp:listedOnTocPage")
+    draft.same_as = [iri for iri in _iris(graph, subject)[1:] if key and not ids.dblp_key(iri)]
     draft.keywords = graph.texts(subject, "dcterms:subject")
     titles = graph.take(subject, "dcterms:alternative")
     draft.other_titles = [(t.value, t.language or "") for t in titles if isinstance(t, Literal)]

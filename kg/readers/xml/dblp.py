@@ -96,10 +96,13 @@ def _record(element: etree._Element, draft: Draft) -> Record | Problem:
     draft.set_fields(FIELDS, lambda *tags: first_text(map(fields.get, tags)))
     draft.container_key = ids.dblp_key("DBLP:" + fields.get("crossref", ""))
     if contents := TABLE_OF_CONTENTS.match(fields.get("url", "")):
+        draft.toc_page = "https://dblp.org/" + fields["url"].partition("#")[0].removesuffix(".html")
         draft.stream = contents[1]
     if draft.kind is Kind.BOOK and fields.get("school"):
         draft.kind = Kind.PHD_THESIS
-    draft.extra = [(f"bibtex:{tag}", fields[tag]) for tag in ("series", "month") if tag in fields]
+    draft["series"], draft.month = fields.get("series", ""), fields.get("month", "")
+    if not draft.month.isalnum() and draft.month:  # A range is exported as it was written.
+        draft.extra = [("bibtex:month", draft.month)]
     return finish(draft)
 
 

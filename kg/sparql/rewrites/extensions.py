@@ -4,6 +4,7 @@ from kg.errors import QueryError
 from kg.sparql.messages import Matches
 from kg.sparql.rewrites import derived, text_search, years
 from kg.sparql.rewrites.aliases import with_aliases_resolved
+from kg.sparql.rewrites.describing import with_signatures
 from kg.sparql.syntax import checking
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import Scanned, scan_query, walk
@@ -16,7 +17,8 @@ TERMS = derived.TERMS | text_search.TERMS | years.TERMS
 def standard(query: Scanned, matches: Matches) -> Scanned:
     nodes = list(walk(query.body))
     aliases = sum(node.is_word("AS", "HAVING") for node in nodes)
-    if aliases < 2 and TERMS.isdisjoint(f"<{query.iri(node)}>" for node in nodes):
+    is_plain = aliases < 2 and query.form != "DESCRIBE"
+    if is_plain and TERMS.isdisjoint(f"<{query.iri(node)}>" for node in nodes):
         return query
     try:
         original = parse(query)
@@ -25,6 +27,7 @@ def standard(query: Scanned, matches: Matches) -> Scanned:
     resolved = with_aliases_resolved(original)
     changed = years.with_years_as_numbers(resolved)
     changed = text_search.with_matches(derived.with_derived(changed), matches)
+    changed = with_signatures(changed)
     if changed == original:
         return query
     try:
