@@ -39,7 +39,7 @@ def query(
     ):
         result = view.run(text := query_text(view, asked, values), formats)
         is_table = not wanted and result.media_type == SOLUTIONS["json"]
-        if is_table and not result and is_own and (reason := why_empty(view, text)):
+        if is_table and is_own and (reason := why_empty(view, text, result)):
             say(reason)
     if explain:
         say(f"engine: {result.engine}")

@@ -169,6 +169,10 @@ class Index:
     def paths(self) -> set[str]:
         return {path for (path,) in self.db.execute("SELECT path FROM entities")}
 
+    def paths_of(self, types: Iterable[str], offset: int, limit: int) -> list[str]:
+        sql = "SELECT path FROM entities WHERE +type IN {} ORDER BY path LIMIT ? OFFSET ?"
+        return [path for (path,) in self.where_in(sql, types, limit, offset)]
+
     def renamed(self) -> list[Entity]:
         rows = self.db.execute(f"SELECT payload FROM entities WHERE kind = '{RENAMED}'")
         return [decode_entity(payload) for (payload,) in rows]

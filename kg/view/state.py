@@ -1,6 +1,7 @@
 """One state of a workspace, open for reading: its index, and queries on its graph."""
 
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -36,6 +37,11 @@ class View:
         self.catalogue, self.progress, self._workers = catalogue, progress, workers
         self.manifest, self.iris = stamp.manifest, stamp.recipe.iris
         self.generation = Generation(folder, stamp.manifest.generation)
+
+    @property
+    def modified(self) -> datetime:
+        """When the graph was built."""
+        return datetime.fromtimestamp(int(self.generation.folder.stat().st_mtime), UTC)
 
     def is_intact(self) -> bool:
         return self.generation.has(self.stamp.files, thoroughly=True) and self.index.is_intact()

@@ -36,6 +36,7 @@ def has_public_address(settings: Settings) -> bool:
 
 
 def install(app: Flask, *, is_published: bool) -> None:
+    app.config["KG_IS_PUBLISHED"] = is_published
     if not is_published:
         app.before_request(_refuse_strangers)
 

@@ -6,10 +6,10 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from kg.view.workspace import Workspace
 from kg.web import access, context, links, responses
-from kg.web.api import canned, descriptions, dumps, linked_data, openapi, protocol
+from kg.web.api import canned, crawlers, descriptions, dumps, linked_data, openapi, protocol
 from kg.web.pages import editor, home, resources, search, sources
 
-API = (canned, descriptions, dumps, linked_data, openapi)
+API = (canned, crawlers, descriptions, dumps, linked_data, openapi)
 PAGES = (editor, home, resources, search, sources)
 
 

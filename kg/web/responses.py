@@ -15,6 +15,8 @@ from kg.web.negotiation import HTML, wants_page
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 # Advice for the command line, which is no help on a page.
 FLAG_ADVICE = re.compile(r", or use --[a-z-]+|; `kg search` may find it")
+# Advice that only the owner of a server can follow.
+OWNER_ADVICE = re.compile(r"(?:;|, or) (?:raise \[limits\]|add it to \[federation\]).*")
 ACCESS = logging.getLogger("kg.access")
 MIN_GZIP = 1400  # Less fits one packet anyway.
 
@@ -43,7 +45,10 @@ def _refused(error: HTTPException) -> Response:
 
 def _failed(error: Error) -> Response:
     if isinstance(error, QueryError):
-        return _error(str(error), error.status)
+        is_for_visitor = current_app.config.get("KG_IS_PUBLISHED")
+        return _error(
+            OWNER_ADVICE.sub("", str(error)) if is_for_visitor else str(error), error.status
+        )
     if isinstance(error, NotFoundError) and "view" in g:
         return _error(str(error), 404)
     current_app.logger.error("%s", error)  # It may name files, which are nobody else's business.

@@ -274,3 +274,19 @@ def test_the_columns_of_a_service_are_its_variables_in_scope(allowing, remote, f
     pattern = f"?w {first} ?y OPTIONAL {{ ?w r:none ?never }} MINUS {{ ?w r:none ?hidden }}"
     query = f"PREFIX r: <urn:r:> SELECT * {{ SERVICE <{remote}> {{ {pattern} }} }}"
     assert allowing(remote).query(query).columns == ["never", "w", "y"]
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("SELECT * { SERVICE <X> { ?s ?p ?o } } LIMIT 3", 3),
+        ("SELECT * { SERVICE <X> { ?w <urn:doi> ?d } ?p dblp:doi ?d FILTER(isIRI(?w)) }", 1),
+    ],
+)
+def test_a_service_sends_no_more_than_the_query_needs(make, query, rows):
+    with servers.oxigraph() as url, servers.mock(lambda r: servers.forward(r, url)) as front:
+        triples = (f"<urn:w:{n}> <urn:doi> <https://doi.org/10.5555/{n}> ." for n in range(99))
+        servers.put_turtle(url, "".join(triples))
+        library = make(entry(doi="10.5555/7"), allow_services=[endpoint := f"{front.url}/query"])
+        assert len(library.query(query.replace("<X>", f"<{endpoint}>"))) == rows
+    assert sum(len(json.loads(r.reply)["results"]["bindings"]) for r in front.seen) == rows

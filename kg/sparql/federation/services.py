@@ -5,6 +5,7 @@ https://www.w3.org/TR/sparql11-federated-query/
 """
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TypeVar, cast
 
 from msgspec.structs import astuple, replace
@@ -29,6 +30,7 @@ from kg.sparql.syntax.tree import (
     Query,
     Select,
     Service,
+    Triples,
     Union,
     Values,
     certain,
@@ -41,6 +43,7 @@ from kg.sparql.syntax.tree import (
 from kg.sparql.syntax.writer import written
 
 T = TypeVar("T")
+FEW = 1000  # With more local rows, a service that is written first is taken to be more selective.
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Federation:
     def _select_clause(self, select: Select, context: Context) -> Select:
         after_where = Context(is_usable=False, outside=frozenset(in_scope(select.where)))
         clauses = self._in_tests(replace(select, where=()), after_where)
-        return replace(clauses, where=self._group(select.where, context))
+        return replace(clauses, where=self._group(_with_limit_sent(select), context))
 
     def _in_tests(self, tree: T, context: Context) -> T:
         """Answers the services under each EXISTS of an expression or a clause."""
@@ -85,9 +88,27 @@ class Federation:
             # What an OPTIONAL or a MINUS finds changes its group's rows, wanted outside or not.
             if not context.pattern and not isinstance(element, Nested):
                 context = outer
+            if isinstance(element, Service) and outer.is_usable:
+                context = (
+                    self._looking_ahead(element, tuple(done), group[at + 1 :], outer) or context
+                )
             correlated = Context(is_usable=False, outside=outer.outside | in_scope(group))
             done += self._element(element, context, correlated)
         return tuple(done)
+
+    def _looking_ahead(
+        self, service: Service, before: Group, after: Group, outer: Context
+    ) -> Context | None:
+        """Gives a context with the patterns that follow a service, if they have few solutions."""
+        joined = tuple(takewhile(lambda each: isinstance(each, Triples | Values | Filter), after))
+        wanted = bindable(service.group)
+        shared = sorted(wanted & in_scope(joined))
+        if not shared or wanted & in_scope(before) or has(joined, Service):
+            return None
+        context = _context((*before, *joined), (service, *after[len(joined) :]), outer)
+        if context.pattern and len(self._local_rows(context, shared, FEW + 1)) <= FEW:
+            return context
+        return None
 
     def _element(self, element: Element, context: Context, correlated: Context) -> Group:
         """Gives the element with its services answered. EXISTS and LATERAL get `correlated`."""
@@ -150,8 +171,10 @@ class Federation:
             raise QueryError(f"'{endpoint}' is not an allowed service; {advice}", 403)
         return endpoint
 
-    def _local_rows(self, context: Context, names: list[str]) -> list[Row]:
-        select = Select(context.pattern, _columns(names), "DISTINCT")
+    def _local_rows(
+        self, context: Context, names: list[str], limit: int | None = None
+    ) -> list[Row]:
+        select = Select(context.pattern, _columns(names), "DISTINCT", limit=limit)
         query = Query("SELECT", select, dataset=self._query.dataset, base=self._query.base)
         return as_rows(self._engine.query(written(query)), "the graph")
 
@@ -169,6 +192,22 @@ class Federation:
         # As a subquery it is joined by hashing; bare, it is scanned once for each local row.
         subquery = Select((Values(variables, table),), columns)
         return Union(((subquery,),))
+
+
+def _with_limit_sent(select: Select) -> Group:
+    """Gives the pattern, with the limit inside its service if each remote row is a row of ours."""
+    is_plain = not (
+        select.modifier or select.keys or select.order or select.having or select.values
+    )
+    match select.where:
+        case (Service() as service,) if (
+            is_plain and select.limit is not None and not select.aggregates
+        ):
+            limited = Select(service.group, limit=select.limit + select.offset)
+            return (
+                (replace(service, group=(limited,)),) if in_scope(service.group) else select.where
+            )
+    return select.where
 
 
 def _context(before: Group, later: Group, outer: Context) -> Context:

@@ -5,11 +5,12 @@ from functools import cache
 from urllib.parse import quote
 
 from flask import Blueprint, Response, jsonify, url_for
-from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
+from kg.errors import Error
 from kg.sparql.workers.pool import Caller
 from kg.store.index import SUMMARY
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import PREFIXES, shipped
 from kg.web.context import view, workspace
 from kg.web.negotiation import RDF, choose
 from kg.web.responses import typed
@@ -26,7 +27,8 @@ RESULT_FORMATS = (
     *(f"SPARQL_Results_{name}" for name in ("JSON", "XML", "CSV", "TSV")),
     *("Turtle", "N-Triples", "RDF_XML", "JSON-LD"),
 )
-Value = NamedNode | str | int
+LINKS = ("owl:sameAs", "dblp:doi", "dblp:orcid", "dblp:wikidata")
+Value = NamedNode | Literal | str | int
 
 
 @cache
@@ -37,7 +39,7 @@ def _term(name: str) -> NamedNode:
 
 def _about(subject: NamedNode, *pairs: tuple[str, Value]) -> Iterator[Triple]:
     for name, value in pairs:
-        term = value if isinstance(value, NamedNode) else Literal(value)
+        term = value if isinstance(value, NamedNode | Literal) else Literal(value)
         yield Triple(subject, _term(name), term)
 
 
@@ -95,6 +97,7 @@ def _dataset() -> Iterator[Triple]:
         ("rdf:type", _term("void:Dataset")),
         ("dcterms:title", settings.title),
         *(("dcterms:license", NamedNode(url)) for url in licences),
+        ("dcterms:modified", Literal(view().modified.isoformat(), datatype=_term("xsd:dateTime"))),
         ("void:sparqlEndpoint", _address("protocol.sparql")),
         ("void:uriSpace", iris.base),
         ("void:triples", sum(properties.values())),
@@ -102,6 +105,16 @@ def _dataset() -> Iterator[Triple]:
         *(("void:vocabulary", _term(f"{name}:")) for name in ("dblp", "swrc", "dcterms", "kg")),
         *(("void:rootResource", NamedNode(iri)) for iri in roots),
     )
+    for link in (each for each in map(_term, LINKS) if each.value in properties):
+        linkset = _address("descriptions.void", f"links-{link.value.rpartition('#')[2]}")
+        yield from _about(dataset, ("void:subset", linkset))
+        yield from _about(
+            linkset,
+            ("rdf:type", _term("void:Linkset")),
+            ("void:subjectsTarget", dataset),
+            ("void:linkPredicate", link),
+            ("void:triples", properties[link.value]),
+        )
     partitions = ("class", "entities", classes), ("property", "triples", properties)
     for kind, size, counts in partitions:
         for number, (term, count) in enumerate(counts.items(), 1):
@@ -113,15 +126,24 @@ def _dataset() -> Iterator[Triple]:
 def _examples() -> Iterator[Triple]:
     """Lists the canned queries for editors: https://github.com/sib-swiss/sparql-examples"""
     for query in (each for each in workspace().queries() if not each.error):
+        try:
+            text = query.bound({})
+        except Error:  # It needs a parameter, so it would not run as it is given.
+            continue
         form = "construct" if query.form == "DESCRIBE" else query.form.lower()
         yield from _about(
             _address("canned.answer", name=query.name),
             ("rdf:type", _term("sh:SPARQLExecutable")),
             ("rdf:type", _term(f"sh:SPARQL{form.capitalize()}Executable")),
             ("rdfs:comment", query.summary),
-            (f"sh:{form}", query.text),
+            (f"sh:{form}", text),
             ("schema:target", _address("protocol.sparql")),
         )
+
+
+@routes.get("/shapes")
+def shapes() -> Response:
+    return as_rdf(quad.triple for quad in parse(path=shipped("ontology") / "shapes.ttl"))
 
 
 @routes.get("/healthz")

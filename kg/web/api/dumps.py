@@ -4,11 +4,12 @@ import threading
 import zlib
 from collections.abc import Iterator
 
-from flask import Blueprint, Response, abort
+from flask import Blueprint, Response, abort, request
+from werkzeug.http import is_resource_modified
 
 from kg.jobs.exporting import dump
 from kg.view.workspace import Workspace
-from kg.web.context import workspace
+from kg.web.context import view, workspace
 
 routes = Blueprint("dumps", __name__)
 MAX_AT_ONCE = 2  # Each takes a core for as long as it runs.
@@ -17,9 +18,14 @@ _slots = threading.BoundedSemaphore(MAX_AT_ONCE)
 
 @routes.get("/dump.<any(nt, nq):syntax>.gz")
 def download(syntax: str) -> Response:
+    tag, modified = f"{view().generation.number}-{view().stamp.inputs[:16]}", view().modified
+    if not is_resource_modified(request.environ, tag, last_modified=modified):
+        return Response(status=304)
     if not _slots.acquire(blocking=False):
         abort(503, f"{MAX_AT_ONCE} dumps are being sent already; try again")
     response = Response(_gzipped(workspace(), syntax == "nq"), mimetype="application/gzip")
+    response.set_etag(tag, weak=True)
+    response.last_modified = modified
     response.call_on_close(_slots.release)
     return response
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
@@ -82,7 +83,9 @@ def _document(entity: Entity, extension: str) -> Response:
         return PAGES[type(entity)](entity, iri)
     if extension in RDF:
         result = run(query_text("describe", resource=iri), [RDF[extension]])
-        return typed(result.body, result.media_type)
+        response = typed(result.body, result.media_type)
+        response.last_modified = view().modified
+        return response
     return _bibliography(entity, iri, extension)
 
 
@@ -104,6 +107,8 @@ def _links(entity: Entity, offers: dict[str, str], own: str) -> list[str]:
         rel = "alternate" if ending == "html" else "alternate describedby"
         links.append(f'<{page_of(entity.path, ending)}>; rel="{rel}"; type="{offers[ending]}"')
     links.append(f'<{url_for("resources.ontology")}>; rel="http://www.w3.org/2002/07/owl#imports"')
+    if licence := view().settings.licence:
+        links.append(f'<{quote(licence, "%/:?#&=+")}>; rel="license"')
     if isinstance(entity, Publication):
         persistent = next(map(doi_url, entity.work.dois), iris.of(entity.path))
         links.append(f'<{persistent}>; rel="cite-as"')

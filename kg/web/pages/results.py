@@ -34,7 +34,7 @@ def result_values(text: str, dataset: Dataset | None = None, *, is_tidy: bool = 
         "whole_answer": result.body.decode() if is_whole else None,
         "table": table_of(result.columns, rows, is_tidy=is_tidy),
         "bars": charts.bars(result.columns, rows) if is_whole else [],
-        "reason": "" if rows or number > 1 else why_empty(view(), text),
+        "reason": "" if number > 1 else why_empty(view(), text, result),
         "number": number,
         "has_more": len(result) > PAGE_SIZE,
         "formats": SOLUTIONS,
