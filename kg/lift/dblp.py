@@ -49,7 +49,8 @@ HIERARCHY = {
     "publishedIn": "publishedInJournal publishedInBook publishedInSeries",
     "streamTitle": "primaryStreamTitle",
 }
-VOLUME_TITLE = re.compile(r"\b(?:19|20)\d\d\b|Proceedings|.{60}")
+YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+VOLUME_TITLE = re.compile(rf"{YEAR.pattern}|Proceedings|.{{60}}")
 SCHEMES = {"dblp": "datacite:dblp-record", "s2": "kg:s2"}
 ORCID, WIKIDATA = "https://orcid.org/", "http://www.wikidata.org/entity/"
 
@@ -68,7 +69,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "dblp:title", text(work.dblp_title or work.title))
     add(node, "rdfs:label", text(work.label))
     add(node, "dblp:yearOfPublication", year(work.year))
-    add(node, "dblp:yearOfEvent", year(work.event_year))
+    add(node, "dblp:yearOfEvent", year(work.event_year or _year_in_title(work)))
     if work.month:
         add(node, "dblp:monthOfPublication", f'"--{work.month:02}"^^{term("xsd:gMonth")}')
     if work.series:
@@ -100,6 +101,12 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
             link(doi_url(c[4:])) if c[:4] == "doi:" else out.node(c) for c in publication.cites
         )
         out.add_all(node, "cito:cites", cited)
+
+
+def _year_in_title(work: Work) -> int | None:
+    """dblp's BibTeX has a conference's year only in the title of its volume."""
+    match = YEAR.search(work.venue) if work.dblp.startswith("conf/") else None
+    return int(match[0]) if match else None
 
 
 def _short_venue(work: Work) -> str:

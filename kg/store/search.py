@@ -1,15 +1,18 @@
 """Full-text search with SQLite's FTS5. Text is folded here, so that both sides fold alike."""
 
 import re
+import sqlite3
 from typing import NamedTuple
 
 from kg.clean.text import CJK, WORD, excerpt, fold
-from kg.errors import Error
+from kg.errors import Error, QueryError
 from kg.model import Entity, Kind
 from kg.store.index import Index, decode_entity
 
 MAX_WORDS = 20
-TERM = re.compile(r'([+-]?)("[^"]*"|[^\s"]+)')
+TERM = re.compile(r'([+-]?)("[^"]*"|[()]|[^\s"()]+)')
+OPERATORS = ("AND", "OR", "NOT", "(", ")")
+UNKNOWN_SYNTAX = re.compile(r"\w+(?::\w+|~)")
 TYPES = {
     "person": ("person", "ambiguous"),
     **{t: (t,) for t in ("venue", "publication", "institution")},
@@ -43,19 +46,39 @@ def _expression(text: str, star: str) -> str:
 def named_so(index: Index, text: str, limit: int, *, needs_all: bool) -> list[tuple[str, float]]:
     """Gives the paths and scores of the entities whose titles or main names match, the best first.
 
-    It takes Lucene's `prefix*`, "phrase", +needed, -unwanted, AND and NOT.
+    It takes Lucene's `prefix*`, "phrase", +needed, -unwanted, AND, OR, NOT and brackets.
     """
-    needed, optional, unwanted = list[str](), list[str](), list[str]()
-    needs_all |= " AND " in text
-    for sign, part in TERM.findall(text[:1000].replace("NOT ", "-"))[:MAX_WORDS]:
-        if part not in ("AND", "OR") and (phrase := " ".join(WORD.findall(searchable(part)))):
-            kept = unwanted if sign == "-" else needed if sign or needs_all else optional
-            kept.append(f'"{phrase}"{"*" if part.endswith("*") else ""}')
-    if not (wanted := " AND ".join(needed) or " OR ".join(optional)):
+    if odd := UNKNOWN_SYNTAX.search(text := text[:1000]):
+        raise QueryError(f"text search takes no fields and no fuzzy words, as in {excerpt(odd[0])}")
+    terms = TERM.findall(text)[: 2 * MAX_WORDS]
+    is_boolean = any(part in OPERATORS for _, part in terms)
+    if not (wanted := _boolean(terms) if is_boolean else _listed(terms, needs_all)):
         return []
     sql = """SELECT path, -rank FROM search CROSS JOIN entities ON id = search.rowid
         WHERE search.name MATCH ? ORDER BY rank, path LIMIT ?"""
-    return index.db.execute(sql, (" NOT ".join([f"({wanted})", *unwanted]), limit)).fetchall()
+    try:
+        return index.db.execute(sql, (wanted, limit)).fetchall()
+    except sqlite3.OperationalError:
+        raise QueryError(f"an operator or a bracket is misplaced in {excerpt(text)}") from None
+
+
+def _phrase(part: str) -> str:
+    phrase = " ".join(WORD.findall(searchable(part)))
+    return phrase and f'"{phrase}"{"*" if part.endswith("*") else ""}'
+
+
+def _listed(terms: list[tuple[str, str]], needs_all: bool) -> str:
+    needed, optional, unwanted = list[str](), list[str](), list[str]()
+    for sign, phrase in ((sign, _phrase(part)) for sign, part in terms if _phrase(part)):
+        (unwanted if sign == "-" else needed if sign or needs_all else optional).append(phrase)
+    wanted = " AND ".join(needed) or " OR ".join(optional)
+    return wanted and " NOT ".join([f"({wanted})", *unwanted])
+
+
+def _boolean(terms: list[tuple[str, str]]) -> str:
+    parts = (p if p in OPERATORS else "NOT " * (sign == "-") + _phrase(p) for sign, p in terms)
+    text = " ".join(filter(None, parts)).replace("AND NOT", "NOT")
+    return re.sub(r'(?<=["*)]) (?=["(])', " OR ", text)  # As in Lucene.
 
 
 def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) -> list[Entity]:

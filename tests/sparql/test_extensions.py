@@ -41,7 +41,13 @@ CASES = [
     ("?t { (?p ?score ?t) text:query (dblp:title 'tides ropes' 1) FILTER(?score > 0) }", [MALMO]),
     ("?n { ?p text:query 'graphs' ; dblp:authoredBy/rdfs:label ?n }", ["Ada Lind", "Ren Sadowy"]),
     (f"?t {{ {TITLE} . ?x ql:contains-entity ?t ; ql:contains-word 'rope* tides' }}", [MALMO]),
-    (f"?t {{ ?p text:query 'nothing) OR (' . {TITLE} }}", []),
+    (f"?t {{ ?p text:query '(graphs OR ropes) AND tides' . {TITLE} }}", [GRAPHS, MALMO]),
+    (f"?t {{ ?p text:query 'knots tides AND NOT ropes' . {TITLE} }}", [GRAPHS, "Knots"]),
+    (f"?t {{ ?x kg:year 2014 ; (^cito:hasCitedEntity/cito:hasCitingEntity)+ ?p . {TITLE} }}", [ROPES]),
+    (f"?t {{ {TITLE} ; kg:year 2014 ; dblp:omid ?o . ?o <https://schema.org/url> ?u }}", [GRAPHS]),
+    (f"?t {{ {YEAR} OPTIONAL {{ ?p dblp:yearOfEvent ?e }} FILTER(COALESCE(?e, ?y) > 2016) }}", ["Knots"]),
+    (f"?t {{ {TITLE} ; dblp:yearOfEvent|dblp:yearOfPublication ?y FILTER(?y > 2016) }}", ["Knots"]),
+    (f"?t {{ VALUES ?y {{ 2014 }} {YEAR} FILTER REGEX(?y, '^201') }}", [GRAPHS]),
 ]  # fmt: skip
 
 
@@ -68,6 +74,9 @@ def test_a_star_selects_only_the_users_variables(small):
     ("query", "cause"),
     [
         ("SELECT ?y (COUNT(*) AS ?n) { ?p kg:year ?y }", r"\?y is selected .* GROUP BY"),
+        ("SELECT * { ?p text:query 'tides) OR (' }", "misplaced"),
+        ("SELECT * { ?p text:query 'title:tides' }", "no fields"),
+        ("SELECT * { ?a dblp:coAuthorWith+ ?b }", "cannot stand in a path"),
         ("SELECT * { ?p text:query ?words }", "plain quotes"),
         ("SELECT * { ?p text:query (dcterms:abstract 'tides') }", "titles and main names"),
         ("SELECT * { ?x ql:contains-entity ?t }", "needs a ql:contains-word"),
@@ -111,7 +120,7 @@ def test_a_record_of_dblp_has_dblps_terms(make):
     )
     library = make(paper, "key,title,year\nconf/tico/L20,Gulls,2020\n")
     (row,) = library.query(
-        """SELECT * { ?p dblp:publishedIn "TiCo" ; swrc:booktitle ?title ; swrc:month "4" ;
+        """SELECT * { ?p dblp:publishedIn "TiCo" ; swrc:booktitle ?title ; swrc:month "4" ; dblp:yearOfEvent 2020 ;
         dblp:publishedInSeries "LNT" ; dblp:publishedInSeriesVolume "7" ; dblp:monthOfPublication "--04"^^xsd:gMonth }"""
     )
     assert row["title"] == title

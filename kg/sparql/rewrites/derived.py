@@ -4,17 +4,20 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from kg.errors import QueryError
 from kg.sparql.rewrites.editing import Fresh, mapped, same_as, subquery, take, with_triples_replaced
 from kg.sparql.syntax.tree import (
     RDF_TYPE,
     Bind,
     Call,
     Element,
+    Expression,
     Filter,
     Graph,
     Query,
     Triple,
     Triples,
+    walk,
 )
 from kg.vocabulary import in_full
 
@@ -25,12 +28,31 @@ SHARED = {
 }
 OMID, CITATION, CITES = map(in_full, ("dblp:omid", "cito:Citation", "cito:cites"))
 CITING, CITED = in_full("cito:hasCitingEntity"), in_full("cito:hasCitedEntity")
+THROUGH_CITATION: dict[tuple[Expression, ...], Expression] = {
+    (Call("^", (CITING,)), CITED): CITES,
+    (Call("^", (CITED,)), CITING): Call("^", (CITES,)),
+}
+URL = "<https://schema.org/url>"  # Of an OMID.
 TERMS = {*INVERSES, *SHARED, OMID, CITATION, CITING, CITED}
 
 
 def with_derived(query: Query) -> Query:
     select = mapped(query.select, _inverted, (Graph,))
-    return with_triples_replaced(replace(query, select=select), TERMS - INVERSES.keys(), _patterns)
+    query = with_triples_replaced(replace(query, select=select), TERMS - INVERSES.keys(), _patterns)
+    return replace(query, select=mapped(query.select, _without_citations, (Graph,)))
+
+
+def _without_citations(part: object) -> object:
+    """Puts cito:cites in the place of a step to a citation and on, in a path that repeats."""
+    if isinstance(part, Call) and part.name == "/":
+        steps: list[Expression] = []
+        for step in (each for each in part.arguments if each not in (OMID, Call("^", (OMID,)))):
+            joined = THROUGH_CITATION.get((*steps[-1:], step))
+            steps[-1:] = [joined] if joined else [*steps[-1:], step]
+        return Call("/", tuple(steps)) if steps[1:] else steps[0] if steps else part
+    if isinstance(part, Triple) and (left := TERMS.intersection(walk(part.predicate))):
+        raise QueryError(f"{min(left)} is derived, and cannot stand in a path of this form")
+    return part
 
 
 def _inverted(part: object) -> object:
@@ -67,4 +89,5 @@ def _citations(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
     for each in take(triples, OMID):
         paper, omid = sorted((each.subject, each.value), key=lambda term: term.startswith("?"))
         is_paper = Triples((Triple(paper, RDF_TYPE, in_full("dblp:Publication")),))
-        yield subquery((paper, omid), is_paper, *([same_as(omid, paper)] if omid != paper else []))
+        alike = dict.fromkeys([paper, omid, *(t.value for t in take(triples, URL, each.value))])
+        yield subquery(alike, is_paper, *(same_as(term, paper) for term in list(alike)[1:]))

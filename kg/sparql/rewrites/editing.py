@@ -37,9 +37,9 @@ def mapped(tree: T, change: Callable[[Any], Any], skipped: tuple[type, ...] = ()
     """Changes each part, the innermost first. What goes to a service is left as it was written."""
     if isinstance(tree, tuple):
         return tuple(mapped(each, change, skipped) for each in tree)  # type: ignore[return-value]
-    if isinstance(tree, (Service, Values, *skipped)):
+    if isinstance(tree, (Service, *skipped)):
         return tree
-    if isinstance(tree, Part):
+    if isinstance(tree, Part) and not isinstance(tree, Values):
         tree = type(tree)(*(mapped(each, change, skipped) for each in astuple(tree)))
     return change(tree)  # type: ignore[no-any-return]
 

@@ -6,22 +6,23 @@ from msgspec.structs import replace
 
 from kg.sparql.rewrites.editing import mapped
 from kg.sparql.syntax.parser import COMPARISONS
-from kg.sparql.syntax.tree import Bind, Call, Expression, Query, Triple, is_variable, walk
+from kg.sparql.syntax.tree import Bind, Call, Expression, Query, Triple, Values, is_variable, walk
 from kg.vocabulary import in_full
 
 TERMS = set(map(in_full, ("dblp:yearOfPublication", "dblp:yearOfEvent", "dcterms:issued")))
 INTEGER, YEAR = in_full("xsd:integer"), in_full("xsd:gYear")
 CASTS = {INTEGER, *map(in_full, ("xsd:decimal", "xsd:double", "xsd:float"))}
 ARITHMETIC = {"+", "-", "*", "/", "SUM", "AVG", "FLOOR", "CEIL", "ROUND", "ABS"}
+ON_TEXT = {"REGEX", "CONCAT", "GROUP_CONCAT", "SUBSTR", "STRSTARTS", "CONTAINS"}
 NUMBER = re.compile(rf"""(["']?)(\d{{1,9}})\1(?:\^\^{INTEGER})?""")
 
 
 def with_years_as_numbers(query: Query) -> Query:
     triples = (each for each in walk(query.select) if isinstance(each, Triple))
-    years = {t.value for t in triples if _last_step(t.predicate) in TERMS and is_variable(t.value)}
+    years = {t.value for t in triples if _leads_to_year(t.predicate) and is_variable(t.value)}
 
     def is_year(value: Expression) -> bool:
-        if isinstance(value, Call) and value.name in ("MIN", "MAX", "SAMPLE"):
+        if isinstance(value, Call) and value.name in ("MIN", "MAX", "SAMPLE", "COALESCE"):
             return all(map(is_year, value.arguments))
         return value in years
 
@@ -30,13 +31,23 @@ def with_years_as_numbers(query: Query) -> Query:
         years |= aliases
 
     def change(part: object) -> object:
-        if isinstance(part, Triple) and part.predicate in TERMS:
-            number = NUMBER.fullmatch(part.value)
-            return replace(part, value=f'"{int(number[2]):04}"^^{YEAR}') if number else part
+        if isinstance(part, Triple) and _leads_to_year(part.predicate):
+            return replace(part, value=_as_year(part.value))
+        if isinstance(part, Values) and not years.isdisjoint(part.variables):
+            cells = (zip(part.variables, row, strict=False) for row in part.rows)
+            return replace(
+                part,
+                rows=tuple(
+                    tuple(_as_year(c) if v in years else c for v, c in row) for row in cells
+                ),
+            )
         if not (isinstance(part, Call) and any(map(is_year, part.arguments))):
             return part
         if part.name in CASTS:
             return replace(part, arguments=(Call("STR", part.arguments[:1]),))
+        if part.name in ON_TEXT:
+            texts = (Call("STR", (each,)) if is_year(each) else each for each in part.arguments)
+            return replace(part, arguments=tuple(texts))
         is_compared = part.name in (*COMPARISONS, "IN") and any(map(_is_number, part.arguments))
         if part.name in ARITHMETIC or is_compared:
             numbers = (
@@ -49,8 +60,14 @@ def with_years_as_numbers(query: Query) -> Query:
     return replace(query, select=mapped(query.select, change))
 
 
-def _last_step(path: Expression) -> Expression:
-    return _last_step(path.arguments[-1]) if isinstance(path, Call) and path.name == "/" else path
+def _leads_to_year(path: Expression) -> bool:
+    if isinstance(path, Call) and path.name in ("/", "|"):
+        return all(map(_leads_to_year, path.arguments[-1:] if path.name == "/" else path.arguments))
+    return path in TERMS
+
+
+def _as_year(term: str) -> str:
+    return f'"{int(number[2]):04}"^^{YEAR}' if (number := NUMBER.fullmatch(term)) else term
 
 
 def _is_number(value: Expression) -> bool:
