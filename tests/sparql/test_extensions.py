@@ -125,3 +125,29 @@ def test_a_record_of_dblp_has_dblps_terms(make):
     )
     assert row["title"] == title
     assert len(library.query("SELECT ?p { ?p a dblp:Inproceedings }")) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "value"),
+    [
+        ("((1/3) * 0.5 AS ?x) {}", 1 / 6),
+        ("(AVG(?n) * 0.5 AS ?x) { VALUES ?n { 0 1 1 } }", 1 / 3),
+        ("?x { BIND(1/3 AS ?third) BIND(?third * ?third AS ?x) }", 1 / 9),
+    ],
+)
+def test_a_product_of_fractions_has_a_value(small, query, value):
+    assert [float(row["x"]) for row in small.query(f"SELECT {query}")] == [pytest.approx(value)]
+
+
+def test_a_regular_expression_that_is_too_large_is_an_error(small):
+    query = 'SELECT * { ?a foaf:name ?n FILTER REGEX(?n, "^\\\\w{1,%d} Lind$") }'
+    assert len(small.query(query % 5)) == 1
+    with pytest.raises(Error, match="too large"):
+        small.query(query % 20)
+
+
+def test_a_canned_query_may_omit_its_limit_and_name_its_variables_freely(small):
+    text = "SELECT ?publication { ?publication a ?type ; dblp:title ?t FILTER(?type = dblp:Publication)\n#narrow\n} LIMIT ?__most_integer"
+    assert len(small.query(text, {"kind": "Article"})) == 3
+    assert len(small.query(text, {"most": 1})) == 1
+    assert len(small.query("publication-by-doi", {"doi": " 10.5555/A "})) == 1

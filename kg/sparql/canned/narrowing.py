@@ -6,12 +6,12 @@ from kg.clean.keywords import folded_keyword
 
 MARK = "#narrow"
 FILTERS = """FILTER(!BOUND(?__year_integer) || EXISTS { ?publication kg:year ?__year_integer })
-FILTER(!BOUND(?__since_integer) || EXISTS { ?publication kg:year ?late FILTER(?late >= ?__since_integer) })
-FILTER(!BOUND(?__until_integer) || EXISTS { ?publication kg:year ?early FILTER(?early <= ?__until_integer) })
-FILTER(!BOUND(?__kind) || EXISTS { ?publication dblp:bibtexType ?type FILTER(LCASE(STRAFTER(STR(?type), "#")) = ?__kind) })
+FILTER(!BOUND(?__since_integer) || EXISTS { ?publication kg:year ?narrow_late FILTER(?narrow_late >= ?__since_integer) })
+FILTER(!BOUND(?__until_integer) || EXISTS { ?publication kg:year ?narrow_early FILTER(?narrow_early <= ?__until_integer) })
+FILTER(!BOUND(?__kind) || EXISTS { ?publication dblp:bibtexType ?narrow_type FILTER(LCASE(STRAFTER(STR(?narrow_type), "#")) = ?__kind) })
 FILTER(!BOUND(?__inVenue_iri) || EXISTS { ?publication dblp:publishedInStream ?__inVenue_iri })
 FILTER(!BOUND(?__keyword) || EXISTS { ?publication kg:keyword ?__keyword })
-FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXISTS { ?publication kg:preprintOf ?published })"""  # noqa: E501
+FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXISTS { ?publication kg:preprintOf ?narrow_published })"""  # noqa: E501
 FORMS: dict[str, Callable[[str], str]] = {"keyword": folded_keyword, "kind": str.lower}
 
 
@@ -26,6 +26,6 @@ def expanded(text: str) -> str:
 
 
 def as_in_graph(text: str, values: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-    """Gives the values with those of a query's filters in the form that the graph has."""
-    forms = FORMS if FILTERS.partition("\n")[0] in text else {}
+    """Gives the values of a query's filters, and a DOI, in the form that the graph has."""
+    forms = (FORMS if FILTERS.partition("\n")[0] in text else {}) | {"doi": str.strip}
     return {name: [*map(forms.get(name, str), its)] for name, its in values.items()}

@@ -54,13 +54,15 @@ def _slots_in(nodes: Sequence[Node], before_bracket: Node | None) -> Iterator[Sl
 def guards(text: str) -> list[tuple[str, int, int]]:
     """Gives the parameter, the start and the end of each `FILTER(!BOUND(?__name) || …)`.
 
-    Such a filter is dropped if its parameter is omitted.
+    Such a filter is dropped if its parameter is omitted, and so is a LIMIT or an OFFSET.
     """
     spans = []
     for keyword, test in pairwise(walk(scan_query(text).body)):
         head = test.children[:4] if keyword.is_word("FILTER") else ()
         # The node without text is the pair of brackets after BOUND.
         is_guard = [node.text for node in head] == ["!", "BOUND", "", "||"] and head[2].children
-        if is_guard and (parameter := parameter_in(head[2].children[0])):
+        if (is_guard and (parameter := parameter_in(head[2].children[0]))) or (
+            keyword.is_word("LIMIT", "OFFSET") and (parameter := parameter_in(test))
+        ):
             spans.append((parameter.name, keyword.start, test.end))
     return spans

@@ -5,6 +5,7 @@ from kg.sparql.messages import Matches
 from kg.sparql.rewrites import derived, text_search, years
 from kg.sparql.rewrites.aliases import with_aliases_resolved
 from kg.sparql.rewrites.describing import with_signatures
+from kg.sparql.rewrites.overflows import guarded
 from kg.sparql.syntax import checking
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import Scanned, scan_query, walk
@@ -17,7 +18,9 @@ TERMS = derived.TERMS | text_search.TERMS | years.TERMS
 def standard(query: Scanned, matches: Matches) -> Scanned:
     nodes = list(walk(query.body))
     aliases = sum(node.is_word("AS", "HAVING") for node in nodes)
-    is_plain = aliases < 2 and query.form != "DESCRIBE"
+    texts = {node.text for node in nodes}
+    may_overflow = ("*" in texts and texts & {"/", "AVG"}) or texts & {"REGEX", "REPLACE"}
+    is_plain = aliases < 2 and query.form != "DESCRIBE" and not may_overflow
     if is_plain and TERMS.isdisjoint(f"<{query.iri(node)}>" for node in nodes):
         return query
     try:
@@ -27,7 +30,7 @@ def standard(query: Scanned, matches: Matches) -> Scanned:
     resolved = with_aliases_resolved(original)
     changed = years.with_years_as_numbers(resolved)
     changed = text_search.with_matches(derived.with_derived(changed), matches)
-    changed = with_signatures(changed)
+    changed = with_signatures(guarded(changed))
     if changed == original:
         return query
     try:
