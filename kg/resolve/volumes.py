@@ -34,6 +34,12 @@ def _description(container: Container) -> str:
     return title and f"{title} {container.year} {container.number}"
 
 
+def described_path(container: Container) -> str:
+    """Gives the path of a volume that has no dblp key, and is not known by another name."""
+    identity = _description(container) or container.title
+    return "rec/volume/" + paths.slug(str(container.year or ""), identity)
+
+
 @lru_cache(maxsize=1 << 12)
 def _edition(container: Container) -> str:
     """Gives a key for one year of a meeting, however its name is written; "" for any other book."""
@@ -47,8 +53,9 @@ def _edition(container: Container) -> str:
 
 def keys(mention: VolumeMention) -> list[str]:
     container = mention.container
-    options = container.dblp, _description(container), _edition(container)
-    return [key for key in options if key] or [container.title]
+    path = described_path(container) if container.title or not container.dblp else ""
+    options = container.dblp, path, _edition(container)
+    return [key for key in options if key]
 
 
 def _usual_forms(ranked: list[VolumeMention]) -> dict[Container, Container]:
@@ -82,8 +89,7 @@ def resolve(group: list[VolumeMention], counts: list[int], _: bool) -> Resolutio
             (key,) = options
             path = paths.from_dblp("rec" if VOLUME_KEY.fullmatch(key) else "rec/volume", key)
         else:
-            identity = _description(container) or container.title
-            path = "rec/volume/" + paths.slug(str(container.year or ""), identity)
+            path = described_path(container)
         groups[path].append(mention)
     return Resolution([_volume(path, members) for path, members in groups.items()])
 

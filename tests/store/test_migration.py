@@ -51,7 +51,8 @@ def test_a_workspace_of_format_1_with_decisions_and_retired_iris(tmp_path, has_c
             }
             ends = {(target, now[path].request.path) for path, target in served["paths"].items()}
             assert {reply.status_code for reply in now.values()} == {200}
-            assert len(ends) == len(dict(ends)) == len({end for _, end in ends})
+            assert len(ends) == len(dict(ends))
+            assert len({end for _, end in ends}) == len(ends) - 1  # WIS 2019 was two volumes.
             assert library.explain("10.5555/lab.2").fields["year"] == "2014"
             assert not [each for each in library.problems() if each.source == "decisions.toml"]
             assert "Waiting for Boats" in exported(library, "bibtex") and library.check() == []

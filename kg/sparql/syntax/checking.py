@@ -77,7 +77,9 @@ def explained(text: str, base: str) -> QueryError:
             prefix = node.text.partition(":")[0]
             return _error_at(text, node.start, f"the prefix '{prefix}:' is not declared")
     if variable := _ungrouped(query):
-        return QueryError(f"{variable} is selected beside an aggregate; add it to GROUP BY")
+        return QueryError(
+            f"syntax error: {variable} is selected beside an aggregate; add it to GROUP BY"
+        )
     # Oxigraph reports the end of the longest keyword that it tried, which lies past the fault.
     # With room after each word, that end is still beside the word at which it was tried.
     padded = WORD.sub(rf"\g<0>{PADDING}", text)
