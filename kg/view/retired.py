@@ -4,7 +4,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from kg.kinds import VOLUMES, kind_of
-from kg.model import Entity
+from kg.model import Entity, VolumeMention
 from kg.resolve.paths import is_slug_of, slug_words
 from kg.store.redirects import meanings
 from kg.store.search import Search, search
@@ -31,10 +31,9 @@ def whereabouts(view: View, path: str) -> Whereabouts:
 def _named_in(view: View, path: str) -> list[Entity]:
     area, _, rest = path.partition("/")
     if rest.startswith("volume/"):
-        volumes = (
-            to for each, to in view.index.mentions(VOLUMES, [path]) if path in VOLUMES.keys(each)
-        )
-        return view.index.entities(set(volumes))
+        near = view.index.mentions(VOLUMES, [path])
+        own = (to for m, to in near if isinstance(m, VolumeMention) and path in VOLUMES.keys(m))
+        return view.index.entities(set(own))
     if not (words := slug_words(path)):
         scheme, _, value = rest.partition("/")
         return by_identifier(view, f"{scheme}:{unquote(value.replace('_', '.').replace('~', '%'))}")
