@@ -141,13 +141,17 @@ def _venue_term(view: View, venue: Venue) -> str:
         return "dblp:" + known.removeprefix(f"{DBLP}streams/")
     if venue.path.startswith("streams/issn/"):
         return "issn:" + venue.path.removeprefix("streams/issn/")
-    near = view.index.mentions(VENUES, map(venue_key, venue.titles))
+    return _term_by_name(view, venue, venue.titles)
+
+
+def _term_by_name(view: View, venue: Venue, names: Sequence[str]) -> str:
+    near = view.index.mentions(VENUES, map(venue_key, names))
     paths = {each: path for each, path in near if isinstance(each, VenueMention) and each.names}
     own = sorted((m.names[0], m.kind) for m, path in paths.items() if path == venue.path)
-    own.sort(key=lambda each: each[0] != venue.label)
+    own = sorted((each for each in own if each[0] in names), key=lambda e: e[0] != venue.label)
     terms, mentions = [*(name for name, _ in own), *(f"{n} @ {kind}" for n, kind in own)], [*paths]
     meaning = ((t, {paths[mentions[at]] for at in named_by(t, mentions)}) for t in terms)
-    return next((term for term, meant in meaning if len(meant) == 1), terms[-1])
+    return next((term for term, meant in meaning if len(meant) == 1), [names[0], *terms][-1])
 
 
 def _without_papers(view: View, person: Person, papers: list[Publication]) -> list[Side]:
@@ -195,8 +199,9 @@ def _named_parts(view: View, entity: Entity, names: Sequence[str]) -> list[Side]
     if isinstance(entity, Institution):
         countries = {m.name: m.country for m in sorted(_addresses(view, entity), key=str)}
         return [Side(term_for(name, countries.get(name, ""))) for name in names]
-    if not isinstance(entity, Person):
-        return list(map(Side, names))
+    if isinstance(entity, Venue):
+        return [Side(_term_by_name(view, entity, [name])) for name in names]
+    assert isinstance(entity, Person)
     own = view.index.signatures_of(entity)
     parts = [
         [m for m in own if name in (str(m.signature.name), m.signature.dblp_name)] for name in names

@@ -4,6 +4,7 @@ import pytest
 
 from kg import Error
 from kg.store.decisions import DecisionsFile
+from kg.web.workbench.pairs import open_merges
 from tests import formats
 from tests.helpers import entry, exported, kg, publications
 from tests.resolve.test_decisions import ALIKE, edit, ris
@@ -288,3 +289,14 @@ def test_a_sheet_with_a_title_above_its_header_is_not_taken_for_an_empty_one(mak
     (sheet := library.inbox / "sheet.csv").write_text("Doubts,,\nleft,right,decision\n0#a,1#b,same")
     with pytest.raises(Error, match="first row must name"):
         library.review(sheet)
+
+
+def test_confirming_a_merge_of_meetings_leaves_the_journal_of_that_name_alone(make):
+    names = "Tidal Computing Theory", "3rd Conference on Tidal Computing Theory"
+    talks = (
+        entry(f"k{n}", "inproceedings", title=f"Talk {n}", booktitle=b) for n, b in enumerate(names)
+    )
+    library = make("".join(talks) + entry(journal=names[0]))
+    with library._workspace.reading() as view:
+        (pair,) = (each() for each in open_merges(view, "venue"))
+    assert library._workspace.decide(lambda view: [pair.same]).venues == 2
