@@ -66,6 +66,20 @@ def test_each_canned_query_gives_the_same_rows(name, remote, examples):
     assert bag(remote.query(name, ROWS[name][0])) == bag(examples.query(name, ROWS[name][0]))
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "?p text:query 'queue* ferry' ; dblp:title ?t",
+        "?p dblp:title ?t . ?x ql:contains-entity ?t ; ql:contains-word 'queue*'",
+        "?p dblp:title ?t ; dblp:yearOfPublication ?y FILTER(?y > 2022)",
+        "?p dblp:coAuthorWith/rdfs:label ?t",
+    ],
+)
+def test_extensions_give_the_same_rows(pattern, remote, examples):
+    query = f"SELECT ?p ?t {{ {pattern} }}"
+    assert bag(remote.query(query)) == bag(examples.query(query)) and examples.query(query)
+
+
 @pytest.mark.parametrize("name", GRAPHS)
 def test_each_canned_query_gives_the_same_graph(name, remote, examples):
     theirs, ours = (

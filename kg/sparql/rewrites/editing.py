@@ -27,7 +27,7 @@ from kg.sparql.syntax.tree import (
 )
 
 T = TypeVar("T")
-HIDDEN = "?kg·"  # Starts the variables that a rewrite makes.
+HIDDEN = "?kg_own_"  # Starts the variables that a rewrite makes.
 Fresh = Callable[[], str]
 # Takes what it knows out of a block of triples, and gives the patterns that stand for that.
 Replacer = Callable[[list[Triple], Fresh], Iterable[Element]]
