@@ -160,6 +160,11 @@ def without_dblp_number(text: str) -> str:
     return DBLP_NUMBER.sub("", text)
 
 
+def dblp_number(text: str) -> str:
+    """Gives the " 0001" by which dblp tells namesakes apart, or "" if the name has none."""
+    return text.removeprefix(without_dblp_number(text))
+
+
 def split_names(text: str) -> list[str]:
     """Gives the names in a cell that holds a whole list, with whichever separator it uses."""
     text, et_al_count = ET_AL.subn("", text.strip())

@@ -126,8 +126,9 @@ def _affected(
     sizes = Counter(key for row in rows.values() for key in row.key_numbers)
     blocks: dict[int, list[Mention]] = defaultdict(list)
     for row in ahead:
+        mention = decode_mention(row.payload)
         for key in row.key_numbers:
-            blocks[key].append(decode_mention(row.payload))
+            blocks[key].append(mention)
 
     def is_affected(row: Row) -> bool:
         own = decode_mention(row.payload)

@@ -6,17 +6,14 @@ from functools import cache, lru_cache
 
 from kg.clean.text import CONTROL
 from kg.iris import Iris
-from kg.vocabulary import PREFIXES
+from kg.vocabulary import in_full
 
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
 @cache
 def term(name: str) -> str:
-    if name[0] == "<":
-        return name
-    prefix, _, local = name.partition(":")
-    return f"<{PREFIXES[prefix]}{local}>"
+    return name if name[0] == "<" else in_full(name)
 
 
 def text(value: str) -> str:

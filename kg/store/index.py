@@ -144,10 +144,6 @@ class Index:
     def summary(self) -> Summary:
         return cast(Summary, self.entity(SUMMARY) or Summary(SUMMARY, 0, 0, 0, (), ()))
 
-    def first_in(self, venue: str) -> Publication:
-        sql = "SELECT payload FROM entities WHERE venue = ? AND venue != '' ORDER BY path LIMIT 1"
-        return cast(Publication, decode_entity(self.db.execute(sql, (venue,)).fetchone()[0]))
-
     def signatures(self, keys: Iterable[str]) -> list[tuple[PersonMention, str]]:
         """Gives the signatures under keys such as a `name_block`, each with its person's path."""
         mentions = self.mentions(PEOPLE, keys)

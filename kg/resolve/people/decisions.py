@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from kg.clean.names import without_dblp_number
+from kg.clean.names import dblp_number
 from kg.clean.spellings import could_be_same, is_abbreviated, spelling
 from kg.model import Decision, Name, PersonMention, Signature, Subject
 from kg.resolve.clusters import Cluster, connected
@@ -74,7 +74,7 @@ class SignatureClustering(Clustering[AnyMention]):
     def joining(self, decision: Decision, sides: Sides) -> Sides:
         """Joins no two people whom dblp tells apart, unless the user saw that it does."""
         named = [*decision.terms, *(each.name.partition(", ")[0] for each in decision.all_subjects)]
-        seen = {identifier_in(text) or _number(text) for text in named}
+        seen = {identifier_in(text) or dblp_number(text) for text in named}
         parts: Sides = []
         known: set[str] = set()
         for side in sorted(
@@ -103,7 +103,9 @@ class SignatureClustering(Clustering[AnyMention]):
 
     def _dblp_ids(self, members: list[int]) -> set[str]:
         signed = [each for member in members for each in signatures(self.mentions[member])]
-        return {id for s in signed for id in (s.pid and f"pid:{s.pid}", _number(s.dblp_name)) if id}
+        return {
+            id for s in signed for id in (s.pid and f"pid:{s.pid}", dblp_number(s.dblp_name)) if id
+        }
 
     def _with_coauthors(self, side: list[int]) -> list[int]:
         """Adds the later signatures with initials that rare co-authors tie to the side's."""
@@ -114,8 +116,3 @@ class SignatureClustering(Clustering[AnyMention]):
         )
         clues = [[clue for clue, weight in clues_in(m) if weight == RARE_COAUTHOR] for m in papers]
         return [members[at] for its in connected(clues) if its[0] < len(side) for at in its]
-
-
-def _number(name: str) -> str:
-    """Gives the number by which dblp tells namesakes apart, if the name ends with one."""
-    return name.removeprefix(without_dblp_number(name))

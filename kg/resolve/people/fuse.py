@@ -3,7 +3,7 @@
 from collections import Counter
 
 from kg.clean.identifiers import clean_orcid, clean_url
-from kg.clean.names import parse_name, without_dblp_number
+from kg.clean.names import dblp_number, parse_name
 from kg.clean.spellings import fullness, given_words, spelling
 from kg.clean.text import distinct
 from kg.model import Person, PersonMention, Profile, Reason, Signature
@@ -32,7 +32,7 @@ class Fused:
             return ["pid/ambiguous/" + paths.slug(str(name), spelling(name))]
         options = [paths.from_dblp("pid", self.pid)] if self.pid else []
         options += [f"pid/orcid/{self.orcid}"] if self.orcid else []
-        number = numbered.removeprefix(without_dblp_number(numbered))
+        number = dblp_number(numbered)
         for identity in ((), sort_key(self.mentions[0])):
             options.append("pid/name/" + paths.slug(str(name), spelling(name), number, *identity))
         return options

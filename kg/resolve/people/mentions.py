@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kg.clean.identifiers import clean_orcid
 from kg.clean.institution_names import institution_key
-from kg.clean.names import name_block, name_words, without_dblp_number
+from kg.clean.names import dblp_number, name_block, name_words, without_dblp_number
 from kg.clean.spellings import blocks, given_words
 from kg.clean.text import distinct
 from kg.clean.venues import venue_key
@@ -79,10 +79,10 @@ def identifier_in(term: str) -> str:
 
 def signed_as(signature: Signature) -> str:
     """Writes a name for a decision so that `name_in` can divide it again: "Chen 0001, Jun"."""
-    name, numbered = signature.name, signature.dblp_name
+    name = signature.name
     if name.is_group:
         return f"{{{name}}}"  # As in BibTeX.
-    family = name.family + numbered.removeprefix(without_dblp_number(numbered))
+    family = name.family + dblp_number(signature.dblp_name)
     return ", ".join(part.replace(",", "") for part in (family, name.given, name.suffix)).rstrip(
         ", "
     )

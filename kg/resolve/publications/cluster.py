@@ -9,7 +9,7 @@ from kg.model import Reason, Record
 from kg.resolve.clusters import Cluster, DisjointSets, Doubts
 from kg.resolve.publications import rules
 from kg.resolve.publications.candidates import candidates, is_hopeless, mark_recurring
-from kg.resolve.publications.compare import Pair
+from kg.resolve.publications.compare import EQUAL_AUTHORS, Pair
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.findings import PRIOR, in_words
 from kg.resolve.publications.findings import Finding as F
@@ -25,7 +25,6 @@ MAX_RIVALS = 12
 TORN = -1.0  # Two clusters that weigh no more than this are surely two publications.
 VERSION_TITLES = (F.SAME_TITLE, F.SAME_SHORT_TITLE, F.NOTE_MORE, F.TYPO_IN_TITLE, F.CUT_TITLE,
                   F.WORD_MORE, F.RECURRING_TITLE)  # fmt: skip
-VERSION_AUTHORS = (F.SAME_AUTHORS, F.SAME_AUTHOR, F.CUT_AUTHORS, F.AUTHOR_MORE, F.MOST_AUTHORS)
 Ends = tuple[int, int]
 
 
@@ -82,7 +81,7 @@ class Matcher:
         """Notes what a conflict leaves of a pair: two versions of a work, or a doubt."""
         pair = self._pair(*ends)
         if pair.a.is_preprint != pair.b.is_preprint:
-            is_alike = pair.title in VERSION_TITLES and pair.authors in VERSION_AUTHORS
+            is_alike = pair.title in VERSION_TITLES and pair.authors in EQUAL_AUTHORS
             if is_alike or ("arxiv" in pair.shared and pair.authors is not F.OTHER_AUTHORS):
                 self.versions.append(ends if pair.a.is_preprint else (ends[1], ends[0]))
         elif pair.shared:

@@ -54,6 +54,10 @@ def as_rdf(triples: Iterable[Triple], extension: str | None = None) -> Response:
     return typed(body or b"", media_type)
 
 
+def licence_iri() -> str:
+    return quote(view().settings.licence, "%/:?#&=+")
+
+
 def service() -> Response:
     """Describes the endpoint: https://www.w3.org/TR/sparql11-service-description/"""
     endpoint, dataset = _address("protocol.sparql"), _address("protocol.sparql", "dataset")
@@ -91,7 +95,7 @@ def _dataset() -> Iterator[Triple]:
     classes, properties = view().term_counts()
     summary = [iris.of(SUMMARY)] if properties else []  # An empty graph has none.
     roots = [*summary, *view().source_graphs]
-    licences = [quote(settings.licence, "%/:?#&=+")] if settings.licence else []
+    licences = [licence_iri()] if settings.licence else []
     yield from _about(
         dataset,
         ("rdf:type", _term("void:Dataset")),

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
@@ -17,6 +16,7 @@ from kg.sparql.results import Iri
 from kg.store.index import SUMMARY
 from kg.view.lookup import by_doi, hit
 from kg.view.retired import whereabouts
+from kg.web.api.descriptions import licence_iri
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import DOCUMENTS, RDF, choose
@@ -107,8 +107,8 @@ def _links(entity: Entity, offers: dict[str, str], own: str) -> list[str]:
         rel = "alternate" if ending == "html" else "alternate describedby"
         links.append(f'<{page_of(entity.path, ending)}>; rel="{rel}"; type="{offers[ending]}"')
     links.append(f'<{url_for("resources.ontology")}>; rel="http://www.w3.org/2002/07/owl#imports"')
-    if licence := view().settings.licence:
-        links.append(f'<{quote(licence, "%/:?#&=+")}>; rel="license"')
+    if licence := licence_iri():
+        links.append(f'<{licence}>; rel="license"')
     if isinstance(entity, Publication):
         persistent = next(map(doi_url, entity.work.dois), iris.of(entity.path))
         links.append(f'<{persistent}>; rel="cite-as"')
