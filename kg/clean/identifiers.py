@@ -13,6 +13,8 @@ DBLP_KEY = re.compile(
     re.ASCII,
 )
 DBLP_HOST = r"https?://(?:www\.)?dblp\.(?:org|uni-trier\.de|dagstuhl\.de|l3s\.de)/"
+OLD_RESOLVER = "http://dx.doi.org/"
+DBLP_STREAM = re.compile(r"(?:https://dblp\.org/)?streams/(\w+/[\w-]+)", re.ASCII)
 DBLP_RECORD = re.compile(
     DBLP_HOST + r"(?:rec/(?:bib(?:tex)?\d?/|html/|xml/)?|d2r/(?:resource|page)/publications/)"
     r"(.+?)(?:\.(?:bib|html|xml|nt|ttl|rdf|ris))?(?:[?#].*)?"

@@ -24,7 +24,7 @@ def query(
     timeout: options.Timeout = None,
     allow_service: options.Services = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Say which engine ran, and why.")
+        bool, typer.Option("--explain", help="Say which engine ran, and in which order.")
     ] = False,
     workspace: options.Folder = None,
 ) -> None:
@@ -37,12 +37,14 @@ def query(
         options.opened_workspace(workspace, **overrides) as opened_one,
         opened_one.reading() as view,
     ):
-        result = view.run(text := query_text(view, asked, values), formats)
+        result = view.run(text := query_text(view, asked, values), formats, explain=explain)
         is_table = not wanted and result.media_type == SOLUTIONS["json"]
         if is_table and is_own and (reason := why_empty(view, text, result)):
             say(reason)
     if explain:
         say(f"engine: {result.engine}")
+        for number, step in enumerate(result.steps, 1):
+            say(f"{number:>3}. {step.pattern}  (matches: {step.matches})")
     if not is_table:
         sys.stdout.buffer.write(result.body and result.body.removesuffix(b"\n") + b"\n")
     elif result.boolean is not None:

@@ -27,6 +27,7 @@ RESOLVED: tuple[ResolvedKind[Any], ...] = (PUBLICATIONS, VOLUMES, VENUES, PEOPLE
 for _stage, _kind in enumerate(RESOLVED):
     _kind.stage = _stage
 DECIDABLE = {kind.plural: kind for kind in (PUBLICATIONS, PEOPLE, VENUES, INSTITUTIONS)}
+BY_PLURAL = {kind.plural: kind for kind in RESOLVED}
 _BY_ENTITY: dict[type, EntityKind[Any]] = {
     k.entity_type: k for k in (*RESOLVED, Summaries(), Statements())
 }

@@ -60,7 +60,7 @@ class Publications(ResolvedKind[Publication]):
     def mentions(self, entity: Publication) -> Iterator[Mention]:
         work = entity.work
         yield from volumes.mentions(entity)
-        yield from filter(None, [venues.mention_in(work)])
+        yield from venues.mentions_in(work)
         yield from people.mentions(entity.path, work)
         yield from institutions.mentions_in(work)
 
@@ -68,6 +68,7 @@ class Publications(ResolvedKind[Publication]):
         self, entity: Publication, targets: Mapping[str, list[str]], cited: Mapping[str, str]
     ) -> Publication:
         work, signed = entity.work, targets.get("person", [])
+        venue, *other_venues = targets.get("venue", [""])
         volume = targets["volume"][0] if work.container else ""
         references = (cited.get(r, r if r.startswith("doi:") else "") for r in work.references)
         listed = tuple(
@@ -84,11 +85,13 @@ class Publications(ResolvedKind[Publication]):
             referenced=listed,
             authors=tuple(signed[: len(work.authors)]),
             editors=tuple(signed[len(work.authors) :]),
-            venue=targets.get("venue", [""])[0],
+            venue=venue,
+            other_venues=distinct(each for each in other_venues if each != venue),
             part_of="" if volume == entity.path else volume,
             cites=distinct(path for path in (*references, *listed) if path != entity.path),
         )
 
     def links(self, entity: Publication) -> Iterable[str]:
         people = *entity.authors, *entity.editors
-        return *people, *entity.version_of, *entity.institutions, entity.venue, entity.part_of
+        places = entity.venue, *entity.other_venues, entity.part_of
+        return *people, *places, *entity.version_of, *entity.institutions

@@ -1,10 +1,11 @@
 """Proceedings and collections that no record describes, under `rec/`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from kg.kinds.description import ResolvedKind
+from kg.clean.text import distinct
+from kg.kinds.description import Listing, ResolvedKind
 from kg.lift import dcterms, own, swrc
 from kg.model import Mention, Volume, VolumeMention, Work
 from kg.resolve import volumes
@@ -18,8 +19,17 @@ class Volumes(ResolvedKind[Volume]):
     lifters = (swrc.volume, dcterms.volume, own.volume)
     makes_mentions = has_shared_mentions = True
 
-    def label(self, entity: Volume) -> str:
-        return entity.container.label or entity.path
+    def names(self, entity: Volume) -> Sequence[str]:
+        container = entity.container
+        dated = (f"{container.label} {container.year}",) if container.year else ()
+        return distinct([container.label, *dated, replace(container, title="").label])
+
+    def detail(self, entity: Volume) -> str:
+        return str(entity.container.year or "")
+
+    def listing(self, entity: Volume) -> Listing:
+        # As a detail, so that text search in SPARQL finds a venue without its every edition.
+        return Listing(self.noun, detail=self.names(entity))
 
     def mentions(self, entity: Volume) -> Iterable[Mention]:
         title = entity.container.title

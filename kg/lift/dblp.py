@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from kg.clean.identifiers import doi_in_link, doi_url
+from kg.clean.identifiers import OLD_RESOLVER, doi_in_link, doi_url
 from kg.clean.venue_names import parse_venue
 from kg.iris import dblp_iri
 from kg.lift.quads import Quads, integer, link, term, text, year
@@ -44,6 +44,7 @@ HIERARCHY = {
     "createdBy": "authoredBy editedBy",
     "creatorName": "primaryCreatorName",
     "affiliation": "primaryAffiliation",
+    "webpage": "homepage",
     "homepage": "primaryHomepage",
     "documentPage": "primaryDocumentPage",
     "publishedIn": "publishedInJournal publishedInBook publishedInSeries",
@@ -67,7 +68,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     out.types(node, "dblp:Publication", kind)
     add(node, "dblp:bibtexType", term(f"bibtex:{work.kind.capitalize()}"))
     add(node, "dblp:title", text(work.dblp_title or work.title))
-    add(node, "rdfs:label", text(work.label))
+    add(node, "rdfs:label", text(_citation(work) if _is_dblps_own(work, out) else work.label))
     add(node, "dblp:yearOfPublication", year(work.year))
     add(node, "dblp:yearOfEvent", year(work.event_year or _year_in_title(work)))
     if work.month:
@@ -87,6 +88,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "dblp:thesisAcceptedBySchool", text(work.school))
     add(node, "dblp:publishedIn", venue_name := text(_short_venue(work)))
     add(node, "dblp:publishedInStream", out.node(publication.venue))
+    out.add_all(node, "dblp:publishedInStream", map(out.node, publication.other_venues))
     add(node, "dblp:publishedAsPartOf", out.node(publication.part_of))
     if work.kind is Kind.ARTICLE:
         add(node, "dblp:publishedInJournal", venue_name)
@@ -101,6 +103,19 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
             link(doi_url(c[4:])) if c[:4] == "doi:" else out.node(c) for c in publication.cites
         )
         out.add_all(node, "cito:cites", cited)
+
+
+def _is_dblps_own(work: Work, out: Quads) -> bool:
+    """Tells whether a publication has dblp's IRI, and is known from dblp's XML or RDF."""
+    return out.iris.keep_dblp and bool(work.dblp_title)
+
+
+def _citation(work: Work) -> str:
+    """Gives dblp's label: "Ana Lund et al.: Rope under load. (2020)"."""
+    names = [str(each.name) for each in (work.authors or work.editors)[:3]]
+    lead = f"{names[0]} et al." if names[2:] else " and ".join(names)
+    dated = work.event_year or work.year
+    return (lead and f"{lead}: ") + work.dblp_title + (f" ({dated})" if dated else "")
 
 
 def _year_in_title(work: Work) -> int | None:
@@ -155,7 +170,8 @@ def _signatures(
 
 def _identifiers(work: Work, node: str, out: Quads) -> None:
     dois = [link(doi_url(doi)) for doi in work.dois]
-    out.add_all(node, "dblp:doi", dois)
+    twins = (each for each in work.same_as if each.startswith(OLD_RESOLVER))
+    out.add_all(node, "dblp:doi", [*dois, *map(link, twins)] if _is_dblps_own(work, out) else dois)
     # A DOI's link is given in its one spelling, and leads unless dblp puts another first.
     urls = (url for url in work.urls if "wikidata.org/" not in url)
     pages = [link(doi_url(doi) if (doi := doi_in_link(url)) else url) for url in urls]
@@ -203,11 +219,12 @@ def person(person: Person, node: str, out: Quads) -> None:
             _identifier(
                 node, scheme, f"datacite:{scheme}", value, "datacite:PersonalIdentifier", out
             )
-    if person.affiliations or person.homepages or person.candidates:
+    if person.pid or person.affiliations or person.homepages or person.candidates:
         out.add_all(node, "dblp:primaryAffiliation", map(text, person.affiliations[:1]))
         out.add_all(node, "dblp:affiliation", map(text, person.affiliations))
         out.add_all(node, "dblp:primaryHomepage", map(link, person.homepages[:1]))
         out.add_all(node, "dblp:homepage", map(link, person.homepages))
+        out.add_all(node, "dblp:webpage", map(link, (*person.homepages, *person.webpages)))
         out.add_all(node, "dblp:possibleActualCreator", map(out.node, person.candidates))
 
 

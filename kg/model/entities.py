@@ -26,6 +26,7 @@ class Publication(Frozen, frozen=True, tag=True):
     authors: tuple[str, ...] = ()
     editors: tuple[str, ...] = ()
     venue: str = ""
+    other_venues: tuple[str, ...] = ()
     part_of: str = ""
     cites: tuple[str, ...] = ()  # Paths, and "doi:…" for works outside the graph.
     other_fingerprints: tuple[Fingerprint, ...] = ()  # Of its records, where they are not its own.
@@ -61,6 +62,7 @@ class Person(Frozen, frozen=True, tag=True):
     orcid: str = ""
     affiliations: tuple[str, ...] = ()
     homepages: tuple[str, ...] = ()
+    webpages: tuple[str, ...] = ()  # At directories, such as Google Scholar.
     wikidata: str = ""
     candidates: tuple[str, ...] = ()  # Whom an ambiguous name could mean.
     merges: tuple[Reason, ...] = ()

@@ -66,12 +66,14 @@ def _fix_authors(work: Work, value: str) -> Changes:
 
 
 def _fix_venue(work: Work, value: str) -> Changes:
-    return {"venue": value, "venue_aliases": (), "stream": "", "issns": (), "container": None}
+    none: Changes = dict.fromkeys(("venue_aliases", "other_streams", "issns"), ())
+    return {"venue": value, "stream": "", "container": None, **none}
 
 
 def _fix_doi(work: Work, value: str) -> Changes:
     urls = tuple(url for url in work.urls if clean_doi(url) not in work.dois)
-    return {"dois": distinct([clean_doi(value)]), "urls": urls}
+    same_as = tuple(iri for iri in work.same_as if clean_doi(iri) not in work.dois)
+    return {"dois": distinct([clean_doi(value)]), "urls": urls, "same_as": same_as}
 
 
 def _authors_agree(one: Work, other: Work) -> bool:
@@ -128,6 +130,7 @@ FIELDS = (
     Field("toc_page"),
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("issns", "isbns", "other_ids", "urls", "references", "same_as")),
+    Field("other_streams", fusion=Fusion.COLLECTED),
     *(Field(name, fusion=Fusion.OWN_RULE) for name in
       ("other_titles", "editors", "ordered", "truncated", "venue_aliases", "container", "extra")),
 )  # fmt: skip

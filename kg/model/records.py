@@ -53,6 +53,7 @@ class Profile(Frozen, frozen=True, tag=True):
     orcid: str = ""
     affiliations: tuple[str, ...] = ()
     homepages: tuple[str, ...] = ()
+    webpages: tuple[str, ...] = ()
     wikidata: str = ""
     is_ambiguous: bool = False
     line: int | None = None

@@ -116,6 +116,7 @@ class Work(Frozen, frozen=True):
     venue: str = ""
     venue_aliases: tuple[str, ...] = ()
     stream: str = ""  # dblp's key of the venue: "conf/ppopp".
+    other_streams: tuple[str, ...] = ()  # dblp files a journal's conference issue under both.
     toc_page: str = ""  # dblp's table of contents that lists it.
     same_as: tuple[str, ...] = ()  # The IRIs that dblp gives as its own.
     issns: tuple[str, ...] = ()

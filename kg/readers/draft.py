@@ -67,6 +67,7 @@ class Draft:
     venue: str = ""
     venue_aliases: list[str] = field(default_factory=list)
     stream: str = ""  # dblp's key of the venue, such as "conf/kdd".
+    other_streams: Sequence[str] = ()
     toc_page: str = ""
     same_as: Sequence[str] = ()
     container_title: str = ""

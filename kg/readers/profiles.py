@@ -23,13 +23,14 @@ def make_profile(
     signatures = distinct(each for name in names for each in draft.dblp_person(name, pid))
     if not signatures or not ids.dblp_pid(pid):
         return draft.skip("the person has no name or no valid id")
-    homepages = (link for link in links if not DIRECTORY.search(link))
+    pages = distinct(ids.clean_url(without_secrets(link)) for link in links)
     return Profile(
         pid=pid,
         names=signatures,
         orcid=ids.clean_orcid(first_text(link for link in links if "orcid.org/" in link)),
         affiliations=distinct(without_secrets(draft.text(each)) for each in affiliations),
-        homepages=distinct(ids.clean_url(without_secrets(link)) for link in homepages),
+        homepages=tuple(page for page in pages if not DIRECTORY.search(page)),
+        webpages=tuple(filter(DIRECTORY.search, pages)),
         wikidata=first_text(map(ids.wikidata_id, links)),
         is_ambiguous=is_ambiguous,
         line=draft.line,

@@ -39,6 +39,14 @@ class Request(Struct, frozen=True):
     plan: bool = True
     use_columns: bool = True
     matches: Matches = {}
+    explain: bool = False  # Whether the answer is to have its `steps`.
+
+
+class Step(Struct, frozen=True):
+    """A triple pattern of a query's plan."""
+
+    pattern: str
+    matches: str  # How many triples fit it alone, in words.
 
 
 class Answer(Struct, frozen=True):
@@ -47,6 +55,7 @@ class Answer(Struct, frozen=True):
     status: int = 200
     is_repeatable: bool = False
     engine: str = ""  # Which one answered, and why, in words.
+    steps: tuple[Step, ...] = ()
 
 
 def too_large(limits: Limits) -> str:

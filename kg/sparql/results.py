@@ -1,13 +1,14 @@
 """An answer as Python values."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, cast
 
 from kg.errors import Error
 from kg.sparql.formats import SOLUTIONS
+from kg.sparql.messages import Step
 from kg.vocabulary import PREFIXES
 
 Row = dict[str, Any]
@@ -26,9 +27,12 @@ class Iri(str):
 class Result:
     """A query's answer, serialised in `body`. One in JSON also gives its rows, as dicts."""
 
-    def __init__(self, body: bytes, media_type: str, engine: str = "") -> None:
+    def __init__(
+        self, body: bytes, media_type: str, engine: str = "", steps: Sequence[Step] = ()
+    ) -> None:
         self.body, self.media_type = body, media_type
         self.engine = engine  # Which one answered, and why, in words.
+        self.steps = steps
 
     @cached_property
     def _data(self) -> dict[str, Any]:

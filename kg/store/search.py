@@ -15,7 +15,7 @@ OPERATORS = ("AND", "OR", "NOT", "(", ")")
 UNKNOWN_SYNTAX = re.compile(r"\w+(?::\w+|~)")
 TYPES = {
     "person": ("person", "ambiguous"),
-    **{t: (t,) for t in ("venue", "publication", "institution")},
+    **{t: (t,) for t in ("venue", "publication", "institution", "volume")},
 }
 
 
@@ -91,7 +91,11 @@ def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) 
     values: list[object] = [f"({_expression(wanted.text, '')}) OR ({prefixes})"]
     if not needs_all:
         values = [_expression(wanted.text, "").replace('" "', '" OR "')]
-    if wanted.kind in TYPES:
+    if wanted.kind == "volume":
+        conditions.append("(type = 'volume' OR kind IN ('proceedings', 'book'))")
+    elif not wanted.kind:
+        conditions.append("type != 'volume'")
+    elif wanted.kind in TYPES:
         conditions.append(f"type IN ({', '.join('?' * len(TYPES[wanted.kind]))})")
         values += TYPES[wanted.kind]
     for condition, its_values in (

@@ -2,18 +2,20 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+from kg.clean.keywords import folded_keyword
 from kg.clean.text import text_key
 from kg.errors import Error, NotFoundError, QueryError
-from kg.kinds import DECIDABLE, PEOPLE
+from kg.kinds import BY_PLURAL, PEOPLE
 from kg.model import Person
 from kg.sparql.canned import catalogue, files
+from kg.sparql.canned.narrowing import narrows
 from kg.sparql.canned.parameters import Parameter, is_iri
-from kg.view.lookup import identify, spellings_of
+from kg.view.lookup import identify, kind_typed, spellings_of
 from kg.view.state import View
 
 ENTITY_TYPES = {
@@ -21,6 +23,7 @@ ENTITY_TYPES = {
     "venue": "venues",
     "institution": "institutions",
     "publication": "publications",
+    "volume": "volumes",
 }
 PAGE = re.compile(r"https?://.*?/((?:rec|pid|streams|org)/[^.?#]+)\.html(?:[?#].*)?")
 SCHEMES = ("doi:", "dblp:", "DBLP:", "pid:", "orcid:", "issn:", "pmid:")
@@ -32,11 +35,17 @@ def _entity_type(parameter: Parameter) -> str:
 
 
 def noun_of(parameter: Parameter) -> str:
-    return kind.noun if (kind := DECIDABLE.get(_entity_type(parameter))) else ""
+    return kind.noun if (kind := BY_PLURAL.get(_entity_type(parameter))) else ""
 
 
 def bound_text(view: View, query: files.Canned, values: Mapping[str, Sequence[str]]) -> str:
-    """Gives the query with its values. A DOI, key or name may stand for an entity's IRI."""
+    return query.bound(as_in_graph(view, query, values))
+
+
+def as_in_graph(
+    view: View, query: files.Canned, values: Mapping[str, Sequence[str]]
+) -> dict[str, Sequence[str]]:
+    """Reads typed values. A DOI, key or name may stand for an entity's IRI."""
     given = dict(values)
     for parameter in (p for p in query.parameters if p.type == "iri" and p.name in given):
         texts = [text.strip() for text in given[parameter.name] if text.strip()]
@@ -47,7 +56,23 @@ def bound_text(view: View, query: files.Canned, values: Mapping[str, Sequence[st
     for parameter in (p for p in query.parameters if p.type == "literal" and p.name in given):
         if _entity_type(parameter) == "people":
             given[parameter.name] = [_known_name(view, text) for text in given[parameter.name]]
-    return query.bound(given)
+    for name in given.keys() & (FILTER_FORMS if narrows(query.text) else {"doi"}):
+        given[name] = [FILTER_FORMS[name](text) for text in given[name] if text.strip()]
+    return given
+
+
+def _kind(text: str) -> str:
+    try:
+        return kind_typed(text)
+    except Error as error:
+        raise QueryError(f"the parameter 'kind': {error}") from None
+
+
+FILTER_FORMS: dict[str, Callable[[str], str]] = {
+    "keyword": folded_keyword,
+    "kind": _kind,
+    "doi": lambda text: "".join(text.split()),
+}
 
 
 def _known_name(view: View, text: str) -> str:

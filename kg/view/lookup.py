@@ -10,9 +10,11 @@ from kg.clean.spellings import spelling
 from kg.clean.text import excerpt, text_key
 from kg.errors import Error, NotFoundError
 from kg.iris import AREAS
-from kg.kinds import DECIDABLE, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, kind_of
+from kg.kinds import BY_PLURAL, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, VOLUMES, kind_of
 from kg.kinds.description import ResolvedKind
-from kg.model import Entity, Publication, Record
+from kg.model import Entity, Kind, Publication, Record
+from kg.model.works import KIND_NAMES
+from kg.readers.kinds import kind_named
 from kg.store import search as fulltext
 from kg.view.searching import Found, find
 from kg.view.state import View
@@ -43,6 +45,16 @@ def search(view: View, wanted: fulltext.Search, limit: int, offset: int = 0) -> 
     return found._replace(entities=found.entities[offset : offset + limit])
 
 
+def kind_typed(text: str) -> Kind:
+    """Gives the kind of publication that our pages, or any of the formats, call so."""
+    shown = {text_key(name): Kind(kind) for kind, name in KIND_NAMES.items()}
+    if named := kind_named(text):
+        return named[0]
+    if text_key(text) not in shown:
+        raise Error(f"{excerpt(text)} is no kind of publication; use one of {', '.join(Kind)}")
+    return shown[text_key(text)]
+
+
 def by_doi(view: View, text: str) -> list[Entity]:
     doi = ids.clean_doi(text[:1000])
     return by_identifier(view, f"doi:{doi}") if doi else []
@@ -61,9 +73,9 @@ def records_named(view: View, text: str) -> list[tuple[Record, str]]:
 
 def identify(view: View, text: str, about: str = "") -> Entity:
     """Gives the one entity that an IRI, an identifier, a key, a name or a title means."""
-    text, kind = text.strip().encode(errors="replace").decode(), DECIDABLE.get(about)
+    text, kind = text.strip().encode(errors="replace").decode(), BY_PLURAL.get(about)
     for candidates in _candidates(view, text, [kind] if kind else NAMED_KINDS):
-        fitting = [each for each in candidates if kind in (None, kind_of(each))]
+        fitting = [each for each in candidates if _is_of(kind, each)]
         if len(fitting) == 1:
             return fitting[0]
         if fitting:
@@ -72,6 +84,12 @@ def identify(view: View, text: str, about: str = "") -> Entity:
             raise Error(f"{excerpt(text)} fits {len(fitting)}; use one of: {options}{more}")
     noun = kind.noun if kind else "publication, person or venue"
     raise NotFoundError(f"no {noun} is known as {excerpt(text, 100)}; `kg search` may find it")
+
+
+def _is_of(kind: ResolvedKind[Any] | None, entity: Entity) -> bool:
+    if kind is VOLUMES and isinstance(entity, Publication):  # A record may describe the volume.
+        return entity.work.kind in (Kind.PROCEEDINGS, Kind.BOOK)
+    return kind in (None, kind_of(entity))
 
 
 def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterator[list[Entity]]:
@@ -92,7 +110,7 @@ def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterat
         named = fulltext.search(index, fulltext.Search(text, kind.noun), MAX_NAMESAKES)
         # A name that is somebody's own counts before one that others only abbreviate to.
         for count in (1, None):
-            yield [each for each in named if wanted & _name_keys(kind.names(each)[:count])]
+            yield [each for each in named if wanted & _name_keys(kind_of(each).names(each)[:count])]
 
 
 def _name_keys(names: Sequence[str]) -> set[str]:

@@ -57,6 +57,7 @@ class View:
         dataset: Dataset | None = None,
         fresh: bool = False,
         caller: Caller = ANYONE,
+        explain: bool = False,
     ) -> Result:
         """Answers a query in the first format that suits it; if `fresh`, never from the cache."""
         settings, generation, stamp = self.settings, self.generation, self.stamp
@@ -68,7 +69,9 @@ class View:
         options = settings.limits, settings.federation.allow, *switches
         is_allowed = len(text) <= settings.limits.query_kb * 1000  # Else the workers refuse it.
         matches = matches_for(self.index, self.iris, text) if is_allowed else {}
-        request = Request(text, target, tuple(formats), dataset, self.iris.base, *options, matches)
+        request = Request(
+            text, target, tuple(formats), dataset, self.iris.base, *options, matches, explain
+        )
         try:
             answer = self._workers.run(request, fresh=fresh, caller=caller)
         except QueryError as error:
@@ -77,7 +80,7 @@ class View:
             if is_suspect and not generation.has(stamp.files, thoroughly=True):
                 raise QueryError(DAMAGED, 500) from None
             raise
-        return Result(answer.body, answer.media_type, answer.engine)
+        return Result(answer.body, answer.media_type, answer.engine, answer.steps)
 
     def publications_in(self, query: str) -> list[Publication]:
         """Gives the publications in any column of a SELECT's result, in its order."""

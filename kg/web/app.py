@@ -30,7 +30,11 @@ def app_for(opened: Workspace, *, is_published: bool) -> Flask:
     responses.install(app)
     links.install(app)
     endpoint = protocol.Endpoint(
-        context.run, lambda: opened.settings.limits, descriptions.service, editor.page
+        context.run,
+        lambda: opened.settings.limits,
+        descriptions.service,
+        editor.page,
+        editor.answer,
     )
     app.register_blueprint(protocol.blueprint(endpoint))
     for module in (*API, *PAGES):

@@ -50,11 +50,16 @@ def view() -> View:
     return cast(View, g.view)
 
 
-def run(text: str, formats: Sequence[str] = ("json",), dataset: Dataset | None = None) -> Result:
+def run(
+    text: str,
+    formats: Sequence[str] = ("json",),
+    dataset: Dataset | None = None,
+    explain: bool = False,
+) -> Result:
     is_fresh = "no-cache" in request.headers.get("Cache-Control", "")
     is_page = request.blueprint not in ("protocol", "canned")
     has_left = request.environ.get("waitress.client_disconnected", lambda: False)
-    return view().run(text, formats, dataset, is_fresh, Caller(is_page, has_left))
+    return view().run(text, formats, dataset, is_fresh, Caller(is_page, has_left), explain)
 
 
 def note_shown(rows: Iterable[Row]) -> None:

@@ -151,3 +151,26 @@ def test_a_canned_query_may_omit_its_limit_and_name_its_variables_freely(small):
     assert len(small.query(text, {"kind": "Article"})) == 3
     assert len(small.query(text, {"most": 1})) == 1
     assert len(small.query("publication-by-doi", {"doi": " 10.5555/A "})) == 1
+
+
+def test_a_record_is_in_each_of_its_streams_and_has_dblps_label(tmp_path):
+    (tmp_path / "kg.toml").write_text("keep_dblp_iris = true")
+    (tmp_path / "a.xml").write_text("""<dblp><article key="journals/tide/Lund20">
+      <author>Ana Lund</author><author>Bo Ek</author><title>Ropes.</title><year>2020</year>
+      <journal>Tides</journal><stream>streams/journals/tide</stream>
+      <stream>streams/conf/knot</stream></article>
+      <www key="homepages/1/2"><author>Ana Lund</author><url>https://lund.example/</url>
+      <url>https://scholar.google.com/citations?user=a</url></www></dblp>""")
+    with Library(tmp_path) as library:
+        library.add(tmp_path / "a.xml")
+        rows = library.query(
+            "SELECT * { ?p rdfs:label ?label ; dblp:publishedInStream ?in . ?in kg:publicationCount 1 }"
+        )
+        assert sorted((row["in"], row["label"]) for row in rows) == [
+            (f"https://dblp.org/streams/{key}", "Ana Lund and Bo Ek: Ropes. (2020)")
+            for key in ("conf/knot", "journals/tide")
+        ]
+        assert [row["title"] for row in library.query("publications-by-year", {"year": 2020})] == [
+            "Ropes"
+        ]
+        assert len(library.query("SELECT * { ?person dblp:webpage ?page }")) == 2

@@ -117,3 +117,52 @@ def test_on_a_phone_without_javascript(browser, site):
         page.goto(site + path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
     page.close()
+
+
+def type_query(page, text):
+    page.locator(".tabPanel.active .CodeMirror").first.click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(text)
+
+
+def test_yasgui_inserts_a_person_and_shows_the_hint_the_plan_and_a_chart(page, site):
+    page.goto(f"{site}/sparql")
+    type_query(
+        page, "SELECT ?venue (COUNT(*) AS ?n) { ?p dblp:publishedInStream ?venue ; dblp:authoredBy "
+    )
+    page.get_by_label("Insert a person").press_sequentially("ren sad")
+    page.get_by_role("option", name="Ren Sadowy").first.click()
+    page.keyboard.insert_text(" } GROUP BY ?venue")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".ranks rect").nth(1)).to_be_visible()
+    page.get_by_text("Answered by Oxigraph").click()
+    expect(page.locator(".plan li").first).to_contain_text("?p dblp:authoredBy <")
+    type_query(page, "SELECT * { ?p dblp:titel ?t }")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("did you mean dblp:title?")).to_be_visible()
+
+
+@pytest.mark.parametrize("plain", ["", "&plain=1"])
+def test_edits_of_a_linked_query_outlast_a_reload_and_back(page, site, plain):
+    page.goto(f"{site}/sparql?query=ASK {{ ?p kg:year 2015 }}{plain}")
+    if plain:
+        page.locator("textarea").fill("ASK { ?edited ?p ?o }")
+    else:
+        type_query(page, "ASK { ?edited ?p ?o }")
+    for leave in (page.reload, lambda: (page.goto(site), page.go_back())):
+        leave()
+        if plain:
+            expect(page.locator("textarea")).to_have_value("ASK { ?edited ?p ?o }")
+        else:
+            expect(page.locator(".tabPanel.active .CodeMirror").first).to_contain_text("?edited")
+
+
+def test_a_linked_query_with_many_rows_runs_once_and_keeps_the_earlier_tab(page, site):
+    page.goto(f"{site}/sparql")
+    type_query(page, "ASK { ?earlier ?p ?o }")
+    asked = []
+    page.on("request", lambda request: asked.append(request.method))
+    page.goto(f"{site}/sparql?query=SELECT * {{ ?s ?p ?o }}")
+    expect(page.locator(".yasgui .tab")).to_have_count(2)
+    expect(page.get_by_role("link", name="Next")).to_be_visible()
+    assert "POST" not in asked

@@ -11,7 +11,7 @@ from kg.clean.text import first_text
 from kg.model import Genre, Kind, Problem, Profile, Record, Signature, Trust
 from kg.readers.draft import Draft
 from kg.readers.finishing import finish
-from kg.readers.profiles import make_profile
+from kg.readers.profiles import DIRECTORY, make_profile
 from kg.readers.rdf.triples import Term, Triples
 from kg.readers.source import Item
 from kg.vocabulary import PREFIXES
@@ -152,7 +152,9 @@ def _person(graph: Triples, creator: Term, name: str, orcid: str, draft: Draft) 
 
 def _read_identifiers(graph: Triples, subject: Term, draft: Draft) -> None:
     draft.links = graph.texts(subject, "dblp:primaryDocumentPage", "dblp:documentPage")
-    draft.doi = _first(graph.texts(subject, "dblp:doi"))
+    draft.doi = _first(dois := graph.texts(subject, "dblp:doi"))
+    if draft.trust is Trust.DBLP:
+        draft.same_as = [*draft.same_as, *(doi for doi in dois if doi.startswith(ids.OLD_RESOLVER))]
     draft.serial_numbers = " ".join(graph.texts(subject, "dblp:isbn", "swrc:isbn"))
     for link in graph.texts(subject, "dblp:wikidata", "owl:sameAs"):
         draft.add_id("wikidata", ids.wikidata_id(link))
@@ -175,11 +177,13 @@ def _read_identifiers(graph: Triples, subject: Term, draft: Draft) -> None:
 
 
 def _read_venue(graph: Triples, subject: Term, draft: Draft, is_our_export: bool) -> None:
-    for stream in graph.take(subject, "dblp:publishedInStream")[:1]:
-        for iri in _iris(graph, stream):
-            if match := re.fullmatch(r"https://dblp\.org/streams/(\w+/[\w-]+)", iri, re.ASCII):
-                draft.stream = match[1]
-        draft.serial_numbers += " " + " ".join(t.value for t in graph.peek(stream, "dblp:issn"))
+    streams = graph.take(subject, "dblp:publishedInStream")
+    iris = (iri for stream in streams for iri in _iris(graph, stream))
+    keys = {match[1] for match in map(ids.DBLP_STREAM.fullmatch, iris) if match}
+    own = ids.dblp_stream(draft.dblp)
+    draft.stream, draft.other_streams = own if own in keys else min(keys, default=""), sorted(keys)
+    if len(streams) == 1:
+        draft.serial_numbers += " " + " ".join(t.value for t in graph.peek(streams[0], "dblp:issn"))
     for volume in graph.take(subject, "dblp:publishedAsPartOf")[:1]:
         draft.container_key = _key(graph, volume)
         if is_our_export:
@@ -197,6 +201,7 @@ def _profile(graph: Triples, subject: Term, types: set[str]) -> Profile | Proble
     graph.take(subject, "rdf:type", "rdfs:label")
     pages = ("dblp:orcid", "dblp:wikidata", "dblp:primaryHomepage", "dblp:homepage")
     draft, links = Draft(None, _pid(graph, subject)), graph.texts(subject, *pages)
+    links += filter(DIRECTORY.search, graph.texts(subject, "dblp:webpage"))
     affiliations = graph.texts(subject, "dblp:primaryAffiliation", "dblp:affiliation")
     is_ambiguous = "dblp:AmbiguousCreator" in types
     return make_profile(draft, _names(graph, subject), links, affiliations, is_ambiguous)

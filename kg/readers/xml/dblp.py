@@ -87,6 +87,8 @@ def _record(element: etree._Element, draft: Draft) -> Record | Problem:
             people += draft.dblp_person(text, child.get("pid", ""), child.get("orcid", ""))
         elif tag == "ee":
             draft.links.append(text)
+        elif tag == "stream" and (stream := ids.DBLP_STREAM.fullmatch(text)):
+            draft.other_streams = [*draft.other_streams, stream[1]]
         elif tag == "isbn":
             draft.serial_numbers += f" {text}"
         elif tag == "cite" and (cited := ids.dblp_key(f"DBLP:{text}")):

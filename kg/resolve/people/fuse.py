@@ -56,6 +56,7 @@ class Fused:
             orcid=self.orcid,
             affiliations=distinct([fixes.get("affiliation", ""), *affiliations]),
             homepages=distinct(homepages + [url for each in profiles for url in each.homepages]),
+            webpages=distinct(url for each in profiles for url in each.webpages),
             wikidata=next((profile.wikidata for profile in profiles if profile.wikidata), ""),
             candidates=tuple(sorted(each.right for each in doubts)) if self.is_vague else (),
             merges=distinct(self.cluster.merges),

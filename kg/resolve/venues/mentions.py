@@ -53,6 +53,14 @@ class Series(NamedTuple):
         return f"name:{' '.join(self.topic)} ({', '.join(parts)})"
 
 
+def mentions_in(work: Work) -> list[VenueMention]:
+    """Gives the work's own venue, and then the further streams that dblp lists it in."""
+    others = (VenueMention((), key, (), work.kind) for key in work.other_streams)
+    return (
+        [own, *(m for m in others if m.stream != own.stream)] if (own := mention_in(work)) else []
+    )
+
+
 def mention_in(work: Work) -> VenueMention | None:
     names = distinct(n for n in (work.venue, *work.venue_aliases) if not UNPUBLISHED.fullmatch(n))
     if work.kind is Kind.PROCEEDINGS and not names and work.stream:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kg.errors import QueryError
-from kg.sparql.canned.narrowing import as_in_graph, expanded
+from kg.sparql.canned.narrowing import expanded
 from kg.sparql.canned.parameters import Parameter, parameter_in
 from kg.sparql.canned.slots import PLAIN, guards, slots
 from kg.sparql.syntax.scanner import FORMS, Scanned, edited, scan_query, walk
@@ -33,7 +33,6 @@ class Canned:
         if unknown := sorted(values.keys() - known.keys()):
             has = f"it has {', '.join(known)}" if known else "it has none"
             raise QueryError(f"'{self.name}' has no parameter '{unknown[0]}'; {has}")
-        values = as_in_graph(self.text, values)
         terms = {name: each.terms(values.get(name, ())) for name, each in known.items()}
         filled = [
             (slot.start, slot.end, slot.template.format(", ".join(terms[slot.name])))

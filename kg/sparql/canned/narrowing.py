@@ -1,9 +1,5 @@
 """The filters that every list of publications takes. A query asks for them with `MARK`."""
 
-from collections.abc import Callable, Mapping, Sequence
-
-from kg.clean.keywords import folded_keyword
-
 MARK = "#narrow"
 FILTERS = """FILTER(!BOUND(?__year_integer) || EXISTS { ?publication kg:year ?__year_integer })
 FILTER(!BOUND(?__since_integer) || EXISTS { ?publication kg:year ?narrow_late FILTER(?narrow_late >= ?__since_integer) })
@@ -12,7 +8,6 @@ FILTER(!BOUND(?__kind) || EXISTS { ?publication dblp:bibtexType ?narrow_type FIL
 FILTER(!BOUND(?__inVenue_iri) || EXISTS { ?publication dblp:publishedInStream ?__inVenue_iri })
 FILTER(!BOUND(?__keyword) || EXISTS { ?publication kg:keyword ?__keyword })
 FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXISTS { ?publication kg:preprintOf ?narrow_published })"""  # noqa: E501
-FORMS: dict[str, Callable[[str], str]] = {"keyword": folded_keyword, "kind": str.lower}
 
 
 def expanded(text: str) -> str:
@@ -25,7 +20,6 @@ def expanded(text: str) -> str:
     return "".join(lines)
 
 
-def as_in_graph(text: str, values: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-    """Gives the values of a query's filters, and a DOI, in the form that the graph has."""
-    forms = (FORMS if FILTERS.partition("\n")[0] in text else {}) | {"doi": str.strip}
-    return {name: [*map(forms.get(name, str), its)] for name, its in values.items()}
+def narrows(text: str) -> bool:
+    """Tells whether an expanded query has the filters."""
+    return FILTERS.partition("\n")[0] in text

@@ -12,7 +12,8 @@ from kg.settings import Limits
 from kg.sparql.columns.layout import Statistics
 from kg.sparql.engines.choice import estimate
 from kg.sparql.engines.embedded import Embedded, Results, open_store
-from kg.sparql.messages import Request, Target
+from kg.sparql.engines.steps import steps_of
+from kg.sparql.messages import Request, Step, Target
 from kg.sparql.rewrites.planner import Planner
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import Scanned, scan_query
@@ -33,6 +34,11 @@ class Local:
         self._store = Embedded(request, open_store(request.target))
         self._count = partial(_count, request.target)
         self.verdict = ""
+        self._ran: Query | None = None
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return steps_of(self._ran, self._count) if self._ran else ()
 
     def query(self, text: str) -> Results:
         is_scanned = text == self._scanned.text
@@ -41,12 +47,14 @@ class Local:
         except (UnsupportedError, RecursionError):
             self.verdict = "Oxigraph, since the query has syntax beyond SPARQL 1.1"
             return self._store.query(text)
+        self._ran = query
         # After a failure the text runs as it was written, so that the error refers to that.
         with suppress(QueryError, SyntaxError, RecursionError):
             if (results := self._from_columns(query, text)) is not None:
                 return results
             if self._request.plan and (planned := Planner(self._count).planned(query)) != query:
                 self._check(text)
+                self._ran = planned
                 return self._store.query(written(planned))
         return self._store.query(text)
 

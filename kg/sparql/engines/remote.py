@@ -24,6 +24,7 @@ class Remote:
     """The engine for a remote store. It lets a query see only our own graphs there."""
 
     verdict = "the remote store that kg.toml names"
+    steps = ()
 
     def __init__(self, request: Request, deadline: float) -> None:
         self._request, self._deadline = request, deadline

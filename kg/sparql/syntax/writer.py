@@ -28,7 +28,7 @@ def written(query: Query) -> str:
     head = {
         "SELECT": _head(query.select),
         "ASK": "ASK",
-        "CONSTRUCT": f"CONSTRUCT {{ {_triples(query.template)} }}",
+        "CONSTRUCT": f"CONSTRUCT {{ {written_triples(query.template)} }}",
         "DESCRIBE": f"DESCRIBE {' '.join(query.described) or '*'}",
     }[query.form]
     base = [f"BASE <{query.base}>"] if query.base else []
@@ -68,7 +68,7 @@ def _group(group: Group) -> str:
 def _element(element: Element) -> str:
     match element:
         case Triples(triples):
-            return _triples(triples)
+            return written_triples(triples)
         case Nested(keyword, group):
             return f"{keyword} {_group(group)}"
         case Union(groups):
@@ -88,7 +88,7 @@ def _element(element: Element) -> str:
             return f"{_head(element)} {_body(element)}"
 
 
-def _triples(triples: Iterable[Triple]) -> str:
+def written_triples(triples: Iterable[Triple]) -> str:
     return " ".join(f"{each.subject} {_path(each.predicate)} {each.value} ." for each in triples)
 
 

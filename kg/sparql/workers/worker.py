@@ -61,7 +61,8 @@ def answer(request: Request) -> Answer:
     text = _federated(query, engine, request, deadline) if "SERVICE" in words else query.text
     body, media_type = _serialised(engine.query(text), request)
     is_repeatable = not (target.endpoint or words & {"SERVICE", *CHANGING})
-    return Answer(body, media_type, is_repeatable=is_repeatable, engine=engine.verdict)
+    steps = engine.steps if request.explain else ()
+    return Answer(body, media_type, 200, is_repeatable, engine.verdict, steps)
 
 
 def _federated(query: Scanned, engine: Engine, request: Request, deadline: float) -> str:

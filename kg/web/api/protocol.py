@@ -18,12 +18,13 @@ RDFLIB_DEFAULT = "urn:x-rdflib:default"  # What rdflib's Dataset calls the defau
 
 
 class Endpoint(NamedTuple):
-    """What the protocol needs: a way to run a query, its limits, and two pages of its own."""
+    """What the protocol needs: a way to run a query, its limits, and its description and editor."""
 
     run: Callable[[str, Sequence[str], Dataset | None], Result]
     limits: Callable[[], Limits]
     describe: Callable[[], Response]
     edit: Callable[[str, Dataset | None], Response]
+    run_for_editor: Callable[[str, Sequence[str], Dataset | None], Result]
 
 
 def blueprint(endpoint: Endpoint) -> Blueprint:
@@ -37,7 +38,8 @@ def blueprint(endpoint: Endpoint) -> Blueprint:
             return endpoint.edit(text or "", _dataset())
         if text is None:
             return endpoint.describe()
-        answer = endpoint.run(text, result_formats(), _dataset())
+        run = endpoint.run_for_editor if request.headers.get("Prefer") == "notes" else endpoint.run
+        answer = run(text, result_formats(), _dataset())
         return typed(answer.body, answer.media_type)
 
     return routes

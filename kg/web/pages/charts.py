@@ -1,4 +1,4 @@
-"""The geometry of the two drawings; templates turn it into SVG."""
+"""The geometry of the drawings; templates turn it into SVG."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,9 +7,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from kg.sparql.results import Row
+from kg.web.pages.tables import Table
 
 MAX_SPAN = 150
 MAX_LABELS = 8
+MAX_RANKS = 20
 RADIUS = 130
 
 
@@ -22,6 +24,12 @@ class Bar(NamedTuple):
     width: float
     height: float
     is_labelled: bool
+
+
+class Rank(NamedTuple):
+    label: str
+    amount: str
+    width: float  # In percent.
 
 
 class Node(NamedTuple):
@@ -73,6 +81,20 @@ def _series(columns: Sequence[str], rows: Sequence[Row]) -> dict[int, int | floa
             return {}
         amounts[year] = amount
     return amounts
+
+
+def ranks(table: Table) -> list[Rank]:
+    """Gives a bar for each row of a table that has just a label and an amount."""
+    if len(table.columns) != 2 or len(table.numeric) != 1 or len(table.rows) < 2:
+        return []
+    at = int(table.columns[1] in table.numeric)
+    amounts = [float(row[at].text or 0) for row in table.rows]
+    if not (any(amounts) and all(0 <= each < math.inf for each in amounts)):
+        return []
+    return [
+        Rank(row[1 - at].text, row[at].text, round(100 * amount / max(amounts), 2))
+        for row, amount in zip(table.rows, amounts, strict=True)
+    ]
 
 
 def network(coauthors: Sequence[Row], shared: Sequence[Row]) -> Network:

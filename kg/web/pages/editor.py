@@ -1,16 +1,20 @@
 """The query editor: a form that works by itself, and what YASGUI needs to take its place."""
 
+import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from flask import Blueprint, Response, abort, request, send_from_directory, url_for
+from flask import Blueprint, Response, abort, render_template, request, send_from_directory, url_for
 
 from kg.errors import QueryError
+from kg.sparql.formats import SOLUTIONS
 from kg.sparql.messages import Dataset
+from kg.sparql.results import Result
 from kg.vocabulary import PREFIXES
 from kg.web import responses
-from kg.web.context import view, workspace
-from kg.web.pages.results import result_values
+from kg.web.context import run, view, workspace
+from kg.web.pages.results import notes, result_values
 
 routes = Blueprint("editor", __name__)
 CDN = "https://cdn.jsdelivr.net/npm/@zazuko/yasgui@4.6.2/build/"
@@ -30,7 +34,7 @@ def page(text: str, dataset: Dataset | None) -> Response:
     outcome: dict[str, object] = {}
     status = 200
     try:
-        outcome = result_values(text, dataset, is_tidy=False) if text.strip() else {}
+        outcome = result_values(text, dataset, is_own=True) if text.strip() else {}
     except QueryError as error:
         status, outcome = error.status, {"error": str(error), "place": _place(str(error), text)}
     queries = workspace().queries()
@@ -45,6 +49,15 @@ def page(text: str, dataset: Dataset | None) -> Response:
         sources = f"; script-src 'self'{cdn}; style-src 'self' 'unsafe-inline'{cdn}"
         response.headers["Content-Security-Policy"] = responses.POLICY + sources
     return response
+
+
+def answer(text: str, formats: Sequence[str], dataset: Dataset | None) -> Result:
+    """Answers YASGUI. A result in JSON also has the notes that the plain editor shows, as HTML."""
+    result = run(text, formats, dataset, explain=True)
+    if result.media_type != SOLUTIONS["json"]:
+        return result
+    html = json.dumps(render_template("notes.html", **notes(text, result))).encode()
+    return Result(result.body.rstrip()[:-1] + b',"notes":' + html + b"}", result.media_type)
 
 
 def _place(message: str, text: str) -> tuple[int, int, str] | None:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from flask import Response, abort, request
 
-from kg.errors import Error
 from kg.export.references import STYLES, references
 from kg.model import Entity, Institution, Person, Publication, Venue, Volume
 from kg.model.works import KIND_NAMES
-from kg.view.lookup import identify
+from kg.view.binding import as_in_graph
 from kg.web.context import PAGE_SIZE, positive_parameter, view
 from kg.web.pages import charts
 from kg.web.pages.panels import Panel, panel, query_text, with_publications
@@ -64,13 +63,11 @@ def publications_of(entity: Entity, iri: str) -> list[Publication]:
 
 def filters() -> dict[str, object]:
     """Gives the request's filters as parameters, which every panel of a list's page takes."""
-    values: dict[str, object] = {name: request.args.get(name, "").strip() for name in FILTERS}
-    if venue := request.args.get("venue", "").strip():
-        try:
-            values["inVenue"] = view().iris.of(identify(view(), venue, "venues").path)
-        except Error:
-            abort(400, "no single venue has that name; choose one of the suggestions")
-    return values
+    typed = {name: request.args.get(name, "").strip() for name in FILTERS}
+    values = {**typed, "inVenue": request.args.get("venue", "").strip()}
+    query = view().catalogue.shipped(QUERIES[Person].publications)
+    parsed = as_in_graph(view(), query, {name: [text] for name, text in values.items()})
+    return {name: next(iter(its), "") for name, its in parsed.items()}
 
 
 def _oldest_year_needed(years: Panel, rows: int) -> object:

@@ -6,7 +6,9 @@ from collections import defaultdict
 from flask import Response, request
 
 from kg.errors import QueryError
+from kg.model.works import KIND_NAMES
 from kg.sparql.canned.files import RESERVED, Canned
+from kg.sparql.canned.narrowing import narrows
 from kg.sparql.canned.parameters import Parameter
 from kg.view.binding import bound_text, noun_of
 from kg.view.lookup import hit
@@ -39,7 +41,11 @@ def filled_in(query: Canned) -> str:
 
 
 def form_page(query: Canned) -> Response:
-    values = {"query": query, "fields": [_field(each) for each in query.parameters]}
+    values = {
+        "query": query,
+        "kinds": narrows(query.text) and KIND_NAMES,
+        "fields": [_field(each) for each in query.parameters],
+    }
     is_filled = bool(request.args) or not any(each.is_needed for each in query.parameters)
     if not (is_filled or query.error):
         return page("canned.html", 200, **values)

@@ -1,10 +1,27 @@
 "use strict";
 
+const RESULTS = "application/sparql-results+json";
 const form = document.getElementById("editor");
 const field = form.elements.query;
 
 field.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+});
+
+// The text is kept with its entry in the history, so that it outlasts Back and a reload.
+field.addEventListener("input", () => history.replaceState({ text: field.value }, ""));
+field.value = history.state?.text ?? field.value;
+
+let insert = (text) => {
+  field.focus();
+  field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+  field.dispatchEvent(new Event("input"));
+};
+const picker = document.getElementById("picker");
+picker.hidden = false;
+picker.addEventListener("pick", ({ target, detail }) => {
+  target.value = "";
+  insert(`<${detail.iri}>`);
 });
 
 if (field.dataset.line) {
@@ -37,23 +54,63 @@ function declared(text, prefixes) {
   return Object.keys(prefixes).filter(isLacking).map((name) => `PREFIX ${name}: <${prefixes[name]}>\n`).join("") + text;
 }
 
+// Shows the chart, hint and plan that the server sends with a result.
+function showNotes(reply) {
+  const isJson = reply?.headers?.get("Content-Type")?.startsWith(RESULTS);
+  document.getElementById("rich-notes").innerHTML = (isJson && JSON.parse(reply.content).notes) || "";
+}
+
+function follow(tab) {
+  const editor = tab.getYasqe();
+  editor.on("queryResponse", (_, reply) => showNotes(reply));
+  editor.on("changes", () => tab.handleYasqeBlur(editor)); // By itself, it saves only on blur.
+}
+
 function upgrade(settings) {
   const isShared = new URLSearchParams(location.search).has("query");
+  const text = declared(field.value, settings.prefixes);
+  const plain = document.getElementById("plain");
   // YASGUI adds the edited query to the address as it is, so the first one must leave it.
-  if (isShared) history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", isShared ? location.pathname : location.href);
   completeFrom(settings);
   document.getElementById("rich").hidden = false;
-  Yasgui.Yasqe.defaults.value = declared(field.value, settings.prefixes);
+  Yasgui.Yasqe.defaults.value = isShared ? "" : text;
   const yasgui = new Yasgui(document.getElementById("yasgui"), {
-    requestConfig: { endpoint: form.action },
+    requestConfig: { endpoint: form.action, headers: { Prefer: "notes" } },
     copyEndpointOnNewTab: true,
-    // A link's query must not replace, or hide behind, the tabs of an earlier visit.
-    persistenceId: isShared ? null : `bibkg ${form.action}`,
+    persistenceId: `bibkg ${form.action}`,
   });
-  if (isShared || field.value !== field.defaultValue) yasgui.getTab().setQuery(Yasgui.Yasqe.defaults.value);
-  document.getElementById("plain").hidden = true;
-  if (settings.answer) yasgui.getTab().getYasr().setResponse({ data: settings.answer, contentType: "application/sparql-results+json", status: 200 });
-  else if (isShared) yasgui.getTab().query().catch(() => {});
+  if (isShared || field.value !== field.defaultValue) {
+    // A link's query must not replace that of an earlier visit.
+    if (![text, ""].includes(yasgui.getTab().getQuery())) yasgui.addTab(true);
+    yasgui.getTab().setQuery(text);
+  }
+  const followed = new WeakSet();
+  const followCurrent = () => {
+    const tab = yasgui.getTab();
+    if (tab?.getYasqe() && !followed.has(tab)) follow(tab);
+    if (tab?.getYasqe()) followed.add(tab);
+  };
+  followCurrent();
+  for (const name of ["focusin", "pointerdown"]) yasgui.rootEl.addEventListener(name, followCurrent, true);
+  insert = (iri) => {
+    yasgui.getTab().getYasqe().focus();
+    yasgui.getTab().getYasqe().replaceSelection(iri);
+  };
+
+  // The server has run a linked query. Its page of the result stays, unless YASGUI can have it all.
+  form.hidden = true;
+  if (settings.answer) {
+    yasgui.getTab().getYasr().setResponse({ data: settings.answer, contentType: RESULTS, status: 200 });
+    document.getElementById("rich-notes").append(document.getElementById("notes"));
+    plain.hidden = true;
+  }
+  for (const name of ["query", "tabSelect"]) {
+    yasgui.on(name, () => {
+      plain.hidden = true;
+      showNotes(null);
+    });
+  }
   document.getElementById("yasgui").addEventListener("click", ({ target }) => {
     const link = target.closest("a[href]");
     if (link?.href.startsWith(settings.base)) link.href = new URL(link.href.slice(settings.base.length), form.action);

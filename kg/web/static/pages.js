@@ -37,6 +37,7 @@ function suggestFor(input, id) {
     if (!input.dataset.pick) return location.assign(hit.page);
     input.value = hit.label;
     input.dataset.iri = input.dataset.pick === "iri" ? hit.iri : "";
+    input.dispatchEvent(new CustomEvent("pick", { detail: hit, bubbles: true }));
   }
 
   async function ask() {
