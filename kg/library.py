@@ -195,13 +195,14 @@ class Library:
         *,
         query: Place | None = None,
         parameters: Parameters | None = None,
+        by: str | None = None,
     ) -> list[str]:
-        """Gives a formatted reference for each publication, or for those in a query's result."""
+        """Gives a formatted reference for each publication, and with `by` headings among them."""
         from kg.jobs.references import reference_list
 
         with self._workspace.reading() as view:
             text = None if query is None else query_text(view, query, parameters or {})
-            return reference_list(view, text, os.fspath(style), format)
+            return reference_list(view, text, os.fspath(style), format, by)
 
     def network(
         self,
@@ -214,7 +215,7 @@ class Library:
         parameters: Parameters | None = None,
         replace: bool = False,
     ) -> None:
-        """Writes the network of "coauthors", "institutions", "keywords" or "citations"."""
+        """Writes a network, such as that of "coauthors" or "cocitation"."""
         from kg.jobs.networks import export_network
 
         with self._workspace.reading() as view:
@@ -230,14 +231,17 @@ class Library:
         parameters: Parameters | None = None,
         shard_mb: float | None = None,
         new_since: Iterable[str] = (),
+        source: str | None = None,
+        keys: str = "own",
         replace: bool = False,
-    ) -> None:
-        """Writes the graph, or the publications in a query's result. Shards go into a folder."""
-        from kg.jobs import exporting
+    ) -> list[str]:
+        """Writes the graph or its publications, and gives notes on changed keys and entries."""
+        from kg.jobs.exporting import Choice, export
 
         with self._workspace.reading() as view:
             text = None if query is None else query_text(view, query, parameters or {})
-            exporting.export(view, output, format, text, shard_mb, list(new_since), replace)
+            choice = Choice(text, list(new_since), source, keys)
+            return export(view, output, format, choice, shard_mb, replace)
 
     def graph(self) -> "rdflib.Graph":
         """Gives a copy of the default graph, in memory."""

@@ -17,6 +17,7 @@ from tests.servers import BIN
 ROOT = Path(__file__).parents[1]
 EXAMPLES = [ROOT / "examples" / name for name in ("captures", "lab")]
 CASES = ROOT / "tests" / "cases"
+MORE_CASES = ROOT / "tests" / "more-cases"
 NODE_MODULES = ROOT / ".tools" / "node_modules"
 BASE = "http://localhost:8000/"
 VARNHOLT = f"{BASE}pid/i/InventedVarnholt"

@@ -26,6 +26,7 @@ ANONYMOUS = re.compile(r"\[?(?:anon(?:ymous|\.)?|no authors? (?:name available|l
 MARKS = re.compile(
     r"[*†‡§¶⋆∗★✉#^¹²³⁰⁴-⁹]+|(?<=[^\W\d_]{2})\d(?:,\d){0,9}$|\(\d{5,}\)|\([eE]ds?\.\)"
 )
+CONTRIBUTION_MARK = re.compile(r"[*†‡§¶⋆∗★]+")
 LEGAL_FORM = re.compile(r"(?:Inc|Ltd|LLC|GmbH)\.?")
 DBLP_NUMBER = re.compile(r" \d{4}$")
 # Family names that look like initials when they are written in capitals: "Jian LI".

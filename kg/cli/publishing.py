@@ -1,5 +1,6 @@
 """Commands that make something to show."""
 
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -26,15 +27,22 @@ def site(folder: Path, workspace: options.Folder = None) -> None:
 
 def cite(
     style: Annotated[
-        str, typer.Option(metavar="NAME|FILE", help="apa, ieee, acm or a CSL file.")
+        str, typer.Option(metavar="NAME|FILE", help="apa, ieee, acm, or any CSL style.")
     ] = "apa",
     format: Annotated[str, typer.Option("--format", "-f", help="text, html or markdown.")] = "text",
+    by: Annotated[str | None, typer.Option(metavar="kind|year", help="Make sections.")] = None,
     query: options.Narrowing = None,
     parameters: options.Parameters = None,
     workspace: options.Folder = None,
 ) -> None:
     """Print a formatted reference list."""
+    from kg.jobs.references import Heading
+
     with opened(workspace) as library:
-        entries = library.cite(style, format, **options.narrowed_by(query, parameters))
+        lines = library.cite(style, format, by=by, **options.narrowed_by(query, parameters))
     start, item, end = LISTS[format]
-    print("\n".join(filter(None, (start, *(item.format(plain(each)) for each in entries), end))))
+    blocks: list[str] = []
+    for is_heading, its in groupby(lines, lambda line: isinstance(line, Heading)):
+        items = [each if is_heading else item.format(plain(each)) for each in its]
+        blocks += items if is_heading else ["\n".join(filter(None, (start, *items, end)))]
+    print("\n\n".join(blocks))

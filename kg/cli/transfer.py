@@ -9,11 +9,14 @@ import typer
 
 from kg.cli import options
 from kg.cli.options import opened
+from kg.cli.output import say
 from kg.errors import Error
 
 Format = StrEnum(
     "Format", ["nt", "nq", "ttl", "jsonld", "xml", "bibtex", "ris", "csl", "csv", "parquet"]
 )
+Keys = StrEnum("Keys", ["own", "generated"])
+NETWORKS = "coauthors, institutions, keywords, author-keywords, citations, cocitation or coupling."
 EXTENSIONS = {".bib": "bibtex", ".json": "csl", ".rdf": "xml"} | {f".{f}": f for f in Format}
 
 
@@ -32,6 +35,10 @@ def export(
     new_since: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE", help="Only what these sources lack.")
     ] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this source's entries, completed.")
+    ] = None,
+    keys: Annotated[Keys, typer.Option(help="The sources' citation keys, or ours.")] = Keys.own,
     replace: options.Replace = False,
     workspace: options.Folder = None,
 ) -> None:
@@ -41,18 +48,22 @@ def export(
         known = ", ".join(EXTENSIONS)
         raise Error(f"no format has the extension {extension}; use {known}, or give --format")
     with opened(workspace) as library:
-        library.export(
+        notes = library.export(
             output or sys.stdout.buffer,
             format or EXTENSIONS.get(extension, "nt"),
             shard_mb=shard_mb,
             new_since=new_since or (),
+            source=source,
+            keys=keys,
             replace=replace,
             **options.narrowed_by(query, parameters),
         )
+    for note in notes:
+        say(note)
 
 
 def network(
-    kind: Annotated[str, typer.Argument(metavar="coauthors|institutions|keywords|citations")],
+    kind: Annotated[str, typer.Argument(help=NETWORKS)],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="A .gexf, .graphml or .json file.")
     ],

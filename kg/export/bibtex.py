@@ -3,30 +3,67 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from kg.clean.latex import from_latex, to_latex
 from kg.clean.names import could_be_two
 from kg.clean.numbers import MONTHS
 from kg.clean.text import CJK, clean_text, without_final_stop
 from kg.export.citation import Citation
-from kg.model import Kind, Name
+from kg.model import RETRACTED, Kind, Name, Signature
 
+KEY_FIELDS = ("crossref", "xdata", "xref", "related", "entryset", "ids")
 # Styles would put these in lower case.
 ACRONYMS = re.compile(r"(?<![\\\w])\w+[A-Z]\w*")
 NAMES = re.compile(rf"{ACRONYMS.pattern}|(?<=[^\\\w])[A-Z]\w*")
 
 
+class Entry(NamedTuple):
+    type: str
+    key: str
+    fields: dict[str, str]  # Each value with its braces, macros and `#`.
+
+    @property
+    def text(self) -> str:
+        lines = "".join(f",\n  {name} = {value}" for name, value in self.fields.items())
+        return f"@{self.type}{{{self.key}{lines or ','}\n}}\n\n"
+
+
 def write(citations: Iterable[Citation]) -> Iterator[str]:
-    for citation in citations:
-        fields = "".join(f",\n  {_line(*field)}" for field in _fields(citation).items())
-        kind = citation.work.kind
-        entry_type = (citation.as_written("@") or kind) if kind is Kind.MISC else kind
-        yield f"@{entry_type}{{{citation.key}{fields}\n}}\n\n"
+    return (entry_of(citation).text for citation in citations)
 
 
-def _line(name: str, text: str) -> str:
-    is_macro = name == "month" and text.lower() in MONTHS
-    return f"{name} = {text}" if is_macro else f"{name} = {{{text}}}"
+def entry_of(citation: Citation) -> Entry:
+    fields = modelled_fields(citation)
+    if citation.as_written("howpublished"):
+        fields.pop("howpublished", None)
+    month = fields.pop("month", "")  # A source's own words, such as "June 3--5", count first.
+    for name, text in (*other_fields(citation), ("month", month)):
+        fields.setdefault(name, text)
+    if citation.is_retracted:
+        fields["note"] = with_retraction(fields.get("note", ""))
+    kind = citation.work.kind
+    entry_type = (citation.as_written("@") or kind) if kind is Kind.MISC else kind
+    values = {name: value_of(name, text) for name, text in fields.items() if text}
+    return Entry(entry_type, citation.key, values)
+
+
+def value_of(name: str, text: str) -> str:
+    """Gives a field's LaTeX as it stands after the equals sign."""
+    return text if name == "month" and text.lower() in MONTHS else braced(text)
+
+
+def braced(text: str) -> str:
+    if not _is_balanced(text):  # BibTeX counts escaped braces too.
+        text = text.replace(r"\{", r"\textbraceleft{}").replace(r"\}", r"\textbraceright{}")
+    return f"{{{text if _is_balanced(text) else to_latex(text)}}}"
+
+
+def with_retraction(note: str) -> str:
+    """Gives a note that tells of the retraction, since no style prints `entrysubtype`."""
+    return note if RETRACTED in note else f"{RETRACTED}. {note}".rstrip(". ")
 
 
 def _title(citation: Citation) -> str:
@@ -42,7 +79,8 @@ def _title(citation: Citation) -> str:
     return (NAMES if is_sentence else ACRONYMS).sub(r"{\g<0>}", to_latex(title))
 
 
-def _fields(citation: Citation) -> dict[str, str]:
+def modelled_fields(citation: Citation) -> dict[str, str]:
+    """Gives the LaTeX of each field that the model has a value for."""
     work = citation.work
     texts = {
         "journal" if work.kind is Kind.ARTICLE else "booktitle": work.venue,
@@ -63,10 +101,10 @@ def _fields(citation: Citation) -> dict[str, str]:
         "address": work.address,
         "accession": work.accession,
     }
-    authors = [_name(each.name) for each in work.authors] + (["others"] if work.truncated else [])
+    authors = [*map(_signed, work.authors)] + (["others"] if work.truncated else [])
     fields = {
         "author": " and ".join(authors),
-        "editor": " and ".join(_name(each.name) for each in citation.editors),
+        "editor": " and ".join(map(_signed, citation.editors)),
         "title": _title(citation),
         **{name: to_latex(text) for name, text in texts.items()},
         "pages": to_latex(work.pages).replace("-", "--"),
@@ -76,18 +114,17 @@ def _fields(citation: Citation) -> dict[str, str]:
         "archiveprefix": "arXiv" if citation.other_id("arxiv") else "",
         "entrysubtype": work.genre or ("" if citation.as_written("@") else work.form),
         "authororder": "" if work.ordered else "unknown",
+        "month": MONTHS[work.month - 1] if work.month else "",
     }
-    fields = {name: value for name, value in fields.items() if value}
-    from_bibtex = list(citation.extras("bibtex"))
-    if "howpublished" in dict(from_bibtex):
-        fields.pop("howpublished", None)
-    extras = [(name, raw if _is_balanced(raw) else to_latex(raw)) for name, raw in from_bibtex]
-    extras += [(name, to_latex(text)) for name, text in citation.extras("csl", "table", "ris")]
-    for name, value in extras:
-        fields.setdefault(_field_name(name), value)
-    if work.month:  # Unless a source's own words for it, such as "June 3--5", are there already.
-        fields.setdefault("month", MONTHS[work.month - 1])
-    return fields
+    return {name: value for name, value in fields.items() if value}
+
+
+def other_fields(citation: Citation, with_bibtex: bool = True) -> Iterator[tuple[str, str]]:
+    """Yields the fields that the model lacks, without those that name another file's keys."""
+    if with_bibtex:
+        yield from (each for each in citation.extras("bibtex") if each[0] not in KEY_FIELDS)
+    for name, text in citation.extras("csl", "table", "ris"):
+        yield _field_name(name), to_latex(text)
 
 
 def _field_name(name: str) -> str:
@@ -98,6 +135,11 @@ def _field_name(name: str) -> str:
 def _is_balanced(text: str) -> bool:
     depths = list(accumulate((1 if b == "{" else -1 for b in re.findall("[{}]", text)), initial=0))
     return min(depths) == depths[-1] == 0
+
+
+def _signed(signature: Signature) -> str:
+    name = signature.name
+    return _name(replace(name, family=name.family + signature.mark))
 
 
 def _name(name: Name) -> str:

@@ -11,11 +11,24 @@ from msgspec.structs import replace
 from kg.clean.identifiers import doi_in_link
 from kg.clean.privacy import without_secrets
 from kg.clean.text import words
-from kg.model import MORE_AUTHORS, ORDER_UNKNOWN, Genre, Kind, Name, Publication, Signature, Work
+from kg.model import (
+    MORE_AUTHORS,
+    ORDER_UNKNOWN,
+    RETRACTED,
+    Genre,
+    Kind,
+    Name,
+    Publication,
+    Signature,
+    Work,
+)
 from kg.vocabulary import DBLP
 
 AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; not private.
-PUBLIC = (*AS_WRITTEN, "howpublished", "month", "organization", "chapter", "type")
+PUBLIC = (
+    *AS_WRITTEN, "howpublished", "month", "organization", "chapter", "type", "date", "translator",
+    "urldate", "volumes",
+)  # fmt: skip
 SMALL_WORDS = frozenset({"a", "an", "the", "on", "of", "in", "to", "for", "and"})
 TEXTS = ("title", "venue", "abstract", "address", "publisher", "school", "series")
 
@@ -29,16 +42,13 @@ class Citation(NamedTuple):
         """Gives a publication's citation. Without `with_extras`, private fields are left out."""
         work = publication.work
         if with_extras:
-            return cls(_key(publication), _with_withheld(work))
+            return cls(generated_key(publication), _with_withheld(work))
         public = tuple(
             (key, without_secrets(text))
             for key, text in work.extra
             if key.removeprefix("bibtex:") in PUBLIC
         )
-        # Readers are better served by a volume's full title than by the series' short name.
-        volume = work.container.title if work.container else ""
-        venue = max(work.venue, volume, key=len)
-        return cls(_key(publication), replace(work, extra=public, venue=venue))
+        return cls(generated_key(publication), replace(work, extra=public, venue=work.full_venue))
 
     @property
     def editors(self) -> tuple[Signature, ...]:
@@ -54,8 +64,14 @@ class Citation(NamedTuple):
         return "".join(self.work.dois[:1])
 
     @property
+    def is_retracted(self) -> bool:
+        return self.work.genre is Genre.WITHDRAWN
+
+    @property
     def subtype(self) -> str:
         """The name of a kind or genre that RIS and CSL have no type for, or ""."""
+        if self.is_retracted:
+            return RETRACTED
         subtypes = {Kind.PROCEEDINGS: "Proceedings", Kind.MASTERS_THESIS: "Master's thesis"}
         return subtypes.get(self.work.kind) or self.work.genre.capitalize()
 
@@ -111,7 +127,7 @@ class Citation(NamedTuple):
                 yield name, value
 
     def as_written(self, name: str) -> str:
-        """A field of `AS_WRITTEN`, in the LaTeX of its BibTeX source."""
+        """An unmodelled field, or one of `AS_WRITTEN`, in the LaTeX of its BibTeX source."""
         return dict(self.work.extra).get(f"bibtex:{name}", "")
 
 
@@ -125,7 +141,7 @@ def _with_withheld(work: Work) -> Work:
     return replace(work, urls=tuple(written.get(url, url) for url in work.urls), **texts)
 
 
-def _key(publication: Publication) -> str:
+def generated_key(publication: Publication) -> str:
     """A citation key that depends on the publication alone, so it is the same in every export."""
     work = publication.work
     if work.dblp:

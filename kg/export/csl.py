@@ -1,8 +1,13 @@
 """CSL-JSON: https://github.com/citation-style-language/schema"""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
+from kg.clean.latex import from_latex
+from kg.clean.names import parse_name
+from kg.clean.text import clean_text
 from kg.export.citation import Citation
 from kg.model import Kind, Name
 
@@ -25,6 +30,13 @@ TYPES: dict[str, str] = {
     "standard": "standard",
     "unpublished": "manuscript",
 }
+THESES = {Kind.PHD_THESIS: "PhD thesis", Kind.MASTERS_THESIS: "Master's thesis"}
+BIBLATEX_TYPES = {
+    "phdthesis": "PhD thesis", "mathesis": "Master's thesis", "techreport": "Technical report",
+    "resreport": "Research report",
+}  # fmt: skip
+IN_CSL = ("translator", "date")  # The fields of BibTeX that are read back from CSL's own.
+ISO_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?)?", re.ASCII)
 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
@@ -34,9 +46,9 @@ def write(citations: Iterable[Citation]) -> Iterator[str]:
     yield "\n]\n"
 
 
-def item_of(citation: Citation) -> dict[str, object]:
+def item_of(citation: Citation) -> dict[str, Any]:
     work, extras = citation.work, dict(citation.extras("csl"))
-    others = dict(citation.extras("bibtex", "ris", "table"))
+    others = {k: v for k, v in citation.extras("bibtex", "ris", "table") if k not in IN_CSL}
     custom = json.loads(extras.pop("custom", "{}")) | others | {"dblp": citation.dblp_url}
     item = {
         "id": citation.key,
@@ -45,14 +57,18 @@ def item_of(citation: Citation) -> dict[str, object]:
         "original-title": "".join(title for title, _ in work.other_titles[:1]),
         "author": [_name(each.name) for each in work.authors],
         "editor": [_name(each.name) for each in citation.editors],
-        "issued": work.year and {"date-parts": [list(filter(None, (work.year, work.month)))]},
-        "container-title": work.venue,
+        "translator": [*map(_name, _translators(citation))],
+        "issued": _issued(citation),
+        "accessed": _date(citation.as_written("urldate")),
+        "number-of-volumes": _text(citation, "volumes"),
+        "event-title" if work.kind is Kind.PROCEEDINGS else "container-title": work.full_venue,
+        "container-title-short": work.venue if work.venue != work.full_venue else "",
         "volume": work.volume,
         "number" if work.kind in (Kind.REPORT, Kind.MISC) else "issue": work.issue,
         "collection-title": work.series,
         "page": work.pages,
         "edition": work.edition,
-        "publisher": work.school or work.publisher,
+        "publisher": work.school or work.publisher or _how_published(citation),
         "publisher-place": work.address,
         "archive_location": work.accession,
         "ISBN": " ".join(citation.isbns),
@@ -64,11 +80,45 @@ def item_of(citation: Citation) -> dict[str, object]:
         "language": work.language,
         "categories": work.keywords,
         **extras,
-        "genre": citation.subtype or extras.get("genre"),
+        "genre": _genre(citation) or extras.get("genre") or THESES.get(work.kind),
         "note": " ".join([extras.get("note", ""), *citation.remarks]).strip(),
         "custom": {name: value for name, value in custom.items() if value},
     }
     return {name: value for name, value in item.items() if value}
+
+
+def _text(citation: Citation, name: str) -> str:
+    return clean_text(from_latex(citation.as_written(name)))
+
+
+def _how_published(citation: Citation) -> str:
+    text = _text(citation, "howpublished")
+    return "" if "://" in text or text == citation.work.venue else text
+
+
+def _genre(citation: Citation) -> str:
+    """Gives the kind of a thesis or a report in the source's words, or else the subtype."""
+    is_typed = citation.work.kind in (*THESES, Kind.REPORT) and not citation.is_retracted
+    own = _text(citation, "type") if is_typed else ""
+    return BIBLATEX_TYPES.get(own.lower(), own) or citation.subtype
+
+
+def _translators(citation: Citation) -> Iterator[Name]:
+    names = _text(citation, "translator").split(" and ")
+    return filter(None, map(parse_name, names))
+
+
+def _date(text: str) -> dict[str, list[list[int]]] | None:
+    """Gives a date, or a range such as 1896/1954, in CSL's form."""
+    ends = [[*map(int, end.split("-"))] for end in text.split("/") if ISO_DATE.fullmatch(end)]
+    return {"date-parts": ends[:2]} if ends else None
+
+
+def _issued(citation: Citation) -> dict[str, list[list[int]]] | None:
+    work, written = citation.work, _date(citation.as_written("date"))
+    if written and written["date-parts"][0][0] == work.year:
+        return written
+    return {"date-parts": [list(filter(None, (work.year, work.month)))]} if work.year else None
 
 
 def _name(name: Name) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Networks of co-authors, institutions, keywords and citations, for Gephi and VOSviewer."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import BinaryIO, NamedTuple
@@ -13,17 +13,18 @@ MAX_CLIQUE = 100  # A paper with more authors, institutions or keywords links no
 NODES: dict[str, Callable[[Publication], Iterable[str]]] = {
     "coauthors": lambda each: each.authors,
     "institutions": lambda each: each.institutions,
-    "keywords": lambda each: map(
-        folded_keyword, (*each.work.keywords, *each.work.index_terms, *each.work.topics)
-    ),
+    "keywords": lambda each: map(folded_keyword, each.work.terms),
+    "author-keywords": lambda each: map(folded_keyword, each.work.author_keywords),
     "citations": lambda each: [each.path],
+    "cocitation": lambda each: each.cited_works,
+    "coupling": lambda each: [each.path],
 }
 FORMATS = {".gexf": "gexf", ".graphml": "graphml", ".json": "vosviewer"}
 Names = dict[str, tuple[str, str]]  # Each node's id and label in a file.
 
 
 class Network(NamedTuple):
-    """A graph of paths or keywords. The weights of nodes and links count publications."""
+    """A graph of paths, keywords or cited works. A weight counts publications or references."""
 
     nodes: Counter[str]
     links: dict[tuple[str, str], int]
@@ -31,12 +32,20 @@ class Network(NamedTuple):
 
 
 def network(kind: str, publications: Sequence[Publication], min_weight: int) -> Network:
-    nodes, links = Counter[str](), Counter[tuple[str, str]]()
-    for publication in publications:
-        clique = sorted(set(NODES[kind](publication)) - {""})
-        nodes.update(clique)
-        if len(clique) <= MAX_CLIQUE:
-            links.update(combinations(clique, 2))
+    cliques = [sorted(set(NODES[kind](each)) - {""}) for each in publications]
+    nodes = Counter(node for clique in cliques for node in clique)
+    if kind == "cocitation":  # Most works are cited once, and their links would drown the others.
+        least = max(min_weight, 2)
+        cliques = [[work for work in clique if nodes[work] >= least] for clique in cliques]
+    elif kind == "coupling":
+        citers = defaultdict(list)
+        for each in publications:
+            for work in each.cited_works:
+                citers[work].append(each.path)
+        cliques = [*map(sorted, citers.values())]
+    else:
+        cliques = [clique for clique in cliques if len(clique) <= MAX_CLIQUE]
+    links = Counter(pair for clique in cliques for pair in combinations(clique, 2))
     if kind == "citations":
         links.update((each.path, to) for each in publications for to in each.cites if to in nodes)
     kept = {ends: weight for ends, weight in sorted(links.items()) if weight >= min_weight}

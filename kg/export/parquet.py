@@ -1,4 +1,4 @@
-"""Tables for pandas, R and DuckDB: publications, people, authorships and venues."""
+"""Tables for pandas, R and DuckDB."""
 
 import glob
 import json
@@ -9,16 +9,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+from kg.clean.countries import country_name
+from kg.clean.keywords import folded_keyword
+from kg.clean.text import distinct
 from kg.iris import Iris
-from kg.model import Entity, Person, Publication, Venue
+from kg.model import Entity, Institution, Person, Publication, Reference, Venue
 
+Row = tuple[str, *tuple[object, ...]]
 TABLES = {
     "publications": "iri, title, year INTEGER, kind, genre, venue_iri, venue, volume, issue, pages,"
-    " doi, publisher, language, abstract, keywords VARCHAR[], author_count INTEGER",
+    " doi, publisher, language, abstract, keywords VARCHAR[], author_count INTEGER,"
+    " citation_count INTEGER",
     "people": "iri, name, given, family, orcid, dblp_pid, publication_count INTEGER,"
     " is_ambiguous BOOLEAN, is_organisation BOOLEAN",
     "authorships": "publication_iri, person_iri, position INTEGER, name",
     "venues": "iri, name, kind, issns VARCHAR[], publication_count INTEGER",
+    "citations": "citing_iri, cited_iri",
+    "references": "publication_iri, position INTEGER, text, doi, cited_iri, cited_key",
+    "keywords": "publication_iri, keyword, folded, is_authors BOOLEAN",
+    "institutions": "iri, name, country, country_name, ror, publication_count INTEGER",
+    "affiliations": "publication_iri, institution_iri, country, address",
+    "countries": "publication_iri, country, country_name",
 }  # A column without a type is text.
 
 
@@ -61,7 +72,7 @@ def _write_json_lines(entities: Iterable[Entity], iris: Iris, folder: Path) -> N
             files[table].write(json.dumps(dict(row)) + "\n")
 
 
-def _rows(entity: Entity, iris: Iris) -> Iterator[tuple[str, *tuple[object, ...]]]:
+def _rows(entity: Entity, iris: Iris) -> Iterator[Row]:
     """Yields the entity's rows, each with the name of its table first."""
     iri = iris.of(entity.path)
     match entity:
@@ -70,11 +81,12 @@ def _rows(entity: Entity, iris: Iris) -> Iterator[tuple[str, *tuple[object, ...]
                 "publications", iri, work.title, work.year, work.kind, work.genre,
                 entity.venue and iris.of(entity.venue), work.venue, work.volume, work.issue,
                 work.pages, next(iter(work.dois), ""), work.publisher, work.language,
-                work.abstract, work.keywords, len(work.authors),
+                work.abstract, work.keywords, len(work.authors), work.citation_count,
             )  # fmt: skip
             for at, (path, signed) in enumerate(zip(entity.authors, work.authors, strict=True), 1):
                 position = at if work.ordered else None
                 yield "authorships", iri, iris.of(path), position, str(signed.name)
+            yield from _bibliometric_rows(entity, iri, iris)
         case Person(name=name):
             yield (
                 "people", iri, entity.names[0], name.given, name.family, entity.orcid, entity.pid,
@@ -82,3 +94,30 @@ def _rows(entity: Entity, iris: Iris) -> Iterator[tuple[str, *tuple[object, ...]
             )  # fmt: skip
         case Venue():
             yield "venues", iri, entity.label, entity.kind, entity.issns, entity.publication_count
+        case Institution(country=code):
+            country = code, code and country_name(code)
+            yield (
+                "institutions",
+                iri,
+                entity.names[0],
+                *country,
+                entity.ror,
+                entity.publication_count,
+            )
+
+
+def _bibliometric_rows(publication: Publication, iri: str, iris: Iris) -> Iterator[Row]:
+    work, own = publication.work, publication.work.author_keywords
+    texts = {each.key: each.text for each in work.reference_list}
+    unlisted = (Reference("", (key,)) for key in publication.cites if key.startswith("doi:"))
+    listed = enumerate(zip(work.reference_list, publication.referenced, strict=True), 1)
+    rest = ((None, (each, "")) for each in unlisted if each.key not in texts)
+    for position, (reference, path) in (*listed, *rest):
+        doi = reference.key.removeprefix("doi:") if reference.key.startswith("doi:") else ""
+        cited = path and iris.of(path)
+        yield "references", iri, position, reference.text, doi, cited, cited or reference.key
+    yield from (("citations", iri, iris.of(to)) for to in publication.cites if to[:4] != "doi:")
+    yield from (("keywords", iri, k, folded_keyword(k), k in own) for k in distinct(work.terms))
+    yield from (("countries", iri, code, country_name(code)) for code in work.countries)
+    for each, path in zip(work.affiliations, publication.institutions, strict=True):
+        yield "affiliations", iri, path and iris.of(path), each.country, each.text

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, BinaryIO, cast
+from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 from pyoxigraph import RdfFormat, parse, serialize
 
@@ -15,9 +15,9 @@ from kg.export import parquet
 from kg.export.citation import Citation
 from kg.ingest import lifting
 from kg.ingest.pool import Pool, Progress
+from kg.jobs.bibliography.writing import Bibliography
 from kg.jobs.destination import Destination
 from kg.jobs.push.freshness import note_export
-from kg.jobs.review.counts import only_new
 from kg.kinds import lift
 from kg.model import Entity, Publication
 from kg.store.graph import ChunkReader
@@ -33,22 +33,41 @@ SYNTAXES = {"ttl": RdfFormat.TURTLE, "jsonld": RdfFormat.JSON_LD, "xml": RdfForm
 FORMATS = (*LINES, *SYNTAXES, *bibliographies.FORMATS, "parquet")
 
 
+class Choice(NamedTuple):
+    """Which publications to export, and under which keys."""
+
+    query: str | None = None
+    new_since: Sequence[str] = ()
+    source: str | None = None
+    keys: str = "own"
+
+
 def export(
     view: View,
     output: str | os.PathLike[str] | BinaryIO,
     format_name: str,
-    query: str | None,
+    choice: Choice,
     shard_mb: float | None,
-    new_since: Sequence[str],
     may_replace: bool,
-) -> None:
+) -> list[str]:
+    """Writes the export, and gives notes on the keys and entries that it has changed."""
     if format_name not in FORMATS:
         raise Error(f"'{format_name}' is no export format; use one of {', '.join(FORMATS)}")
+    if choice.keys not in ("own", "generated"):
+        raise Error(f"keys are 'own' or 'generated', not '{choice.keys}'")
     path = Path(output) if isinstance(output, str | os.PathLike) else None
     destination = Destination(view, may_replace)
-    chosen = None if query is None else view.publications_in(query)
-    if new_since:
-        chosen = only_new(view, view.index.publications() if chosen is None else chosen, new_since)
+    sources = frozenset() if choice.source is None else view.sources_named(choice.source)
+    is_list = format_name in bibliographies.FORMATS
+    chosen = _chosen(view, choice, sources, is_list)
+    listed = Bibliography(view, chosen, sources, own_keys=choice.keys == "own") if is_list else None
+
+    def write(file: BinaryIO) -> None:
+        if listed:
+            file.writelines(text.encode() for text in listed.text(format_name))
+        else:
+            _write_rdf(view, file, format_name, chosen)
+
     try:
         if shard_mb is not None:
             if path is None or format_name not in LINES or shard_mb <= 0:
@@ -60,25 +79,39 @@ def export(
             _write_tables(view, path, chosen, destination)
         elif path is None:
             with destination.outputs.noting(cast(BinaryIO, output)) as file:
-                _write(view, file, format_name, chosen)
+                write(file)
         else:
             with ExitStack() as stack:
                 file = stack.enter_context(destination.opened(path))
                 if path.suffix == ".gz":
                     file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 3, file)))
-                _write(view, file, format_name, chosen)
+                write(file)
     except OSError as error:
         if path is None:
             raise
         raise Error(f"cannot write {path}: {error.strerror or error}") from None
     if chosen is None and format_name in (*LINES, *SYNTAXES):
         note_export(view)
+    return sorted(listed.notes) if listed else []
 
 
-def bibliography(
-    publications: Iterable[Publication], format_name: str, *, with_extras: bool = False
-) -> Iterator[str]:
-    citations = (Citation.of(each, with_extras=with_extras) for each in publications)
+def _chosen(
+    view: View, choice: Choice, sources: frozenset[str], is_list: bool
+) -> list[Publication] | None:
+    """Gives the publications to write, or None for all. A list can take whole sources itself."""
+    if choice.query is None and not choice.new_since and (is_list or not sources):
+        return None
+    old = {name for given in choice.new_since for name in view.sources_named(given)}
+    every = (
+        view.index.publications() if choice.query is None else view.publications_in(choice.query)
+    )
+    new = (each for each in every if old.isdisjoint(each.sources))
+    return [each for each in new if not (sources and sources.isdisjoint(each.sources))]
+
+
+def bibliography(publications: Iterable[Publication], format_name: str) -> Iterator[str]:
+    """Writes publications for the public: without private fields, and under generated keys."""
+    citations = (Citation.of(each, with_extras=False) for each in publications)
     return bibliographies.FORMATS[format_name].write(citations)
 
 
@@ -95,17 +128,13 @@ def _lines(view: View, format_name: str, chosen: Sequence[Publication] | None) -
     return iter(["".join(lift(chosen, view.iris).lines()).encode()])
 
 
-def _write(view: View, out: BinaryIO, name: str, chosen: Sequence[Publication] | None) -> None:
+def _write_rdf(view: View, out: BinaryIO, name: str, chosen: Sequence[Publication] | None) -> None:
     if name in LINES:
         out.writelines(_lines(view, name, chosen))
-    elif name in SYNTAXES:
+    else:
         by_subject = (b"".join(sorted(c.splitlines(True))) for c in _lines(view, "nt", chosen))
         triples = parse(cast(IO[bytes], ChunkReader(by_subject)), RdfFormat.N_TRIPLES)
         serialize(triples, out, SYNTAXES[name], prefixes=PREFIXES)
-    else:
-        publications = view.index.publications() if chosen is None else chosen
-        texts = bibliography(map(view.as_cited, publications), name, with_extras=True)
-        out.writelines(text.encode() for text in texts)
 
 
 def _write_tables(
@@ -115,7 +144,7 @@ def _write_tables(
         raise Error("Parquet is several files; name a folder for them with -o")
     entities: Iterable[Entity] = map(decode_entity, view.index.all_payloads())
     if chosen is not None:
-        linked = {path for each in chosen for path in (*each.authors, each.venue) if path}
+        linked = {path for p in chosen for path in (*p.authors, *p.institutions, p.venue) if path}
         entities = [*chosen, *view.index.entities(sorted(linked))]
     parquet.write(entities, view.iris, folder, destination.opened)
 

@@ -30,8 +30,9 @@ def export_network(
     if not network.links:
         links = f"{kind} link of weight {min_weight} or more"
         raise Error(f"there is no {links} in {counted(len(chosen), 'publication')}")
-    names = {node: (node, node) for node in network.nodes}
-    for entity in view.index.entities(network.nodes) if kind != "keywords" else ():
+    cited = {k: t for p in chosen for k, t in p.cited_works.items() if t and kind == "cocitation"}
+    names = {node: (node, cited.get(node, node)) for node in network.nodes}
+    for entity in view.index.entities(network.nodes) if "keywords" not in kind else ():
         names[entity.path] = view.iris.of(entity.path), kind_of(entity).label(entity)
     with Destination(view, may_replace).opened(path) as file:
         networks.write(network, names, format_name, file)

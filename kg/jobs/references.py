@@ -1,12 +1,69 @@
-"""Reference lists."""
+"""Reference lists, whole or in the sections of a CV."""
 
-from kg.export.references import references
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+
+from kg.errors import Error
+from kg.export.references import FORMATS, Reference, references
+from kg.model import Genre, Kind, Person, Work
 from kg.view.state import View
 
+SECTIONS: dict[str, str] = {
+    Kind.BOOK: "Books",
+    Kind.ARTICLE: "Journal articles",
+    Kind.INPROCEEDINGS: "Conference papers",
+    Kind.INCOLLECTION: "Chapters",
+    Kind.PROCEEDINGS: "Edited volumes",
+    Kind.PHD_THESIS: "Theses",
+    Kind.MASTERS_THESIS: "Theses",
+    Kind.REPORT: "Reports",
+    Genre.PREPRINT: "Preprints",
+    Kind.MISC: "Other publications",
+}
+HEADINGS = {"text": "{}", "markdown": "## {}", "html": "<h2>{}</h2>"}
 
-def reference_list(view: View, query: str | None, style: str, format_name: str) -> list[str]:
+
+class Heading(str):
+    """A line of a list that is no reference."""
+
+
+def reference_list(
+    view: View, query: str | None, style: str, format_name: str, by: str | None
+) -> list[str]:
+    if format_name not in FORMATS:
+        raise Error(f"'{format_name}' is no format of a list; use one of {', '.join(FORMATS)}")
+    if by not in (None, "kind", "year"):
+        raise Error(f"a list has sections by kind or by year, not by '{by}'")
     if query is None:
         chosen = sorted(view.index.publications(), key=lambda p: (-(p.work.year or 0), p.path))
     else:
         chosen = view.publications_in(query)
-    return list(references(map(view.as_cited, chosen), style, format_name))
+    listed = references([*map(view.as_cited, chosen)], style, _sole_person(view, query or ""))
+    return list(_sections(listed, by, format_name)) if by else [r.text(format_name) for r in listed]
+
+
+def _sole_person(view: View, query: str) -> str:
+    """Gives the path of the person whose list this is, if the query names just one."""
+    named = view.entities(re.findall(r"<([^<>\s]+)>", query))
+    people = [each.path for each in named if isinstance(each, Person)]
+    return people[0] if len(people) == 1 else ""
+
+
+def _sections(listed: list[Reference], by: str, format_name: str) -> Iterator[str]:
+    sections, numbers = defaultdict(list), count(1)
+    for each in listed:
+        sections[_section(each.publication.work, by)].append(each)
+    for (_, heading), its in sorted(sections.items()):
+        yield Heading(HEADINGS[format_name].format(heading))
+        yield from (each.numbered(next(numbers)).text(format_name) for each in its)
+
+
+def _section(work: Work, by: str) -> tuple[int, str]:
+    """Gives the rank and the heading of a work's section."""
+    if by == "year":
+        return -(work.year or 0), str(work.year or "No date")
+    is_edited = work.kind is Kind.BOOK and work.editors and not work.authors
+    heading = SECTIONS.get(work.genre) or SECTIONS[Kind.PROCEEDINGS if is_edited else work.kind]
+    return list(SECTIONS.values()).index(heading), heading

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from kg.iris import Iris
+from kg.kinds.countries import Countries
 from kg.kinds.description import EntityKind, ResolvedKind
 from kg.kinds.institutions import Institutions
 from kg.kinds.own_statements import Statements
@@ -21,9 +22,16 @@ from kg.lift.quads import Quads
 from kg.model import Decision, Entity, Mention
 
 PUBLICATIONS, VOLUMES, VENUES, PEOPLE = Publications(), Volumes(), Venues(), People()
-INSTITUTIONS = Institutions()
+INSTITUTIONS, COUNTRIES = Institutions(), Countries()
 # In the order in which they are resolved: a kind comes after those whose entities mention it.
-RESOLVED: tuple[ResolvedKind[Any], ...] = (PUBLICATIONS, VOLUMES, VENUES, PEOPLE, INSTITUTIONS)
+RESOLVED: tuple[ResolvedKind[Any], ...] = (
+    PUBLICATIONS,
+    VOLUMES,
+    VENUES,
+    PEOPLE,
+    INSTITUTIONS,
+    COUNTRIES,
+)
 for _stage, _kind in enumerate(RESOLVED):
     _kind.stage = _stage
 DECIDABLE = {kind.plural: kind for kind in (PUBLICATIONS, PEOPLE, VENUES, INSTITUTIONS)}

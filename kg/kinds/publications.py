@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from kg.clean.text import distinct
 from kg.kinds.description import Listing, ResolvedKind
 from kg.lift import bibliometrics, dblp, dcterms, own, swrc
-from kg.model import Mention, Publication, Record, Subject
+from kg.model import CountryMention, Mention, Publication, Record, Subject
 from kg.model.fields import LABELLED
 from kg.resolve import institutions, publications, volumes
 from kg.resolve.people import mentions as people
@@ -63,6 +63,8 @@ class Publications(ResolvedKind[Publication]):
         yield from venues.mentions_in(work)
         yield from people.mentions(entity.path, work)
         yield from institutions.mentions_in(work)
+        if work.affiliations:
+            yield from map(CountryMention, work.countries)
 
     def linked(
         self, entity: Publication, targets: Mapping[str, list[str]], cited: Mapping[str, str]

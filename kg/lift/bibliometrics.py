@@ -3,16 +3,17 @@
 from kg.clean.keywords import folded_keyword
 from kg.clean.names import name_block
 from kg.lift.quads import Quads, integer, link, text
-from kg.model import Institution, Publication
+from kg.model import Country, Institution, Publication
 
 
 def publication(publication: Publication, node: str, out: Quads) -> None:
     work = publication.work
     out.add(node, "kg:citationCount", integer(work.citation_count))
-    if terms := (*work.keywords, *work.index_terms, *work.topics):
+    if terms := work.terms:
+        own = work.author_keywords
         out.add_all(node, "kg:keyword", (text(folded_keyword(each)) for each in terms))
-        added = {*work.index_terms, *work.topics}
-        out.add_all(node, "kg:authorKeyword", (text(k) for k in work.keywords if k not in added))
+        out.add_all(node, "kg:authorKeyword", map(text, own))
+        out.add_all(node, "kg:foldedAuthorKeyword", (text(folded_keyword(each)) for each in own))
         out.add_all(node, "kg:indexTerm", map(text, work.index_terms))
         out.add_all(node, "kg:topic", map(text, work.topics))
     if work.funders:
@@ -26,7 +27,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
         out.add(node, "kg:reference", part)
         out.add(part, "kg:ordinal", integer(ordinal))
         out.add(part, "kg:text", text(reference.text))
-        out.add(part, "kg:citedWork", out.node(path) or text(next(iter(reference.keys), "")))
+        out.add(part, "kg:citedWork", out.node(path) or text(reference.key))
 
 
 def _affiliations(publication: Publication, node: str, out: Quads) -> None:
@@ -46,3 +47,9 @@ def institution(institution: Institution, node: str, out: Quads) -> None:
     out.add(node, "rdfs:label", text(institution.names[0]))
     out.add(node, "kg:country", text(institution.country))
     out.add(node, "owl:sameAs", link(institution.ror and f"https://ror.org/{institution.ror}"))
+
+
+def country(country: Country, node: str, out: Quads) -> None:
+    out.types(node, "kg:Country")
+    out.add(node, "rdfs:label", text(country.name))
+    out.add(node, "kg:code", text(country.code))

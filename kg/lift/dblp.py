@@ -86,7 +86,9 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "dblp:pagination", text(work.pages))
     add(node, "dblp:publishedBy", text(work.publisher))
     add(node, "dblp:thesisAcceptedBySchool", text(work.school))
-    add(node, "dblp:publishedIn", venue_name := text(_short_venue(work)))
+    venue_name, is_whole = text(_short_venue(work)), work.kind in (Kind.BOOK, Kind.PROCEEDINGS)
+    is_in_series = is_whole and work.series and _is_dblps_own(work, out)
+    add(node, "dblp:publishedIn", text(work.series) if is_in_series else venue_name)
     add(node, "dblp:publishedInStream", out.node(publication.venue))
     out.add_all(node, "dblp:publishedInStream", map(out.node, publication.other_venues))
     add(node, "dblp:publishedAsPartOf", out.node(publication.part_of))
@@ -136,7 +138,8 @@ def _acronym(title: str, key: str) -> str:
     name = parse_venue(title)
     spelled = next((word for word in re.findall(r"[^\W\d]+", title) if word.lower() == key), "")
     own = name.acronym if name.host or not spelled else spelled
-    return f"{own or spelled or key.upper()} {name.track}".rstrip()
+    track = name.track if name.track.lower() in title.lower() else ""
+    return f"{own or spelled or key.upper()} {track}".rstrip()
 
 
 def _creators(publication: Publication, node: str, out: Quads) -> None:

@@ -2,6 +2,7 @@
 
 from kg.clean.names import Name
 from kg.model.entities import (
+    Country,
     Entity,
     Institution,
     OwnStatements,
@@ -13,6 +14,7 @@ from kg.model.entities import (
     Volume,
 )
 from kg.model.mentions import (
+    CountryMention,
     Decision,
     InstitutionMention,
     Mention,
@@ -26,6 +28,7 @@ from kg.model.works import (
     MORE_AUTHORS,
     ORDER_UNKNOWN,
     PUBLISHED_IN,
+    RETRACTED,
     Affiliation,
     Container,
     Frozen,

@@ -39,6 +39,15 @@ class Publication(Frozen, frozen=True, tag=True):
         return Fingerprint.of(self.work), *self.other_fingerprints
 
     @property
+    def cited_works(self) -> dict[str, str]:
+        """Each cited work's path, or else its key, with the reference's text if it has one."""
+        listed = zip(self.work.reference_list, self.referenced, strict=True)
+        works = dict.fromkeys(self.cites, "") | {
+            path or each.key: each.text for each, path in listed
+        }
+        return {key: text for key, text in works.items() if key != self.path}
+
+    @property
     def sources(self) -> list[str]:
         """The name of each record's source, in the order of `records`."""
         return [record.partition("#")[0] for record in self.records]
@@ -92,6 +101,12 @@ class Institution(Frozen, frozen=True, tag=True):
     doubts: tuple[Reason, ...] = ()
 
 
+class Country(Frozen, frozen=True, tag=True):
+    path: str
+    code: str  # ISO 3166-1 alpha-2.
+    name: str
+
+
 class OwnStatements(Frozen, frozen=True, tag=True):
     """What the sources in `own_sources` say, as terms of N-Triples, with our IRIs put in."""
 
@@ -110,4 +125,4 @@ class Summary(Frozen, frozen=True, tag=True):
     top_authors: tuple[str, ...]
 
 
-Entity = Publication | Volume | Person | Venue | Institution | OwnStatements | Summary
+Entity = Publication | Volume | Person | Venue | Institution | Country | OwnStatements | Summary

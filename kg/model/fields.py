@@ -123,7 +123,8 @@ FIELDS = (
     _plain("address"),
     Field("accession", "accession", fix=Fix(), agrees=lambda own, fused: True),
     Field("citation_count", term="kg:citationCount", fusion=Fusion.OWN_RULE),
-    *(Field(name, fusion=Fusion.OWN_RULE) for name in ("affiliations", "reference_list")),
+    *(Field(name, fusion=Fusion.OWN_RULE)
+      for name in ("affiliations", "reference_list", "added_keywords")),
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("index_terms", "topics", "funders", "withheld")),
     *(Field(name) for name in ("genre", "form", "dblp_title", "event_year", "stream", "dblp")),

@@ -90,6 +90,10 @@ class InstitutionMention(Frozen, frozen=True, tag=True):
     spelled_out: str = ""
 
 
+class CountryMention(Frozen, frozen=True, tag=True):
+    code: str
+
+
 Mention = (
     Record
     | Profile
@@ -99,4 +103,5 @@ Mention = (
     | VenueMention
     | VolumeMention
     | InstitutionMention
+    | CountryMention
 )

@@ -5,11 +5,13 @@ from enum import StrEnum
 from msgspec import Struct
 
 from kg.clean.names import Name, name_block
+from kg.clean.text import text_key
 
 # Notes that exports write where a format has no field, and that readers recognise.
 ORDER_UNKNOWN = "The order of the authors is unknown."
 MORE_AUTHORS = "There are further authors."
 PUBLISHED_IN = "Published in: "
+RETRACTED = "Retracted or withdrawn"
 
 
 class Frozen(Struct, frozen=True, gc=False, array_like=True):
@@ -62,6 +64,7 @@ class Signature(Frozen, frozen=True):
     orcid: str = ""
     dblp_name: str = ""  # Only from sources that number namesakes: "Jun Chen 0001".
     variants: tuple[Name, ...] = ()  # How the publication's other records write it.
+    mark: str = ""  # Such as the "*" of authors who contributed equally.
 
 
 class Container(Frozen, frozen=True):
@@ -97,6 +100,11 @@ class Reference(Frozen, frozen=True):
 
     text: str
     keys: tuple[str, ...] = ()  # By which the graph's own papers are found, the surest first.
+
+    @property
+    def key(self) -> str:
+        """A text that is equal for references to one work."""
+        return self.keys[0] if self.keys else f"text:{text_key(self.text)}"
 
 
 class Work(Frozen, frozen=True):
@@ -147,6 +155,7 @@ class Work(Frozen, frozen=True):
     reference_list: tuple[Reference, ...] = ()
     index_terms: tuple[str, ...] = ()  # From a database's indexers: MeSH, Keywords Plus.
     topics: tuple[str, ...] = ()  # OpenAlex's.
+    added_keywords: tuple[str, ...] = ()  # Those of `keywords` that no author gave.
     funders: tuple[str, ...] = ()
     # Each text that lost an e-mail address or a token: as it is served, and as it was written.
     withheld: tuple[tuple[str, str], ...] = ()
@@ -158,6 +167,25 @@ class Work(Frozen, frozen=True):
     @property
     def author_list(self) -> str:
         return ", ".join([str(author.name) for author in self.authors])
+
+    @property
+    def full_venue(self) -> str:
+        """For a citation: the volume's full title, where the venue is the series' short name."""
+        is_part = self.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION)
+        return max(self.venue, self.container.title if self.container and is_part else "", key=len)
+
+    @property
+    def countries(self) -> list[str]:
+        return sorted({each.country for each in self.affiliations} - {""})
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The authors' keywords, and those that databases added."""
+        return *self.keywords, *self.index_terms, *self.topics
+
+    @property
+    def author_keywords(self) -> list[str]:
+        return [each for each in self.keywords if each not in self.added_keywords]
 
     @property
     def identifiers(self) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from kg.clean import identifiers as ids
 from kg.clean.latex import from_latex, without_latex
 from kg.clean.names import (
+    CONTRIBUTION_MARK,
     ET_AL,
     from_parts,
     is_marked_as_organisation,
@@ -35,7 +36,7 @@ from kg.model import (
     Trust,
 )
 from kg.model.fields import FIELDS, Fix
-from kg.readers.kinds import form_named, kind_named, thesis_kind
+from kg.readers.kinds import RETRACTED_TYPE, form_named, kind_named, thesis_kind
 
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
 FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
@@ -137,6 +138,19 @@ class Draft:
             self.kind = Kind.PROCEEDINGS
         elif subtype and subtype.lower() in list(Genre):
             self.genre = Genre(subtype.lower())
+        self.heed_retraction(label, subtype)
+
+    def heed_retraction(self, *types: str) -> None:
+        """Marks the work as withdrawn if a database's list of its types says that it is."""
+        if any(map(RETRACTED_TYPE.search, filter(None, types))):
+            self.genre = Genre.WITHDRAWN
+
+    def add_translators(self, people: Iterable[Signature]) -> None:
+        """Keeps them as BibTeX has them. The graph has no term for them, but citations do."""
+        names = (each.name for each in people)
+        listed = (f"{n.family}, {n.given}" if n.given else f"{{{n.family}}}" for n in names)
+        if text := " and ".join(listed):
+            self.extra.append(("bibtex:translator", text))
 
     def without_own_notes(self, note: str) -> str:
         """Gives a note without the remarks on its authors that our exports add, and heeds those."""
@@ -182,7 +196,8 @@ class Draft:
         if name is None:
             return []
         orcid = ids.clean_orcid(orcid) if orcid else ""
-        return [Signature(name, orcid=orcid, dblp_name=text if numbered else "")]
+        mark = match[0] if (match := CONTRIBUTION_MARK.search(text)) else ""
+        return [Signature(name, "", orcid, text if numbered else "", mark=mark)]
 
     def people(self, names: str | Iterable[str]) -> list[Signature]:
         """Gives the signatures in a list of names, or in one text that holds such a list."""

@@ -1,6 +1,7 @@
 """Cleans the raw values of a filled draft, and makes a record of them."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from kg.clean import identifiers as ids
@@ -27,6 +28,9 @@ KINDS_BY_KEY = {"conf": Kind.INPROCEEDINGS, "journals": Kind.ARTICLE, "phd": Kin
 MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
 PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
+RETRACTED_TITLE = re.compile(
+    r"\{*(?:RETRACTED|WITHDRAWN)\}?(?: \{?[A-Z]{5,7}\}?)?:"
+)  # By publishers.
 PUBMED_LINK = re.compile(r"(?://pubmed\.ncbi\.nlm\.nih\.gov|\.nih\.gov/pubmed)/(\d{3,9})/?$")
 
 
@@ -116,7 +120,10 @@ def _may_have_bibliometrics(draft: Draft) -> bool:
 
 def _bibliometrics(draft: Draft) -> dict[str, object]:
     bibliometrics.read(draft)
+    given, added = Counter(map(_term, draft.keywords)), Counter(map(_term, draft.index_terms))
+    added |= Counter(map(_term, draft.topics))
     return {
+        "added_keywords": distinct(each for each in given if given[each] <= added[each]),
         "affiliations": distinct(each for each in draft.affiliations if words(each.text)),
         "citation_count": draft.citation_count,
         "reference_list": tuple(draft.reference_list),
@@ -181,6 +188,8 @@ def _stream(draft: Draft, kind: Kind, dblp: str) -> str:
 
 
 def _genre(draft: Draft, venue: str, dois: tuple[str, ...], other_ids: tuple[str, ...]) -> Genre:
+    if RETRACTED_TITLE.match(draft.title):
+        return Genre.WITHDRAWN
     if draft.genre not in (Genre.ORDINARY, Genre.INFORMAL):
         return draft.genre
     if venue:
@@ -194,4 +203,8 @@ def _genre(draft: Draft, venue: str, dois: tuple[str, ...], other_ids: tuple[str
 
 
 def _terms(texts: list[str]) -> tuple[str, ...]:
-    return distinct(clean_text(text).lstrip("*") for text in texts)
+    return distinct(map(_term, texts))
+
+
+def _term(text: str) -> str:
+    return clean_text(text).lstrip("*")

@@ -10,7 +10,7 @@ LABELS = {
     "articlejournal articlemagazine articlenewspaper journalarticles magazinearticle magazine "
     "newspaper newspaperarticle review letter editorial erratum note articleinpress periodical "
     "ieeejournals ieeemagazines ieeeearlyaccessarticles shortsurvey bookreview datapaper "
-    "softwarepaper retraction",
+    "softwarepaper retraction retracted",
     (Kind.INPROCEEDINGS, Genre.ORDINARY): "inproceedings conference conf cpaper conferencepaper "
     "paperconference proceedingsarticle conferenceproceedingsarticle conferenceandworkshoppapers "
     "conferenceabstract ieeeconferences proceedingspaper",
@@ -51,6 +51,10 @@ MEETING = re.compile(
 )
 PERIODICAL = re.compile(r"\b(?:journal|transactions|trans|letters|magazine|review)\b|\bJ\.", re.I)
 PREPRINT_SERVER = re.compile(r"(?i)^corr\b|rxiv|^ssrn\b|\bpreprints?\b|^research square|\beprint")
+# Scopus's type, and PubMed's and Web of Science's. A "Retraction" is the notice, not the paper.
+RETRACTED_TYPE = re.compile(
+    r"(?i)(?:^|;)\s*(?:retracted|withdrawn)(?: publication| or withdrawn)?\s*(?:;|$)"
+)
 # A degree below the doctorate, for which BibTeX has only the master's thesis.
 LOWER_DEGREE = re.compile(
     r"(?i)m[aá]ster|mathesis|magist|mestr|maestr[ií]a|ma[iî]trise|bachelor"

@@ -15,7 +15,7 @@ OPERATORS = ("AND", "OR", "NOT", "(", ")")
 UNKNOWN_SYNTAX = re.compile(r"\w+(?::\w+|~)")
 TYPES = {
     "person": ("person", "ambiguous"),
-    **{t: (t,) for t in ("venue", "publication", "institution", "volume")},
+    **{t: (t,) for t in ("venue", "publication", "institution", "country", "volume")},
 }
 
 

@@ -71,7 +71,7 @@ def _kind(text: str) -> str:
 FILTER_FORMS: dict[str, Callable[[str], str]] = {
     "keyword": folded_keyword,
     "kind": _kind,
-    "doi": lambda text: "".join(text.split()),
+    "doi": lambda text: "".join(text.split()).rstrip(".,"),
 }
 
 

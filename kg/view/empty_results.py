@@ -37,6 +37,8 @@ def why_empty(view: View, text: str, result: Result) -> str:
         if iri.startswith(CHECKED) and iri not in known and f"<{iri}>" not in derived.TERMS:
             near = get_close_matches(name, sorted(map(shorten, known)), 1, 0.75)
             return f"The graph has no {name}" + (f"; did you mean {near[0]}?" if near else ".")
+        if iri.startswith("https://doi.org/") and iri[16:] != iri[16:].upper():
+            return f"A DOI's IRI has the DOI in capitals: <{iri[:16]}{iri[16:].upper()}>."
         if name in LINKS and following.kind == "string":
             return f"{name} leads to an IRI, not to a text; match that by its rdfs:label."
     return ""

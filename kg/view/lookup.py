@@ -111,6 +111,8 @@ def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterat
         # A name that is somebody's own counts before one that others only abbreviate to.
         for count in (1, None):
             yield [each for each in named if wanted & _name_keys(kind_of(each).names(each)[:count])]
+        if kind is VOLUMES:  # Nobody types a volume's whole title.
+            yield named
 
 
 def _name_keys(names: Sequence[str]) -> set[str]:

@@ -1,5 +1,6 @@
 """One state of a workspace, open for reading: its index, and queries on its graph."""
 
+import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
@@ -7,7 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kg.errors import DAMAGED, QueryError
+from kg.errors import DAMAGED, NotFoundError, QueryError
+from kg.ingest.locations import is_under
 from kg.ingest.pool import Progress
 from kg.model import Entity, Kind, Person, Publication, Record, Signature, Venue
 from kg.settings import Settings
@@ -50,6 +52,17 @@ class View:
     def source_graphs(self) -> tuple[str, ...]:
         return tuple(self.iris.of_source(source.name) for source in self.manifest.stored)
 
+    def sources_named(self, given: str) -> frozenset[str]:
+        """Gives the name of a source, or those of a folder's. A path will do for a name."""
+        name, location = given.rstrip("/"), os.path.realpath(given)
+        stored = self.manifest.stored
+        named = [s.name for s in stored if is_under(s.name, name)]
+        if not (
+            names := named or [s.name for s in stored if given and is_under(s.location, location)]
+        ):
+            raise NotFoundError(f"there is no source '{given}'; `kg status` lists them")
+        return frozenset(names)
+
     def run(
         self,
         text: str,
@@ -69,9 +82,8 @@ class View:
         options = settings.limits, settings.federation.allow, *switches
         is_allowed = len(text) <= settings.limits.query_kb * 1000  # Else the workers refuse it.
         matches = matches_for(self.index, self.iris, text) if is_allowed else {}
-        request = Request(
-            text, target, tuple(formats), dataset, self.iris.base, *options, matches, explain
-        )
+        reading = matches, self.iris.keep_dblp, explain
+        request = Request(text, target, tuple(formats), dataset, self.iris.base, *options, *reading)
         try:
             answer = self._workers.run(request, fresh=fresh, caller=caller)
         except QueryError as error:

@@ -43,12 +43,15 @@ def _refused(error: HTTPException) -> Response:
     return response
 
 
+def shown(error: Error) -> str:
+    """Gives an error's message without the advice that its reader cannot follow."""
+    message = FLAG_ADVICE.sub("", str(error)) if wants_page() else str(error)
+    return OWNER_ADVICE.sub("", message) if current_app.config.get("KG_IS_PUBLISHED") else message
+
+
 def _failed(error: Error) -> Response:
     if isinstance(error, QueryError):
-        is_for_visitor = current_app.config.get("KG_IS_PUBLISHED")
-        return _error(
-            OWNER_ADVICE.sub("", str(error)) if is_for_visitor else str(error), error.status
-        )
+        return _error(shown(error), error.status)
     if isinstance(error, NotFoundError) and "view" in g:
         return _error(str(error), 404)
     current_app.logger.error("%s", error)  # It may name files, which are nobody else's business.

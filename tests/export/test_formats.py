@@ -4,6 +4,7 @@ import json
 
 import pytest
 import rdflib
+from msgspec.structs import replace
 
 from kg import Error
 from kg.model.fields import LABELLED
@@ -28,7 +29,12 @@ def described(work):
 )
 def test_export_and_import_give_the_same_publications(format, examples, make):
     def all_of(library):
-        return sorted(repr((*described(p.work), p.work.ordered)) for p in publications(library))
+        # A BibTeX entry keeps its own wording of a venue on which the records agree.
+        listed = (
+            replace(p.work, venue="") if format == "bibtex" else p.work
+            for p in publications(library)
+        )
+        return sorted(repr((*described(work), work.ordered)) for work in listed)
 
     assert all_of(make(exported(examples, format))) == all_of(examples)
 

@@ -32,7 +32,7 @@ def test_the_counts_add_up_and_new_records_can_be_exported(make):
         "2": 1,
     }
     assert {each.why for each in counts.removed} == {"same DOI"}
-    assert "Records to screen (n = 5)" in etree.fromstring(diagram(counts)).itertext()
+    assert "Records screened (n = 5)" in etree.fromstring(diagram(counts)).itertext()
     library.export(out := io.BytesIO(), "bibtex", new_since=["0", "1"])
     assert [work.title for work in works(out.getvalue())] == ["Tide 5"]
 

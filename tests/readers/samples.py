@@ -15,6 +15,7 @@ TESTED_APART = (
     "citation_count",
     "reference_list",
     "index_terms",
+    "added_keywords",
     "topics",
     "funders",
 )

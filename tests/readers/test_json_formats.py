@@ -29,7 +29,7 @@ ZOTERO = {"key": "AAAA1111", "meta": {"parsedDate": "2020-00-03"}, "data": {
     "key": "AAAA1111", "itemType": "journalArticle", "title": TITLE, "date": "03/2020",
     "creators": [
         {"creatorType": "author", "firstName": "Ilka", "lastName": "Varnholt"},
-        {"creatorType": "translator", "firstName": "Ola", "lastName": "Berg"},
+        {"creatorType": "contributor", "firstName": "Ola", "lastName": "Berg"},
         {"creatorType": "author", "name": "Harbour Board"},
     ],
     "publicationTitle": ARTICLE.venue, "ISSN": "12345679", "volume": "7", "issue": "2",

@@ -95,6 +95,7 @@ def test_pubmed(corpus):
         "abstract": abstract.replace("&#946;", "β").replace("&#956;", "μ"),
         "keywords": tuple(texts(data, "DescriptorName")),
         "index_terms": tuple(texts(data, "DescriptorName")),
+        "added_keywords": tuple(texts(data, "DescriptorName")),
         "extra": (
             ("table:Affiliations", texts(data, "Affiliation")[0]),
             ("table:Publication Types", "; ".join(texts(data, "PublicationType"))),

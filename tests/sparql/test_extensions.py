@@ -48,6 +48,11 @@ CASES = [
     (f"?t {{ {YEAR} OPTIONAL {{ ?p dblp:yearOfEvent ?e }} FILTER(COALESCE(?e, ?y) > 2016) }}", ["Knots"]),
     (f"?t {{ {TITLE} ; dblp:yearOfEvent|dblp:yearOfPublication ?y FILTER(?y > 2016) }}", ["Knots"]),
     (f"?t {{ VALUES ?y {{ 2014 }} {YEAR} FILTER REGEX(?y, '^201') }}", [GRAPHS]),
+    ("(COUNT(*) AS ?n) { ?c cito:hasCitedEntity ?a , ?b FILTER(?a = ?b) }", [1]),
+    ("(STR(?type) AS ?n) { ?c a cito:Citation , ?type }", ["http://purl.org/spar/cito/Citation"]),
+    ("(COUNT(?u) AS ?n) { ?c cito:hasCitedEntity ?x . ?x <https://schema.org/url> ?u }", [1]),
+    ("(GROUP_CONCAT(?y) AS ?n) { ?p kg:year ?y FILTER(?y = 2014) }", ["2014"]),
+    (f"?t {{ {YEAR} FILTER(xsd:int(?y) = 2014) }}", [GRAPHS]),
 ]  # fmt: skip
 
 
@@ -173,4 +178,8 @@ def test_a_record_is_in_each_of_its_streams_and_has_dblps_label(tmp_path):
         assert [row["title"] for row in library.query("publications-by-year", {"year": 2020})] == [
             "Ropes"
         ]
+        kinds = library.query(
+            "SELECT ?t { ?p dblp:title [] ; a ?t FILTER(?t != dblp:Publication) }"
+        )
+        assert [row["t"] for row in kinds] == ["https://dblp.org/rdf/schema#Article"]
         assert len(library.query("SELECT * { ?person dblp:webpage ?page }")) == 2

@@ -77,6 +77,7 @@ ON_A_SEARCH = {
     "top-institutions": 3, "top-countries": 3, "country-collaboration": 2, "publications-by-institution": 2,
     "institution-per-year": 2, "institution-people": 1, "h-index": 3, "most-cited-overall": 3, "co-citation": 1,
     "bibliographic-coupling": 1, "keywords-per-year": 9, "keywords-together": 12, "top-funders": 1, "edited-by": 1,
+    "most-cited-outside": 1,
 }  # fmt: skip
 
 

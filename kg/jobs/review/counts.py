@@ -1,12 +1,13 @@
 """A literature review's counts, as the first step of PRISMA 2020 wants them."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from kg.errors import NotFoundError
-from kg.ingest.locations import is_under
+from kg.clean.identifiers import clean_doi
+from kg.harvest import service_of
 from kg.model import Publication
 from kg.resolve.decisions import YOUR_DECISION
 from kg.view.state import View
@@ -57,6 +58,8 @@ class Screening:
 def screening(view: View) -> Screening:
     stats = dict(sorted(view.index.source_stats().items()))
     only, overlap, removed, count = Counter[str](), Counter[tuple[str, str]](), [], 0
+    harvests = {each.name for each in view.manifest.stored if service_of(each.location)}
+    repeats = Counter[str]()
     for publication in view.index.publications():
         count, sources = count + 1, sorted(set(publication.sources))
         only.update(sources if len(sources) == 1 else ())
@@ -66,11 +69,14 @@ def screening(view: View) -> Screening:
             for each in publication.merges[::-1]
             for record in (each.left, each.right)
         }
-        kept, *others = publication.records
+        kept, *others = found = _as_found(publication, harvests)
+        repeats.update(id.partition("#")[0] for id in publication.records if id not in found)
         title = publication.work.label
         removed += [Removed(r, kept, title, why.get(r, YOUR_DECISION.sentence)) for r in others]
     return Screening(
-        by_source={name: each.records + each.skipped for name, each in stats.items()},
+        by_source={
+            name: each.records + each.skipped - repeats[name] for name, each in stats.items()
+        },
         only_in={name: only[name] for name in stats},
         overlap=dict(sorted(overlap.items())),
         unreadable=sum(each.skipped for each in stats.values()),
@@ -79,14 +85,14 @@ def screening(view: View) -> Screening:
     )
 
 
-def only_new(
-    view: View, publications: Iterable[Publication], earlier: Sequence[str]
-) -> list[Publication]:
-    """Gives those that none of the earlier sources, or folders of sources, has."""
-    old: set[str] = set()
-    for given in earlier:
-        names = {s.name for s in view.manifest.stored if is_under(s.name, given.rstrip("/"))}
-        if not names:
-            raise NotFoundError(f"there is no source '{given}'; `kg status` lists them")
-        old |= names
-    return [each for each in publications if old.isdisjoint(each.sources)]
+def _as_found(publication: Publication, harvests: set[str]) -> list[str]:
+    """Gives its records, less those that a harvest fetched again, or from the DOI's registry."""
+    found: dict[object, str] = {}
+    ids = [id.partition("#")[::2] for id in publication.records]
+    listed = {source for source, key in ids if not clean_doi(key)}
+    for id, (source, key) in zip(publication.records, ids, strict=True):
+        if source not in harvests:
+            found[id] = id
+        elif not (clean_doi(key) and source in listed):
+            found.setdefault((source, re.sub(r"~\d+$", "", key)), id)
+    return list(found.values())

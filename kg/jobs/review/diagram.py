@@ -1,48 +1,87 @@
-"""Draws a review's counts as the identification step of a PRISMA 2020 diagram."""
+"""Draws the PRISMA 2020 flow diagram for new reviews. The steps after ours are left to fill in."""
 
+from collections.abc import Iterator
 from xml.sax.saxutils import escape
 
 from kg.jobs.review.counts import Screening
 
-LINE, WIDTH, GAP, MARGIN = 20, 340, 60, 10
+LINE, WIDTH, GAP, MARGIN, BAND = 20, 340, 40, 10, 30
+LEFT = 2 * MARGIN + BAND
+RIGHT = LEFT + WIDTH + GAP
 MAX_NAME = 30
 ARROW = 'stroke="#000" marker-end="url(#tip)"'
 FONT = 'font-family="sans-serif" font-size="14"'
+TITLE = "Identification of studies via databases and registers"
+Step = tuple[str, list[str], list[str]]  # Its phase, its box, and the box of what it removes.
+
+
+def _steps(counts: Screening) -> Iterator[Step]:
+    """A line that starts with spaces is indented."""
+    yield (
+        "Identification",
+        [
+            "Records identified from:",
+            f" Databases (n = {counts.identified:,})",
+            *(f"  {_short(name)} (n = {count:,})" for name, count in counts.by_source.items()),
+            " Registers (n = 0)",
+        ],
+        [
+            "Records removed before screening:",
+            f" Duplicate records removed (n = {counts.duplicates:,})",
+            " Records marked as ineligible by",
+            "  automation tools (n = 0)",
+            f" Records removed for other reasons (n = {counts.unreadable:,})",
+        ],
+    )
+    yield "Screening", [f"Records screened (n = {counts.to_screen:,})"], ["Records excluded (n = )"]
+    yield "Screening", ["Reports sought for retrieval (n = )"], ["Reports not retrieved (n = )"]
+    reasons = ["Reports excluded:", *(f" Reason {number} (n = )" for number in (1, 2, 3))]
+    yield "Screening", ["Reports assessed for eligibility (n = )"], reasons
+    included = ["Studies included in review (n = )", "Reports of included studies (n = )", ""]
+    yield "Included", included, []
 
 
 def diagram(counts: Screening) -> str:
     """Gives the diagram as SVG."""
-    identified = [f"Records identified (n = {counts.identified:,}):"]
-    identified += [f"{_short(name)} (n = {count:,})" for name, count in counts.by_source.items()]
-    removed = ["Records removed before screening:"]
-    removed.append(f"Duplicate records (n = {counts.duplicates:,})")
-    if counts.unreadable:
-        removed.append(f"Unreadable records (n = {counts.unreadable:,})")
-    height = LINE * (max(len(identified), len(removed)) + 1)
-    right, below = MARGIN + WIDTH + GAP, MARGIN + height + GAP
-    size = f'width="{right + WIDTH + MARGIN}" height="{below + 2 * LINE + MARGIN}"'
-    parts = [
+    parts = [_band(LEFT, MARGIN, RIGHT + WIDTH - LEFT, BAND, TITLE, "#ffc000")]
+    top, phases = 2 * MARGIN + BAND, dict[str, tuple[int, int]]()
+    for phase, kept, removed in _steps(counts):
+        height = LINE * (max(len(kept), len(removed)) + 1)
+        parts.append(_box(LEFT, top, height, kept))
+        if removed:
+            parts.append(_box(RIGHT, top, height, removed))
+            parts.append(f'<path d="M{LEFT + WIDTH} {top + height // 2}h{GAP}" {ARROW}/>')
+            parts.append(f'<path d="M{LEFT + WIDTH // 2} {top + height}v{GAP}" {ARROW}/>')
+        phases[phase] = phases.get(phase, (top,))[0], top + height
+        top += height + GAP
+    for phase, (start, end) in phases.items():
+        band = _band(-end, MARGIN, end - start, BAND, phase, "#9dc3e6")
+        parts.append(f'<g transform="rotate(-90)">{band}</g>')
+    size = f'width="{RIGHT + WIDTH + MARGIN}" height="{top - GAP + MARGIN}"'
+    head = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT}>',
-        '<title>Identification of studies</title><rect width="100%" height="100%" fill="#fff"/>',
+        f'<title>{TITLE}</title><rect width="100%" height="100%" fill="#fff"/>',
         '<marker id="tip" markerWidth="8" markerHeight="8" refX="8" refY="4" orient="auto">',
         '<path d="M0 0 8 4 0 8z"/></marker>',
-        _box(MARGIN, MARGIN, height, identified),
-        _box(right, MARGIN, height, removed),
-        _box(MARGIN, below, 2 * LINE, [f"Records to screen (n = {counts.to_screen:,})"]),
-        f'<path d="M{MARGIN + WIDTH} {MARGIN + height // 2}h{GAP}" {ARROW}/>',
-        f'<path d="M{MARGIN + WIDTH // 2} {MARGIN + height}v{GAP}" {ARROW}/>',
-        "</svg>\n",
     ]
-    return "\n".join(parts)
+    return "\n".join([*head, *parts, "</svg>\n"])
 
 
 def _short(name: str) -> str:
     return name if len(name) <= MAX_NAME else f"…{name[1 - MAX_NAME :]}"
 
 
+def _band(x: int, y: int, width: int, height: int, text: str, colour: str) -> str:
+    place = f'x="{x + width // 2}" y="{y + height // 2 + 5}"'
+    return (
+        f'<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="6" fill="{colour}"/>'
+        f'<text {place} text-anchor="middle" font-weight="bold">{text}</text>'
+    )
+
+
 def _box(x: int, y: int, height: int, lines: list[str]) -> str:
     svg = f'<rect x="{x}" y="{y}" width="{WIDTH}" height="{height}" fill="none" stroke="#000"/>'
     for number, line in enumerate(lines, 1):
-        indent = 10 if number == 1 else 22
-        svg += f'<text x="{x + indent}" y="{y + 5 + LINE * number}">{escape(line)}</text>'
+        indent = 10 + 12 * (len(line) - len(line.lstrip()))
+        svg += f'<text x="{x + indent}" y="{y + 5 + LINE * number}">{escape(line.strip())}</text>'
     return svg

@@ -22,7 +22,7 @@ from kg.readers.bibtex.syntax import DEPTH_CHANGE
 from kg.readers.draft import MAX_NAME_LENGTH, Draft
 
 GLUED_AND = re.compile(r"(?<=\s)and(?=[A-Z][a-z.])")
-AND = re.compile(r"[{}]|(?<=[\s}.,])(?i:and)(?:(?=[\s{])|,)|" + GLUED_AND.pattern)
+AND = re.compile(r"[{}]|(?<=[\s}.,])(?i:and)(?:(?=[\s{])|,|$)|" + GLUED_AND.pattern)
 WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
 BRACED_FAMILY = re.compile(r"([^,{}]+) \{([^\\{},]+ [^\\{},]+)\}")
 NAMED_PART = re.compile(r"\b(family|given|prefix|suffix) ?= ?([^,]*)")

@@ -20,7 +20,8 @@ from kg.readers.source import Item, Source
 
 START = r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z]{2,30}\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+ *[,=])"
 FIELDS = {
-    "volume": "volume", "issue": "number issue", "pages": "pages", "edition": "edition",
+    "volume": "volume", "issue": "number issue", "edition": "edition",
+    "pages": "pages eid articleno article-number art_number",
     "doi": "doi", "abstract": "abstract",
     "language": "language langid", "series": "series", "address": "address location",
     "accession": "accession unique-id",
@@ -30,7 +31,7 @@ PRINTED = (
     "author", "editor", "key", "howpublished", "note", "url", "journal", "journaltitle",
     "booktitle", "organization", "institution", "school", "publisher",
 )  # fmt: skip
-NOT_WORKS = ("string", "preamble", "xdata")
+NOT_WORKS = ("string", "preamble", "xdata", "set")
 # These describe the download, not the work.
 IGNORED = ("biburl", "bibsource", "interhash", "intrahash", "crossref", "xref", "authororder")
 MARKED_UP = re.compile(r"[{$\\]")
@@ -39,6 +40,7 @@ CHAPTER_NUMBER = re.compile(
     r"(?i)\b(?:chap(?:ters?)?|sec(?:tions?)?|part|appendix|and|[ivx]+|one|two|three|four|five|six"
     r"|seven|eight|nine|ten|first|second|third)\b"
 )
+DAY_OR_RANGE = re.compile(r"\d{4}(?:-\d\d-\d\d|[\d-]*/[\d-]*)")
 NOT_A_VENUE = re.compile(r"(?i)://|\\url|www\.|submi(?:tted|ssion)|under review|arxiv")
 
 
@@ -83,6 +85,7 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
         take("entrysubtype")
     if draft.kind is Kind.PHD_THESIS:
         draft.kind = thesis_kind(fields.get("type", ""))
+    draft.heed_retraction(*(fields.get(name, "") for name in ("type", "document_type", "pubstate")))
     draft.dblp = ids.dblp_key(draft.key) or ids.dblp_key(fields.get("biburl", ""))
     if draft.dblp and "dblp" in fields.get("bibsource", "").lower():
         draft.trust = Trust.DBLP_BIBTEX
@@ -97,6 +100,8 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     draft.date = take("year", "date")
     if not re.search(r"\d{4}", draft.date) and "date" in fields:
         draft.date = take("date")
+    if DAY_OR_RANGE.fullmatch(draft.date):  # The graph has only the first year and month.
+        fields["date"] = draft.date
     # A month with days, or a range of months, also stays among the extras as it was written.
     draft.month = fields.get("month", "")
     if draft.month.isalnum() and month_in(draft.month):

@@ -77,8 +77,9 @@ def _has_two_titles(entry: Entry) -> bool:
 class Scope:
     """The definitions that the entries of one file can use."""
 
-    def __init__(self, source: Source, own: list[Entry]) -> None:
-        self.source = source
+    def __init__(self, source: Source, own: list[Entry], mark: str = "") -> None:
+        """`mark` is put around each macro that no file defines, which is then left unexpanded."""
+        self.source, self._mark = source, mark
         self._parsed = own
         self.own = _index("", own)
         self._expanded: dict[tuple[str, str, int], tuple[str, list[str]]] = {}
@@ -109,6 +110,10 @@ class Scope:
         if fields.get("year") in NO_YEAR:
             del fields["year"]
         return fields
+
+    def macro(self, name: str, position: int) -> str:
+        """Gives the text for which a macro stands at a position in the file."""
+        return self._macro(name, self.own, position, ignore, 0)
 
     def name_lists(self) -> Iterator[str]:
         """Gives the author and editor fields of all the file's entries."""
@@ -163,13 +168,15 @@ class Scope:
     def _macro(self, word: str, file: Definitions, at: int, report: Report, depth: int) -> str:
         name = word.lower()
         if name in MONTHS and name not in file.macros:
-            return str(word)
+            return self._mark + word + self._mark
         if depth > MAX_MACRO_DEPTH:
             cause = f"is defined in terms of itself, or through over {MAX_MACRO_DEPTH} others"
             raise ExpansionError(f"the macro '{word}' {cause}")
         files = [file] if name in file.macros else [self.own, *self.neighbours]
         where = at if name in file.macros else float("inf")
         candidates = [(each, known) for each in files if (known := each.macro(name, where))]
+        if not candidates and self._mark:
+            return self._mark + word + self._mark
         if not candidates and name in STYLE_STRINGS:
             return STYLE_STRINGS[name]
         if not candidates:

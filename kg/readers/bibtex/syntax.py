@@ -65,7 +65,7 @@ def entries(text: str) -> Iterator[Entry]:
             read_to = _value_end(text, start.end(), far, "}", DELIMITERS) or 0
             if start[1].lower() == "preamble":
                 body = text[start.end() : read_to or near]
-                yield Entry("preamble", start.start(), fields=[("preamble", [body])])
+                yield Entry("preamble", start.start(), fields=[("preamble", [body])], end=read_to)
             continue
         entry = _entry(text, start, near, DELIMITERS)
         # BibTeX counts "\{" as a brace, though people do not; and a value may quote an entry.

@@ -59,6 +59,8 @@ def fill(item: Json, draft: Draft) -> None:
         draft.kind = thesis_kind(item.first("degree", "genre"))
     if item.first("subtype") == "preprint":
         draft.genre = Genre.PREPRINT
+    if any(each.first("type") in ("retraction", "withdrawal") for each in item["updated-by"]):
+        draft.genre = Genre.WITHDRAWN
     draft.other_titles = [(t, "") for t in item["title"].texts[1:] + item["original-title"].texts]
     draft.authors, draft.editors = (_people(item, r, draft) for r in ("author", "editor"))
     draft.date = first_text(_date(item[name]) for name in DATES)
@@ -69,6 +71,8 @@ def fill(item: Json, draft: Draft) -> None:
         draft["series"] = venues[0]
     alias = item.first("short-container-title", "container-title-short", "journalabbreviation")
     draft.venue_aliases = [alias]
+    if item.has("container-title-short") and draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
+        draft.container_title, draft.venue, draft.venue_aliases = draft.venue, alias, [draft.venue]
     if draft.is_thesis:
         draft["school"] = first_text(
             each.name for each in [*item["institution"], item["publisher"]]
@@ -85,6 +89,12 @@ def fill(item: Json, draft: Draft) -> None:
         draft.reference_list += _reference(reference, draft)
     notes = {name: draft.without_own_notes(item.first(name)) for name in EXTRAS}
     draft.extra = [(f"csl:{k}", v) for k, v in notes.items() if v]
+    draft.add_translators(_people(item, "translator", draft))
+    ends = ["-".join(part.zfill(2) for part in end.texts) for end in item["issued"]["date-parts"]]
+    if len("".join(ends)) > len("2020-01") and all(
+        re.fullmatch(r"\d{4}(?:-\d\d)*", end) for end in ends
+    ):
+        draft.extra.append(("bibtex:date", "/".join(ends)))
     if custom := {k: v for k, v in item["custom"].members.items() if k != "dblp"}:
         draft.extra.append(("csl:custom", json.dumps(custom)))
     extras.keep(

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kg.clean.identifiers import institution_ids
 from kg.clean.text import first_text
-from kg.model import Affiliation, Kind, Signature, Trust
+from kg.model import Affiliation, Genre, Kind, Signature, Trust
 from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
 from kg.readers.json import extras
@@ -32,6 +32,8 @@ def fill(item: Json, draft: Draft) -> None:
     source = location["source"] if location["source"].members else item["host_venue"]
     draft.trust, draft.key = Trust.REGISTRY, item.first("id").rpartition("/")[2]
     _read_kind(item, source, draft)
+    if item["is_retracted"].value is True:
+        draft.genre = Genre.WITHDRAWN
     draft.title, draft["language"] = item.first("title", "display_name"), item.first("language")
     draft.authors = [each for authorship in authorships for each in _person(authorship, draft)]
     if item["is_authors_truncated"].value is True or len(list(authorships)) == MAX_LISTED_AUTHORS:

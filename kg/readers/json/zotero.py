@@ -3,7 +3,7 @@
 import re
 
 from kg.clean import identifiers as ids
-from kg.model import Kind
+from kg.model import Kind, Signature
 from kg.readers.draft import Draft
 from kg.readers.json.value import Json
 from kg.readers.kinds import thesis_kind
@@ -45,12 +45,14 @@ def fill(item: Json, draft: Draft) -> None:
     draft.set_kind(data.first("itemtype"))
     if draft.is_thesis:
         draft.kind = thesis_kind(data.first("thesistype"))
+    translators: list[Signature] = []
+    roles = dict.fromkeys(AUTHOR_ROLES, draft.authors)
+    roles |= {"editor": draft.editors, "translator": translators}
     for creator in data["creators"]:
-        role = creator.label("creatortype") or "author"
-        if role == "editor" or role in AUTHOR_ROLES:
-            people = draft.editors if role == "editor" else draft.authors
+        if (people := roles.get(creator.label("creatortype") or "author")) is not None:
             given, family = creator.first("firstname"), creator.first("lastname")
             people += draft.group(creator.first("name")) or draft.person_in_parts(given, family)
+    draft.add_translators(translators)
     draft.venue_aliases = [data.first("journalabbreviation")]
     draft.serial_numbers = f"{data.first('issn')} {data.first('isbn')}"
     draft.links = [data.first("url")]

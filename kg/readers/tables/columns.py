@@ -7,7 +7,7 @@ from kg.clean import identifiers as ids
 from kg.clean.names import split_glued_names
 from kg.clean.numbers import clean_year, month_in
 from kg.clean.text import first_text, text_key
-from kg.model import Kind, Name, Signature
+from kg.model import Genre, Kind, Name, Signature
 from kg.readers.bibliometrics import reference
 from kg.readers.draft import FREE_TEXT, Draft
 from kg.readers.endnote_conventions import is_marked_group
@@ -41,6 +41,7 @@ HEADERS = {
     "edition": "edition",
     "month": "month publishedmonth publicationmonth",
     "genre": "genre",
+    "retracted": "isretracted",
     "series": "series bookseriestitle seriestitle",
     "address": "address place",
     "school": "school",
@@ -177,6 +178,9 @@ def _read_kind(row: Row, draft: Draft) -> None:
     label, *subtypes = row.every("kind") or [""]
     label = label.partition(";")[0]
     draft.set_kind(KINDS.get(text_key(label), label), row.first("genre") or first_text(subtypes))
+    draft.heed_retraction(*row.every("kind"))
+    if row.first("retracted").lower() == "true":
+        draft.genre = Genre.WITHDRAWN
     if draft.is_thesis and "school" not in row.cells:
         draft["school"] = draft.free_text.pop("publisher")
 

@@ -37,6 +37,9 @@ def _draft(block: Block) -> Draft:
         draft.title, draft.venue = (draft.title, book) if draft.title else (book, "")
     if "Preprint" in block.every("PT"):
         draft.genre = Genre.PREPRINT
+    draft.heed_retraction(*block.every("PT"))
+    locators = (text for text in block.every("LID") if text.endswith("[pii]"))
+    draft.pages = draft.pages or next(locators, "").removesuffix("[pii]")
     draft.title = without_translation_mark(draft.title) or block.first("TT")
     draft.other_titles = [(title, "") for title in block.every("TT")]
     draft.authors = _authors(block, draft)

@@ -50,6 +50,7 @@ def _draft(record: Node) -> Draft:
         _read_book(document, draft)
     if "Preprint" in record.every(".//PublicationType"):
         draft.genre = Genre.PREPRINT
+    draft.heed_retraction(*record.every(".//PublicationType"))
     if draft.kind is Kind.ARTICLE:
         draft.venue_aliases = record.every(".//ISOAbbreviation", ".//MedlineTA")
     draft.serial_numbers = " ".join(record.every(".//ISSN", ".//ISSNLinking", ".//Isbn"))
@@ -85,6 +86,7 @@ def _read_content(work: Node, draft: Draft) -> None:
     draft.title = without_translation_mark(draft.title) or original
     draft.other_titles = [(original, "")]
     start = work.first("Pagination/MedlinePgn", "Pagination/StartPage")
+    start = start or work.first("ELocationID[@EIdType='pii']")
     draft.set_pages(start, work.first("Pagination/EndPage"))
     draft["language"] = work.first("Language")
     draft["abstract"] = " ".join(map(_section, work.nodes("Abstract/AbstractText")))

@@ -10,7 +10,7 @@ from kg.clean.institution_names import institution_key, is_abbreviated
 from kg.clean.names import name_words
 from kg.clean.spellings import could_be_same, fullness
 from kg.clean.text import TRUNCATION_MARK, distinct, is_start_of, text_key
-from kg.model import Affiliation, Container, Kind, Record, Signature, Trust, Work
+from kg.model import Affiliation, Container, Genre, Kind, Record, Signature, Trust, Work
 from kg.model.fields import FIELDS, LABELLED, Fusion
 
 MOST_TRUSTED = [field.attribute for field in FIELDS if field.fusion is Fusion.MOST_TRUSTED]
@@ -41,12 +41,15 @@ def fuse(records: Sequence[Record]) -> Work:
     }
     for name in COLLECTED:
         fields[name] = distinct(value for work in works for value in getattr(work, name))
+    if any(work.genre is Genre.WITHDRAWN for work in works):  # The others may be older.
+        fields["genre"] = Genre.WITHDRAWN
     titles = distinct(work.title for work in works)
     title = next((t for t in titles if not t.isupper()), titles[0] if titles else "")
     venues = distinct(name for work in works for name in (work.venue, *work.venue_aliases))
     others = [each for work in works for each in work.other_titles]
     lead = _with_best_authors(records)
     editors = next((work.editors for work in works if work.editors), ())
+    own_keywords = {each for work in works for each in work.author_keywords}
     counts = [work.citation_count for work in works if work.citation_count is not None]
     return Work(
         kind=next((work.kind for work in works if work.kind is not Kind.MISC), Kind.MISC),
@@ -60,6 +63,7 @@ def fuse(records: Sequence[Record]) -> Work:
         venue_aliases=venues[1:],
         container=fuse_containers([work.container for work in works if work.container]),
         extra=_extra(works),
+        added_keywords=tuple(each for each in fields["keywords"] if each not in own_keywords),
         abstract=_whole_abstract(distinct(work.abstract for work in works)),
         month=next((w.month for w in works if w.month and w.year == fields["year"]), None),
         # Two databases' lists are the same list, so only the better one is taken.
@@ -164,6 +168,7 @@ def _joined(kept: Signature, other: Signature) -> Signature:
         kept.orcid or other.orcid,
         kept.dblp_name or other.dblp_name,
         distinct(n for n in (*kept.variants, kept.name, other.name) if str(n) != str(name)),
+        kept.mark or other.mark,
     )
 
 

@@ -17,6 +17,7 @@ from kg.sparql.syntax.tree import (
     Query,
     Triple,
     Triples,
+    is_variable,
     walk,
 )
 from kg.vocabulary import in_full
@@ -82,12 +83,19 @@ def _citations(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
         ends = [
             [t.value for t in take(triples, end, citation)] or [fresh()] for end in (CITING, CITED)
         ]
-        cites = tuple(Triple(one, CITES, other) for one in ends[0] for other in ends[1])
-        (one, *_), (other, *_) = ends
-        parts = Call("STR", (one,)), '" cites "', Call("STR", (other,))
-        yield subquery((*ends[0], *ends[1], Bind(Call("CONCAT", parts), citation)), Triples(cites))
+        (one, *ones), (other, *others) = (sorted(its, key=is_variable) for its in ends)
+        alike = [*((each, one) for each in ones), *((each, other) for each in others)]
+        alike += [(t.value, CITATION) for t in take(triples, RDF_TYPE, citation)]
+        for end in (*ends[0], *ends[1]):
+            alike += [(t.value, end) for t in take(triples, URL, end) if is_variable(end)]
+        equal = [same_as(*pair) for pair in dict.fromkeys(alike) if pair[0] != pair[1]]
+        name = Bind(
+            Call("CONCAT", (Call("STR", (one,)), '" cites "', Call("STR", (other,)))), citation
+        )
+        terms = [one, other, *(term for term, _ in alike)]
+        yield subquery((*terms, name), Triples((Triple(one, CITES, other),)), *equal)
     for each in take(triples, OMID):
         paper, omid = sorted((each.subject, each.value), key=lambda term: term.startswith("?"))
         is_paper = Triples((Triple(paper, RDF_TYPE, in_full("dblp:Publication")),))
-        alike = dict.fromkeys([paper, omid, *(t.value for t in take(triples, URL, each.value))])
-        yield subquery(alike, is_paper, *(same_as(term, paper) for term in list(alike)[1:]))
+        names = dict.fromkeys([paper, omid, *(t.value for t in take(triples, URL, each.value))])
+        yield subquery(names, is_paper, *(same_as(term, paper) for term in list(names)[1:]))

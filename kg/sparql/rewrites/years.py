@@ -11,7 +11,8 @@ from kg.vocabulary import in_full
 
 TERMS = set(map(in_full, ("dblp:yearOfPublication", "dblp:yearOfEvent", "dcterms:issued")))
 INTEGER, YEAR = in_full("xsd:integer"), in_full("xsd:gYear")
-CASTS = {INTEGER, *map(in_full, ("xsd:decimal", "xsd:double", "xsd:float"))}
+WHOLE = set(map(in_full, ("xsd:int", "xsd:long")))  # Oxigraph has no such casts.
+CASTS = {INTEGER, *WHOLE, *map(in_full, ("xsd:decimal", "xsd:double", "xsd:float"))}
 ARITHMETIC = {"+", "-", "*", "/", "SUM", "AVG", "FLOOR", "CEIL", "ROUND", "ABS"}
 ON_TEXT = {"REGEX", "CONCAT", "GROUP_CONCAT", "SUBSTR", "STRSTARTS", "CONTAINS"}
 NUMBER = re.compile(rf"""(["']?)(\d{{1,9}})\1(?:\^\^{INTEGER})?""")
@@ -44,7 +45,8 @@ def with_years_as_numbers(query: Query) -> Query:
         if not (isinstance(part, Call) and any(map(is_year, part.arguments))):
             return part
         if part.name in CASTS:
-            return replace(part, arguments=(Call("STR", part.arguments[:1]),))
+            cast = INTEGER if part.name in WHOLE else part.name
+            return Call(cast, (Call("STR", part.arguments[:1]),))
         if part.name in ON_TEXT:
             texts = (Call("STR", (each,)) if is_year(each) else each for each in part.arguments)
             return replace(part, arguments=tuple(texts))

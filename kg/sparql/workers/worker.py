@@ -53,7 +53,7 @@ def answer(request: Request) -> Answer:
     if target == Target():  # Only the syntax is to be checked.
         checking.check_federated(standard(query, {each: [] for each in searches_in(query)}))
         return Answer(b"", is_repeatable=True)
-    query = standard(query, request.matches)
+    query = standard(query, request.matches, request.as_dblp)
     words = {node.text for node in walk(query.body) if node.kind == "word"}
     seconds = request.limits.timeout
     deadline = time.monotonic() + max(seconds - GRACE, seconds / 2)

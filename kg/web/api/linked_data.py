@@ -11,7 +11,7 @@ from kg.clean.identifiers import doi_url
 from kg.clean.text import words
 from kg.export import FORMATS
 from kg.jobs.exporting import bibliography
-from kg.model import Entity, Institution, Person, Publication, Summary, Venue, Volume
+from kg.model import Country, Entity, Institution, Person, Publication, Summary, Venue, Volume
 from kg.sparql.results import Iri
 from kg.store.index import SUMMARY
 from kg.view.lookup import by_doi, hit
@@ -30,6 +30,7 @@ PAGES: dict[type, Callable[[Any, str], Response]] = {
     Person: person.render,
     Venue: venue.render,
     Institution: institution.render,
+    Country: lambda country, iri: resources.table_page(iri),
     Volume: partial(listing.listing_page, "volume.html"),
     Summary: lambda summary, iri: resources.table_page(iri),
 }
@@ -44,6 +45,7 @@ MAX_LINKED_AUTHORS = 10  # Proxies refuse long headers.
 @routes.get("/pid/<path:rest>")
 @routes.get("/streams/<path:rest>")
 @routes.get("/org/<path:rest>")
+@routes.get("/countries/<path:rest>")
 def document(rest: str = "") -> Redirect:
     path, dot, extension = request.path[1:].partition(".")
     if (entity := view().index.entity(path)) is None:

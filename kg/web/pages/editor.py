@@ -36,7 +36,10 @@ def page(text: str, dataset: Dataset | None) -> Response:
     try:
         outcome = result_values(text, dataset, is_own=True) if text.strip() else {}
     except QueryError as error:
-        status, outcome = error.status, {"error": str(error), "place": _place(str(error), text)}
+        status, outcome = (
+            error.status,
+            {"error": responses.shown(error), "place": _place(str(error), text)},
+        )
     queries = workspace().queries()
     examples = [q for q in queries if not (q.error or any(p.is_needed for p in q.parameters))]
     if yasgui := _yasgui():

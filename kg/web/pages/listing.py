@@ -52,7 +52,7 @@ def listing_page(template: str, entity: Entity, iri: str, own_panels: Panels = d
     publications = with_publications(panel(queries.publications, PAGE_SIZE, number, **values))
     if (style := request.args.get("style", "")) in STYLES:
         listed = [row["entity"] for row in publications.rows if row["entity"]]
-        shown["references"] = list(references(listed, style, "text"))
+        shown["references"] = [each.text("text") for each in references(listed, style)]
     return page(template, publications=publications, styles=STYLES, **shown, **own_panels())
 
 

@@ -10,6 +10,7 @@ from kg.model import Publication
 from kg.sparql.results import Row
 from kg.sparql.rewrites.paging import paged
 from kg.web.context import note_shown, run, view
+from kg.web.responses import shown
 
 TOP = 12  # Rows in a ranking beside a list.
 OVER_A_LIMIT = (504, 507)  # The statuses for too much time, and too much memory or output.
@@ -42,7 +43,7 @@ def panel(name: str, size: int | None = None, page: int = 1, /, **values: object
     except QueryError as error:
         if error.status not in OVER_A_LIMIT:
             raise
-        return Panel(url, error=str(error))
+        return Panel(url, error=shown(error))
     rows = list(result)
     note_shown(rows[:size])
     return Panel(url, rows[:size], result.columns, has_more=len(rows) > size if size else False)

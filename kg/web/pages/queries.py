@@ -14,7 +14,7 @@ from kg.view.binding import bound_text, noun_of
 from kg.view.lookup import hit
 from kg.web.context import view
 from kg.web.pages.results import result_values
-from kg.web.responses import page
+from kg.web.responses import page, shown
 
 TRACKING = re.compile("utm_|fbclid$|gclid$")  # What other sites add to a link.
 
@@ -53,7 +53,7 @@ def form_page(query: Canned) -> Response:
         text = filled_in(query)
         return page("canned.html", 200, text=text, **values, **result_values(text))
     except QueryError as error:
-        return page("canned.html", error.status, error=str(error), **values)
+        return page("canned.html", error.status, error=shown(error), **values)
 
 
 def _field(parameter: Parameter) -> tuple[Parameter, str, list[tuple[str, str]]]:

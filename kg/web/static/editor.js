@@ -54,15 +54,17 @@ function declared(text, prefixes) {
   return Object.keys(prefixes).filter(isLacking).map((name) => `PREFIX ${name}: <${prefixes[name]}>\n`).join("") + text;
 }
 
-// Shows the chart, hint and plan that the server sends with a result.
-function showNotes(reply) {
-  const isJson = reply?.headers?.get("Content-Type")?.startsWith(RESULTS);
-  document.getElementById("rich-notes").innerHTML = (isJson && JSON.parse(reply.content).notes) || "";
-}
-
+// Gives each tab a place, above its table, for the chart, hint and plan that come with a result.
+const notesOf = new WeakMap();
 function follow(tab) {
-  const editor = tab.getYasqe();
-  editor.on("queryResponse", (_, reply) => showNotes(reply));
+  if (!tab?.getYasqe() || notesOf.has(tab)) return;
+  const [editor, notes] = [tab.getYasqe(), document.createElement("div")];
+  notesOf.set(tab, notes);
+  tab.getYasr().rootEl.before(notes);
+  editor.on("queryResponse", (_, reply) => {
+    const isJson = reply?.headers?.get("Content-Type")?.startsWith(RESULTS);
+    notes.innerHTML = (isJson && JSON.parse(reply.content).notes) || "";
+  });
   editor.on("changes", () => tab.handleYasqeBlur(editor)); // By itself, it saves only on blur.
 }
 
@@ -85,14 +87,11 @@ function upgrade(settings) {
     if (![text, ""].includes(yasgui.getTab().getQuery())) yasgui.addTab(true);
     yasgui.getTab().setQuery(text);
   }
-  const followed = new WeakSet();
-  const followCurrent = () => {
-    const tab = yasgui.getTab();
-    if (tab?.getYasqe() && !followed.has(tab)) follow(tab);
-    if (tab?.getYasqe()) followed.add(tab);
-  };
-  followCurrent();
-  for (const name of ["focusin", "pointerdown"]) yasgui.rootEl.addEventListener(name, followCurrent, true);
+  follow(yasgui.getTab());
+  for (const name of ["focusin", "pointerdown"]) yasgui.rootEl.addEventListener(name, () => follow(yasgui.getTab()), true);
+  document.querySelector("#rich > p a").addEventListener("click", ({ target }) => {
+    target.search = new URLSearchParams({ plain: 1, query: yasgui.getTab().getQuery() });
+  });
   insert = (iri) => {
     yasgui.getTab().getYasqe().focus();
     yasgui.getTab().getYasqe().replaceSelection(iri);
@@ -102,15 +101,10 @@ function upgrade(settings) {
   form.hidden = true;
   if (settings.answer) {
     yasgui.getTab().getYasr().setResponse({ data: settings.answer, contentType: RESULTS, status: 200 });
-    document.getElementById("rich-notes").append(document.getElementById("notes"));
+    notesOf.get(yasgui.getTab()).append(document.getElementById("notes"));
     plain.hidden = true;
   }
-  for (const name of ["query", "tabSelect"]) {
-    yasgui.on(name, () => {
-      plain.hidden = true;
-      showNotes(null);
-    });
-  }
+  for (const name of ["query", "tabAdd", "tabSelect"]) yasgui.on(name, () => (plain.hidden = true));
   document.getElementById("yasgui").addEventListener("click", ({ target }) => {
     const link = target.closest("a[href]");
     if (link?.href.startsWith(settings.base)) link.href = new URL(link.href.slice(settings.base.length), form.action);

@@ -58,7 +58,7 @@ function suggestFor(input, id) {
     if (!hits.length) return;
     if (event.key === "ArrowDown") show(hits, (active + 1) % hits.length);
     else if (event.key === "ArrowUp") show(hits, (active > 0 ? active : hits.length) - 1);
-    else if (event.key === "Enter" && active >= 0) choose(hits[active]);
+    else if (event.key === "Enter" && (active >= 0 || !input.form)) choose(hits[Math.max(active, 0)]);
     else if (event.key === "Escape") show([]);
     else return;
     event.preventDefault();

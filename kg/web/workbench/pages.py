@@ -9,8 +9,8 @@ from werkzeug.wrappers import Response
 
 from kg.errors import Error
 from kg.export import FORMATS
+from kg.jobs.bibliography.writing import Bibliography
 from kg.jobs.deciding import decision
-from kg.jobs.exporting import bibliography
 from kg.kinds import kind_of
 from kg.store.decisions import ACTIONS, decision_in, id_of, table_for
 from kg.store.outputs import Outputs
@@ -151,7 +151,7 @@ def download(extension: str) -> Response:
     if name is None:
         abort(404)
     editor().wait()
-    texts = bibliography(map(view().as_cited, view().index.publications()), name, with_extras=True)
+    texts = Bibliography(view()).text(name)
     with Outputs(workspace().folder).noting(body := BytesIO()) as file:
         file.writelines(text.encode() for text in texts)
     response = typed(body.getvalue(), FORMATS[name].media_type)

@@ -1,0 +1,116 @@
+"""Which citation key each exported entry has, and where every former key leads."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from kg.clean.text import distinct
+from kg.export.citation import generated_key
+from kg.jobs.bibliography.originals import Original
+from kg.model import Publication, Trust
+
+# Outside BibTeX, an id is a citation key only if it looks like one: no row number, hash or "WOS:…".
+CITATION_KEY = re.compile(r"(?![0-9a-f]{10,}$)(?=.*[a-z])[A-Za-z]{2}[\w:.+-]{1,60}")
+NOT_IN_KEYS = re.compile(r"[\s,{}%]+")
+FATAL_TO_BIBER = re.compile(r"""["#'()=]""")  # In an entry's key, though not among its ids.
+
+
+@dataclass(eq=False)
+class Item:
+    """One entry of an export. The first of its originals is the one that is written."""
+
+    publication: Publication | None
+    originals: list[Original]
+    claims: list[tuple[str, str]]  # Its records' sources and keys, the one to keep first.
+    key: str = ""
+    bibtex_key: str = ""  # Its own key, if only BibTeX can read that.
+    aliases: list[str] = field(default_factory=list)
+
+    @property
+    def original(self) -> Original | None:
+        return self.originals[0] if self.originals else None
+
+
+def item_for(
+    publication: Publication | None, originals: Sequence[Original], others: Iterable[str]
+) -> Item:
+    """Makes an item of BibTeX entries, and of the ids of records in other formats."""
+    ranked = sorted(originals, key=_is_dblps)
+    claims = [(each.source, NOT_IN_KEYS.sub("", each.entry.key)) for each in ranked]
+    for source, _, key in (id.partition("#") for id in sorted(others)):
+        if CITATION_KEY.fullmatch(key := re.sub(r"~\d+$", "", key)):
+            claims.append((source, key))
+    return Item(publication, ranked, [claim for claim in claims if claim[1]])
+
+
+def _is_dblps(original: Original) -> bool:
+    return bool(original.record and original.record.trust >= Trust.DBLP_BIBTEX)
+
+
+def keys_in(value: str) -> list[str]:
+    """Gives the keys in a field such as `related`."""
+    return [key for key in map(str.strip, value.strip("{}").split(",")) if key]
+
+
+class Keys:
+    """Gives each item its key. As in BibTeX, the first entry to have a key keeps it."""
+
+    def __init__(self, items: Sequence[Item], *, are_own: bool) -> None:
+        self.notes: list[str] = []
+        self._taken: set[str] = set()  # In lower case, since BibTeX ignores case.
+        self._by_claim: dict[tuple[str, str], Item] = {}
+        self._by_key: dict[str, Item] = {}
+        claims = [(*claim, item) for item in items for claim in item.claims]
+        claims.sort(key=lambda claim: (not claim[2].originals, claim[0]))
+        claims += [(source, key, item) for item in items for source, key in _aliases(item)]
+        owned = defaultdict(list)
+        for source, key, item in claims:
+            self._by_claim.setdefault((source, key), item)
+            if self._by_key.setdefault(key, item) is item:
+                owned[item].append(key)
+        first = {key.lower(): item for key, item in reversed(self._by_key.items())}
+        for item in items:
+            if are_own or not item.publication:
+                free = (k for _, k in item.claims if k in owned[item] and first[k.lower()] is item)
+                item.key = next(free, "")
+                self._taken.add(item.key.lower())
+        self._taken |= first.keys() if are_own else set()
+        for item in items:
+            if FATAL_TO_BIBER.search(item.key):
+                item.bibtex_key, item.key = item.key, self._free(FATAL_TO_BIBER.sub("", item.key))
+            item.key = item.key or self.generated(item.publication)
+            if are_own:
+                item.aliases = [key for key in distinct(owned[item]) if key != item.key]
+                self.notes += _notes(item)
+        self._by_key = first | self._by_key
+
+    def generated(self, publication: Publication | None) -> str:
+        return self._free(generated_key(publication) if publication else "entry")
+
+    def _free(self, stem: str) -> str:
+        options = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        key = next(each for each in options if each.lower() not in self._taken)
+        self._taken.add(key.lower())
+        return key
+
+    def item(self, source: str, key: str) -> Item | None:
+        """Gives the item that a key meant in a source."""
+        near = self._by_claim.get((source, key))
+        return near or self._by_key.get(key) or self._by_key.get(key.lower())
+
+
+def _aliases(item: Item) -> Iterator[tuple[str, str]]:
+    for each in item.originals:
+        yield from ((each.source, key) for key in keys_in(each.entry.fields.get("ids", "")))
+
+
+def _notes(item: Item) -> Iterator[str]:
+    for source, key in item.claims:
+        if key == item.bibtex_key:
+            yield f"{source}: '{key}' is now '{item.key}', which biber can read; both can be cited"
+        elif key in item.aliases:
+            yield f"{source}: '{key}' is now '{item.key}', and stays in its ids"
+        elif key != item.key:
+            yield f"{source}: '{key}' is now '{item.key}', since another work has that key"

@@ -1,0 +1,37 @@
+"""The countries of authors' addresses, under `countries/`."""
+
+from collections.abc import Sequence
+
+from kg.clean.countries import country_name
+from kg.kinds.description import Listing, ResolvedKind
+from kg.lift import bibliometrics
+from kg.model import Country, CountryMention
+from kg.resolve.clusters import Resolution, Resolved
+
+
+def path_of(code: str) -> str:
+    return f"countries/{code}"
+
+
+def _keys(mention: CountryMention) -> list[str]:
+    return [mention.code]
+
+
+def _resolve(mentions: list[CountryMention], counts: list[int], _: bool) -> Resolution:
+    countries = (Country(path_of(m.code), m.code, country_name(m.code)) for m in mentions)
+    pairs = zip(mentions, countries, strict=True)
+    return Resolution([Resolved(country.path, [each], country) for each, country in pairs])
+
+
+class Countries(ResolvedKind[Country]):
+    entity_type, mention_types = Country, (CountryMention,)
+    noun, plural = "country", "countries"
+    keys, resolve = staticmethod(_keys), staticmethod(_resolve)
+    lifters = (bibliometrics.country,)
+    has_shared_mentions = True
+
+    def names(self, entity: Country) -> Sequence[str]:
+        return entity.name, entity.code
+
+    def listing(self, entity: Country) -> Listing:
+        return Listing(self.noun, [entity.name], [entity.code])
