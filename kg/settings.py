@@ -61,6 +61,7 @@ class Settings(Section, frozen=True):
     keep_dblp_iris: bool = False
     identifiers_only: bool = False
     members: tuple[str, ...] = ()
+    assets: str = ""
     own_sources: tuple[str, ...] = ()
     plan_queries: bool = True
     column_engine: bool = True
@@ -86,6 +87,7 @@ ABOUT = {
     "keep_dblp_iris": "Give what dblp knows dblp's own IRIs",
     "identifiers_only": "Merge publications on identifiers alone",
     "members": "The people to whose publications `kg site` is narrowed",
+    "assets": "A folder with the PDFs and pictures that `kg site` is to copy",
     "own_sources": "The names of RDF sources whose statements go into the merged view",
     "column_engine": "Answer queries that touch much of the graph from its columns",
     "plan_queries": "Reorder a query's patterns by how much they match",

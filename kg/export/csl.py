@@ -35,6 +35,8 @@ BIBLATEX_TYPES = {
     "phdthesis": "PhD thesis", "mathesis": "Master's thesis", "techreport": "Technical report",
     "resreport": "Research report",
 }  # fmt: skip
+NUMBERS = {Kind.ARTICLE: "issue", Kind.REPORT: "number", Kind.MISC: "number"}
+UNPRINTED = ("Proceedings", "Informal", "Reference", "Data")
 IN_CSL = ("translator", "date")  # The fields of BibTeX that are read back from CSL's own.
 ISO_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?)?", re.ASCII)
 
@@ -50,6 +52,12 @@ def item_of(citation: Citation) -> dict[str, Any]:
     work, extras = citation.work, dict(citation.extras("csl"))
     others = {k: v for k, v in citation.extras("bibtex", "ris", "table") if k not in IN_CSL}
     custom = json.loads(extras.pop("custom", "{}")) | others | {"dblp": citation.dblp_url}
+    # A style would print these two, though they say nothing to a reader.
+    is_volume, genre = work.kind is Kind.PROCEEDINGS, _genre(citation)
+    custom |= {
+        "venue": work.venue if is_volume else "",
+        "subtype": genre if genre in UNPRINTED else "",
+    }
     item = {
         "id": citation.key,
         "type": TYPES[citation.type],
@@ -61,10 +69,10 @@ def item_of(citation: Citation) -> dict[str, Any]:
         "issued": _issued(citation),
         "accessed": _date(citation.as_written("urldate")),
         "number-of-volumes": _text(citation, "volumes"),
-        "event-title" if work.kind is Kind.PROCEEDINGS else "container-title": work.full_venue,
+        "container-title": "" if is_volume else work.full_venue,
         "container-title-short": work.venue if work.venue != work.full_venue else "",
         "volume": work.volume,
-        "number" if work.kind in (Kind.REPORT, Kind.MISC) else "issue": work.issue,
+        NUMBERS.get(work.kind, "collection-number" if work.series else "issue"): work.issue,
         "collection-title": work.series,
         "page": work.pages,
         "edition": work.edition,
@@ -80,7 +88,10 @@ def item_of(citation: Citation) -> dict[str, Any]:
         "language": work.language,
         "categories": work.keywords,
         **extras,
-        "genre": _genre(citation) or extras.get("genre") or THESES.get(work.kind),
+        "status": "" if work.year else _text(citation, "pubstate").replace("inpress", "in press"),
+        "genre": ("" if genre in UNPRINTED else genre)
+        or extras.get("genre")
+        or THESES.get(work.kind),
         "note": " ".join([extras.get("note", ""), *citation.remarks]).strip(),
         "custom": {name: value for name, value in custom.items() if value},
     }

@@ -32,7 +32,9 @@ class Network(NamedTuple):
 
 
 def network(kind: str, publications: Sequence[Publication], min_weight: int) -> Network:
-    cliques = [sorted(set(NODES[kind](each)) - {""}) for each in publications]
+    references = (each for p in publications for each in p.work.reference_list if each.other_key)
+    dois = {each.other_key: each.key for each in references}
+    cliques = [sorted({dois.get(n, n) for n in NODES[kind](each)} - {""}) for each in publications]
     nodes = Counter(node for clique in cliques for node in clique)
     if kind == "cocitation":  # Most works are cited once, and their links would drown the others.
         least = max(min_weight, 2)
@@ -40,7 +42,7 @@ def network(kind: str, publications: Sequence[Publication], min_weight: int) -> 
     elif kind == "coupling":
         citers = defaultdict(list)
         for each in publications:
-            for work in each.cited_works:
+            for work in {dois.get(key, key) for key in each.cited_works}:
                 citers[work].append(each.path)
         cliques = [*map(sorted, citers.values())]
     else:

@@ -28,6 +28,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
         out.add(part, "kg:ordinal", integer(ordinal))
         out.add(part, "kg:text", text(reference.text))
         out.add(part, "kg:citedWork", out.node(path) or text(reference.key))
+        out.add(part, "kg:alsoCitedAs", "" if path else text(reference.other_key))
 
 
 def _affiliations(publication: Publication, node: str, out: Quads) -> None:

@@ -2,6 +2,7 @@
 
 from kg.lift.quads import Quads, integer, term, text
 from kg.model import Genre, Person, Publication, Summary, Venue, Volume
+from kg.model.showcase import Showcase
 
 TRUE = f'"true"^^{term("xsd:boolean")}'
 
@@ -12,6 +13,8 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     out.add(node, "kg:authorList", text(work.author_list))
     out.add(node, "kg:hasMoreAuthors", TRUE if work.truncated else "")
     out.add_all(node, "kg:preprintOf", map(out.node, publication.version_of))
+    if work.extra and any(key == "bibtex:selected" for key, _ in work.extra):
+        out.add(node, "kg:isSelected", TRUE if Showcase.of(work).is_selected else "")
     if work.genre is Genre.PREPRINT:
         out.types(node, "kg:Preprint")
 

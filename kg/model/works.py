@@ -102,6 +102,11 @@ class Reference(Frozen, frozen=True):
     keys: tuple[str, ...] = ()  # By which the graph's own papers are found, the surest first.
 
     @property
+    def other_key(self) -> str:
+        """The key that a reference with a DOI would have without it."""
+        return self.keys[1] if self.keys[1:] and self.keys[0].startswith("doi:") else ""
+
+    @property
     def key(self) -> str:
         """A text that is equal for references to one work."""
         return self.keys[0] if self.keys else f"text:{text_key(self.text)}"
@@ -143,7 +148,7 @@ class Work(Frozen, frozen=True):
     abstract: str = ""
     keywords: tuple[str, ...] = ()
     references: tuple[str, ...] = ()  # In the form of `identifiers`.
-    extra: tuple[tuple[str, str], ...] = ()  # Unmodelled fields as "bibtex:note"; never served.
+    extra: tuple[tuple[str, str], ...] = ()  # Unmodelled fields as "bibtex:note"; most are private.
     language: str = ""  # As the source wrote it.
     month: int | None = None
     series: str = ""  # The publisher's, such as "Lecture Notes in Computer Science".
@@ -162,7 +167,11 @@ class Work(Frozen, frozen=True):
 
     @property
     def label(self) -> str:
-        return self.title or next(iter(self.identifiers), "Untitled")
+        if self.title:
+            return self.title
+        is_review = ("bibtex:@", "review") in self.extra
+        what = "review" if is_review else KIND_NAMES[self.kind].removeprefix("Other ").lower()
+        return f"Untitled {what} in {self.venue}" if self.venue else f"Untitled {what}"
 
     @property
     def author_list(self) -> str:

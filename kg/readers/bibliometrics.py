@@ -128,7 +128,8 @@ def reference(draft: Draft, text: str) -> Reference:
     """Gives the reference in a text, and has the draft cite the first DOI in it."""
     doi = ids.clean_doi(first_text(ids.DOI.findall(text)))
     draft.cite_doi(doi)
-    return Reference(text, (f"doi:{doi}",) if doi else reference_keys(text))
+    keys = reference_keys(text)  # Even beside a DOI, since other references to the work have none.
+    return Reference(text, (f"doi:{doi}", *keys[:1]) if doi else keys)
 
 
 def _funders(draft: Draft, values: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kg.clean.text import CJK, WORD, excerpt, fold
@@ -10,6 +11,7 @@ from kg.model import Entity, Kind
 from kg.store.index import Index, decode_entity
 
 MAX_WORDS = 20
+UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
 TERM = re.compile(r'([+-]?)("[^"]*"|[()]|[^\s"()]+)')
 OPERATORS = ("AND", "OR", "NOT", "(", ")")
 UNKNOWN_SYNTAX = re.compile(r"\w+(?::\w+|~)")
@@ -34,6 +36,19 @@ def searchable(*texts: str) -> str:
         return text
     # Scripts without spaces are indexed by character, and found as phrases.
     return " ".join(WORD.findall(CJK.sub(r" \g<0> ", text)))
+
+
+def spelled_out(text: str) -> str:
+    """Gives "boehm" for "Böhm", as people without the letter write it."""
+    return text.lower().translate(UMLAUTS)
+
+
+def with_spellings(texts: Sequence[str]) -> str:
+    """Gives the texts for the index, followed by those of their words that can be spelled out."""
+    if (text := " ".join(texts)).isascii():
+        return text.lower()
+    others = (new for word in text.lower().split() if (new := spelled_out(word)) != word)
+    return searchable(text, *others)
 
 
 def _expression(text: str, star: str) -> str:
@@ -85,12 +100,11 @@ def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) 
     """Ranks whole words above prefixes, names above details, and prolific people above others."""
     if wanted.kind and wanted.kind not in (kinds := [*TYPES, *Kind]):
         raise Error(f"{excerpt(wanted.kind)} is no kind; use one of {', '.join(kinds)}")
-    if not (prefixes := _expression(wanted.text, "*")):
+    if not ((prefixes := _expression(wanted.text, "*")) or wanted.years or wanted.venue):
         return []
-    conditions = ["search MATCH ?"]
-    values: list[object] = [f"({_expression(wanted.text, '')}) OR ({prefixes})"]
-    if not needs_all:
-        values = [_expression(wanted.text, "").replace('" "', '" OR "')]
+    whole = _expression(wanted.text, "")
+    match = f"({whole}) OR ({prefixes})" if needs_all else whole.replace('" "', '" OR "')
+    conditions, values = (["search MATCH ?"], list[object]([match])) if prefixes else ([], [])
     if wanted.kind == "volume":
         conditions.append("(type = 'volume' OR kind IN ('proceedings', 'book'))")
     elif not wanted.kind:
@@ -106,10 +120,12 @@ def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) 
         if its_values:
             conditions.append(condition)
             values += its_values
-    sql = f"""SELECT id FROM search CROSS JOIN entities ON id = search.rowid
-        WHERE {" AND ".join(conditions)}
-        ORDER BY bm25(search, 10, 1) * (1 + count / (count + 10.0)), year DESC, path
-        LIMIT ?"""
+    tables = "search CROSS JOIN entities ON id = search.rowid"
+    rank = "bm25(search, 10, 1) * (1 + count / (count + 10.0)),"
+    if not prefixes:
+        tables, rank = "entities", ""
+    where = " AND ".join(conditions)
+    sql = f"SELECT id FROM {tables} WHERE {where} ORDER BY {rank} year DESC, path LIMIT ?"
     ids = [at for (at,) in index.db.execute(sql, (*values, limit))]
     payloads = dict(index.where_in("SELECT id, payload FROM entities WHERE id IN {}", ids))
     return [decode_entity(payloads[at]) for at in ids]

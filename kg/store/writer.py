@@ -14,7 +14,7 @@ from kg.kinds import RESOLVED, kind_of
 from kg.model import Entity, Frozen, Summary
 from kg.store.history import line_of
 from kg.store.index import SCHEMA, SUMMARY, Index, decode_entity, encode
-from kg.store.search import searchable
+from kg.store.search import with_spellings
 from kg.store.version import LAYOUT
 
 TOP_AUTHORS = 1000
@@ -49,7 +49,7 @@ def as_entry(entity: Entity) -> Entry:
     it, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
     has_merges = 1 if any(each.is_open for each in kind.merges(entity)) else 0
     columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts, has_merges
-    texts = searchable(*it.name), searchable(*it.detail)
+    texts = with_spellings(it.name), with_spellings(it.detail)
     return Entry(entity.path, encode(entity), *texts, columns, line_of(entity))
 
 

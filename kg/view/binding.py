@@ -24,6 +24,7 @@ ENTITY_TYPES = {
     "institution": "institutions",
     "publication": "publications",
     "volume": "volumes",
+    "country": "countries",
 }
 PAGE = re.compile(r"https?://.*?/((?:rec|pid|streams|org)/[^.?#]+)\.html(?:[?#].*)?")
 SCHEMES = ("doi:", "dblp:", "DBLP:", "pid:", "orcid:", "issn:", "pmid:")

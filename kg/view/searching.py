@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from kg.clean.names import without_dblp_number
 from kg.clean.text import text_key, words
-from kg.model import Entity, Person, Publication, Venue
+from kg.kinds import kind_of
+from kg.model import Entity, Person, Venue
 from kg.store.index import Index, decode_entity
-from kg.store.search import MAX_WORDS, Search, search
+from kg.store.search import MAX_WORDS, Search, search, spelled_out
 
 YEAR = re.compile(r"(?:19|20)\d\d")
-UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
 MAX_NAME_WORDS, MAX_NAMESAKES, MIN_CITATION, TELLING_WORDS = 5, 2000, 5, 12
+MAX_GUESSES = 5
 MAX_CORRECTED = 8  # Words. A longer text is found sooner by those that are right.
 
 
@@ -25,21 +27,43 @@ class Found(NamedTuple):
 def find(index: Index, wanted: Search, limit: int) -> Found:
     """Tries each reading of the text in turn, the most literal first."""
     hits, typed = _as_typed(index, wanted, limit), list(words(wanted.text[:1000])[: 3 * MAX_WORDS])
-    # A misspelt name may still be the beginning of words in some publication.
-    is_name = not wanted.kind and 2 <= len(typed) <= 3 and wanted.text.istitle()
-    if hits and not (is_name and all(isinstance(each, Publication) for each in hits)):
+    if _may_be_misspelt_name(wanted, typed, hits) and (people := _misspelt_people(index, typed)):
+        name = " ".join(words(str(people[0].name)))
+        return Found(list({each.path: each for each in (*people, *hits)}.values())[:limit], name)
+    if hits:
         return Found(hits)
-    counts, is_filtered = _counts(index, typed), wanted.years or wanted.venue
-    options = _corrections(index, wanted.text, typed, counts) if len(typed) <= MAX_CORRECTED else ()
-    for option in options:
+    counts = _counts(index, typed)
+    for option in _corrections(index, typed, counts) if len(typed) <= MAX_CORRECTED else ():
         corrected = wanted._replace(text=" ".join(option))
-        if not hits and (better := _as_typed(index, corrected, limit)):
+        if better := _as_typed(index, corrected, limit):
             return Found(better, corrected.text)
-        if hits and not is_filtered and (people := _people(index, tuple(option))):
-            return Found([*people[:3], *hits][:limit], corrected.text)
-    if hits or len(typed) < MIN_CITATION:
+    if len(typed) < MIN_CITATION:
         return Found(hits)
     return Found(_as_citation(index, wanted, counts, limit))
+
+
+def _may_be_misspelt_name(wanted: Search, typed: list[str], hits: list[Entity]) -> bool:
+    """Such a name finds hits too: as the beginnings of other words, or among a paper's authors."""
+    is_open = wanted.kind in ("", "person") and not (wanted.years or wanted.venue)
+    names = (name for each in hits for name in kind_of(each).names(each))
+    is_exact = any(_misfit(tuple(typed), form) < 2 for n in names for form in (n, spelled_out(n)))
+    return is_open and 2 <= len(typed) <= MAX_NAME_WORDS and not is_exact
+
+
+def _misspelt_people(index: Index, typed: list[str]) -> list[Person]:
+    """Gives the people whose names are one slip away: those with no further word first."""
+    found: dict[str, tuple[int, int, Person]] = {}
+    for at, word in enumerate(typed):
+        others = typed[:at] + typed[at + 1 :]
+        known = _counts(index, _slips(word)) if word.isascii() and 1 < len(word) < 25 else {}
+        options = " OR ".join(f'"{each}"' for each in known)
+        whole = [f'"{each}"' for each in others if len(each) > 1]
+        for person in _matching(index, " AND ".join([*whole, f"({options})"])) if known else ():
+            names = ((name, each) for name in _spellings(person) for each in words(name))
+            fits = (_misfit((*others, each), name) for name, each in names if each in known)
+            if (misfit := min(fits, default=2)) < 2:
+                found[person.path] = misfit, -person.publication_count, person
+    return [person for *_, person in sorted(found.values(), key=lambda fit: fit[:2])[:MAX_GUESSES]]
 
 
 def _as_citation(index: Index, wanted: Search, counts: dict[str, int], limit: int) -> list[Entity]:
@@ -54,6 +78,8 @@ def _as_typed(index: Index, wanted: Search, limit: int) -> list[Entity]:
     is_open = wanted.kind in ("", "person") and not (wanted.years or wanted.venue)
     people = _people(index, typed) if is_open and len(typed) <= MAX_NAME_WORDS else []
     hits = search(index, wanted, limit)
+    if (spelled := spelled_out(wanted.text)) != wanted.text.lower():
+        hits += _as_typed(index, wanted._replace(text=spelled), limit)
     years = [int(word) for word in typed if YEAR.fullmatch(word)]
     rest = [word for word in typed if not YEAR.fullmatch(word)]
     if len(years) == 1 and rest and not wanted.years:
@@ -67,12 +93,20 @@ def _people(index: Index, typed: tuple[str, ...]) -> list[Entity]:
     whole = [word for word in typed if len(word) > 1]
     if not whole or len(typed) < 2:
         return []
+    people = _matching(index, " ".join(f'"{word}"' for word in whole))
+    fits = ((min(_misfit(typed, name) for name in _spellings(each)), each) for each in people)
+    return [each for misfit, each in sorted(fits, key=lambda fit: fit[0]) if misfit < 2]
+
+
+def _matching(index: Index, expression: str) -> list[Person]:
     sql = """SELECT payload FROM search CROSS JOIN entities ON id = search.rowid
         WHERE search MATCH ? AND type = 'person' ORDER BY count DESC, path LIMIT ?"""
-    rows = index.db.execute(sql, (" ".join(f'"{word}"' for word in whole), MAX_NAMESAKES))
-    people = [each for (payload,) in rows if isinstance(each := decode_entity(payload), Person)]
-    fits = ((min(_misfit(typed, name) for name in each.names), each) for each in people)
-    return [each for misfit, each in sorted(fits, key=lambda fit: fit[0]) if misfit < 2]
+    rows = index.db.execute(sql, (expression, MAX_NAMESAKES))
+    return [each for (payload,) in rows if isinstance(each := decode_entity(payload), Person)]
+
+
+def _spellings(person: Person) -> set[str]:
+    return {*person.names, *map(spelled_out, person.names)}
 
 
 def _misfit(typed: tuple[str, ...], name: str) -> int:
@@ -87,16 +121,15 @@ def _misfit(typed: tuple[str, ...], name: str) -> int:
 
 
 def _of_venue(index: Index, wanted: Search, year: int, limit: int) -> list[Entity]:
-    """Gives the year's publications, if the text is a venue's name."""
-    if wanted.kind not in ("", "publication"):
+    """Gives the year's publications of each venue whose label or key has the words, in turns."""
+    if wanted.kind not in ("", "publication") or wanted.venue:
         return []
-    sql = "SELECT payload FROM entities WHERE venue = ? AND venue != '' AND year = ? ORDER BY path"
-    for venue in search(index, Search(wanted.text, "venue"), 5):
+    lists, typed = [], set(words(wanted.text))
+    for venue in search(index, Search(wanted.text, "venue"), 10):
         names = (*venue.titles, venue.path.rpartition("/")[2]) if isinstance(venue, Venue) else ()
-        if text_key(wanted.text) in map(text_key, names):
-            rows = index.db.execute(f"{sql} LIMIT ?", (venue.path, year, limit))
-            return [decode_entity(payload) for (payload,) in rows]
-    return []
+        if text_key(wanted.text) in map(text_key, names) or typed <= set(words(names[0])):
+            lists.append(search(index, Search("", "", (year, year), venue.path), limit))
+    return [each for turn in zip_longest(*lists) for each in turn if each]
 
 
 def _counts(index: Index, terms: list[str]) -> dict[str, int]:
@@ -108,13 +141,10 @@ def _counts(index: Index, terms: list[str]) -> dict[str, int]:
     return dict(index.where_in("SELECT term, doc FROM temp.terms WHERE term IN {}", terms))
 
 
-def _corrections(
-    index: Index, text: str, typed: list[str], counts: dict[str, int]
-) -> Iterator[list[str]]:
+def _corrections(index: Index, typed: list[str], counts: dict[str, int]) -> Iterator[list[str]]:
     """Yields what the words may have been meant as: with other umlauts, then without a typo."""
-    spelled_out = list(words(text[:1000].lower().translate(UMLAUTS)))
-    folded = [re.sub("(?<=[aou])e", "", word) for word in typed]
-    yield from (each for each in (spelled_out, folded) if each != typed)
+    if (folded := [re.sub("(?<=[aou])e", "", word) for word in typed]) != typed:
+        yield folded
     # A typo is mostly an unknown word, but in a name it may be somebody else's.
     unknown = [word for word in typed if word not in counts]
     suspects = sorted(unknown or typed[:MAX_NAME_WORDS], key=lambda word: counts.get(word, 0))

@@ -3,18 +3,22 @@
 import re
 from urllib.parse import urlencode
 
-from flask import Flask, g, request
+from flask import Flask, current_app, g, request
 
-from kg.clean.identifiers import doi_url
 from kg.clean.text import without_quotations
+from kg.errors import Error
 from kg.iris import AREAS, dblp_iri
+from kg.view.members import members_of
 from kg.vocabulary import PREFIXES, shorten
 from kg.web.context import view
+from kg.web.showing import GLOBALS
 
 
 def install(app: Flask) -> None:
-    helpers = (href, page_of, here, source_page, doi_url, dblp_iri, shorten, site_title)
-    app.jinja_env.globals.update({helper.__name__: helper for helper in helpers})
+    helpers = (href, page_of, here, source_page, dblp_iri, shorten, site_title, member_paths)
+    app.jinja_env.globals.update({helper.__name__: helper for helper in helpers}, **GLOBALS)
+    # The server hands out none of the user's files, and its pages load no other site's pictures.
+    app.jinja_env.globals.update(file_of=lambda *_: "", picture_of=lambda *_: "")
     app.jinja_env.filters.update(
         number="{:,}".format, public=without_quotations, readable=_readable
     )
@@ -44,7 +48,7 @@ def href(iri: str) -> str:
     if path is None and not iri.startswith(PREFIXES["kg"]):
         return iri if iri.startswith(("http://", "https://")) else ""
     if path and "#" not in path:
-        if path.startswith((*AREAS, "org/")):
+        if path.startswith((*AREAS, "org/", "countries/")):
             return page_of(path)
         if path.startswith("sources/"):
             return _root() + path
@@ -58,6 +62,20 @@ def here(path: str | None = None, /, **changes: object) -> str:
     query = urlencode(kept + changed)
     path = path or request.base_url.removeprefix(request.host_url[:-1])
     return f"{path}?{query}" if query else path
+
+
+def member_paths() -> list[str]:
+    """Gives the members' paths. Looking up their names is slow, so the last answer is kept."""
+    opened, kept = view(), current_app.extensions
+    state = opened.stamp.inputs, opened.generation.number, opened.settings.members
+    if (last := kept.get("kg.members", (None, [])))[0] != state:
+        try:
+            paths = [each.path for each in members_of(opened)]
+        except Error as error:
+            current_app.logger.warning("%s", error)
+            paths = []
+        kept["kg.members"] = last = state, paths
+    return list(last[1])
 
 
 def site_title() -> str:

@@ -98,7 +98,9 @@ def test_merged_entries_keep_the_first_key_and_lose_nothing(make):
         "doi": "10.5555/wait", "ids": "twin",
     }  # fmt: skip
     assert (new["view"]["related"], new["both"]["entryset"]) == ("first", "first,view")
-    assert notes_of(library)[1:] == ["0: 'twin' is now 'first', and stays in its ids"]
+    assert notes_of(library)[1:] == [
+        "0: 'twin' is now 'first'; biber finds it in the ids, but BibTeX does not"
+    ]
 
 
 @pytest.mark.parametrize("keys", ["own", "generated"])
@@ -200,10 +202,13 @@ def test_a_manuscripts_file_is_completed_under_its_own_keys(make):
         key: its | (gained if key[0] == "q" else {}) for key, its in parsed(manuscript).items()
     }
     assert done.stderr.splitlines() == [
-        "changed: q2: author, pages, doi",
-        "changed: q: author, pages, doi",
+        *(
+            f"changed: {key}: author ('Varnholt, I.' → 'Varnholt, Ilka'), pages added, doi added"
+            for key in ("q2", "q")
+        ),
+        *(f"entered twice: {key}: q, q2 are one work" for key in ("q2", "q")),
         "matched nothing: lone",
-        "published since: pre: Ebbs, 2020, 10.5555/b",
+        "published since: pre: 'Backpressure at High Water', Ebbs, 2020, 10.5555/b",
     ]
     assert [each["id"] for each in json.loads(exported(library, "csl", source="paper.bib"))] == [
         *new
@@ -217,3 +222,39 @@ def test_other_formats_keep_keys_translators_and_ranges(make):
     assert item["issued"] == {"date-parts": [[1896], [1954]]}
     new = parsed(exported(make(json.dumps([item])), "bibtex"))["Works"]
     assert (new["date"], new["translator"]) == ("1896/1954", "Ek, Bo")
+
+
+def test_an_equal_does_not_overrule_an_entry_but_its_words_are_kept(make):
+    kept = entry(
+        "a",
+        "inproceedings",
+        title="Events in Nerve Sets and Automata",
+        booktitle="AAAI",
+        doi="10.5555/n",
+    )
+    other = entry(
+        "b",
+        title="Events in Nerve Nets and Automata",
+        journal="AAAI",
+        volume=3,
+        pages="1--9",
+        doi="10.5555/n",
+    )
+    new = parsed(exported(make(kept + other), "bibtex"))["a"]
+    assert (
+        parsed(kept)["a"].items() < new.items() and not {"journal", "volume", "pages"} & new.keys()
+    )
+    assert (new["title2"], new["pages2"]) == ("Events in Nerve Nets and Automata", "1--9")
+
+
+def test_a_name_keeps_the_accents_that_a_better_source_lacks(make):
+    dblp = '<dblp><article key="journals/t/V20"><author>Ugur Sel</author><author>Ilka Varnholt</author><title>Queue Lengths in Ferry Terminals.</title><year>2020</year></article></dblp>'
+    text = exported(make(entry(author="Sel, Uğur and Varnholt, I."), dblp), "bibtex", source="0")
+    assert parsed(text)["k"]["author"] == "Sel, Uğur and Varnholt, Ilka"
+
+
+def test_mendeleys_types_are_entries(make):
+    library = make(entry(kind="book_section", booktitle="Quays", year="in press"))
+    assert library.cite()[0].startswith(
+        "Varnholt, I. (in press). Queue Lengths in Ferry Terminals. In Quays"
+    )

@@ -114,3 +114,14 @@ def test_the_bibliometric_tables(make, tmp_path):
     assert tables["institutions"].select("name, country_name").fetchall() == [
         ("Northquay University", "Norway")
     ]
+
+
+def test_a_work_is_one_whether_it_is_cited_by_its_doi_or_its_place(make):
+    rows = (
+        'A,Lund A.,2020,"Dal C, 1990, TIDES, V3, P12, DOI 10.5555/x"',
+        'B,Ek B.,2021,"Dal C, 1990, TIDES, V3, P12"',
+    )
+    library = make("\n".join(["Title,Authors,Year,References", *rows]))
+    assert [(r["work"], r["citations"]) for r in library.query("most-cited-outside")] == [
+        ("doi:10.5555/x", 2)
+    ]

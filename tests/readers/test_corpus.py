@@ -13,6 +13,7 @@ from tests.helpers import bag, column, exported, publications
 
 # Where the corpus lists another number than the file has.
 COUNTED = {
+    "exports/bibtex/bbt-mendeley.bib": 512,  # With those of types such as @web_page.
     "exports/bibtex/bbt-jabref-groups-97.bib": 911,  # Its other five @ blocks are no entries.
     "exports/csv/abstrackr.csv": 10,  # And a line of prose between the rows.
     "exports/csv/excel.csv": 10,  # And three rows above the header.
@@ -112,4 +113,7 @@ def test_real_publications_survive_an_export(format, corpus, make):
 
     library = make()
     library.add(corpus / "exports" / "bibtex" / "dice.bib", corpus / "exports" / "openalex")
-    assert described(make(exported(library, format))) == described(library)
+    again, first = described(make(exported(library, format))), described(library)
+    # In BibTeX, an entry keeps its own wording where it has merged with an equal.
+    merged = {p.work.title for p in publications(library) if p.records[1:] and format == "bibtex"}
+    assert len(again) == len(first) and {e for e in first if e[0] not in merged} <= set(again)

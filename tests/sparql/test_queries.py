@@ -77,14 +77,15 @@ ON_A_SEARCH = {
     "top-institutions": 3, "top-countries": 3, "country-collaboration": 2, "publications-by-institution": 2,
     "institution-per-year": 2, "institution-people": 1, "h-index": 3, "most-cited-overall": 3, "co-citation": 1,
     "bibliographic-coupling": 1, "keywords-per-year": 9, "keywords-together": 12, "top-funders": 1, "edited-by": 1,
-    "most-cited-outside": 1,
+    "most-cited-outside": 1, "publications-by-country": 2, "country-per-year": 2, "country-partners": 2,
+    "country-institutions": 1, "selected-publications": 0,
 }  # fmt: skip
 
 
 def test_the_queries_on_a_search_of_two_databases(make):
     library = make(entry(kind="book", title="Moorings", author="", editor="Tomas Okonde"))
     library.add(ROOT / "examples" / "search")
-    values = {"institution": "Esk Inst Technol", "publication": "10.5555/search.1"}
+    values = {"institution": "Esk Inst Technol", "publication": "10.5555/search.1", "country": "GB"}
     values |= dict.fromkeys(("author", "editor"), "Tomas Okonde")
     queries = (query for query in library.queries() if query.name in ON_A_SEARCH)
     needed = {

@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from lxml import html
+from playwright.sync_api import expect
 
 from kg import Error, create_app
 from tests.helpers import entry
@@ -77,13 +78,14 @@ def test_the_site_in_a_browser(make, tmp_path, browser):
         browser.new_page(viewport={"width": 360, "height": 700}) as page,
     ):
         page.goto(f"{url}/lab/publications.html")
+        page.click("summary")
         page.fill("[name=since]", "2021")
-        assert page.locator(".citations li:visible").count() == 1
+        expect(page.locator(".citations li:visible")).to_have_count(1)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         page.fill("[name=q]", "mueller")
         page.press("[name=q]", "Enter")
         page.click("#hits a >> nth=0")
-        assert page.inner_text("h1") == "Jörn Müller"
+        assert page.inner_text("h1") == "Queue Lengths in Ferry Terminals"
 
 
 @pytest.mark.parametrize("style", ["apa", "ieee", "acm"])
@@ -97,6 +99,8 @@ def test_a_reference_list_has_markup_of_its_own_only(make, style):
     ("typed", "meant"),
     [
         ("Ilka Varnhlot", "Ilka Varnholt"),
+        ("mira qellan", "Mira Quellan"),
+        ("Rne Sadowy", "Ren Sadowy"),
         ("Mueller", "Jörn Müller"),
         ("Quellan M", "Mira Quellan"),
         ("M. Quellan", "Mira Quellan"),
@@ -184,3 +188,45 @@ def test_pages_give_what_tells_things_apart(make):
     (library.inbox / "broken").write_bytes(b"%PDF")
     library.add(library.inbox)
     assert "could not be read" in client.get("/sources").text
+
+
+PORTS = (
+    entry("a", author="Jo Böhm and Al Boehmer", journal="Ports Record", keywords="Tide Tables; tide table", year=2001)
+    + entry("b", "inproceedings", title="Silt", author="Kai Boehm", booktitle="Ports", year=2001)
+    + entry("c", "review", title="", author="Jo Böhm", journal="Ebbs", doi="10.5555/r")
+)  # fmt: skip
+
+
+def test_search_has_both_spellings_each_venue_and_needs_no_words(make):
+    library = make(PORTS)
+    for typed in ("Boehm", "Böhm"):
+        assert {"Jo Böhm", "Kai Boehm"} <= {each.label for each in library.search(typed)}
+    assert len(library.search("ports 2001", kind="publication")) == 2
+    assert [each.label for each in library.search("", venue="Ports", years="2001")] == ["Silt"]
+    assert library.search("10.5555/r")[0].label == "Untitled review in Ebbs"
+
+
+def test_a_lists_filters_take_a_part_of_a_name_and_the_embedded_list_its_style(make):
+    library = make(PORTS)
+    client = create_app(library).test_client()
+    person = "/" + library.explain("Jo Böhm").entity.iri.split("/", 3)[3] + ".html"
+    assert "1 publication</span>" in client.get(f"{person}?venue=recor").text
+    assert len(html.fromstring(client.get(f"{person}?venue=por").text).xpath("//main//li")) == 2
+    assert client.get("/search?kind=keyword&q=Tabl").json == [{"label": "tide table", "detail": ""}]
+    embedded = html.fromstring(client.get(f"{person}?embed&style=apa").text)
+    assert "Böhm, J., & Boehmer, A. (2001)" in embedded.text_content()
+    assert set(embedded.xpath("//a/@target")) == {"_top"} and embedded.xpath(
+        "//link[@rel='stylesheet']"
+    )
+
+
+def test_numbers_run_on_across_pages(make):
+    library = make(
+        "".join(
+            entry(f"k{n}", title=f"Survey {n}", journal="Tides", volume=n, doi=f"10.5555/{n}")
+            for n in range(130)
+        )
+    )
+    client = create_app(library).test_client()
+    address = "/" + library.explain("Tides").entity.iri.split("/", 3)[3] + ".html"
+    assert "<li>[101] " in client.get(f"{address}?style=ieee&page=2").text

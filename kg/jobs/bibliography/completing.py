@@ -6,7 +6,7 @@ from enum import Enum, auto
 from msgspec.structs import replace
 
 from kg.clean.latex import from_latex, to_latex
-from kg.clean.text import text_key
+from kg.clean.text import excerpt, text_key, words
 from kg.export import bibtex
 from kg.export.citation import Citation
 from kg.jobs.bibliography.originals import Original, keep_beside
@@ -21,7 +21,7 @@ NAMES = {
     "editor": ("editor", "editor", "editors"), "number": ("number", "number", "issue"),
     "keywords": ("keywords", "keywords", "keyword"), "language": ("language", "language", "langid"),
 }  # fmt: skip
-BIBLATEX = {"date", "journaltitle", "location"}
+BIBLATEX = {"date", "journaltitle"}
 # BibTeX's names for the model's fields, where they differ.
 LABELS = {
     "author": "authors", "journal": "venue", "booktitle": "venue", "howpublished": "venue",
@@ -34,6 +34,7 @@ CORRECTED = {
 # What a manuscript's entry takes from other sources.
 CITED = CORRECTED - {"abstract", "keywords"} | {"editor", "publisher", "school", "edition"}
 NEVER_ADDED = {"entrysubtype", "authororder", "accession"}
+UNKEPT = {"authors", "editor", "keywords", "month"}  # Another entry's wording of them is no loss.
 BRACED = re.compile(r"\{[^{}]*\}")
 
 
@@ -46,16 +47,21 @@ class Reach(Enum):
 
 
 class Completion:
-    """An original with what its publication adds. `changed` has the names of the new values."""
+    """An original with what its publication adds. `changes` says in words what is new."""
 
     def __init__(self, original: Original) -> None:
         self.type, self.fields = original.entry.type, dict(original.entry.fields)
-        self.changed: list[str] = []
+        self.changes: list[str] = []
         self._original = original
         self._is_biblatex = not BIBLATEX.isdisjoint(self.fields)
 
-    def complete(self, publication: Publication, cited: Publication, reach: Reach) -> None:
-        """`cited` is the publication with the user's corrected names of people and journals."""
+    def complete(
+        self, publication: Publication, cited: Publication, reach: Reach, is_outranked: bool
+    ) -> None:
+        """Fills the gaps, and if a better source has outranked the entry, corrects it.
+
+        `cited` is the publication with the user's corrected names of people and journals.
+        """
         if not (record := self._original.record):
             return
         own = Citation.of(replace(publication, work=record.work), with_extras=True)
@@ -63,53 +69,65 @@ class Completion:
         if cited.work == record.work:
             return
         merged = Citation.of(cited, with_extras=True)
-        old, new = bibtex.modelled_fields(own), bibtex.modelled_fields(merged)
-        forced = {label for label, _ in publication.corrections}
-        if publication.work.authors != cited.work.authors:
-            forced.add("authors")
-        may_change_kind = reach is not Reach.FIXED or "kind" in forced
-        if is_other_kind := may_change_kind and own.work.kind is not merged.work.kind:
-            self.type = merged.work.kind
-            self.changed.append("type")
-        if is_other_kind or cited.work.venue != publication.work.venue:
-            forced.add("venue")
-        if merged.work.container and "venue" not in forced and "booktitle" in new:
-            new["booktitle"] = to_latex(merged.work.full_venue)
-        for name in (name for name in old if name not in new):
-            if LABELS.get(name, name) in forced:
-                self._remove(name)
-        for name, text in new.items():
-            label = LABELS.get(name, name)
-            if text == old.get(name) or name in NEVER_ADDED:
-                continue
-            is_wanted = reach is Reach.ALL or (reach is Reach.CITED and label in CITED)
-            is_better = name not in old or _overrules(label, own.work, merged.work)
-            if label in forced or (is_wanted and is_better):
-                self._put(name, text, own.work)
+        forced = _fixed(publication, cited)
+        if own.work.kind is not merged.work.kind:
+            may_change = is_outranked or own.work.kind is Kind.MISC
+            if "kind" in forced or (may_change and reach is not Reach.FIXED):
+                self.changes.append(f"type ({self.type} → {merged.work.kind})")
+                self.type = merged.work.kind
+                forced.add("venue")
+            else:  # The volume and pages of a journal's version are not those of this one.
+                reach = Reach.FIXED
+        if "authors" not in forced:
+            merged = merged._replace(work=_with_own_spellings(merged.work, own.work))
+        self._update(own, merged, forced, reach, is_outranked)
         if merged.is_retracted and not own.is_retracted:
             note = self.fields.get("note", "{}")
             self.fields["entrysubtype"] = bibtex.braced(merged.work.genre)
             self.fields["note"] = bibtex.braced(bibtex.with_retraction(_text(note)))
-            self.changed.append("retraction")
+            self.changes.append("marked as retracted")
         for name, text in (
             bibtex.other_fields(merged, with_bibtex=False) if reach is Reach.ALL else ()
         ):
             self.fields.setdefault(name, bibtex.braced(text))
 
+    def _update(
+        self, own: Citation, merged: Citation, forced: set[str], reach: Reach, is_outranked: bool
+    ) -> None:
+        old, new = bibtex.modelled_fields(own), bibtex.modelled_fields(merged)
+        if "booktitle" in new and new["booktitle"] != old.get("booktitle"):
+            new["booktitle"] = to_latex(merged.work.full_venue)
+        for name in (name for name in old if name not in new):
+            if LABELS.get(name, name) in forced:
+                self.changes += [f"{n} removed" for n in _names(name) if self.fields.pop(n, None)]
+        for name, text in new.items():
+            label = LABELS.get(name, name)
+            if text == old.get(name) or name in NEVER_ADDED:
+                continue
+            is_wanted = reach is Reach.ALL or (reach is Reach.CITED and label in CITED)
+            is_better = name not in old or _overrules(label, own.work, merged.work, is_outranked)
+            if label in forced or (is_wanted and is_better):
+                self._put(name, text, own.work)
+
     def absorb(self, other: Original, publication: Publication) -> None:
         """Takes the fields that would be lost with an entry for the same work."""
         corrected = {label for label, _ in publication.corrections}
-        is_same_kind = not other.record or other.record.work.kind is publication.work.kind
-        inherited = self._original.inherited()
+        held = self._original.inherited() | self.fields
         for name, value in other.entry.fields.items():
             main = next((main for main, names in NAMES.items() if name in names), name)
-            label = LABELS.get(main, main)
-            if name in ("crossref", "xdata", "ids", "subtitle") or label in corrected:
+            if (
+                name in ("crossref", "xdata", "ids")
+                or (label := LABELS.get(main, main)) in corrected
+            ):
                 continue
-            if label not in LABELLED and label not in CITED:
+            ours = next((held[each] for each in _names(main) if each in held), "")
+            is_modelled = label in LABELLED or label in CITED or name == "subtitle"
+            if not is_modelled or (
+                not ours and other.entry.type == self.type and name != "subtitle"
+            ):
                 keep_beside(self.fields, name, value)
-            elif is_same_kind and not any(n in self.fields or n in inherited for n in _names(main)):
-                self.fields[name] = value
+            elif label not in UNKEPT and _key(value) not in _key(ours + held.get("title", "")):
+                keep_beside(self.fields, f"{name}2", value)
 
     def _mend_names(self, own: Citation) -> None:
         """Writes out the lists that BibTeX would misread, such as "Ana Lund, Bo Ek, Cy Dal"."""
@@ -130,9 +148,6 @@ class Completion:
             ):
                 self._put(name, bibtex.modelled_fields(own)[name], own.work)
 
-    def _remove(self, name: str) -> None:
-        self.changed += [each for each in _names(name) if self.fields.pop(each, None)]
-
     def _put(self, name: str, text: str, own: Work) -> None:
         names = _names(name)
         target = next((n for n in names if n in self.fields), names[self._is_biblatex])
@@ -145,8 +160,9 @@ class Completion:
                 target = "chapter"
         if name == "keywords" and ";" not in self.fields.get(target, "") and "," not in text:
             text = text.replace(";", ",")
-        self.fields[target] = bibtex.value_of(name, text)
-        self.changed.append(target)
+        was, self.fields[target] = self.fields.get(target), bibtex.value_of(name, text)
+        shown = (excerpt(from_latex(each)) for each in (was or "", text))
+        self.changes.append(f"{target} ({' → '.join(shown)})" if was else f"{target} added")
 
 
 def _names(name: str) -> tuple[str, ...]:
@@ -157,8 +173,29 @@ def _text(value: str) -> str:
     return value[1:-1] if value.startswith("{") and " # " not in value else ""
 
 
-def _overrules(label: str, own: Work, merged: Work) -> bool:
-    """Tells whether the merged value says more or else, and is not just worded differently."""
-    if label in ("title", "venue"):
-        return LABELLED[label].conflicts(own, merged)
-    return label in CORRECTED or (label == "editor")
+def _key(value: str) -> str:
+    return text_key(from_latex(value))
+
+
+def _fixed(publication: Publication, cited: Publication) -> set[str]:
+    """Gives the labels of the fields that the user has corrected."""
+    renamed = (
+        n for n in ("authors", "venue") if getattr(publication.work, n) != getattr(cited.work, n)
+    )
+    return {*renamed, *(label for label, _ in publication.corrections)}
+
+
+def _with_own_spellings(merged: Work, own: Work) -> Work:
+    """Keeps each name that the other sources only write without its accents or capitals."""
+    spelled = {words(str(each.name)): each for each in own.authors if not str(each.name).isascii()}
+    return replace(
+        merged, authors=tuple(spelled.get(words(str(a.name)), a) for a in merged.authors)
+    )
+
+
+def _overrules(label: str, own: Work, merged: Work, is_outranked: bool) -> bool:
+    """Tells whether the merged value is fuller, or is a better source's and says something else."""
+    if label not in CORRECTED:
+        return False
+    differs = LABELLED[label].conflicts(own, merged)
+    return (differs and is_outranked) or (not differs and label not in ("title", "venue"))

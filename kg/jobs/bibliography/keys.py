@@ -108,9 +108,10 @@ def _aliases(item: Item) -> Iterator[tuple[str, str]]:
 
 def _notes(item: Item) -> Iterator[str]:
     for source, key in item.claims:
+        change = f"{source}: '{key}' is now '{item.key}'"
         if key == item.bibtex_key:
-            yield f"{source}: '{key}' is now '{item.key}', which biber can read; both can be cited"
+            yield f"{change}, which biber can read; both can be cited"
         elif key in item.aliases:
-            yield f"{source}: '{key}' is now '{item.key}', and stays in its ids"
+            yield f"{change}; biber finds it in the ids, but BibTeX does not"
         elif key != item.key:
-            yield f"{source}: '{key}' is now '{item.key}', since another work has that key"
+            yield f"{change}, since another work has that key"

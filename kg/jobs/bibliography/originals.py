@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from kg.clean.privacy import without_secrets
 from kg.clean.text import TERMINAL_CODE, clean_text, ignore
+from kg.errors import Error
 from kg.export.bibtex import Entry, braced
 from kg.model import Record
 from kg.readers.bibtex import syntax
@@ -66,7 +67,9 @@ class Originals:
         self.files = {s.name: self._file(s, stats[s.name].formats) for s in self._sources}
 
     def _decoded(self, source: manifest.Source) -> str:
-        data = gzip.decompress(Copies(self._view.folder).path(source.hash).read_bytes())
+        if not (copies := Copies(self._view.folder)).is_intact(source.hash):
+            raise Error(f"the stored copy of {source.name} is damaged; add it again or remove it")
+        data = gzip.decompress(copies.path(source.hash).read_bytes())
         return TERMINAL_CODE.sub("", decode(Part(data, source.encoding))[0])
 
     def _beside(self, source: manifest.Source) -> Iterator[tuple[str, str]]:

@@ -4,15 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import cast
 
 from kg.clean.identifiers import dblp_key
-from kg.clean.text import distinct
+from kg.clean.text import distinct, excerpt
 from kg.export import FORMATS, bibtex
 from kg.export.citation import Citation
 from kg.jobs.bibliography.completing import Completion, Reach
 from kg.jobs.bibliography.keys import Item, Keys, item_for, keys_in
 from kg.jobs.bibliography.originals import Original, Originals
-from kg.model import Publication
+from kg.model import Entity, Publication
 from kg.view.state import View
 
 CITE = re.compile(r"(\\[a-zA-Z]*[cC]ite[a-zA-Z]*\*?\s*(?:\[[^\[\]]*\]\s*){0,2}\{)([^{}]+)(?=\})")
@@ -94,7 +95,7 @@ class Bibliography:
         return FORMATS[format_name].write(citations)
 
     def _citation(self, item: Item, publication: Publication) -> Citation:
-        self._note_versions(item, publication)
+        self._note_findings(item, publication)
         citation = Citation.of(self._view.as_cited(publication), with_extras=True)
         return citation._replace(key=item.key)
 
@@ -150,20 +151,27 @@ class Bibliography:
             if publication:
                 cited = self._view.as_cited(publication)
                 reach = Reach.CITED if self._sources else Reach.ALL
-                new.complete(
-                    publication, cited, Reach.FIXED if self._is_parent(original) else reach
-                )
+                reach = Reach.FIXED if self._is_parent(original) else reach
+                new.complete(publication, cited, reach, self._is_outranked(original, publication))
                 for other in item.originals[1:]:
                     new.absorb(other, publication)
-                if self._sources and new.changed:
-                    self.notes.append(f"changed: {item.key}: {', '.join(distinct(new.changed))}")
-                self._note_versions(item, publication)
+                if self._sources and new.changes:
+                    self.notes.append(f"changed: {item.key}: {', '.join(new.changes)}")
+                self._note_findings(item, publication)
             entry = bibtex.Entry(new.type, item.key, new.fields)
         if item.aliases and keys_in(entry.fields.get("ids", "")) != item.aliases:
             entry.fields["ids"] = bibtex.braced(", ".join(item.aliases))
         elif not item.aliases:
             entry.fields.pop("ids", None)
         return entry
+
+    def _is_outranked(self, original: Original, publication: Publication) -> bool:
+        """Tells whether a record is more trusted. To complete one source, any other will do."""
+        if not original.record or publication.records[0] == original.record.id:
+            return False
+        if self._sources and publication.sources[0] not in self._sources:
+            return True
+        return self._view.records(publication)[0].trust > original.record.trust
 
     def _lacks_parent(self, item: Item, original: Original, present: set[Item]) -> bool:
         """Tells whether an entry must stand alone. A parent that no source has is left as named."""
@@ -201,16 +209,31 @@ class Bibliography:
                 seen.add(child := parent)
         return sorted(entries, key=place.__getitem__)
 
-    def _note_versions(self, item: Item, publication: Publication) -> None:
+    def _note_findings(self, item: Item, publication: Publication) -> None:
         if not self._sources:
             return
-        if self._sources.issuperset(publication.sources) and not publication.version_of:
-            self.notes.append(f"matched nothing: {item.key}")
+        self.notes += (f"{what}: {item.key}{more}" for what, more in self._findings(publication))
+
+    def _findings(self, publication: Publication) -> Iterator[tuple[str, str]]:
+        own = [
+            id.partition("#")[2]
+            for id in publication.records
+            if id.partition("#")[0] in self._sources
+        ]
+        if own[1:]:
+            yield "entered twice", f": {', '.join(sorted(own))} are one work"
         for each in self._view.index.entities(publication.version_of):
-            if isinstance(each, Publication):
-                work = each.work
-                where = ", ".join(map(str, filter(None, (work.venue, work.year, *work.dois[:1]))))
-                self.notes.append(f"published since: {item.key}: {where}")
+            yield "published since", f": {_place(each)}"
+        if len(own) == len(publication.records) and not publication.version_of:
+            near = self._view.index.entities(doubt.right for doubt in publication.doubts[:1])
+            yield "matched nothing", "".join(f"; `kg review` asks about {_place(e)}" for e in near)
+
+
+def _place(entity: Entity) -> str:
+    work = cast(Publication, entity).work
+    return ", ".join(
+        map(str, filter(None, (excerpt(work.label), work.venue, work.year, *work.dois[:1])))
+    )
 
 
 def _parent(entries: dict[Item, bibtex.Entry], by_key: dict[str, Item], child: Item) -> Item | None:

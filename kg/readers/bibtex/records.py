@@ -6,7 +6,7 @@ from functools import partial
 
 from kg.clean import identifiers as ids
 from kg.clean.numbers import month_in
-from kg.clean.text import TERMINAL_CODE, excerpt, text_key
+from kg.clean.text import TERMINAL_CODE, excerpt, is_placeholder, text_key
 from kg.model import Kind, Problem, Trust
 from kg.readers.bibtex.inheritance import inherit
 from kg.readers.bibtex.keywords import with_separators
@@ -18,7 +18,10 @@ from kg.readers.finishing import finish
 from kg.readers.kinds import PERIODICAL, is_meeting, thesis_kind
 from kg.readers.source import Item, Source
 
-START = r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z]{2,30}\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+ *[,=])"
+START = (
+    r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z][a-zA-Z_]{1,29}"
+    r"\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+ *[,=])"
+)
 FIELDS = {
     "volume": "volume", "issue": "number issue", "edition": "edition",
     "pages": "pages eid articleno article-number art_number",
@@ -100,6 +103,8 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     draft.date = take("year", "date")
     if not re.search(r"\d{4}", draft.date) and "date" in fields:
         draft.date = take("date")
+    if draft.date and not re.search(r"\d", draft.date) and not is_placeholder(draft.date):
+        fields.setdefault("pubstate", draft.date)  # Such as "in press".
     if DAY_OR_RANGE.fullmatch(draft.date):  # The graph has only the first year and month.
         fields["date"] = draft.date
     # A month with days, or a range of months, also stays among the extras as it was written.
@@ -138,7 +143,8 @@ def _keep_extras(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
     ignored = (*IGNORED, "timestamp") if draft.dblp else IGNORED
     # For the export: the braces and formulas of a title, and a type that we have no kind for.
     fields["title"] = " ".join(draft.title.split()) if MARKED_UP.search(draft.title) else ""
-    fields["@"] = entry_type if draft.kind in (None, Kind.MISC) and entry_type != "misc" else ""
+    is_own_type = draft.kind in (None, Kind.MISC) or entry_type == "review"
+    fields["@"] = entry_type if is_own_type and entry_type != "misc" else ""
     draft.extra = [(f"bibtex:{k}", v) for k, v in fields.items() if v.strip() and k not in ignored]
 
 

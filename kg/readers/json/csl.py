@@ -21,6 +21,7 @@ FIELDS = {
     "series": "collection-title", "address": "publisher-place publisher-location",
     "accession": "archive_location",
 }  # fmt: skip
+OUR_CUSTOM = ("dblp", "venue", "subtype")
 EXTRAS = ("note", "genre", "annote")
 # Crossref's `select=` may leave any one of these.
 DATES = ("issued", "published", "published-print", "published-online", "posted", "approved")
@@ -54,7 +55,10 @@ def fill(item: Json, draft: Draft) -> None:
     draft.set_fields(FIELDS, item.first)
     draft.key = item.first("citation-key", "id") or draft.doi
     label = item.first("type")
-    draft.set_kind("misc" if label == "article" else label, item.first("genre"))
+    subtype = item["custom"].first("subtype") or item.first("genre")
+    draft.set_kind("misc" if label == "article" else label, subtype)
+    if item.has("collection-title") and not item.first("issue", "number"):
+        draft["issue"] = item.first("collection-number")
     if draft.kind is Kind.PHD_THESIS:
         draft.kind = thesis_kind(item.first("degree", "genre"))
     if item.first("subtype") == "preprint":
@@ -65,7 +69,7 @@ def fill(item: Json, draft: Draft) -> None:
     draft.authors, draft.editors = (_people(item, r, draft) for r in ("author", "editor"))
     draft.date = first_text(_date(item[name]) for name in DATES)
     # Crossref lists a chapter's series before its book.
-    venues = item["container-title"].texts or [item["event"].name]
+    venues = item["container-title"].texts or [item["event"].name or item["custom"].first("venue")]
     draft.venue = venues[0 if draft.kind is Kind.ARTICLE else -1] or item.first("event-title")
     if len(venues) > 1 and draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
         draft["series"] = venues[0]
@@ -95,7 +99,7 @@ def fill(item: Json, draft: Draft) -> None:
         re.fullmatch(r"\d{4}(?:-\d\d)*", end) for end in ends
     ):
         draft.extra.append(("bibtex:date", "/".join(ends)))
-    if custom := {k: v for k, v in item["custom"].members.items() if k != "dblp"}:
+    if custom := {k: v for k, v in item["custom"].members.items() if k not in OUR_CUSTOM}:
         draft.extra.append(("csl:custom", json.dumps(custom)))
     extras.keep(
         draft,
@@ -115,11 +119,10 @@ def _reference(item: Json, draft: Draft) -> list[Reference]:
     text = draft.text(item.first("unstructured")) or listed or doi
     if not text:
         return []
-    if doi:
-        return [Reference(text, (f"doi:{doi}",))]
     # Initials may stand before or after the family name.
     family = first_text(word for word in reversed(words(author)) if len(word) > 2)
-    return [Reference(text, paper_keys(family, year, volume, page, title))]
+    keys = paper_keys(family, year, volume, page, title)
+    return [Reference(text, (f"doi:{doi}", *keys[:1]) if doi else keys)]
 
 
 def _is_crossrefs(item: Json) -> bool:

@@ -10,7 +10,7 @@ from kg.clean.institution_names import institution_key, is_abbreviated
 from kg.clean.names import name_words
 from kg.clean.spellings import could_be_same, fullness
 from kg.clean.text import TRUNCATION_MARK, distinct, is_start_of, text_key
-from kg.model import Affiliation, Container, Genre, Kind, Record, Signature, Trust, Work
+from kg.model import Affiliation, Container, Genre, Kind, Record, Reference, Signature, Trust, Work
 from kg.model.fields import FIELDS, LABELLED, Fusion
 
 MOST_TRUSTED = [field.attribute for field in FIELDS if field.fusion is Fusion.MOST_TRUSTED]
@@ -68,7 +68,7 @@ def fuse(records: Sequence[Record]) -> Work:
         month=next((w.month for w in works if w.month and w.year == fields["year"]), None),
         # Two databases' lists are the same list, so only the better one is taken.
         affiliations=_best_addresses([work.affiliations for work in works]),
-        reference_list=max((work.reference_list for work in works), key=len),
+        reference_list=_best_references([work.reference_list for work in works]),
         citation_count=max(counts, default=None),
         **fields,
     )
@@ -95,6 +95,15 @@ def _best_addresses(lists: Sequence[tuple[Affiliation, ...]]) -> tuple[Affiliati
         if is_abbreviated(each.name)
         else each
         for each in max(lists, key=_merit_of_addresses)
+    )
+
+
+def _best_references(lists: Sequence[tuple[Reference, ...]]) -> tuple[Reference, ...]:
+    """Gives the longest list, with the DOIs that another list has."""
+    dois = {each.other_key: each.key for its in lists for each in its if each.other_key}
+    return tuple(
+        replace(each, keys=(dois[each.key], *each.keys)) if each.key in dois else each
+        for each in max(lists, key=len)
     )
 
 

@@ -6,6 +6,8 @@ FILTER(!BOUND(?__since_integer) || EXISTS { ?publication kg:year ?narrow_late FI
 FILTER(!BOUND(?__until_integer) || EXISTS { ?publication kg:year ?narrow_early FILTER(?narrow_early <= ?__until_integer) })
 FILTER(!BOUND(?__kind) || EXISTS { ?publication dblp:bibtexType ?narrow_type FILTER(LCASE(STRAFTER(STR(?narrow_type), "#")) = ?__kind) })
 FILTER(!BOUND(?__inVenue_iri) || EXISTS { ?publication dblp:publishedInStream ?__inVenue_iri })
+FILTER(!BOUND(?__withAuthor_iri) || EXISTS { ?publication dblp:authoredBy ?__withAuthor_iri })
+FILTER(!BOUND(?__withCountry_iri) || EXISTS { ?__withCountry_iri kg:code ?narrow_code . ?publication kg:authorCountry ?narrow_code })
 FILTER(!BOUND(?__keyword) || EXISTS { ?publication kg:keyword ?__keyword })
 FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXISTS { ?publication kg:preprintOf ?narrow_published })"""  # noqa: E501
 

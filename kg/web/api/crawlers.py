@@ -10,7 +10,7 @@ from kg.web.responses import typed
 
 routes = Blueprint("crawlers", __name__)
 PER_SITEMAP = 50_000  # The protocol's limit.
-LISTED = ("publication", "person", "venue", "institution")
+LISTED = ("publication", "person", "venue", "institution", "country")
 CLOSED = ("*?", "sparql", "queries/", "search", "resource", "report", "dump.", "edit")
 
 

@@ -20,7 +20,7 @@ from kg.web.api.descriptions import licence_iri
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import DOCUMENTS, RDF, choose
-from kg.web.pages import institution, listing, person, publication, resources, venue
+from kg.web.pages import country, institution, listing, person, publication, resources, venue
 from kg.web.pages.panels import query_text
 from kg.web.responses import page, typed
 
@@ -30,7 +30,7 @@ PAGES: dict[type, Callable[[Any, str], Response]] = {
     Person: person.render,
     Venue: venue.render,
     Institution: institution.render,
-    Country: lambda country, iri: resources.table_page(iri),
+    Country: country.render,
     Volume: partial(listing.listing_page, "volume.html"),
     Summary: lambda summary, iri: resources.table_page(iri),
 }

@@ -2,6 +2,7 @@
 
 from flask import Response
 
+from kg.kinds.countries import path_of
 from kg.model import Institution
 from kg.view.lookup import hit
 from kg.web.context import view
@@ -12,6 +13,7 @@ from kg.web.pages.panels import TOP, panel
 def render(institution: Institution, iri: str) -> Response:
     def panels() -> dict[str, object]:
         people = panel("institution-people", TOP, institution=iri, **filters())
-        return {"people": people, "country": hit(view(), institution).detail}
+        country = view().index.entity(path_of(institution.country))
+        return {"people": people, "country": hit(view(), institution).detail, "place": country}
 
     return listing_page("institution.html", institution, iri, panels)

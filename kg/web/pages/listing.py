@@ -1,17 +1,24 @@
 """The list of publications on the page of a person, a venue, an institution or a volume."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
-from flask import Response, abort, request
+from flask import Response, abort, g, request
 
-from kg.export.references import STYLES, references
-from kg.model import Entity, Institution, Person, Publication, Venue, Volume
+from kg.clean.text import excerpt
+from kg.errors import Error
+from kg.export.references import STYLES
+from kg.model import Country, Entity, Institution, Person, Publication, Venue, Volume
 from kg.model.works import KIND_NAMES
+from kg.sparql.canned.parameters import is_iri
+from kg.store.search import Search
 from kg.view.binding import as_in_graph
+from kg.view.lookup import hit, identify, search
 from kg.web.context import PAGE_SIZE, positive_parameter, view
 from kg.web.pages import charts
 from kg.web.pages.panels import Panel, panel, query_text, with_publications
+from kg.web.pages.styling import styled_list
 from kg.web.responses import page
 
 
@@ -28,31 +35,41 @@ QUERIES: dict[type, Queries] = {
     Person: Queries("publications-by-author", "author", "author-per-year"),
     Venue: Queries("publications-by-venue", "venue", "venue-per-year"),
     Institution: Queries("publications-by-institution", "institution", "institution-per-year"),
+    Country: Queries("publications-by-country", "country", "country-per-year"),
     Volume: Queries("publications-in-volume", "volume"),
 }
-FILTERS = ("year", "since", "until", "kind", "keyword", "hidePreprints")
+FILTERS = (
+    "year",
+    "since",
+    "until",
+    "kind",
+    "keyword",
+    "hidePreprints",
+    "withAuthor",
+    "withCountry",
+)
 Panels = Callable[[], dict[str, object]]
+MAX_CHOICES = 20
 
 
 def listing_page(template: str, entity: Entity, iri: str, own_panels: Panels = dict) -> Response:
     """Renders the list with the page's own panels; or, for `?embed`, the list alone."""
     queries = QUERIES[type(entity)]
-    values = queries.values(iri)
+    values, style = queries.values(iri), request.args.get("style", "")
+    styled = styled_list(publications_of(entity, iri), style, entity) if style in STYLES else []
     if "embed" in request.args:
         publications = with_publications(panel(queries.publications, **values))
         if publications.error:  # On somebody else's site, it must not pass for an empty list.
             abort(504, publications.error)
-        return page("embedded.html", publications=publications)
+        return page("embedded.html", publications=publications, references=styled)
     number = positive_parameter("page", 1)
     shown: dict[str, object] = {"entity": entity, "iri": iri, "number": number, "kinds": KIND_NAMES}
+    shown["references"] = styled[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
     if queries.per_year:
         years = panel(queries.per_year, **values)
-        shown |= {"years": years, "bars": charts.bars(years.columns, years.rows)}
+        shown |= {"years": years, "bars": charts.bars(years.columns, years.rows), **_narrowing()}
         values["since"] = _oldest_year_needed(years, number * PAGE_SIZE) or values["since"]
     publications = with_publications(panel(queries.publications, PAGE_SIZE, number, **values))
-    if (style := request.args.get("style", "")) in STYLES:
-        listed = [row["entity"] for row in publications.rows if row["entity"]]
-        shown["references"] = [each.text("text") for each in references(listed, style)]
     return page(template, publications=publications, styles=STYLES, **shown, **own_panels())
 
 
@@ -63,11 +80,35 @@ def publications_of(entity: Entity, iri: str) -> list[Publication]:
 
 def filters() -> dict[str, object]:
     """Gives the request's filters as parameters, which every panel of a list's page takes."""
-    typed = {name: request.args.get(name, "").strip() for name in FILTERS}
-    values = {**typed, "inVenue": request.args.get("venue", "").strip()}
-    query = view().catalogue.shipped(QUERIES[Person].publications)
-    parsed = as_in_graph(view(), query, {name: [text] for name, text in values.items()})
-    return {name: next(iter(its), "") for name, its in parsed.items()}
+    if "filters" not in g:
+        typed = {name: request.args.get(name, "").strip() for name in FILTERS}
+        typed["inVenue"] = _venue(request.args.get("venue", "").strip())
+        query = view().catalogue.shipped(QUERIES[Person].publications)
+        parsed = as_in_graph(view(), query, {name: [text] for name, text in typed.items()})
+        g.filters = {name: next(iter(its), "") for name, its in parsed.items()}
+    return dict(g.filters)
+
+
+def _venue(text: str) -> str:
+    """Gives the IRI of the venue with that name or a part of it. Of several, the user chooses."""
+    if not text or is_iri(text):
+        return text
+    with suppress(Error):
+        return view().iris.of(identify(view(), text, "venues").path)
+    found = search(view(), Search(text, "venue"), MAX_CHOICES).entities
+    if not (hits := [hit(view(), each) for each in found]):
+        abort(400, f"no venue has {excerpt(text)} in its name; go back, and try fewer words")
+    if len(hits) > 1:
+        abort(page("choices.html", 300, heading="Which venue?", hits=hits, parameter="venue"))
+    return hits[0].iri
+
+
+def _narrowing() -> dict[str, object]:
+    """Gives what the form shows of the filters: the entities among them by their names."""
+    given = filters()
+    iris = {"venue": given["inVenue"], **{n: given[n] for n in ("withAuthor", "withCountry")}}
+    narrowed = {n: hit(view(), e) for n, iri in iris.items() for e in view().entities([str(iri)])}
+    return {"narrowed": narrowed, "is_narrowed": any(given.values()), "kind": given["kind"]}
 
 
 def _oldest_year_needed(years: Panel, rows: int) -> object:

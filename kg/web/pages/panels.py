@@ -10,6 +10,7 @@ from kg.model import Publication
 from kg.sparql.results import Row
 from kg.sparql.rewrites.paging import paged
 from kg.web.context import note_shown, run, view
+from kg.web.links import href
 from kg.web.responses import shown
 
 TOP = 12  # Rows in a ranking beside a list.
@@ -57,3 +58,9 @@ def with_publications(panel: Panel) -> Panel:
         publication = by_iri.get(row["publication"])
         row["entity"] = publication and view().as_shown(publication)
     return panel
+
+
+def as_authors(ranking: Panel, column: str) -> None:
+    """Leads each person's count to what they wrote. Their own page has what they edited too."""
+    for row in ranking.rows:
+        row["list"] = f"{href(row[column])}?{urlencode({'withAuthor': row[column]})}"

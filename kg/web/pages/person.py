@@ -6,7 +6,7 @@ from kg.model import Person
 from kg.web.context import PAGE_SIZE
 from kg.web.pages import charts, schema_org
 from kg.web.pages.listing import filters, listing_page
-from kg.web.pages.panels import TOP, Panel, panel, with_publications
+from kg.web.pages.panels import TOP, Panel, as_authors, panel, with_publications
 
 MAX_COAUTHORS = 16
 # Of the people who could be this one, the first few are shown with some of their papers.
@@ -34,6 +34,7 @@ def _panels(person: Person, iri: str) -> dict[str, object]:
 
 def _similar(iri: str) -> Panel:
     similar = panel("similar-people", TOP, person=iri)
+    as_authors(similar, "other")
     for row in similar.rows[:SAMPLED_PEOPLE]:
         row["papers"] = panel("publications-by-author", SAMPLED_PAPERS, author=row["other"]).rows
     return similar

@@ -2,8 +2,7 @@
 
 from flask import Response
 
-from kg.clean.text import distinct
-from kg.export.citation import Citation
+from kg.clean.text import distinct, text_key
 from kg.export.scholar import citation_tags
 from kg.jobs.exporting import bibliography
 from kg.model import ORDER_UNKNOWN, Kind, Publication
@@ -19,7 +18,6 @@ from kg.web.responses import page
 def render(publication: Publication, iri: str) -> Response:
     related = {
         "Versions": panel("versions", PAGE_SIZE, publication=iri),
-        "References": panel("references", PAGE_SIZE, publication=iri),
         "Cited by": panel("citers", PAGE_SIZE, publication=iri),
     }
     if publication.work.kind in (Kind.PROCEEDINGS, Kind.BOOK):
@@ -27,6 +25,7 @@ def render(publication: Publication, iri: str) -> Response:
     volume = view().index.entity(publication.part_of)
     institutions = map(view().index.entity, distinct(publication.institutions))
     cited = view().as_cited(publication)
+    signed = zip(publication.authors, publication.work.authors, strict=True)
     return page(
         "publication.html",
         entity=publication,
@@ -36,7 +35,10 @@ def render(publication: Publication, iri: str) -> Response:
         creators=panel("authors-in-order", publication=iri),
         kinds=KIND_NAMES,
         institutions=[hit(view(), each) for each in institutions if each],
-        urls=Citation.of(publication, with_extras=False).urls,
+        marks={view().iris.of(path): each.mark for path, each in signed},
+        references=_references(publication),
+        is_volume_named=volume
+        and text_key(hit(view(), volume).label) != text_key(cited.work.venue),
         order_unknown=ORDER_UNKNOWN,
         volume=volume and hit(view(), volume),
         related={heading: with_publications(each) for heading, each in related.items()},
@@ -45,3 +47,18 @@ def render(publication: Publication, iri: str) -> Response:
         tags=citation_tags(cited.work),
         schema=schema_org.of_publication(cited, view().iris),
     )
+
+
+def _references(publication: Publication) -> list[tuple[Publication | None, str, str]]:
+    """Gives for each cited work our publication, the source's text and the DOI, where known."""
+    works = publication.cited_works
+    listed = zip(publication.work.reference_list, publication.referenced, strict=True)
+    keys = distinct([*(path or each.key for each, path in listed), *works])
+    known = {
+        e.path: view().as_shown(e)
+        for e in view().index.entities(keys)
+        if isinstance(e, Publication)
+    }
+    return [
+        (known.get(key), works.get(key, ""), key[4:] if key[:4] == "doi:" else "") for key in keys
+    ]

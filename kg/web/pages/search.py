@@ -1,18 +1,21 @@
 """The search page, and the same hits as JSON for suggestions."""
 
 from dataclasses import asdict
+from itertools import islice
 
 from flask import Blueprint, abort, jsonify, redirect, request
 from werkzeug.wrappers import Response
 
+from kg.clean.keywords import folded_keyword
 from kg.clean.numbers import years_in
 from kg.errors import Error
 from kg.model import Entity, Publication
 from kg.model.works import KIND_NAMES
 from kg.store.search import Search
 from kg.view.lookup import by_doi, hit, identify, search
-from kg.web.context import positive_parameter, view
+from kg.web.context import positive_parameter, run, view
 from kg.web.links import href, page_of
+from kg.web.pages.panels import query_text
 from kg.web.responses import page
 
 routes = Blueprint("search", __name__)
@@ -22,6 +25,7 @@ TYPES = {
     "person": "Person",
     "venue": "Venue",
     "institution": "Institution",
+    "country": "Country",
     "publication": "Publication",
 }
 
@@ -31,6 +35,8 @@ def results() -> Response:
     text, kind, years, name = (request.args.get(n, "") for n in ("q", "kind", "years", "venue"))
     number = positive_parameter("page", 1)
     size = min(positive_parameter("pageSize", SIZE), MAX_SIZE)
+    if kind == "keyword":
+        return jsonify(_keywords(text, size))
     opened, error, venue = view(), "", None
     entities, corrected = list[Entity](), ""
     try:
@@ -60,3 +66,10 @@ def results() -> Response:
         number=number,
         has_more=len(entities) > size,
     )
+
+
+def _keywords(text: str, size: int) -> list[dict[str, str]]:
+    """Suggests the most used keywords in which a word begins with the text."""
+    start, rows = f" {folded_keyword(text[:200])}", run(query_text("top-keywords"))
+    fitting = islice((row["keyword"] for row in rows if start in f" {row['keyword']}"), size)
+    return [{"label": keyword, "detail": ""} for keyword in fitting]

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 from kg.clean.keywords import folded_keyword
 from kg.clean.text import fold
-from kg.errors import Error
 from kg.kinds import kind_of
-from kg.model import Entity, OwnStatements, Person, Publication
+from kg.model import Entity, Person, Publication
 from kg.resolve.paths import slug
-from kg.store.index import OWN_STATEMENTS
-from kg.view.lookup import identify
+from kg.view.members import members_of
 from kg.view.state import View
 
 SECTIONS = ("people", "venues", "years", "keywords")
@@ -23,10 +21,12 @@ class Contents:
     labels: dict[str, str]  # Of the lists, by path.
     entities: dict[str, Entity]  # The people and venues that have a list, by path.
     headings: dict[str, str]  # Of the sections that are not empty.
+    members: list[Person]
 
 
 def contents_of(view: View) -> Contents:
-    members = _members(view)
+    people = members_of(view)
+    members = {each.path for each in people}
     papers = [
         view.as_cited(paper)
         for paper in view.index.publications()
@@ -40,12 +40,16 @@ def contents_of(view: View) -> Contents:
             labels |= pages
             for path in pages:
                 lists[section][path].append(paper)
+    if not members:  # Of a large collaboration, most have one paper and nothing more to show.
+        lists["people"] = {path: its for path, its in lists["people"].items() if len(its) > 1}
+        labels = {path: labels[path] for section in lists.values() for path in section}
+    people = [each for each in people if each.path in lists["people"]]
     entities = {e.path: e for e in view.index.entities([*lists["people"], *lists["venues"]])}
     labels |= {path: kind_of(entity).label(entity) for path, entity in entities.items()}
     headings = {section: section.capitalize() for section in SECTIONS if lists[section]}
     if members:
         headings["people"] = "Members"
-    return Contents(papers, lists, labels, entities, headings)
+    return Contents(papers, lists, labels, entities, headings, people)
 
 
 def _pages_listing(paper: Publication, members: set[str]) -> dict[str, dict[str, str]]:
@@ -56,18 +60,9 @@ def _pages_listing(paper: Publication, members: set[str]) -> dict[str, dict[str,
         "people": dict.fromkeys(people, ""),
         "venues": {paper.venue: ""} if paper.venue else {},
         "years": {f"years/{year}": str(year)} if year else {},
-        "keywords": {f"keywords/{slug(keyword, keyword)}": keyword for keyword in keywords},
+        "keywords": {keyword_path(keyword): keyword for keyword in keywords},
     }
 
 
-def _members(view: View) -> set[str]:
-    """Gives the people in the setting `members`, or else those in the user's own RDF."""
-    if view.settings.members:
-        try:
-            return {identify(view, text, "people").path for text in view.settings.members}
-        except Error as error:
-            raise Error(f"`members` in kg.toml: {error}") from None
-    own = view.index.entity(OWN_STATEMENTS)
-    triples = own.triples if isinstance(own, OwnStatements) else ()
-    subjects = view.entities(subject[1:-1] for subject, _, _ in triples)
-    return {each.path for each in subjects if isinstance(each, Person)}
+def keyword_path(folded: str) -> str:
+    return f"keywords/{slug(folded, folded)}"

@@ -55,6 +55,9 @@ def _stage(
     for name, data in files:
         names.add(name)
         if (path := folder / name).exists():
+            if name == ".nojekyll" and name not in before:  # The user has made it, and keeps it.
+                names.remove(name)
+                continue
             if name not in before:
                 raise Error(f"{path} is in the way, and kg site did not write it; move it")
             if path.read_bytes() == data:

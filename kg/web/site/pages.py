@@ -1,30 +1,32 @@
 """Renders the files of a static site. Its links are relative, so it works from any folder."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from jinja2 import Environment, FileSystemLoader, TemplateError
 
-from kg.clean.identifiers import doi_url
+from kg.clean.numbers import counted
 from kg.errors import Error
-from kg.export.citation import Citation
+from kg.export.references import STYLES
 from kg.export.scholar import citation_tags
 from kg.jobs.destination import Destination
 from kg.jobs.exporting import bibliography
 from kg.kinds import lift
 from kg.model import Entity, Publication
+from kg.model.showcase import Showcase
 from kg.model.works import KIND_NAMES
 from kg.store import redirects
-from kg.view.lookup import hit
 from kg.view.state import View
-from kg.web.site.contents import contents_of
+from kg.web.showing import GLOBALS, keywords_of
+from kg.web.site.assets import Assets
+from kg.web.site.contents import contents_of, keyword_path
 from kg.web.site.folder import update
+from kg.web.site.scripts import data_files
 
 WEB = Path(__file__).parents[1]
-ASSETS = ("style.css", "icon.svg", "site.js")
-NEWEST = 20
+ASSETS = ("style.css", "icon.svg", "site.js", "matching.js")
+NEWEST, MAX_SIGNERS, MAX_NAMED = 10, 100, 5
 File = tuple[str, bytes]
 
 
@@ -34,15 +36,21 @@ class Site:
         self._contents = contents = contents_of(view)
         self._pages = contents.labels.keys() | {paper.path for paper in contents.papers}
         self._bibtex = {p.path: "".join(bibliography([p], "bibtex")) for p in contents.papers}
+        self.assets = Assets(view, contents.papers)
         self._root = ""  # The way up from the page that is being rendered.
         loader = FileSystemLoader([self._workspace / "templates", WEB / "templates"])
         self._jinja = Environment(
             loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
         )
         self._jinja.filters["number"] = "{:,}".format
+        members = {each.path for each in contents.members}
         self._jinja.globals.update(
+            GLOBALS,
             page_of=self._page_of,
-            doi_url=doi_url,
+            file_of=self._file_of,
+            picture_of=lambda paper, picture: picture.url or self._file_of(paper, picture.file),
+            member_paths=lambda: members,
+            styles=STYLES,
             site_title=lambda: view.settings.title,
             url_for=lambda _, filename="": f"{self._root}static/{filename}",
             headings=contents.headings,
@@ -55,19 +63,29 @@ class Site:
             yield from self._publication(paper)
         for section, heading in self._contents.headings.items():
             yield from self._section(section, heading)
-        yield self._page("index", "home", papers=papers[:NEWEST], total=len(papers))
-        yield self._page("publications", "list", heading="Publications", papers=papers)
+        selected = [each for each in papers if Showcase.of(each.work).is_selected]
+        newest = [each for each in papers[:NEWEST] if each not in selected]
+        shown = {"selected": selected, "papers": newest, "members": self._contents.members}
+        yield self._page("index", "home", total=len(papers), **shown)
+        yield self._page(
+            "publications", "list", heading="Publications", papers=papers, has_file=True
+        )
         yield from self._downloads("publications", papers, None)
         yield self._page("search", "search")
         yield from self._redirects()
         for name in ASSETS:
             own = self._workspace / "static" / name
             yield f"static/{name}", (own if own.is_file() else WEB / "static" / name).read_bytes()
-        yield self._search_index()
+        yield from data_files(self._view, self._contents, self._bibtex)
+        yield from ((name, path.read_bytes()) for name, path in self.assets.copies.items())
+        yield ".nojekyll", b""  # Or GitHub Pages would leave out the names that start with "_".
         yield self._sitemap()
 
     def _page_of(self, path: str, extension: str = "html") -> str:
         return f"{self._root}{path}.{extension}" if path in self._pages else ""
+
+    def _file_of(self, paper: Publication, file: str) -> str:
+        return self._root + quote(name) if (name := self.assets.name(paper, file)) else ""
 
     def _page(self, path: str, template: str, **values: object) -> File:
         self._root = "../" * path.count("/")
@@ -75,19 +93,21 @@ class Site:
         return f"{path}.html", render(root=self._root, path=path, **values).encode()
 
     def _publication(self, paper: Publication) -> Iterator[File]:
-        urls, tags = Citation.of(paper, with_extras=False).urls, citation_tags(paper.work)
-        bibtex = self._bibtex[paper.path]
-        yield self._page(
-            paper.path, "publication", entity=paper, bibtex=bibtex, urls=urls, tags=tags
-        )
+        bibtex, tags = self._bibtex[paper.path], citation_tags(paper.work)
+        keywords = {text: keyword_path(folded) for folded, text in keywords_of(paper.work).items()}
+        values = {"entity": paper, "bibtex": bibtex, "tags": tags, "keywords": keywords}
+        yield self._page(paper.path, "publication", **values)
         yield from self._downloads(paper.path, [paper], paper)
 
     def _section(self, section: str, heading: str) -> Iterator[File]:
         rows = []
         for path, papers in self._contents.lists[section].items():
             label, entity = self._contents.labels[path], self._contents.entities.get(path)
-            yield self._page(path, "list", heading=label, papers=papers, entity=entity)
-            yield from self._downloads(path, papers, entity)
+            # A file for each of a paper's thousand authors would name them all again.
+            has_file = section != "people" or all(len(p.authors) <= MAX_SIGNERS for p in papers)
+            values = {"heading": label, "papers": papers, "entity": entity, "has_file": has_file}
+            yield self._page(path, "list", **values)
+            yield from self._downloads(path, papers if has_file else [], entity)
             rank = int(label) if section == "years" else len(papers)
             rows.append((-rank, label, path, len(papers)))
         ranked = [(path, label, count) for _, label, path, count in sorted(rows)]
@@ -96,7 +116,8 @@ class Site:
     def _downloads(
         self, path: str, papers: list[Publication], entity: Entity | None
     ) -> Iterator[File]:
-        yield f"{path}.bib", "".join(self._bibtex[paper.path] for paper in papers).encode()
+        if papers or not entity:
+            yield f"{path}.bib", "".join(self._bibtex[paper.path] for paper in papers).encode()
         if entity:
             yield f"{path}.ttl", "".join(sorted(lift([entity], self._view.iris).lines())).encode()
 
@@ -104,14 +125,6 @@ class Site:
         for old in redirects.retired(self._view.index):
             if (new := self._view.successor(old)) in self._pages:
                 yield self._page(old, "moved", successor=new)
-
-    def _search_index(self) -> File:
-        rows, entities = [], self._contents.entities
-        for entity in (*map(entities.__getitem__, sorted(entities)), *self._contents.papers):
-            shown = hit(self._view, entity)
-            authors = entity.work.author_list if isinstance(entity, Publication) else ""
-            rows.append((entity.path, shown.label, shown.detail, authors))
-        return "static/entries.js", f"const ENTRIES = {json.dumps(rows)};\n".encode()
 
     def _sitemap(self) -> File:
         # A sitemap wants whole addresses, which only a base_iri of the site's own can give.
@@ -124,7 +137,12 @@ class Site:
 
 def write_site(view: View, folder: Path) -> int:
     """Brings the site in a folder up to date, and gives the number of files that changed."""
+    site = Site(view)
+    if missing := site.assets.missing:
+        names = ", ".join(missing[:MAX_NAMED]) + (", …" if missing[MAX_NAMED:] else "")
+        advice = "put them beside their source, or name their folder as `assets` in kg.toml"
+        view.progress(f"{counted(len(missing), 'file')} not found: {names}; {advice}", 0, -1)
     try:
-        return update(folder, Site(view).files(), Destination(view, advice="`kg remove` it").check)
+        return update(folder, site.files(), Destination(view, advice="`kg remove` it").check)
     except TemplateError as error:
         raise Error(f"a template in the workspace is wrong: {error}") from None

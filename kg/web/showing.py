@@ -1,0 +1,51 @@
+"""What the server's pages and the static site both show of a publication."""
+
+from collections import Counter
+
+from kg.clean.identifiers import doi_url
+from kg.clean.keywords import folded_keyword
+from kg.export.citation import Citation
+from kg.model import RETRACTED, Work
+from kg.model.showcase import Link, Showcase
+from kg.model.works import KIND_NAMES
+
+MAX_URLS = 8
+
+
+def showcase(work: Work) -> Showcase:
+    """Gives the work's showcase, with its DOIs and other addresses among the links."""
+    own = Showcase.of(work) if work.extra else Showcase()
+    named = {each.url for each in own.links}
+    urls = [url for url in Citation("", work).urls if url not in named][:MAX_URLS]
+    dois = (Link("DOI", doi_url(doi)) for doi in work.dois)
+    return own._replace(links=(*dois, *(Link(_label(url), url) for url in urls), *own.links))
+
+
+def _label(url: str) -> str:
+    host = url.split("/")[2].removeprefix("www.")
+    return "PDF" if url.lower().endswith(".pdf") else "arXiv" if host == "arxiv.org" else host
+
+
+def keywords_of(work: Work) -> dict[str, str]:
+    """Gives each keyword once, by its folded form."""
+    keywords: dict[str, str] = {}
+    for each in sorted(work.keywords, key=str.isupper):
+        keywords.setdefault(folded_keyword(each), each)
+    return keywords
+
+
+def shared_marks(work: Work) -> list[str]:
+    """Gives the marks that several authors have. One author's may mean anything."""
+    return [
+        mark for mark, n in Counter(each.mark for each in work.authors).items() if mark and n > 1
+    ]
+
+
+GLOBALS = {
+    "doi_url": doi_url,
+    "keywords_of": keywords_of,
+    "kind_names": KIND_NAMES,
+    "retracted": RETRACTED,
+    "shared_marks": shared_marks,
+    "showcase": showcase,
+}

@@ -1,0 +1,60 @@
+"""Finds the PDFs and pictures that entries name, in the only folders that may give them."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from kg.errors import Error
+from kg.model import Publication
+from kg.model.showcase import Showcase
+from kg.view.state import View
+
+# What a browser only shows or saves. A page or a drawing could run scripts as part of the site.
+ENDINGS = {
+    ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".mp4", ".webm", ".ppt", ".pptx",
+    ".odp",
+}  # fmt: skip
+AL_FOLIO = ("", "pdf", "img/publication_preview", "video")  # Its folders within `assets`.
+
+
+class Assets:
+    """`copies` has each file by its name in the site, and `missing` the paths that lead to none."""
+
+    def __init__(self, view: View, papers: list[Publication]) -> None:
+        self.copies: dict[str, Path] = {}
+        self.missing: list[str] = []
+        self._names: dict[tuple[str, str], str] = {}
+        self._beside = {
+            s.name: Path(s.location).parent for s in view.manifest.stored if not s.is_remote
+        }
+        self._named: list[Path] = []
+        if view.settings.assets:
+            folder = view.folder / Path(view.settings.assets).expanduser()
+            if not folder.is_dir():
+                raise Error(f"`assets` in kg.toml: there is no folder {folder}")
+            self._named = [folder]
+        for paper in (each for each in papers if each.work.extra):
+            own = Showcase.of(paper.work)
+            for file in (link.file for link in (*own.links, own.preview) if link and link.file):
+                self._add(paper, file)
+
+    def name(self, paper: Publication, file: str) -> str:
+        return self._names.get((paper.path, file), "")
+
+    def _add(self, paper: Publication, file: str) -> None:
+        if (path := next(self._found(paper, file), None)) is None:
+            self.missing.append(file)
+            return
+        name = f"files/{file}"
+        if self.copies.setdefault(name, path) != path:  # Two folders have a "paper.pdf".
+            name = f"files/{hashlib.sha256(paper.path.encode()).hexdigest()[:6]}/{file}"
+            self.copies[name] = path
+        self._names[paper.path, file] = name
+
+    def _found(self, paper: Publication, file: str) -> Iterator[Path]:
+        places = [(self._beside[name], "") for name in paper.sources if name in self._beside]
+        for root, folder in places + [(root, each) for root in self._named for each in AL_FOLIO]:
+            path = (root / folder / file).resolve()
+            is_inside = path.is_relative_to(root.resolve())  # A link may lead anywhere.
+            if is_inside and path.suffix.lower() in ENDINGS and path.is_file():
+                yield path
