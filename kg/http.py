@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
+from itertools import islice
 from math import inf
 from typing import TypeVar
 
@@ -23,6 +24,8 @@ LOG = logging.getLogger(__name__)
 MAX_REDIRECTS = 5
 MAX_SILENCE = 60  # Seconds. A longer `Retry-After` is not waited for.
 TRIES, FIRST_PAUSE = 4, 1
+BOT_CHECK = b"/.within.website/"  # In the page of Anubis, which dblp uses.
+USE_BROWSER = "save the list from a browser, and add that file"
 SECRETS = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=)|(?<=secret=))[^&\s']+")
 
 
@@ -124,8 +127,7 @@ def request(
                     yield Reply(url, response, deadline)
                     return
                 if not response.next_request:
-                    wait = _retry_after(response)
-                    raise RequestError(url, _refusal(response, wait), response.status_code, wait)
+                    raise _refusal(url, response)
                 if redirects == MAX_REDIRECTS:
                     raise RequestError(url, f"redirects more than {MAX_REDIRECTS} times")
                 target, redirects = str(response.next_request.url), redirects + 1
@@ -172,10 +174,19 @@ def _retry_after(response: httpx.Response) -> float | None:
         return None
 
 
-def _refusal(response: httpx.Response, wait: float | None) -> str:
-    status = f"answered {response.status_code} {response.reason_phrase}".rstrip()
-    if wait is not None:
-        return f"{status} and asks to wait {wait:.0f} s"
-    explanation = clean_text(next(response.iter_bytes(), b"")[:400].decode(errors="replace"))
+def _refusal(url: str, response: httpx.Response) -> RequestError:
+    status, wait = response.status_code, _retry_after(response)
+    body = b"".join(islice(response.iter_bytes(4096), 16))
+    if BOT_CHECK in body:  # Asking again would not help.
+        return RequestError(url, f"answered with a bot check; {USE_BROWSER}", status, inf)
+    cause = f"answered {status} {response.reason_phrase}".rstrip()
+    cause += "" if wait is None else f" and asks to wait {wait:.0f} s"
     is_text = "html" not in response.headers.get("Content-Type", "")
-    return f"{status}: {excerpt(explanation, 200)}" if explanation and is_text else status
+    reason = clean_text(_reason(body)[:400]) if is_text else ""
+    return RequestError(url, f"{cause}: {excerpt(reason, 300)}" if reason else cause, status, wait)
+
+
+def _reason(body: bytes) -> str:
+    """Gives the words of an error's body. JSON has them under "message", perhaps nested."""
+    text = body.decode(errors="replace")
+    return " ".join(re.findall(r'"(?:message|error)"\s*:\s*"((?:[^"\\]|\\.)+)"', text)) or text

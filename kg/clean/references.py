@@ -5,8 +5,8 @@ import re
 from kg.clean.names import name_words, parse_name
 from kg.clean.text import text_key
 
-# "Wallenius J, 2008, MANAGE SCI, V54, P1336"
-WEB_OF_SCIENCE = re.compile(r"([^,]+), (\d{4}), .*?, V(\w+), P[A-Za-z]?(\d+)")
+# "Wallenius J, 2008, MANAGE SCI, V54, P1336", or with a comma before the initials or given names.
+WEB_OF_SCIENCE = re.compile(r"([^,]+)(, [^,\d]{1,40})?, (\d{4}), .*?, V(\w+), P[A-Za-z]?(\d+)")
 # "Tang, S., Zong, C., A title (2021) Tsinghua Sci. Technol., 27 (1), pp. 41-57"
 AUTHORS = r"(?:[^,]{1,40}, (?:(?:[^\W\d_]{1,2}\.-? ?){1,5}|[A-Z][A-Z-]{0,3}), )++"
 SCOPUS = re.compile(rf"({AUTHORS})(.*?) ?\((\d{{4}})\)(.*)")
@@ -30,10 +30,10 @@ def reference_keys(text: str) -> tuple[str, ...]:
     """Gives the `paper_keys` of a reference in the style of Web of Science or of Scopus."""
     text = text[:1500]
     if match := WEB_OF_SCIENCE.match(text):
-        author, year, volume, page = match.groups()
+        author, given, year, volume, page = match.groups()
         family = re.sub(r"(?: [A-Z][A-Z.-]{0,5})+$", "", author)
-        if family == author and " " in author:  # No initials, so a given name follows the family's.
-            family = author.split()[0]
+        if family == author and not given:  # No initials, so a given name may follow the family's.
+            family = author.strip().partition(" ")[0]
         return paper_keys(_family(family), year, volume, page, "")
     if match := SCOPUS.match(text):
         author, title, year, rest = match.groups()

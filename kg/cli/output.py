@@ -49,6 +49,8 @@ def print_report(report: Report) -> None:
     unlisted = set(grown[MAX_GROWN:])
     for change in (each for each in report.changes if each not in unlisted):
         say(change)
+        if names := ", ".join(change.unused_columns):
+            say(f"{change.source}: columns that are kept only for exports: {names}")
     if unlisted:
         gained = counted(sum(each.gained for each in unlisted), "record")
         say(f"… and {counted(len(unlisted), 'more source')}: {gained} gained, 0 changed, 0 lost")

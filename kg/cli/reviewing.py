@@ -40,8 +40,8 @@ def report(
 
 
 def conflicts(
-    reviewers: Annotated[Path, typer.Argument(metavar="REVIEWERS.csv")],
-    authors: Annotated[Path, typer.Argument(metavar="AUTHORS.csv")],
+    reviewers: Annotated[Path, typer.Argument(metavar="REVIEWERS")],
+    authors: Annotated[Path, typer.Argument(metavar="AUTHORS")],
     since: Annotated[
         int, typer.Option(metavar="YEAR", max=2200, help="Older papers do not count.")
     ] = 0,

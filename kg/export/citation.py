@@ -48,7 +48,9 @@ class Citation(NamedTuple):
             for key, text in work.extra
             if key.removeprefix("bibtex:") in PUBLIC
         )
-        return cls(generated_key(publication), replace(work, extra=public, venue=work.full_venue))
+        unmarked = tuple(replace(each, mark="") if each.mark else each for each in work.authors)
+        shown = replace(work, extra=public, venue=work.full_venue, authors=unmarked)
+        return cls(generated_key(publication), shown)
 
     @property
     def editors(self) -> tuple[Signature, ...]:

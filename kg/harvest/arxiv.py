@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from kg.errors import Error
-from kg.harvest.service import Page, Run, Service, digest
+from kg.harvest.service import ARXIV_INTERVAL, Page, Run, Service, digest
 
-ID = re.compile(r"\d{4}\.\d{4,5}(?:v\d+)?|[a-z-]+/\d{7}")
+ID = re.compile(r"(?:\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Za-z-]+)?/\d{7})(?:v\d+)?")
 EMPTY_TRIES = 3  # A page may come back empty before the end.
 ORDER = {"sortBy": "submittedDate", "sortOrder": "ascending"}
 
@@ -30,4 +30,4 @@ def pages(run: Run) -> Iterator[Page]:
         empty_pages = 0 if entries else empty_pages + 1
 
 
-SERVICE = Service("arxiv", "arxiv:au:varnholt_i", pages, interval=3)
+SERVICE = Service("arxiv", "arxiv:au:varnholt_i", pages, ARXIV_INTERVAL, also_accept=(400,))

@@ -2,17 +2,21 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from kg.errors import Error
-from kg.harvest.service import Service
+from kg.harvest.service import ARXIV_INTERVAL, Service
 from kg.settings import Settings
 
 TIMEOUT_SECONDS = 300
 MAX_BACKOFF = 600
+MAX_URL = 500
+FORM = "application/x-www-form-urlencoded"
 _next_turn: dict[str, float] = {}
 
 
@@ -41,10 +45,7 @@ class Client:
         return self.get(path, query, json.loads, {"Accept": "application/json", **headers})
 
     def xml(self, path: str, query: Mapping[str, object] | None = None) -> Reply:
-        from lxml import etree
-
-        parser = etree.XMLParser(resolve_entities=False, no_network=True)
-        return self.get(path, query, lambda data: etree.fromstring(data, parser), {})
+        return self.get(path, query, _parse_xml, {})
 
     def get(
         self,
@@ -61,10 +62,14 @@ class Client:
 
         is_own = path.startswith("/")
         url = _with_query(self._base + path if is_own else path, query or {})
+        fetch = partial(self._fetch, url)
+        if self._service.takes_post and len(url) > MAX_URL:
+            address, _, form = url.partition("?")
+            fetch = partial(self._fetch, address, form=form.encode())
         header, prefix = self._service.key_header
         secret = {header: prefix + self.key} if is_own and self.key and header else {}
         try:
-            return retried(lambda: self._fetch(url, parse, headers, secret), after_failures=True)
+            return retried(lambda: fetch(parse, headers, secret), after_failures=True)
         except RequestError as error:
             message = str(error).replace(self.key, "…") if self.key else str(error)
             raise RequestError("", message, error.status) from None
@@ -75,26 +80,29 @@ class Client:
         parse: Callable[[bytes], Any],
         headers: Mapping[str, str],
         secret: Mapping[str, str],
+        form: bytes | None = None,
     ) -> Reply:
         from kg import http
 
-        wait_for_turn(self._service.name, self._interval)
+        is_arxiv = f".{urlsplit(url).hostname}".endswith(".arxiv.org")  # Also by OAI-PMH.
+        wait_for_turn(
+            *(("arxiv", ARXIV_INTERVAL) if is_arxiv else (self._service.name, self._interval))
+        )
         headers = {**headers, "User-Agent": http.user_agent(self.contact)}
         with http.request(
-            "GET",
+            "POST" if form else "GET",
             url,
+            body=form,
             seconds=TIMEOUT_SECONDS,
-            headers=headers,
+            headers=headers | ({"Content-Type": FORM} if form else {}),
             secret_headers=secret,
             also_accept=self._service.also_accept,
         ) as reply:
             data = b"".join(reply.chunks(self.settings.limits.result_mb, "result_mb"))
         self._adjust_pace(reply.headers)
         if data[:1000].lstrip().lower().startswith((b"<!doctype html", b"<html")):
-            page = "a bot check" if b"/.within.website/" in data else "a web page, perhaps an error"
-            raise http.RequestError(
-                url, f"answered with {page}; save the list from a browser, and add that file", 200
-            )
+            page = "a bot check" if http.BOT_CHECK in data else "a web page, perhaps an error"
+            raise http.RequestError(url, f"answered with {page}; {http.USE_BROWSER}", 200)
         try:
             return Reply(data, reply.headers, parse(data))
         except (ValueError, SyntaxError):
@@ -107,6 +115,20 @@ class Client:
             self._interval = 1 / int(limit)
         if backoff.isdecimal():
             _next_turn[self._service.name] = time.monotonic() + min(int(backoff), MAX_BACKOFF)
+
+
+def _parse_xml(data: bytes) -> Any:
+    """Takes a whole document even with stray characters, which cost at most their own record."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, recover=True)
+    root = etree.fromstring(data, parser)
+    name = "" if root is None else etree.QName(root).localname
+    if not (
+        name and re.search(rf"(?:</(?:\w+:)?{name}\s*|<{name}\b[^<>]*/)>".encode(), data[-5000:])
+    ):
+        raise ValueError
+    return root
 
 
 def _with_query(url: str, query: Mapping[str, object]) -> str:

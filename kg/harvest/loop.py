@@ -21,7 +21,7 @@ class Harvest:
         self._service, self._run, self._known = service, run, known
 
     def pages(self, is_limited: bool, progress: Callable[[int, int], None]) -> Iterator[Page]:
-        gone, total = set[str](), 0
+        gone, total, is_exact = set[str](), 0, self._service.is_total_exact
         for page in self._checked():
             total = page.total or total
             if is_limited and max(total, len(self.current)) > MAX_RECORDS:
@@ -30,13 +30,14 @@ class Harvest:
             is_empty = not (page.records or page.gone)
             has_no_news = page.records.keys() <= self.current.keys() and gone.issuperset(page.gone)
             if has_no_news and not is_empty:
-                break  # The cursor repeats, or leads in a circle.
+                is_exact = True  # The cursor repeats, or leads in a circle, so the list may be cut.
+                break
             self.current |= page.records
             gone.update(page.gone)
             progress(len(self.current) + len(gone), total)
             if not is_empty:
                 yield page
-        if (count := len(self.current) + len(gone)) < total * (1 - DRIFT):
+        if (count := len(self.current) + len(gone)) < total * (1 - DRIFT) and is_exact:
             raise Error(f"the service stopped after {count:,} of its {total:,} records")
         whole = {**self._known, **self.current} if self._run.is_update else self.current
         self.current = {key: digest for key, digest in whole.items() if key not in gone}

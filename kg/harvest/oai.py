@@ -13,9 +13,9 @@ from kg.harvest.service import Page, Run, Service, digest, matching
 def pages(run: Run) -> Iterator[Page]:
     base, _, given = run.what.partition("?")
     query = {"metadataPrefix": "oai_dc", **dict(parse_qsl(given))}
-    # Without reports of deletions, only the whole list shows what is gone.
-    if run.mark and _reports_deletions(run, base):
-        run.is_update, query["from"] = True, run.mark
+    # Else only the whole list shows what is gone, or has been changed to after `until`.
+    if run.mark and "until" not in query and _keeps_deletions(run, base):
+        run.is_update, query["from"] = True, max(run.mark, query.get("from", ""))
     run.mark = ""
     used_tokens: set[str] = set()
     while True:
@@ -39,14 +39,14 @@ def pages(run: Run) -> Iterator[Page]:
         if token is None or not (text := (token.text or "").strip()):
             return
         if text in used_tokens and not (records or gone):
-            return
+            raise Error("the repository's list leads in a circle")
         used_tokens.add(text)
         query = {"resumptionToken": text}
 
 
-def _reports_deletions(run: Run, base: str) -> bool:
+def _keeps_deletions(run: Run, base: str) -> bool:
     identity = run.client.xml(base, {"verb": "Identify"}).content
-    return bool(identity.findtext(".//{*}deletedRecord") != "no")
+    return bool(identity.findtext(".//{*}deletedRecord", "").strip() == "persistent")
 
 
 SERVICE = Service(
@@ -55,5 +55,6 @@ SERVICE = Service(
     pages,
     interval=0.5,
     normalise=matching(r"https?://\S+"),
+    is_total_exact=False,
     also_accept=(422,),  # Zenodo sends OAI-PMH's errors, and its "no records", with this status.
 )

@@ -16,7 +16,8 @@ ID = re.compile(r"[AISW]\d{1,12}", re.IGNORECASE)
 LISTED_AUTHORS = 100  # A list cuts a work's authors there.
 # What a reader takes from a work. Much of the rest changes every day.
 READ = ("doi", "title", "publication_date", "type", "authorships", "primary_location", "biblio",
-        "cited_by_count", "referenced_works", "keywords", "abstract_inverted_index")  # fmt: skip
+        "cited_by_count", "referenced_works", "keywords", "abstract_inverted_index",
+        "is_retracted")  # fmt: skip
 
 
 def normalise(what: str) -> str:
@@ -31,21 +32,26 @@ def normalise(what: str) -> str:
 def pages(run: Run) -> Iterator[Page]:
     """Gives all the works each time, since the filter for changed ones must be paid for."""
     wanted = f"{FILTERS[run.what[0]]}:{run.what}" if ID.fullmatch(run.what) else run.what
-    cursor = "*"
-    while cursor:
-        data, _, reply = run.client.json(
-            "/works", {"filter": wanted, "per_page": 100, "cursor": cursor}
-        )
+    query = {"filter": wanted, "per_page": 100, "cursor": "*"}
+    while query["cursor"]:
+        data, _, reply = run.client.json("/works", query)
         works = {work["id"].rpartition("/")[2]: work for work in reply["results"]}
-        if not works and cursor == "*" and ID.fullmatch(run.what):
+        if (
+            not works
+            and query["cursor"] == "*"
+            and ID.fullmatch(run.what)
+            and "corpus" not in query
+        ):
             run.client.json(f"/{run.what}")  # Fails if the id is unknown.
+            query["corpus"] = "all"  # The default leaves out many datasets and repositories' works.
+            continue
         records = {key: digest([work.get(name) for name in READ]) for key, work in works.items()}
         yield Page(data, records, reply["meta"]["count"])
         for key, listed in works.items():
             if len(listed.get("authorships") or ()) == LISTED_AUTHORS:
                 data, _, whole = run.client.json(f"/works/{key}")
                 yield Page(data, {f"{key} whole": digest(whole["authorships"])})
-        cursor = reply["meta"]["next_cursor"] if works else ""
+        query["cursor"] = reply["meta"]["next_cursor"] if works else ""
 
 
 SERVICE = Service(

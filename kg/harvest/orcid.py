@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ from kg.errors import Error
 from kg.harvest.service import Owner, Page, Run, Service, digest
 
 BATCH = 100
+MAX_FAILURES = 3  # With more, it is the resolver that is down.
 CSL = {"Accept": "application/vnd.citationstyles.csl+json"}
 
 
@@ -22,14 +24,14 @@ def pages(run: Run) -> Iterator[Page]:
     run.is_update, run.mark = mark == run.mark, mark
     if run.is_update or not codes:
         return
-    owner = _owner(run)
+    owner, failures = _owner(run), count(1)
     for at in range(0, len(codes), BATCH):
         data, _, reply = run.client.json(f"/{run.what}/works/{','.join(codes[at : at + BATCH])}")
         works = [each["work"] for each in reply["bulk"] if each.get("work")]
         yield Page(data, {str(w["put-code"]): digest(w) for w in works}, len(codes), owner=owner)
         dois = {_doi(work) for work in works if _lacks_coauthors(work)}
         for doi in sorted(filter(None, dois)):
-            yield from _registry_page(run, doi, owner)
+            yield from _registry_page(run, doi, owner, failures)
 
 
 def _preferred_code(group: Any) -> str:
@@ -65,15 +67,18 @@ def _doi(work: Any) -> str:
     return ""
 
 
-def _registry_page(run: Run, doi: str, owner: Owner) -> Iterator[Page]:
+def _registry_page(run: Run, doi: str, owner: Owner, failures: Iterator[int]) -> Iterator[Page]:
     """Gives the record that a DOI's registry has, or nothing if it has none."""
     url = f"{run.client.settings.doi_resolver.rstrip('/')}/{quote(doi)}"
     try:
         data, _, work = run.client.get(url, None, json.loads, CSL)
     except Error as error:
-        # People mistype DOIs, and some registries have only a web page.
-        if getattr(error, "status", None) not in (200, 400, 404, 406):
-            raise
+        run.notes.append(f"could not look up {doi}, so its work is as ORCID has it: {error}")
+        # People mistype DOIs, and some lead only to a publisher's page. Other failures pass.
+        if (status := getattr(error, "status", None) or 500) == 429 or status >= 500:
+            run.mark = ""  # So the next refresh tries again.
+            if next(failures) > MAX_FAILURES:
+                raise
     else:
         yield Page(data, {f"doi:{doi}": digest(work.get("author"))}, owner=owner)
 

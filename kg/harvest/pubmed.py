@@ -7,10 +7,16 @@ from kg.errors import Error
 from kg.harvest.service import Page, Run, Service, digest
 
 BATCH, MAX_RECORDS = 200, 9999
+UNKNOWN = ("PhraseNotFound", "FieldNotFound", "QuotedPhraseNotFound")
 
 
 def pages(run: Run) -> Iterator[Page]:
     _, search = _ask(run, "esearch", {"term": run.what, "usehistory": "y", "retmax": 0})
+    # PubMed leaves out what it does not know, and gives the hits of the rest.
+    if words := ", ".join(f"'{each.text}'" for each in search.iter(*UNKNOWN)):
+        raise Error(
+            f"PubMed does not know {words}, and would search without it; correct or remove it"
+        )
     if (total := int(search.findtext("Count"))) > MAX_RECORDS:
         advice = "split the search, as with AND 2020:2022[dp]"
         raise Error(f"it has {total:,} records, and PubMed gives at most {MAX_RECORDS:,}; {advice}")
@@ -40,6 +46,7 @@ SERVICE = Service(
     'pubmed:"varnholt i[au]"',
     pages,
     interval=0.35,
+    takes_post=True,
     key_variable="NCBI_API_KEY",
     key_header=("", ""),  # It takes the key as a parameter.
 )

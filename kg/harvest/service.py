@@ -4,13 +4,15 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 if TYPE_CHECKING:
     from kg.harvest.client import Client
+
+ARXIV_INTERVAL = 3  # Seconds. It holds for all of arXiv's interfaces together.
 
 
 class Owner(Struct, frozen=True):
@@ -39,6 +41,7 @@ class Run:
     client: "Client"
     mark: str = ""  # Where the last harvest ended; "" asks for everything.
     is_update: bool = False  # Set by a service that gives only the changes.
+    notes: list[str] = field(default_factory=list)  # What the user should know of it.
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Service:
     key_variable: str = ""  # The environment variable that holds the API key.
     key_header: tuple[str, str] = ("Authorization", "Bearer ")  # Its name, and the key's prefix.
     also_accept: tuple[int, ...] = ()  # The HTTP errors whose body is a reply all the same.
+    takes_post: bool = False  # Whether a long request goes as a form.
+    is_total_exact: bool = True
 
 
 def digest(record: object) -> str:

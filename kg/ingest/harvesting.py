@@ -53,6 +53,8 @@ def harvested(
                 yield stored.encoded(kept)
 
     digest = copies.keep(chunks(), is_gzipped=False)
+    for note in run.notes:
+        progress(f"{source.name}: {note}", 0, -1)
     return source.hash if has_copy and harvest.current == known else digest, run.mark
 
 

@@ -17,6 +17,7 @@ from kg.ingest.pool import Progress
 from kg.model import Problem, Slice
 from kg.settings import Settings
 from kg.store import uploads
+from kg.store.addresses import Addresses
 from kg.store.copies import Copies
 from kg.store.manifest import FORMAT, Folder, Manifest, Source
 from kg.store.outputs import Outputs
@@ -41,7 +42,11 @@ class Intake:
         self.is_lenient = False  # Whether a source that was named may fail without the others.
         self.refused: list[Problem] = []  # Why those failed.
         self.touched: set[str] = set()  # The names of the sources that this command has looked at.
-        self._original = manifest
+        self.addresses = Addresses(workspace)
+        hidden = (
+            replace(s, location=self.addresses.location(s.location)) for s in manifest.sources
+        )
+        self._original = manifest = replace(manifest, sources=tuple(hidden))
         # All three are by location. `_before` has what each source was when the command began.
         self._before = {source.location: source for source in manifest.sources}
         self._sources = dict(self._before)
@@ -70,7 +75,7 @@ class Intake:
     def _add(
         self, given: str, name: str | None, wanted: Slice | None, encoding: str | None
     ) -> None:
-        location, encoding = locate(given), encoding and _codec(encoding)
+        location, encoding = self.addresses.location(locate(given)), encoding and _codec(encoding)
         if name is not None and (not name or name != as_name(name)):
             raise Error(f"'{name}' cannot name a source; try '{as_name(name) or 'papers'}'")
         if os.path.isdir(location):
@@ -169,7 +174,7 @@ class Intake:
             self._remove(given)
 
     def _remove(self, given: str) -> None:
-        name, place = given.rstrip("/"), locate(given)
+        name, place = given.rstrip("/"), self.addresses.location(locate(given))
         sources, folders = list(self._sources.values()), list(self._folders.values())
         if gone := [each for each in sources if each.name == name]:
             place = gone[0].location
@@ -256,13 +261,14 @@ class Intake:
     def _take(self, source: Source, wanted: Slice | None) -> None:
         self.touched.add(source.name)
         self._sources[source.location] = source
+        url = self.addresses.url(source.location)
         try:
             if service := service_of(source.location):
                 is_limited = not (self.takes_all or source.hash)
                 options = self._copies, self._settings, self._progress, is_limited
-                digest, seen = harvested(source, service, *options)
+                digest, seen = harvested(replace(source, location=url), service, *options)
             elif source.is_remote:
-                digest = fetching.download(source.location, wanted, self._copies, self._settings)
+                digest = fetching.download(url, wanted, self._copies, self._settings)
                 seen = ""
             elif self._is_unchanged(source, wanted):
                 return

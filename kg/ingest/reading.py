@@ -26,6 +26,7 @@ from kg.store.index import SourceStats, decode_record, encode
 from kg.store.manifest import Source
 from kg.store.writer import IndexWriter, Row
 
+NO_PAGE = "the service lists none"
 UNSERVED = (
     "left out {} about other things than publications, authorship and venues; "
     "to serve all, name the source in own_sources"
@@ -47,6 +48,7 @@ class Reading:
     why_empty: str = ""
     is_cut: bool = False  # Whether it ends within a record.
     unserved: int = 0  # Statements.
+    unused_columns: tuple[str, ...] = ()
 
     def extend(self, part: Result, lines_before: int) -> None:
         stats = self.stats
@@ -58,6 +60,7 @@ class Reading:
         self.statements += part.statements
         self.error, self.why_empty = self.error or part.error, self.why_empty or part.why_empty
         self.is_cut, self.unserved = part.is_cut, self.unserved + part.unserved
+        self.unused_columns = distinct([*self.unused_columns, *part.unused_columns])
         stats.formats = list(distinct(stats.formats + part.formats))
         stats.people, stats.problems = len(self.lines) - stats.records, len(self.problems)
         stats.skipped += sum(problem.skipped for problem in part.problems)
@@ -66,7 +69,9 @@ class Reading:
 
     def finish(self, name: str) -> None:
         """Adds the problems of the source as a whole."""
-        messages = [] if self.lines else [f"it has no records: {self.error or self.why_empty}"]
+        messages = (
+            [] if self.lines else [f"it has no records: {self.error or self.why_empty or NO_PAGE}"]
+        )
         messages += [UNSERVED.format(counted(self.unserved, "statement"))] if self.unserved else []
         self.problems += (Problem(message, source=name) for message in messages)
         self.stats.problems = len(self.problems)

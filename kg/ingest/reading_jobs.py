@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kg.clean.text import text_key
+from kg.clean.text import distinct, text_key
 from kg.errors import UnreadableError
 from kg.harvest.service import Owner
 from kg.ingest.harvesting import signed_by
@@ -56,6 +56,7 @@ class Result(Struct):
     why_empty: str = ""
     is_cut: bool = False
     unserved: int = 0  # Statements.
+    unused_columns: list[str] = []
 
     def add(self, record: Record | Profile, source: str, key: str) -> None:
         id = f"{source}#{key}"
@@ -65,6 +66,7 @@ class Result(Struct):
 
 def read_part(job: Job) -> bytes:
     from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
+    from kg.readers.bibliometrics import unused_columns
     from kg.readers.slices import keeps
     from kg.readers.source import is_partial
 
@@ -96,6 +98,9 @@ def read_part(job: Job) -> bytes:
             item = signed_by(job.owner, item) if job.owner else item
             result.add(item, job.source, item.key or _made_key(item))
             result.problems += [Problem(r, item.line, source=job.source) for r in item.repairs]
+    if not {"table", "workbook"}.isdisjoint(reading.formats):
+        extras = (item.work.extra for item in reading.items if isinstance(item, Record))
+        result.unused_columns = list(distinct(n for its in extras for n in unused_columns(its)))
     return encode(result)
 
 

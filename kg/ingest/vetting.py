@@ -82,12 +82,21 @@ class Vetting:
         for source in (each for each in self._intake.stored if each.name in readings):
             reading, before = readings[source.name], self._intake.before(source)
             if not before:
-                yield Change(source.name, len(reading.lines), 0, 0)
+                yield Change(
+                    source.name, len(reading.lines), 0, 0, unused_columns=reading.unused_columns
+                )
                 continue
             found = self._compared(before.name, reading)
             was = "" if before.name == source.name else before.name
             if found.gained or found.changed or found.lost or was:
-                yield Change(source.name, found.gained, found.changed, found.lost, was)
+                yield Change(
+                    source.name,
+                    found.gained,
+                    found.changed,
+                    found.lost,
+                    was,
+                    reading.unused_columns,
+                )
         for source in self._intake.dropped():
             yield Change(source.name, 0, 0, len(self._earlier(source.name).lines))
 

@@ -191,7 +191,10 @@ class Write:
         log.save()
         self.decisions.save()
         if after != self._before:
+            kept = {each.location for each in after.sources}
+            self.intake.addresses.save(kept | {each.location for each in self._before.sources})
             manifest.write(self._workspace, after)
+            self.intake.addresses.save(kept)
         if not index.is_new:
             index.commit()
 

@@ -15,6 +15,7 @@ from kg.store.decided import sides_of
 from kg.view.lookup import hit, identify
 from kg.view.state import View
 
+COLUMNS = frozenset({"left", "right", "decision"})
 ANSWERS = {
     **dict.fromkeys(("same", "merge", "yes", "y", "m"), "merge"),
     **dict.fromkeys(("different", "apart", "split", "no", "n", "a"), "split"),
@@ -31,10 +32,7 @@ def decisions_in(view: View, path: Path) -> list[Decision]:
 def _answers(view: View, path: Path) -> Iterator[Decision]:
     made = view.index.decisions()
     earlier = {each.pair: each for each in made}
-    rows = rows_of(path)
-    if rows and "left" not in rows[0]:
-        raise Error(f"{path}: its first row must name the columns left, right and decision")
-    for number, row in enumerate(rows, 2):
+    for number, row in rows_of(path, COLUMNS.issubset, "left, right and decision"):
         answer, given = row.get("decision", "").lower(), [row.get("left", ""), row.get("right", "")]
         try:
             if answer and (new := _answered(view, answer, given, earlier, made)):

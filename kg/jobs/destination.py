@@ -13,7 +13,7 @@ from kg.view.state import View
 
 OWN = (
     "kg.toml", "decisions.toml", "manifest.json", "iris.jsonl", "pushes.json", "outputs.txt",
-    "sources", "cache",
+    "addresses.json", "sources", "cache",
 )  # fmt: skip
 
 

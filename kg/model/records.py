@@ -95,6 +95,7 @@ class Change(Frozen, frozen=True):
     changed: int
     lost: int
     was: str = ""  # Its earlier name, if it has been renamed.
+    unused_columns: tuple[str, ...] = ()  # Of a table. Only exports have what they hold.
 
     def __str__(self) -> str:
         name = f"{self.source} (was {self.was})" if self.was else self.source

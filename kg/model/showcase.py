@@ -17,12 +17,14 @@ LINKS = {
 ARXIV_ID = re.compile(r"\d{4}\.\d{4,5}(?:v\d+)?|[a-z.-]+/\d{7}")
 # A path that stays below the folder where it starts, and has no hidden part.
 RELATIVE = re.compile(r"(?:\./|/assets/)?((?:\w[^/\\:?#]*/)*\w[^/\\:?#]*\.\w{2,4})")
+# A page of the same site. With a file's ending, it could as well be a path on the user's disk.
+FROM_ROOT = re.compile(r"(?:/[\w-]+){1,9}(?:/|\.html)?", re.ASCII)
 
 
 class Link(NamedTuple):
     label: str
     url: str = ""
-    file: str = ""  # A relative path, for a link without a URL.
+    file: str = ""  # A path, for a link without a URL.
 
 
 class Showcase(NamedTuple):
@@ -56,4 +58,6 @@ def _link(label: str, written: str) -> Link | None:
     text = re.sub(r"^(?=(?:[a-z0-9-]+\.)+(?:com|org|net|io|edu)/|www\.)", "https://", text)
     if url := clean_url(without_secrets(text.replace(" ", "%20"))):
         return Link(label, url)
+    if FROM_ROOT.fullmatch(text):
+        return Link(label, file=text)
     return Link(label, file=path[1]) if (path := RELATIVE.fullmatch(text[:300])) else None

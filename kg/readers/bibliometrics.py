@@ -144,6 +144,11 @@ def _index_terms(draft: Draft, values: list[str]) -> None:
     draft.index_terms += draft.text(values[0]).split(";")
 
 
+def unused_columns(extra: Sequence[tuple[str, str]]) -> list[str]:
+    """Gives the headers of a row's cells that the graph has no use for."""
+    return [name[6:] for name, _ in extra if name[:6] == "table:" and name.lower() not in USED]
+
+
 # Each function is given the values of the first of its fields that a record has.
 READERS: tuple[tuple[tuple[str, ...], Callable[[Draft, list[str]], None]], ...] = (
     (("table:authors (raw affiliation)", "table:authors affiliations"), _by_author),
@@ -158,3 +163,4 @@ READERS: tuple[tuple[tuple[str, ...], Callable[[Draft, list[str]], None]], ...] 
       "bibtex:funding_details", "bibtex:funding-acknowledgement", "ris:fu"), _funders),
     (("bibtex:keywords-plus",), _index_terms),
 )  # fmt: skip
+USED = frozenset(name for names, _ in READERS for name in names)

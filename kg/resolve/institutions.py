@@ -1,8 +1,10 @@
 """Resolves the institutions in addresses: by ROR or OpenAlex id, else by name and country."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
+
+from msgspec.structs import astuple
 
 from kg.clean.institution_names import institution_key, institution_words, is_abbreviated
 from kg.clean.text import distinct, text_key
@@ -48,7 +50,7 @@ def _block(name: str) -> str:
 
 def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bool) -> Resolution:
     uses = {m: n for m, n in zip(group, counts, strict=True) if isinstance(m, InstitutionMention)}
-    mentions = sorted(uses, key=lambda each: (each.name, each.country, each.ids, each.spelled_out))
+    mentions = sorted(uses, key=astuple)
     clustering = InstitutionClustering(mentions, _clusters(mentions))
     lapsed = clustering.apply(group)
     clusters, doubts = clustering.clusters(), Doubts()
@@ -62,6 +64,16 @@ def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bo
     entities = map(_institution, chosen, members, clusters, clustering.reasons(doubts, chosen))
     resolved = zip(entities, members, strict=True)
     return Resolution([Resolved(each.path, list(its), each) for each, its in resolved], lapsed)
+
+
+def numbered(
+    new: Iterable[InstitutionMention], known: Mapping[InstitutionMention, str]
+) -> dict[InstitutionMention, int]:
+    """Gives one number to the mentions of each institution. `known` has the graph's paths."""
+    mentions = sorted({*new, *known}, key=astuple)
+    firsts = {at: cluster.members[0] for cluster in _clusters(mentions) for at in cluster.members}
+    links = [[firsts[at], *filter(None, [known.get(each)])] for at, each in enumerate(mentions)]
+    return {mentions[at]: its[0] for its in connected(links) for at in its}
 
 
 def _places(mentions: list[InstitutionMention]) -> list[tuple[str, str]]:

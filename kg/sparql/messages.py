@@ -39,6 +39,7 @@ class Request(Struct, frozen=True):
     plan: bool = True
     use_columns: bool = True
     matches: Matches = {}
+    contact: str = ""  # An e-mail address, which Wikidata asks for.
     as_dblp: bool = False  # Whether the graph has dblp's IRIs.
     explain: bool = False  # Whether the answer is to have its `steps`.
 

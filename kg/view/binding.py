@@ -55,7 +55,7 @@ def as_in_graph(
         except Error as error:
             raise QueryError(f"the parameter '{parameter.name}': {error}") from None
     for parameter in (p for p in query.parameters if p.type == "literal" and p.name in given):
-        if _entity_type(parameter) == "people":
+        if _entity_type(parameter) == "people" and "signedAs" not in query.text:
             given[parameter.name] = [_known_name(view, text) for text in given[parameter.name]]
     for name in given.keys() & (FILTER_FORMS if narrows(query.text) else {"doi"}):
         given[name] = [FILTER_FORMS[name](text) for text in given[name] if text.strip()]

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from kg.sparql.results import Result
-from kg.sparql.rewrites import derived
+from kg.sparql.rewrites import extensions
 from kg.sparql.syntax.scanner import Node, scan_query
 from kg.view.state import View
 from kg.vocabulary import PREFIXES, shorten
@@ -34,7 +34,7 @@ def why_empty(view: View, text: str, result: Result) -> str:
         name = shorten(iri := query.iri(node) or "")
         if name in OF_RECORDS:
             return f"{name} is only in the sources' graphs; put its pattern in GRAPH ?source {{ }}."
-        if iri.startswith(CHECKED) and iri not in known and f"<{iri}>" not in derived.TERMS:
+        if iri.startswith(CHECKED) and iri not in known and f"<{iri}>" not in extensions.TERMS:
             near = get_close_matches(name, sorted(map(shorten, known)), 1, 0.75)
             return f"The graph has no {name}" + (f"; did you mean {near[0]}?" if near else ".")
         if iri.startswith("https://doi.org/") and iri[16:] != iri[16:].upper():

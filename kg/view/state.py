@@ -21,6 +21,7 @@ from kg.store import redirects
 from kg.store.cache import Generation, Stamp
 from kg.store.decided import records_of
 from kg.store.index import Index
+from kg.store.pushes import merged_graph
 from kg.view.text_search import matches_for
 
 
@@ -77,12 +78,15 @@ class View:
         columns = str(generation.columns) if stamp.has_columns else ""
         target = Target(str(generation.graph), columns=columns, version=stamp.inputs)
         if settings.endpoint:
-            target = Target("", settings.endpoint, settings.endpoint_graph, self.source_graphs)
+            merged = settings.endpoint_graph or merged_graph(
+                self.folder, settings.endpoint, self.iris.base
+            )
+            target = Target("", settings.endpoint, merged, self.source_graphs)
         switches = settings.plan_queries, settings.column_engine
         options = settings.limits, settings.federation.allow, *switches
         is_allowed = len(text) <= settings.limits.query_kb * 1000  # Else the workers refuse it.
-        matches = matches_for(self.index, self.iris, text) if is_allowed else {}
-        reading = matches, self.iris.keep_dblp, explain
+        matches = matches_for(self, text) if is_allowed else {}
+        reading = matches, settings.services.contact, self.iris.keep_dblp, explain
         request = Request(text, target, tuple(formats), dataset, self.iris.base, *options, *reading)
         try:
             answer = self._workers.run(request, fresh=fresh, caller=caller)

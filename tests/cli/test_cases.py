@@ -9,7 +9,6 @@ from kg import Library
 from tests.helpers import MORE_CASES, kg
 
 CHECKS = json.loads((MORE_CASES / "checks.json").read_text())
-CHECKS = [each for each in CHECKS if each["file"].startswith("cite_")]
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check["right"])

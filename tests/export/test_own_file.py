@@ -258,3 +258,7 @@ def test_mendeleys_types_are_entries(make):
     assert library.cite()[0].startswith(
         "Varnholt, I. (in press). Queue Lengths in Ferry Terminals. In Quays"
     )
+
+
+def test_a_control_character_does_not_reach_biber(make):
+    assert "ne susent pas" in exported(make(entry(abstract="ne su\x1esent pas")), "bibtex")

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from kg import Error, Library
-from kg.harvest import client, loop, short_form
+from kg import Error, Library, http
+from kg.harvest import SERVICES, client, loop, short_form
+from kg.settings import Settings
 from tests import servers
 from tests.helpers import column, entry, kg, publications
 from tests.ingest.services import ORCID, WHAT, StandIn, title
@@ -225,3 +226,140 @@ def test_a_kill_in_the_middle_leaves_the_old_graph(serve, tmp_path):
     running.append(subprocess.Popen([servers.BIN / "kg", "refresh", "-w", tmp_path]))
     assert running[0].wait() == -9
     assert titles(library) == [title(n) for n in range(5)] and library.check() == []
+
+
+def tampered(stand_in, change):
+    """Gives a service whose replies pass through `change(request, body)`; a tuple is a whole reply."""
+
+    def answer(request):
+        status, headers, body = stand_in(request)
+        changed = change(request, body)
+        return changed if isinstance(changed, tuple) else (status, headers, changed)
+
+    return answer
+
+
+def test_a_doi_that_is_refused_costs_only_itself(serve):
+    refusing = tampered(
+        StandIn("orcid"), lambda r, body: (403, {}, b"") if r.path == "/10.5555/2" else body
+    )
+    library, source = serve(orcid=refusing)
+    library.add(source)
+    assert sorted(len(each.work.authors) for each in publications(library)) == [1, 2, 2, 2, 2]
+
+
+def test_a_repositorys_stray_characters_and_estimate_do_no_harm(serve):
+    def careless(request, body):
+        return body.replace(b"Harbour 1", b"Harbour\x0b1 &#x1;").replace(b'Size="5"', b'Size="50"')
+
+    library, source = serve(oai=tampered(StandIn("oai"), careless))
+    library.add(source)
+    assert titles(library) == [title(n) for n in range(5)]
+
+
+@pytest.mark.parametrize(
+    ("policy", "query"), [(b"transient", ""), (b"persistent", "?until=2025-01-01")]
+)
+def test_a_repository_is_fetched_whole_unless_its_changes_tell_all(serve, policy, query):
+    stand_in = StandIn("oai")
+    library, source = serve(
+        oai=tampered(stand_in, lambda _, body: body.replace(b"persistent", policy))
+    )
+    library.add(source + query)
+    del stand_in.live[0]
+    library.refresh()
+    assert len(titles(library)) == 4 and not any("from=" in each.path for each in library.seen)
+
+
+def test_arxivs_pace_holds_for_its_repository(monkeypatch, waits):
+    def offline(*_, **__):
+        raise Error("no request leaves this test")
+
+    monkeypatch.setattr(http, "request", offline)
+    oai = client.Client(SERVICES["oai"], Settings())
+    for _ in range(2):
+        with pytest.raises(Error, match="no request"):
+            oai.xml("https://oaipmh.arxiv.org/oai")
+    assert waits == [0, 3]
+
+
+def test_pubmed_says_what_it_does_not_know_and_takes_a_long_search(serve):
+    def searching(request):
+        if request.method == "POST":
+            request = SimpleNamespace(
+                **vars(request) | {"path": f"{request.path}?{request.body.decode()}"}
+            )
+        status, headers, body = StandIn("pubmed")(request)
+        lists = b"<ErrorList><PhraseNotFound>tdies</PhraseNotFound></ErrorList>" * (
+            "tdies" in request.path
+        )
+        return status, headers, body.replace(b"</eSearchResult>", lists + b"</eSearchResult>")
+
+    library, _ = serve(pubmed=searching)
+    with pytest.raises(Error, match="does not know 'tdies'"):
+        library.add("pubmed:tdies AND ferries")
+    assert (
+        library.add("pubmed:" + " OR ".join(["ferry terminals"] * 60), name="long").publications
+        == 5
+    )
+    assert [each.method for each in library.seen[1:3]] == ["POST", "GET"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ((503, {"Retry-After": 120}, b""), "wait 120 s"),
+        ((429, {"Retry-After": 9000}, b'{"error": "Rate limit", "message": "The budget is spent"}'), "budget is spent"),
+        ((400, {}, b'{"status": "failed", "message": [{"message": "No such filter"}]}'), "No such filter"),
+        ((500, {"Content-Type": "text/html"}, b"<html>" + b" " * 9000 + b"/.within.website/x"), "a bot check"),
+    ],
+)  # fmt: skip
+def test_a_refusal_gives_its_reason_and_is_not_repeated(serve, reply, said):
+    library, source = serve(dblp=lambda request: reply)
+    with pytest.raises(Error, match=said):
+        library.add(source)
+    assert len(library.seen) == 1
+
+
+@pytest.mark.parametrize("id", ["hep-th/9901001v2", "math.GT/0309136"])
+def test_an_old_arxiv_id_is_no_search(serve, id):
+    library, _ = serve(arxiv=StandIn("arxiv"))
+    library.add(f"arxiv:{id}")
+    assert "id_list=" in library.seen[0].path
+
+
+def test_a_work_outside_openalexs_default_corpus(serve):
+    outside, empty = StandIn("openalex", 1), StandIn("openalex", 0)
+    library, _ = serve(openalex=lambda r: (outside if "corpus=all" in r.path else empty)(r))
+    assert library.add("openalex:W1").publications == 1
+    assert library.add("openalex:doi:none").problems[0].message.endswith("the service lists none")
+
+
+def test_a_key_in_a_url_is_kept_where_only_its_owner_reads_it(tmp_path):
+    def guarded(request):
+        return (200, {}, entry().encode()) if "key=hush" in request.path else (403, {}, b"")
+
+    with servers.mock(guarded) as server, Library(tmp_path) as library:
+        for _ in range(2):
+            library.add(url := f"{server.url}/a.bib?key=hush")
+        assert library.refresh().failed == [] and len(library.status().sources) == 1
+        (holder,) = (
+            each for each in tmp_path.rglob("*") if each.is_file() and b"hush" in each.read_bytes()
+        )
+        assert (holder.name, holder.stat().st_mode & 0o777) == ("addresses.json", 0o600)
+        library.remove(url)
+        assert b"hush" not in holder.read_bytes()
+
+
+def test_a_key_in_an_earlier_manifest_moves_at_the_next_write(tmp_path):
+    with (
+        servers.mock(lambda request: (200, {}, entry().encode())) as server,
+        Library(tmp_path) as library,
+    ):
+        library.add(f"{server.url}/a.bib")
+        listed = tmp_path / "manifest.json"
+        listed.write_text(
+            listed.read_text().replace('a.bib",\n      "hash', 'a.bib?key=hush",\n      "hash')
+        )
+        assert "hush" in listed.read_text() and library.refresh().publications == 1
+        assert "hush" not in listed.read_text() and server.seen[-1].path == "/a.bib?key=hush"

@@ -224,7 +224,7 @@ def test_a_push_tries_again_and_goes_on_where_it_broke_off(make, monkeypatch):
     def flaky(request):
         return (
             (500, {}, b"")
-            if len(front.seen) in (3, 9, 10, 11, 12)
+            if len(front.seen) in (6, 12, 13, 14, 15)
             else servers.forward(request, url)
         )
 
@@ -232,13 +232,24 @@ def test_a_push_tries_again_and_goes_on_where_it_broke_off(make, monkeypatch):
         with pytest.raises(Error, match="goes on from here"):
             library.push(f"{front.url}/store")
         library.push(f"{front.url}/store")
-        assert front.seen[1].body not in [request.body for request in front.seen[12:]]
+        assert front.seen[4].body not in [request.body for request in front.seen[15:]]
         assert max(len(request.body) for request in front.seen) < 21_000
         everything = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
         with Library(library.folder, endpoint=f"{url}/query") as remote:
             assert bag(remote.query(everything)) == bag(library.query(everything))
         with pytest.raises(Error, match="holds other data"):
             make(entry()).push(f"{url}/store")
+
+
+def test_a_store_whose_default_graph_is_a_union_gives_the_same_answers(make):
+    library = make(entry(), entry("b", year=2021))
+    titles = "SELECT ?title { ?paper dblp:title ?title }"
+    with servers.oxigraph("--union-default-graph") as url:
+        for _ in range(2):
+            library.push(f"{url}/store")
+            with Library(library.folder, endpoint=f"{url}/query") as remote:
+                assert bag(remote.query(titles)) == bag(library.query(titles))
+        assert "probe" not in httpx.get(f"{url}/store", headers={"Accept": "text/x-nquads"}).text
 
 
 def test_a_store_that_is_down_is_a_502(make):

@@ -90,7 +90,7 @@ def wrote(make):
 
 def test_conflicts_come_with_evidence_and_unknown_names_are_listed(wrote, tmp_path):
     (tmp_path / "r.csv").write_text(
-        'name,email,affiliation\n"muller, jorn",a@x,\nNoor Essendal,b@x,\nIlka Varnholt,c@x,Univ Norvik\nPia Nobody,d@x,\n'
+        'name,email,affiliation\n"muller, jorn",a@x,\nNoor Essendal,b@x,\nIlka Varnholt,c@x,Norvik Univ\nPia Nobody,d@x,\n'
     )
     (tmp_path / "a.csv").write_text(
         "paper,given_name,family_name,email,affiliation\n1,Ren,Sadowy,r@x,\n2,Ola,New,o@x,Norvik University\n2,Pia,Nobody,d@x,\n"

@@ -1,12 +1,18 @@
 """Each file in tests/cases stands for a kind of fault. The expectations are model-labelled."""
 
 import json
+import os
 
 import pytest
 
-from tests.helpers import CASES, names, publications
+from tests.helpers import CASES, MORE_CASES, names, publications
 
-EXPECTED = json.loads((CASES / "expected.json").read_text())
+FOLDERS = {name: each for each in (CASES, MORE_CASES) for name in os.listdir(each)}
+EXPECTED = {
+    name: expected
+    for folder in (CASES, MORE_CASES)
+    for name, expected in json.loads((folder / "expected.json").read_text()).items()
+}
 # Unless expected.json or these tables say otherwise, a case has one record for each publication,
 # one person for each name, and no problem.
 RECORDS = {"json_bibbase_after_bibtex.txt": 2, "dup_re_prefix.bib": 2}
@@ -54,7 +60,7 @@ def count_names(wanted):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_case_gives_its_expected_result(name, make):
     expected, library = EXPECTED[name], make()
-    report = library.add(CASES / name, encoding=expected.get("encoding"))
+    report = library.add(FOLDERS[name] / name, encoding=expected.get("encoding"))
     left = [each.work for each in publications(library)]
     for wanted in expected["publications"]:
         match = next((work for work in left if fits(work, wanted)), None)

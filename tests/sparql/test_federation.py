@@ -176,7 +176,7 @@ PUBLIC = """@prefix dblp: <https://dblp.org/rdf/schema#> . @prefix wdt: <http://
 <urn:d2> dblp:title "Missing" ; dblp:authoredBy <https://dblp.org/pid/i/InventedVarnholt> .
 """
 FEDERATED = {
-    "opencitations-counts": ("citations", [2]),
+    "opencitations-counts": ("citations", [2, *[None] * 18]),
     "wikidata-publications": ("item", ["urn:q1"]),
     "wikidata-people": ("name", ["Mira Quellan"]),
     "dblp-missing": ("title", ["Missing"]),
@@ -202,6 +202,23 @@ def test_the_federated_canned_queries(examples, allowing):
             assert (
                 column(library, on_loopback(name, f"{url}/query"), wanted, author=VARNHOLT) == rows
             ), name
+
+
+def test_a_work_with_two_dois_counts_each_citation_once_and_the_call_has_a_contact(make):
+    library = make(entry(doi="10.5555/lab.10", url="https://doi.org/10.5555/twin"))
+    twin = """<urn:twin> <http://www.essepuntato.it/2010/06/literalreification/hasLiteralValue> "10.5555/twin" .
+        <urn:br> <http://purl.org/spar/datacite/hasIdentifier> <urn:twin> ."""
+    with servers.oxigraph() as url, servers.mock(lambda r: servers.forward(r, url)) as front:
+        servers.put_turtle(url, PUBLIC + twin)
+        settings = {
+            "federation": {"allow": [f"{front.url}/query"]},
+            "services": {"contact": "desk@x.example"},
+        }
+        with Library(library.folder, **settings) as asking:
+            assert len(column(asking, "SELECT ?doi { ?paper dblp:doi ?doi }")) == 2
+            query = on_loopback("opencitations-counts", f"{front.url}/query")
+            assert column(asking, query, "citations") == [2]
+    assert all("desk@x.example" in request.headers["User-Agent"] for request in front.seen)
 
 
 @pytest.mark.parametrize("number", range(7))

@@ -124,9 +124,11 @@ def test_kept_counts_equal_the_aggregates(examples):
         ("Ilka Varnholt", "Joris van der Quell", 2020, "no conflict found"),
         ("Ilka M. Varnholt", "Joris van der Quell", 2019, "conflict"),
         ("Tomas Okonde", "Petra Drevnik", 2025, "conflict"),
-        ("Ilka Varnhold", "Ren Sadowy", 0, "unknown name"),
+        ("Ilka Varnhold", "Ren Sadowy", 0, "possible conflict"),
+        ("Noor Essendahl", "Ren Sadowy", 0, "unknown name"),
+        (VARNHOLT, "Ren Sadowy", 0, "conflict"),
         ("Ren Sadowy", "Nobody", 0, "unknown name"),
-        ("J. Halloran-Ube", "Joris van der Quell", 0, "possible conflict"),
+        ("J. Halloran-Ube", "Joris van der Quell", 0, "no conflict found"),
         ("Noor Essendal", "Jasper Halloran-Ube", 0, "possible conflict"),
     ],
 )

@@ -7,7 +7,7 @@ from functools import partial
 from typing import cast
 
 from kg.clean.identifiers import dblp_key
-from kg.clean.text import distinct, excerpt
+from kg.clean.text import CONTROL, distinct, excerpt
 from kg.export import FORMATS, bibtex
 from kg.export.citation import Citation
 from kg.jobs.bibliography.completing import Completion, Reach
@@ -90,7 +90,8 @@ class Bibliography:
 
     def text(self, format_name: str) -> Iterator[str]:
         if format_name == "bibtex":
-            return self._bibtex()
+            # biber stops at a control character, such as a ligature that was pasted from a PDF.
+            return (CONTROL.sub("", text) for text in self._bibtex())
         citations = (self._citation(i, i.publication) for i in self._selected() if i.publication)
         return FORMATS[format_name].write(citations)
 

@@ -1,14 +1,22 @@
-"""Compares affiliations as people type them into a form: "MIT CSAIL", "Technion; NVIDIA"."""
+"""Compares affiliations as people type them into a form: "MIT CSAIL", "Technion; NVIDIA".
+
+The graph's resolver says which are one. Acronyms and parts of names can only make that possible.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from kg.clean.addresses import parse_address
-from kg.clean.institution_names import STEMS, institution_key, institution_words, is_abbreviated
+from kg.clean.identifiers import institution_ids
+from kg.clean.institution_names import STEMS, institution_key, institution_words
 from kg.clean.text import is_placeholder, words
+from kg.kinds import INSTITUTIONS
+from kg.model import InstitutionMention
+from kg.resolve import institutions
+from kg.store.index import Index
 
 SEPARATOR = re.compile(r"[;|\n]| / | \+ ")
 NO_EMPLOYER = re.compile(r"(?i)none|unaffiliated|independent(?: researcher| scholar)?|retired")
@@ -21,6 +29,7 @@ SECOND_LEVELS = ("ac", "edu", "co", "com", "org", "gov")  # As in ac.uk and edu.
 class Employer(NamedTuple):
     text: str  # As it was typed.
     name: str
+    mention: InstitutionMention
     campus: str  # What follows a university's name, as in "University of California, Berkeley".
 
     @property
@@ -50,29 +59,43 @@ class Employer(NamedTuple):
 def employers_in(affiliation: str) -> tuple[Employer, ...]:
     texts = (text.strip() for text in SEPARATOR.split(affiliation[:1000]))
     known = (text for text in texts if not (NO_EMPLOYER.fullmatch(text) or is_placeholder(text)))
-    return tuple(_employer(text, name) for text in known if (name := parse_address(text)[0]))
+    return tuple(_employer(text) for text in known if parse_address(text)[0])
 
 
-def _employer(text: str, name: str) -> Employer:
-    name = name.partition(", ")[0]
+def _employer(text: str) -> Employer:
+    mention = InstitutionMention(*parse_address(text), institution_ids(text))
+    name = mention.name.partition(", ")[0]
     following = text.partition(f"{name},")[2].partition(",")[0].strip()
     place, _ = parse_address(following)  # It is empty for a country.
-    return Employer(text, name, place if "univ" in institution_words(name) else "")
+    return Employer(text, name, mention, place if "univ" in institution_words(name) else "")
 
 
-def shared_employer(one: str, other: str) -> tuple[bool, str] | None:
-    """Gives whether two affiliations surely share an employer, and why; None if they cannot."""
-    pairs = list(product(employers_in(one), employers_in(other)))
-    for a, b in pairs:
-        are_campuses = a.campus and b.campus and set(words(a.campus)).isdisjoint(words(b.campus))
-        # "Washington University" is not "University of Washington", so that is only possible.
-        key = institution_key if is_abbreviated(f"{a.name} {b.name}") else institution_words
-        if key(a.name) == key(b.name) and not are_campuses:
-            return True, f"both are at {a.name}"
-    for a, b in pairs:
-        if _is_named_in(a, b) or _is_named_in(b, a):
-            return False, f"“{a.text}” may be “{b.text}”"
-    return None
+class Employers:
+    """Resolves the typed institutions among those of the graph, with its names and merges."""
+
+    def __init__(self, index: Index, affiliations: Iterable[str]) -> None:
+        typed = {each.mention for text in affiliations for each in employers_in(text)}
+        stored = index.mentions(
+            INSTITUTIONS, {k for each in typed for k in INSTITUTIONS.keys(each)}
+        )
+        paths = {each: path for each, path in stored if isinstance(each, InstitutionMention)}
+        self._numbers = institutions.numbered(typed, paths)
+
+    def keys(self, affiliation: str) -> set[str]:
+        """Gives keys of which it shares one with each affiliation that it may overlap with."""
+        employers = employers_in(affiliation)
+        return {key for e in employers for key in (*e.keys(), str(self._numbers[e.mention]))}
+
+    def shared(self, one: str, other: str) -> tuple[bool, str] | None:
+        """Gives whether two affiliations surely share an employer, and why; None if they cannot."""
+        pairs = list(product(employers_in(one), employers_in(other)))
+        for a, b in pairs:
+            if self._numbers[a.mention] == self._numbers[b.mention]:
+                return True, f"both are at {a.mention.name}"
+        for a, b in pairs:
+            if a.words == b.words or _is_named_in(a, b) or _is_named_in(b, a):
+                return False, f"“{a.text}” may be “{b.text}”"
+        return None
 
 
 def _is_named_in(one: Employer, other: Employer) -> bool:

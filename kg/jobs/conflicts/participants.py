@@ -1,55 +1,84 @@
 """Reads the tables of a programme committee and of the submissions' authors."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
 from kg.clean import identifiers as ids
-from kg.clean.names import from_parts, parse_name
+from kg.clean.names import from_parts, parse_name, without_dblp_number
 from kg.clean.text import first_text
 from kg.errors import Error
-from kg.jobs.sheets import rows_of
+from kg.jobs.sheets import Row, rows_of
 from kg.model import Name
+from kg.readers.tables.cells import number
+
+GIVEN = ("givenname", "givennames", "firstname", "first", "forename")
+FAMILY = ("familyname", "lastname", "last", "surname")
+WHOLE = ("name", "fullname", "author", "authorname", "reviewer", "reviewername")
+EMAIL = ("email", "emailaddress", "mail")
+AFFILIATION = ("affiliation", "affiliations", "institution", "organization", "organisation")
+PAPER = ("paper", "submission", "paperid", "submissionid", "id", "pid", "title")
+NAMES = "a column name, or given_name and family_name"
 
 
 @dataclass(frozen=True)
 class Participant:
-    name: Name
+    name: Name | None  # HotCRP lists some people by their e-mail address alone.
     email: str
     identifier: str  # "pid:…", "orcid:…" or "".
     affiliation: str
 
+    def __str__(self) -> str:
+        return str(self.name or self.email)
+
 
 def read_reviewers(path: Path) -> list[Participant]:
-    return [_participant(row, path) for row in rows_of(path)]
+    rows = _some(path, rows_of(path, _has_names, NAMES))
+    return list(dict.fromkeys(_participant(row, f"{path}: row {at}") for at, row in rows))
 
 
 def read_authors(path: Path) -> list[tuple[str, Participant]]:
     """Gives each row's submission and author."""
-    return [(_submission(row, path), _participant(row, path)) for row in rows_of(path)]
+    rows = rows_of(path, lambda h: _has_names(h) and not h.isdisjoint(PAPER), f"paper and {NAMES}")
+    placed = ((row, f"{path}: row {at}") for at, row in _some(path, rows))
+    return list(dict.fromkeys((_submission(*each), _participant(*each)) for each in placed))
 
 
-def _cell(row: dict[str, str], *headers: str) -> str:
+def _has_names(headers: Set[str]) -> bool:
+    return not headers.isdisjoint((*WHOLE, *FAMILY))
+
+
+def _some(path: Path, rows: list[tuple[int, Row]]) -> list[tuple[int, Row]]:
+    if not rows:
+        raise Error(f"{path} lists nobody under its header")
+    return rows
+
+
+def _cell(row: Row, *headers: str) -> str:
     return first_text(row.get(header, "") for header in headers)
 
 
-def _submission(row: dict[str, str], path: Path) -> str:
-    if not (submission := _cell(row, "paper", "submission", "id", "pid", "title")):
-        raise Error(f"{path}: each row needs a paper, under that header")
-    return submission
+def _submission(row: Row, place: str) -> str:
+    if not (submission := next((row[header] for header in PAPER if header in row), "")):
+        raise Error(f"{place} names no paper; fill that in on every row")
+    return number(submission)
 
 
-def _participant(row: dict[str, str], path: Path) -> Participant:
-    given = _cell(row, "givenname", "firstname", "first")
-    family = _cell(row, "familyname", "lastname", "last")
-    whole = _cell(row, "name", "author", "reviewer")
-    if not (name := from_parts(given, family) if given or family else parse_name(whole)):
-        raise Error(f"{path}: {list(row.values())} has no name, given_name or family_name")
-    affiliation = _cell(row, "affiliation", "institution")
-    return Participant(name, _cell(row, "email"), _identifier(row), affiliation)
+def _participant(row: Row, place: str) -> Participant:
+    given, family, whole = _cell(row, *GIVEN), _cell(row, *FAMILY), _cell(row, *WHOLE)
+    if family and (given or not whole):
+        name: Name | None = from_parts(given, family)
+    else:  # Beside a surname, "name" is the given one.
+        text = f"{family}, {whole}" if family not in whole else whole or given
+        name = parse_name(without_dblp_number(text))
+    email = _cell(row, *EMAIL).removeprefix("mailto:")
+    if not (name or email):
+        raise Error(f"{place} has neither a name nor an email")
+    return Participant(name, email, _identifier(row), _cell(row, *AFFILIATION))
 
 
-def _identifier(row: dict[str, str]) -> str:
+def _identifier(row: Row) -> str:
     if (dblp := _cell(row, "dblp", "dblppid", "dblpid")) and (pid := ids.dblp_pid(dblp)):
         return f"pid:{pid}"
-    orcid = ids.clean_orcid(_cell(row, "orcid"))
+    orcid = ids.clean_orcid(_cell(row, "orcid", "orcidid"))
     return orcid and f"orcid:{orcid}"

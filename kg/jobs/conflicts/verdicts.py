@@ -11,16 +11,15 @@ from typing import NamedTuple
 
 from kg.clean.names import name_block
 from kg.clean.spellings import could_be_same
-from kg.jobs.conflicts.authorship import Authorship
-from kg.jobs.conflicts.employers import employers_in, is_domain_of, mail_domain, shared_employer
+from kg.jobs.conflicts.employers import Employers, is_domain_of, mail_domain
 from kg.jobs.conflicts.participants import Participant, read_authors, read_reviewers
 from kg.model import Publication, Volume
+from kg.view.authorship import Authorship, Fit, swapped
 from kg.view.state import View
 
 CERTAIN, POSSIBLE, NOT_FOUND = "conflict", "possible conflict", "name not found"
 UNCHECKED = "no papers to check"
 NAMED_PAPERS = 3
-Papers = dict[Participant, dict[str, bool]]  # Whether each of someone's papers is surely theirs.
 
 
 @dataclass(frozen=True)
@@ -42,23 +41,20 @@ class Evidence(NamedTuple):
 
 def conflicts(view: View, reviewers_path: Path, authors_path: Path, since: int) -> list[Conflict]:
     reviewers, authors = read_reviewers(reviewers_path), read_authors(authors_path)
-    papers_of = Authorship(view.index).papers_of
-    everyone = [*reviewers, *(author for _, author in authors)]
-    papers = {each: papers_of(each.name, each.identifier) for each in everyone}
-    titles = _titles_since(view, {paper for each in reviewers for paper in papers[each]}, since)
+    check = Check(view, reviewers, authors, since)
     by_clue: dict[str, list[Participant]] = defaultdict(list)
     rows = []
     for reviewer in reviewers:
-        for clue in _clues(reviewer, papers, titles):
+        for clue in check.clues(reviewer):
             by_clue[clue].append(reviewer)
-        if not papers[reviewer]:
-            rows.append(Conflict("", NOT_FOUND, str(reviewer.name), reviewer.email, "", UNCHECKED))
+        if not check.is_known(reviewer):
+            rows.append(Conflict("", NOT_FOUND, str(reviewer), reviewer.email, "", UNCHECKED))
     for submission, author in authors:
-        if not papers[author]:
-            rows.append(Conflict(submission, NOT_FOUND, "", "", str(author.name), UNCHECKED))
-        clues = _clues(author, papers, titles)
-        for reviewer in dict.fromkeys(each for clue in clues for each in by_clue.get(clue, ())):
-            if evidence := list(_evidence(reviewer, author, papers, titles)):
+        if not check.is_known(author):
+            rows.append(Conflict(submission, NOT_FOUND, "", "", str(author), UNCHECKED))
+        near = (each for clue in check.clues(author) for each in by_clue.get(clue, ()))
+        for reviewer in dict.fromkeys(near):
+            if evidence := list(check.evidence(reviewer, author)):
                 rows.append(_conflict(submission, reviewer, author, evidence))
     return rows
 
@@ -69,46 +65,102 @@ def _conflict(
     evidence = sorted(evidence, key=lambda each: not each.is_certain)
     verdict = CERTAIN if evidence[0].is_certain else POSSIBLE
     words = "; ".join(each.words for each in evidence)
-    return Conflict(
-        submission, verdict, str(reviewer.name), reviewer.email, str(author.name), words
+    return Conflict(submission, verdict, str(reviewer), reviewer.email, str(author), words)
+
+
+class Check:
+    """What is known of everyone: their papers, submissions and employers."""
+
+    def __init__(
+        self,
+        view: View,
+        reviewers: list[Participant],
+        authors: list[tuple[str, Participant]],
+        since: int,
+    ) -> None:
+        everyone = dict.fromkeys([*reviewers, *(author for _, author in authors)])
+        papers_of = Authorship(view.index).papers_of
+        self._works = {
+            who: dict(papers_of(who.name, tuple(view.index.having(who.identifier))))
+            if who.name
+            else {}
+            for who in everyone
+        }
+        self._known = {
+            who for who, its in self._works.items() if max(its.values(), default=0) > Fit.ALIKE
+        }
+        self._titles = _titles_since(
+            view, {p for who in reviewers for p in self._works[who]}, since
+        )
+        self._employers = Employers(view.index, (who.affiliation for who in everyone))
+        self._add_submissions(authors)
+
+    def _add_submissions(self, authors: list[tuple[str, Participant]]) -> None:
+        """Counts each submission among the papers of everyone who is, or may be, its author."""
+        by_key = defaultdict(list)
+        for who in self._works:
+            for key in _personal_keys(who):
+                by_key[key].append(who)
+        for submission, author in authors:
+            name = f"submission {submission}"
+            self._titles[name] = name
+            for who in {each for key in _personal_keys(author) for each in by_key[key]}:
+                if (is_sure := _are_one(who, author)) is not None:
+                    fit = Fit.SURE if is_sure else Fit.NAMED
+                    self._works[who][name] = max(fit, self._works[who].get(name, fit))
+
+    def is_known(self, who: Participant) -> bool:
+        return who in self._known
+
+    def clues(self, who: Participant) -> list[str]:
+        """Gives the keys of which two people must share one to be worth comparing."""
+        employers = self._employers.keys(who.affiliation) | {mail_domain(who.email)} - {""}
+        works = self._works[who].keys() & self._titles.keys()
+        return [*_personal_keys(who), *sorted(employers), *sorted(works)]
+
+    def evidence(self, reviewer: Participant, author: Participant) -> Iterator[Evidence]:
+        """Yields each reason for a conflict."""
+        if (is_sure := _are_one(reviewer, author)) is not None:
+            yield Evidence(
+                is_sure, f"the reviewer {'is' if is_sure else 'has the name of'} an author"
+            )
+            return
+        domain = mail_domain(reviewer.email)
+        if employer := self._employers.shared(reviewer.affiliation, author.affiliation):
+            yield Evidence(*employer)
+        elif domain == mail_domain(author.email) and any(
+            is_domain_of(domain, each.affiliation) for each in (reviewer, author)
+        ):
+            yield Evidence(False, f"both have addresses at {domain}")
+        one, other = self._works[reviewer], self._works[author]
+        shared = sorted(one.keys() & other.keys() & self._titles.keys())
+        if sure := [each for each in shared if one[each] == other[each] == Fit.SURE]:
+            yield Evidence(True, f"both wrote {self._listed(sure)}")
+        elif shared:
+            yield Evidence(False, f"names like theirs are on {self._listed(shared)}")
+
+    def _listed(self, works: list[str]) -> str:
+        named = ", ".join(self._titles[each] for each in works[:NAMED_PAPERS])
+        return f"{named} and {len(works) - NAMED_PAPERS} more" if works[NAMED_PAPERS:] else named
+
+
+def _personal_keys(who: Participant) -> list[str]:
+    names = [name_block(who.name), name_block(swapped(who.name))] if who.name else []
+    return [key for key in (who.email.lower(), who.identifier, *names) if key]
+
+
+def _are_one(one: Participant, other: Participant) -> bool | None:
+    """Gives True if two rows surely name one person, False if they may, and else None."""
+    pairs = (one.email.lower(), other.email.lower()), (one.identifier, other.identifier)
+    if any(a == b != "" for a, b in pairs):
+        return True
+    if not (one.name and other.name):
+        return None
+    return (
+        False
+        if any(could_be_same(one.name, n) for n in (other.name, swapped(other.name)))
+        else None
     )
-
-
-def _clues(who: Participant, papers: Papers, titles: dict[str, str]) -> list[str]:
-    """Gives the keys of which two people must share one to be worth comparing."""
-    own = who.email.lower(), who.identifier, name_block(who.name), mail_domain(who.email)
-    employers = set[str]().union(*(each.keys() for each in employers_in(who.affiliation)))
-    return [*filter(None, own), *sorted(employers), *sorted(papers[who].keys() & titles.keys())]
-
-
-def _evidence(
-    reviewer: Participant, author: Participant, papers: Papers, titles: dict[str, str]
-) -> Iterator[Evidence]:
-    """Yields each reason for a conflict."""
-    pairs = (reviewer.email.lower(), author.email.lower()), (reviewer.identifier, author.identifier)
-    if any(one == other != "" for one, other in pairs):
-        yield Evidence(True, "the reviewer is an author")
-        return
-    if could_be_same(reviewer.name, author.name):
-        yield Evidence(False, "the reviewer has the name of an author")
-        return
-    domain = mail_domain(reviewer.email)
-    if employer := shared_employer(reviewer.affiliation, author.affiliation):
-        yield Evidence(*employer)
-    elif domain == mail_domain(author.email) and any(
-        is_domain_of(domain, each.affiliation) for each in (reviewer, author)
-    ):
-        yield Evidence(False, f"both have addresses at {domain}")
-    shared = sorted(papers[reviewer].keys() & papers[author].keys() & titles.keys())
-    if sure := [paper for paper in shared if papers[reviewer][paper] and papers[author][paper]]:
-        yield Evidence(True, f"both wrote {_listed(sure, titles)}")
-    elif shared:
-        yield Evidence(False, f"names like theirs are on {_listed(shared, titles)}")
-
-
-def _listed(paths: list[str], titles: dict[str, str]) -> str:
-    named = ", ".join(titles[path] for path in paths[:NAMED_PAPERS])
-    return f"{named} and {len(paths) - NAMED_PAPERS} more" if len(paths) > NAMED_PAPERS else named
 
 
 def _titles_since(view: View, paths: set[str], since: int) -> dict[str, str]:
@@ -118,5 +170,5 @@ def _titles_since(view: View, paths: set[str], since: int) -> dict[str, str]:
         if isinstance(each, Publication | Volume):
             work = each.work if isinstance(each, Publication) else each.container
             if not work.year or work.year >= since:
-                titles[each.path] = f"“{work.title}” ({work.year or 'no year'})"
+                titles[each.path] = f"“{work.label}” ({work.year or 'no year'})"
     return titles

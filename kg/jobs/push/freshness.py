@@ -1,9 +1,7 @@
 """Tells whether the remote store is behind the index, by `pushes.json` and by asking the store."""
 
-import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 import msgspec
 from pyoxigraph import RdfFormat, parse
@@ -12,28 +10,17 @@ from kg.errors import Error, QueryError
 from kg.ingest.batches import batched
 from kg.iris import AREAS
 from kg.kinds import lift
-from kg.store.files import replacing
 from kg.store.index import SUMMARY
+from kg.store.pushes import StoreState, digest, host_digest, read_states, save_states
 from kg.view.state import View
 
-NAME = "pushes.json"
 MAX_COMPARED, BATCH = 200, 25  # Entities. A batch's triples stay below a store's row limit.
-
-
-class StoreState(msgspec.Struct):
-    """What was sent to one store; or, under the key "export", written for a bulk loader."""
-
-    graphs: list[str] = []  # Ours; "" is its default graph.
-    unfinished: str = ""  # The generation whose push broke off.
-    sent: int = 0  # Its batches that arrived.
-    finished: str = ""  # The `version_of` the graph that last arrived whole, if known.
-    host: str = ""  # The `host_digest` of an unfinished push.
 
 
 def is_store_behind(view: View, shown_iris: Iterable[str]) -> bool:
     """Whether the store lacks this generation, or differs on the summary or a shown entity."""
     with suppress(Error):
-        states, host = read_states(view).values(), host_digest(view.settings.endpoint)
+        states, host = read_states(view.folder).values(), host_digest(view.settings.endpoint)
         versions = {state.finished for state in states if state.finished or not state.unfinished}
         was_never_sent = versions and versions.isdisjoint({"", version_of(view)})
         if was_never_sent or any(state.sent and state.host == host for state in states):
@@ -58,39 +45,13 @@ def _differs(view: View, paths: list[str]) -> bool:
 def note_export(view: View) -> None:
     """Notes that a bulk loader may put this generation into any store, also a half-pushed one."""
     with suppress(Error):  # A read-only workspace can still be exported.
-        states = {key: msgspec.structs.replace(s, host="") for key, s in read_states(view).items()}
-        save_states(view, states | {"export": StoreState(finished=version_of(view))})
+        states = {
+            key: msgspec.structs.replace(s, host="") for key, s in read_states(view.folder).items()
+        }
+        save_states(view.folder, states | {"export": StoreState(finished=version_of(view))})
 
 
 def version_of(view: View) -> str:
     """Gives a digest of the sources, decisions and settings from which the graph follows."""
     inputs, recipe = view.stamp.inputs, view.stamp.recipe
     return digest(f"{inputs} {recipe.iris} {recipe.identifiers_only} {recipe.version.results}")
-
-
-def digest(text: str) -> str:
-    """Gives a short hash. A store's address is kept only in this form: it may hold a secret."""
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def host_digest(url: str) -> str:
-    return digest(urlsplit(url).netloc.rpartition("@")[2])
-
-
-def read_states(view: View) -> dict[str, StoreState]:
-    path = view.folder / NAME
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=dict[str, StoreState])
-    except FileNotFoundError:
-        return {}
-    except (OSError, msgspec.DecodeError) as error:
-        raise Error(f"{path} is damaged ({error}); delete it") from None
-
-
-def save_states(view: View, changed: dict[str, StoreState]) -> None:
-    path = view.folder / NAME
-    try:
-        with replacing(path) as file:
-            file.write(msgspec.json.encode(read_states(view) | changed))
-    except OSError as error:
-        raise Error(f"cannot note the push in {path}: {error.strerror}") from None

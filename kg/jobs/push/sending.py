@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from kg import http
 from kg.errors import Error
@@ -11,10 +14,15 @@ from kg.ingest import lifting
 from kg.ingest.pool import Pool
 from kg.jobs.push import freshness
 from kg.sparql.canned.parameters import is_iri
+from kg.sparql.formats import SOLUTIONS
+from kg.store import pushes
 from kg.view.state import View
 
 BATCH_BYTES = 4_000_000  # Virtuoso refuses bodies over 10 MB.
 SECONDS = 600
+PROBE = "urn:bibkg-probe"
+# What GraphDB, Neptune and Fuseki add to their query endpoint's address. QLever adds nothing.
+GRAPH_STORE = re.compile("/(?:rdf-graphs/service|gsp|data)/?$")
 
 
 class Push:
@@ -23,11 +31,13 @@ class Push:
             raise Error("a push needs the store's http(s) address, and an IRI as the graph's name")
         self._view, self._url, self._merged = view, url, merged
         self._request = partial(http.request, seconds=SECONDS, auth=http.StoreAuth())
-        self._key = freshness.digest(url)
-        self._state = freshness.read_states(view).get(self._key, freshness.StoreState())
+        self._key = pushes.digest(url)
+        self._state = pushes.read_states(view.folder).get(self._key, pushes.StoreState())
 
     def run(self, may_replace: bool) -> None:
         state, stamp = self._state, self._view.stamp
+        if not self._merged:
+            self._name_if_union()
         version = f"{stamp.inputs} {stamp.recipe} {self._merged}"
         is_foreign = not may_replace and self._merged not in state.graphs
         if is_foreign and self._merged and self._has_data(self._merged):
@@ -39,7 +49,7 @@ class Push:
         if state.unfinished != version or not self._has_data(self._merged):
             state.unfinished, state.sent = version, 0
         ours = [self._merged, *self._view.source_graphs]
-        state.host = freshness.host_digest(self._url)
+        state.host = pushes.host_digest(self._url)
         state.graphs = sorted({*state.graphs, *ours})
         self._save()
         previous_graph = None
@@ -51,8 +61,40 @@ class Push:
             previous_graph = graph
         for graph in sorted({*state.graphs} - {*ours}):
             self._send("DELETE", graph, None)
-        self._state = freshness.StoreState(ours, finished=freshness.version_of(self._view))
+        finished = freshness.version_of(self._view)
+        self._state = replace(state, graphs=ours, unfinished="", sent=0, finished=finished, host="")
         self._save()
+
+    def _name_if_union(self) -> None:
+        """In QLever or GraphDB the default graph shows all graphs, and so the sources' too."""
+        state, base = self._state, self._view.iris.base
+        if not state.is_probed:
+            self._send("PUT", PROBE, f"<{PROBE}> <{PROBE}> <{PROBE}> .\n".encode())
+            try:
+                # A store that cannot be asked is tried again at the next push.
+                with suppress(http.RequestError):
+                    state.union_host = pushes.host_digest(self._url) if self._sees_probe() else ""
+                    state.is_probed = True
+            finally:
+                self._send("DELETE", PROBE, None)
+        if state.union_host:
+            if "" in state.graphs:
+                self._send("DELETE", "", None)
+                state.graphs.remove("")
+            self._merged = base + pushes.MERGED
+            note = f"its default graph is a union, so the merged view is named {self._merged}"
+            self._view.progress(f"{note}; other clients must name it in FROM", 0, -1)
+
+    def _sees_probe(self) -> bool:
+        """Asks the query endpoint, since the Graph Store Protocol never shows the union."""
+        url = self._view.settings.endpoint
+        if pushes.host_digest(url) != pushes.host_digest(self._url):
+            path, _, parameters = self._url.partition("?")
+            url = f"{GRAPH_STORE.sub('', re.sub('/store$', '/query', path))}?{parameters}"
+        headers = {"Accept": SOLUTIONS["json"], "Content-Type": "application/sparql-query"}
+        question = f"ASK {{ <{PROBE}> ?p ?o }}".encode()
+        with self._request("POST", url.removesuffix("?"), headers=headers, body=question) as reply:
+            return bool(re.search(rb'"boolean"\s*:\s*true', b"".join(reply.chunks(1e6, ""))))
 
     def _batches(self) -> Iterator[tuple[str, bytes]]:
         view = self._view
@@ -99,7 +141,7 @@ class Push:
         return Error(f"{error}; the same command goes on from here")
 
     def _save(self) -> None:
-        freshness.save_states(self._view, {self._key: self._state})
+        pushes.save_states(self._view.folder, {self._key: self._state})
 
 
 def _split(text: bytes) -> Iterator[bytes]:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
+
+from rapidfuzz.distance import DamerauLevenshtein
 
 from kg.clean import identifiers as ids
 from kg.clean.numbers import month_in
@@ -11,7 +13,7 @@ from kg.model import Kind, Problem, Trust
 from kg.readers.bibtex.inheritance import inherit
 from kg.readers.bibtex.keywords import with_separators
 from kg.readers.bibtex.names import NameReader
-from kg.readers.bibtex.scope import Scope
+from kg.readers.bibtex.scope import MODELLED, Scope
 from kg.readers.bibtex.syntax import Entry, ExpansionError, entries, is_cut
 from kg.readers.draft import Draft
 from kg.readers.finishing import finish
@@ -33,6 +35,10 @@ FIELDS = {
 PRINTED = (
     "author", "editor", "key", "howpublished", "note", "url", "journal", "journaltitle",
     "booktitle", "organization", "institution", "school", "publisher",
+)  # fmt: skip
+CITED = (
+    "author", "editor", "title", "journal", "booktitle", "year", "volume", "number", "pages",
+    "publisher", "address", "abstract",
 )  # fmt: skip
 NOT_WORKS = ("string", "preamble", "xdata", "set")
 # These describe the download, not the work.
@@ -82,6 +88,7 @@ def _skipped(entry: Entry, cause: str, line: int) -> Problem:
 def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReader) -> None:
     """Moves the modelled fields into the draft, and keeps the rest as they were written."""
     take = partial(_take, fields)
+    draft.repairs += _misspelt(fields)
     subtype = fields.get("entrysubtype", "")
     draft.set_kind(entry_type, subtype)
     if subtype in (draft.genre, draft.form):
@@ -117,6 +124,24 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
     _set_keywords(draft, fields)
     _set_links_and_ids(draft, fields)
     _keep_extras(draft, entry_type, fields)
+
+
+def _misspelt(fields: dict[str, str]) -> Iterator[str]:
+    """Reports the likes of "pagse", unless the entry has the right field too."""
+    for name, text in fields.items():
+        if (meant := _meant_by(name)) and text.strip() and meant not in fields:
+            yield f"did not read the field '{name}'; if it is meant as '{meant}', call it so"
+
+
+@lru_cache(maxsize=1024)
+def _meant_by(name: str) -> str:
+    near = (each for each in CITED if DamerauLevenshtein.distance(name, each, score_cutoff=1) == 1)
+    # People switch a field off by putting a sign before or after its name.
+    return (
+        next((n for n in near if n not in name or name == f"{n}s"), "")
+        if name not in MODELLED
+        else ""
+    )
 
 
 def _set_keywords(draft: Draft, fields: dict[str, str]) -> None:

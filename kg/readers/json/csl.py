@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from kg.clean.identifiers import clean_doi, institution_ids
 from kg.clean.references import paper_keys
-from kg.clean.text import first_text, words
+from kg.clean.text import excerpt, first_text, words
 from kg.model import Genre, Kind, Reference, Signature, Trust
 from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
@@ -68,6 +68,11 @@ def fill(item: Json, draft: Draft) -> None:
     draft.other_titles = [(t, "") for t in item["title"].texts[1:] + item["original-title"].texts]
     draft.authors, draft.editors = (_people(item, r, draft) for r in ("author", "editor"))
     draft.date = first_text(_date(item[name]) for name in DATES)
+    if not draft.date and (odd := next((n for n in DATES if _holds_something(item[n].value)), "")):
+        shape = excerpt(json.dumps(item[odd].value))
+        draft.repairs.append(
+            f"found no date in {shape}; write it as date-parts, such as [[2020, 3]]"
+        )
     # Crossref lists a chapter's series before its book.
     venues = item["container-title"].texts or [item["event"].name or item["custom"].first("venue")]
     draft.venue = venues[0 if draft.kind is Kind.ARTICLE else -1] or item.first("event-title")
@@ -129,6 +134,11 @@ def _is_crossrefs(item: Json) -> bool:
     """Tells whether Crossref wrote an item. After `select=`, only its list of titles may tell."""
     has_title_list = item.has("doi") and isinstance(item["title"].value, list)
     return has_title_list or item.has("deposited") or item.has("member")
+
+
+def _holds_something(value: object) -> bool:
+    """Crossref writes [[null]] for a date that it does not know."""
+    return bool(value) and bool(re.search(r'\d|: *"[^"]|^\[*"[^"]', json.dumps(value)))
 
 
 def _date(date: Json) -> str:

@@ -7,7 +7,8 @@ from kg.readers.draft import Draft
 from kg.readers.json.value import Json
 from kg.readers.source import Source
 
-AUTHOR_ROLES = ("", "author", "coinventor")
+# Whoever else ORCID lists, such as a graduate student, is among the authors.
+OTHER_ROLES = ("assignee", "chairortranslator")
 
 
 def recognises(item: Json) -> bool:
@@ -83,10 +84,12 @@ def _read_contributors(contributors: Json, draft: Draft) -> None:
         role = contributor["contributor-attributes"].label("contributor-role")
         if role == "editor":
             draft.editors += draft.person(name, orcid=orcid)
-        elif role in AUTHOR_ROLES or "creditnisoorg" in role:
-            # A person is listed once for each of their CRediT roles.
+        elif role in OTHER_ROLES:
+            draft.extra.append((f"table:{role}", name))
+        else:
+            # A person is listed once for each of their roles.
             signatures = draft.person(name, orcid=orcid)
-            if role in AUTHOR_ROLES or signatures != draft.authors[-1:]:
+            if role in ("", "author") or signatures != draft.authors[-1:]:
                 draft.authors += signatures
 
 

@@ -39,16 +39,17 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _pages(text: str) -> Iterator[list[Row]]:
-    """Gives each page's rows. A page ends at a heading, or where an earlier property returns."""
+    """Gives each page's rows. A page ends at a heading, or without one where a property returns."""
     rows: list[Row] = []
-    seen = set[str]()
+    seen, is_headed = set[str](), False
     for match in ROW.finditer(text):
         name = match[1]
-        if rows and (not name or (name in seen and name != rows[-1].name)):
+        if rows and (not name or (name in seen and name != rows[-1].name and not is_headed)):
             end = _end_of_page(rows, name) if name else len(rows)
             yield rows[:end]
             rows = rows[end:]
             seen = {row.name for row in rows}
+        is_headed |= not name
         if name:
             rows.append(Row(match.start(), name, match[2].strip()))
             seen.add(name)

@@ -1,13 +1,17 @@
 """Undoes what spreadsheets and data frames do to a cell."""
 
+import ast
+import json
 import re
+from contextlib import suppress
 
 from kg.clean.numbers import MONTHS
 from kg.clean.text import excerpt
-from kg.readers.draft import Draft
+from kg.readers.draft import MAX_FIELD_LENGTH, Draft
 
 # Exports put an apostrophe before a cell that a spreadsheet would otherwise run as a formula.
 GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
+LIST = re.compile(r"""(?s)\[\s*(u?['"{].*)?\]|c\((".*)\)""")
 NUMBER = re.compile(r"(\d{1,2}(?:[,.' \u00a0\u202f]\d{3}){1,2}|\d+)(?:[.,]0)?")
 PMID = re.compile(r"(?i)(?:(?:pmid|pubmed|medline):? ?|https?://\S+/)?([0-9]{1,9})/?")
 MONTH = f"(?:{'|'.join(MONTHS)})"
@@ -16,6 +20,28 @@ RANGE_AS_DATE = re.compile(rf"(?i)\d\d?-{MONTH}(?:-\d+)?|{MONTH}-\d+|\d{{4}}-\d\
 
 def unguarded(cell: str) -> str:
     return GUARDED_FORMULA.sub("", cell.strip())
+
+
+def unlisted(cell: str) -> str:
+    """Gives "A; B" for a list as Python, JSON or R writes one, and any other cell as it is."""
+    if not (match := LIST.fullmatch(cell)) or len(cell) > MAX_FIELD_LENGTH:
+        return cell
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, MemoryError, RecursionError, TypeError):
+            texts = [_item(each) for each in parse(f"[{match[1] or match[2] or ''}]")]
+            # The semicolon tells that the comma of a single "Ruiz Sol, Ana Luz" parts nothing.
+            return "; ".join(filter(None, texts)) + (
+                ";" if len(texts) == 1 and "," in texts[0] else ""
+            )
+    return cell
+
+
+def _item(value: object) -> str:
+    if isinstance(value, dict):
+        parts = filter(None, (value.get("family"), value.get("given")))
+        if not (value := value.get("name") or value.get("display_name") or ", ".join(parts)):
+            raise ValueError
+    return "" if value is None else str(value)
 
 
 def is_missing(cell: str) -> bool:

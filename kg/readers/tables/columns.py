@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from kg.clean import identifiers as ids
+from kg.clean.countries import split_off_country
 from kg.clean.names import split_glued_names
 from kg.clean.numbers import clean_year, month_in
 from kg.clean.text import first_text, text_key
-from kg.model import Genre, Kind, Name, Signature
+from kg.model import Affiliation, Genre, Kind, Name, Reference, Signature
 from kg.readers.bibliometrics import reference
 from kg.readers.draft import FREE_TEXT, Draft
 from kg.readers.endnote_conventions import is_marked_group
@@ -27,8 +28,8 @@ HEADERS = {
     "datepublished dateofpublication published",
     "journal": "journal journaltitle journalname",
     "booktitle": "booktitle anthologytitle proceedingstitle",
-    "venue": "venue sourcetitle publicationtitle publication journalbook secondarytitle "
-    "primarylocationsourcedisplayname conferencename conference source",
+    "venue": "venue sourcetitle sourcetitleanthologytitle publicationtitle publication "
+    "journalbook secondarytitle primarylocationsourcedisplayname conferencename conference source",
     "alias": "abbreviatedsourcetitle journalabbreviation",
     "kind": "entrytype itemtype documenttype typecrossref contenttype publicationtype type "
     "documentidentifier",
@@ -59,7 +60,11 @@ HEADERS = {
     "keywordsdisplayname",
     "mesh": "meshterms",
     "index_terms": "indexkeywords",
-    "references": "references referencedworks",
+    "references": "references referencedworks citedreferences",
+    "organisations": "authorsaffiliationsnameofresearchorganization "
+    "researchorganizationsstandardized",
+    "countries": "authorsaffiliationscountryofresearchorganization "
+    "countryofstandardizedresearchorganization",
 }
 COLUMNS = {field: headers.split() for field, headers in HEADERS.items()}
 # Dimensions, Lens, Scopus, Zotero and Cochrane have these. They part names only by semicolons, so
@@ -124,6 +129,8 @@ def fill(draft: Draft, pairs: Iterable[tuple[str, str]]) -> None:
     draft.keywords += headings
     draft.index_terms = headings + row.first("index_terms").split(";")
     _read_references(row, draft)
+    if not row.cells.get("authorsrawaffiliation") and not row.cells.get("authorsaffiliations"):
+        _read_organisations(row, draft)
     draft.extra += [(f"table:{header}", cell) for header, cell in row.unused()]
 
 
@@ -131,6 +138,7 @@ def _row(draft: Draft, pairs: Iterable[tuple[str, str]]) -> Row:
     row = Row()
     for header, cell in pairs:
         key, cell = text_key(header), cells.unguarded(cell)
+        cell = cell if key in COLUMNS["title"] else cells.unlisted(cell)
         if key == "notes":
             cell = draft.without_own_notes(cell).strip(" |")
         column = row.cells.setdefault(key, [])
@@ -226,10 +234,42 @@ def _read_identifiers(row: Row, draft: Draft) -> None:
 
 def _read_references(row: Row, draft: Draft) -> None:
     references = row.first("references")
-    for doi in ids.DOI.findall(references):
+    for doi in ids.DOI.findall(references.replace("]|[", " ")):
         draft.cite_doi(doi)
-    items = (draft.text(each) for each in references.split("; ") if " " in each.strip())
-    draft.reference_list = [reference(draft, text) for text in items]
+    if references.startswith("[") and "]|[" in references:
+        draft.reference_list = [
+            _in_parts(draft, each) for each in re.split(r";\s*(?=\[)", references)
+        ]
+    else:
+        items = (draft.text(each) for each in references.split("; ") if " " in each.strip())
+        draft.reference_list = [reference(draft, text) for text in items]
     draft.references += [f"openalex:{work}" for work in OPENALEX_WORK.findall(references)]
     if "lensid" in row.cells:  # Lens cites by its own ids, which nothing links by.
         row.used.discard("references")
+
+
+def _in_parts(draft: Draft, text: str) -> Reference:
+    """Reads Dimensions' "[Authors]|[ids]|[Source]|[Year]|[Volume]|[Issue]|[Pages]|[DOI]|…"."""
+    parts = [*draft.text(text).strip("[]; ").split("]|["), *[""] * 8]
+    authors, _, source, year, volume, _, pages, doi = parts[:8]
+    places = volume and f"V{volume}", pages and f"P{pages}", doi and f"DOI {doi}"
+    return reference(
+        draft, ", ".join(filter(None, (authors.partition(";")[0], year, source, *places)))
+    )
+
+
+def _read_organisations(row: Row, draft: Draft) -> None:
+    """Reads Dimensions' two lists. They pair up only if they are equally long."""
+    names, places = (
+        [each.strip() for each in draft.text(row.first(field)).split(";") if each.strip()]
+        for field in ("organisations", "countries")
+    )
+    codes = [split_off_country([each])[1] for each in places]
+    paired = (
+        codes
+        if len(codes) == len(names)
+        else [codes[0] if len(set(codes)) == 1 else ""] * len(names)
+    )
+    draft.affiliations += map(Affiliation, names, names, paired)
+    rest = ((place, code) for place, code in zip(places, codes, strict=True) if code not in paired)
+    draft.affiliations += (Affiliation(place, "", code) for place, code in rest)

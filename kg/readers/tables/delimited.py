@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
-from kg.readers.tables.rows import MAX_TITLE_ROWS, Table, is_header
+from kg.readers.tables.rows import MAX_TITLE_ROWS, IsHeader, Table, is_header
 
 SEPARATORS = ",;\t|"
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 csv.field_size_limit(1 << 30)  # No cell is refused here: a draft leaves out one that is too long.
 
 
-def find_header(text: str) -> tuple[int, str] | None:
+def find_header(text: str, is_header: IsHeader = is_header) -> tuple[int, str] | None:
     """Gives the index of the header's line, and the separator."""
     for index, line in enumerate(text[:200_000].split("\n")[: MAX_TITLE_ROWS + 1]):
         if line.lstrip().startswith("<"):  # A DTD lists "author|title|year" too.
@@ -28,6 +28,13 @@ def find_header(text: str) -> tuple[int, str] | None:
 
 def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def rows_from_header(text: str, is_header: IsHeader) -> list[tuple[int, list[str] | None]]:
+    """Gives the line and cells of each row from the header on. An open quote gives None."""
+    if not (found := find_header(text, is_header)):
+        return []
+    return [(index + 1, cells) for index, cells in _rows(text.split("\n"), *found)]
 
 
 def read(source: Source) -> Iterator[Item]:

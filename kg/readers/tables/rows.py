@@ -1,8 +1,9 @@
 """Makes records of the rows under a header, whichever kind of file holds them."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 
-from kg.clean.text import text_key
+from kg.clean.text import excerpt, text_key
 from kg.model import Problem
 from kg.readers.draft import Draft
 from kg.readers.finishing import finish
@@ -10,32 +11,78 @@ from kg.readers.source import Item
 from kg.readers.tables import columns, wos
 
 MAX_TITLE_ROWS = 30
+IsHeader = Callable[[Sequence[str]], bool]
+TOTAL = re.compile(
+    r"(?i)(?:grand |sub-?)?(?:totals?|sum|count)(?: (?:of )?[a-z]{1,12}s)?[:\s\d,.()=n]*"
+)
+# Words in the header of a column that may hold a field, under the name that we would read.
+LOOKALIKES = {
+    "authors": "author|creator",
+    "year": "year|date",
+    "venue": "journal|venue|conference",
+    "doi": "doi",
+}
+# A header with one of these is about something else, such as "Author keywords" or "Date added".
+OTHERWISE = re.compile(
+    r"(?i)\bids?\b|keyw|affil|address|count|mail|orcid|correspond|number of|add|modif|access|export"
+    r"|creat(?:ed|ion)|updat|retriev|issn|abbrev|locat|code|sponsor|book|group|conference d|filing"
+)
 
 
 def is_header(cells: Sequence[str]) -> bool:
     return wos.is_header(set(_keys(cells))) or columns.is_header(cells)
 
 
+def is_total(cells: Sequence[str]) -> bool:
+    """Tells whether a row has only numbers beside a word such as "Total"."""
+    worded = [cell.strip() for cell in cells if re.search(r"[^\W\d]", cell)]
+    return len(worded) == 1 and bool(TOTAL.fullmatch(worded[0]))
+
+
+def repeats(cells: Sequence[str], header: Sequence[str]) -> bool:
+    pairs = zip(cells, header, strict=False)
+    return all(text_key(cell[:100]) == text_key(name[:100]) for cell, name in pairs)
+
+
 class Table:
     def __init__(self, header: Sequence[str]) -> None:
         self.header = header
-        self.keys = _keys(header)
-        self.is_wos = wos.is_header(set(self.keys))
+        self.is_wos = wos.is_header(set(_keys(header)))
+        self._suspects = {
+            f"table:{name.strip()}": field
+            for name in header
+            for field, words in LOOKALIKES.items()
+            if re.search(words, name[:100], re.I) and not (self.is_wos or OTHERWISE.search(name))
+        }
 
     def read_row(self, line: int, cells: Sequence[str]) -> Iterator[Item]:
         """Gives the row's record, or nothing for an empty row and for the header repeated."""
         if len(cells) == 1 and cells[0].strip() and len(self.header) > 2:
             yield Problem("left out a line that is not a row of the table", line)
-        elif any(map(str.strip, cells)) and not self._repeats_header(cells):
+        elif is_total(cells):
+            yield Problem("left out a row of totals", line)
+        elif any(map(str.strip, cells)) and not repeats(cells, self.header):
             draft = Draft(line)
             fill = wos.fill if self.is_wos else columns.fill
             padded = [*cells, *[""] * (len(self.header) - len(cells))]
             fill(draft, zip(self.header, padded, strict=False))
+            yield from self._unread(draft)
             yield finish(draft)
 
-    def _repeats_header(self, cells: Sequence[str]) -> bool:
-        pairs = zip(cells, self.keys, strict=False)
-        return all(text_key(cell[:100]) == key for cell, key in pairs)
+    def _unread(self, draft: Draft) -> Iterator[Problem]:
+        """Reports, once, each column that seems to hold what a record lacks."""
+        values = {
+            "authors": draft.authors,
+            "year": draft.date,
+            "venue": draft.venue,
+            "doi": draft.doi,
+        }
+        for name, _ in draft.extra if self._suspects else ():
+            if (field := self._suspects.get(name)) and not values[field]:
+                del self._suspects[name]
+                column = excerpt(name.removeprefix("table:"))
+                advice = f"if it holds the {field}, call it '{field}'"
+                yield Problem(f"did not read the column {column}; {advice}", draft.line)
 
 
 def _keys(cells: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from kg.errors import UnreadableError
 from kg.model import Problem, Record
 from kg.readers.parts import OLE, OTHER_ZIP, ZIP
 from kg.readers.source import Item
-from kg.readers.tables.rows import MAX_TITLE_ROWS, Table, is_header
+from kg.readers.tables.rows import MAX_TITLE_ROWS, IsHeader, Table, is_header
 
 MAX_UNPACKED_SIZE = 256 << 20
 MAX_CELLS = 20_000_000  # Of the rectangle that a sheet's values span, which is held in memory.
@@ -31,18 +31,23 @@ def recognises(data: bytes) -> bool:
     return data.startswith((ZIP, OLE))
 
 
-def read(data: bytes) -> Iterator[Item]:
-    """Gives the records of every sheet that has a header, and a problem for each other sheet."""
+def sheets_of(data: bytes) -> tuple[dict[str, list[tuple[int, list[str]]]], set[str]]:
+    """Gives the rows of each sheet that has any, and the names of the hidden sheets."""
     if data.startswith(ZIP):
         _check_archive(data)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheets = {name: rows for name, rows in _sheets(book) if rows}
             visible = SheetVisibleEnum.Visible
             hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != visible}
+            return {name: rows for name, rows in _sheets(book) if rows}, hidden
     except (CalamineError, OSError):
         raise UnreadableError(DAMAGED if data.startswith(ZIP) else OTHER_OLE) from None
-    header_rows = {name: _find_header(rows) for name, rows in sheets.items()}
+
+
+def read(data: bytes) -> Iterator[Item]:
+    """Gives the records of every sheet that has a header, and a problem for each other sheet."""
+    sheets, hidden = sheets_of(data)
+    header_rows = {name: find_header(rows) for name, rows in sheets.items()}
     if all(index is None for index in header_rows.values()):
         raise UnreadableError(f"it is a workbook in which no sheet has a {NO_HEADER}")
     for name, index in header_rows.items():
@@ -117,7 +122,9 @@ def _text(cell: object) -> str:
     return cell.isoformat(" ", "seconds") if isinstance(cell, datetime) else str(cell)
 
 
-def _find_header(rows: Sequence[tuple[int, list[str]]]) -> int | None:
+def find_header(
+    rows: Sequence[tuple[int, list[str]]], is_header: IsHeader = is_header
+) -> int | None:
     candidates = enumerate(islice(rows, MAX_TITLE_ROWS + 1))
     return next((index for index, (_, cells) in candidates if is_header(cells)), None)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from kg.clean.text import excerpt, without_translation_mark
+from kg.clean.identifiers import clean_doi
+from kg.clean.text import distinct, excerpt, without_translation_mark
 from kg.errors import UnreadableError
-from kg.model import Genre, Kind, Problem, Signature, Trust
-from kg.readers.bibliometrics import affiliation
+from kg.model import Genre, Kind, Problem, Reference, Signature, Trust
+from kg.readers.bibliometrics import affiliation, reference
 from kg.readers.draft import Draft
 from kg.readers.finishing import finish
 from kg.readers.source import Item, Source
@@ -56,10 +57,18 @@ def _draft(record: Node) -> Draft:
     draft.serial_numbers = " ".join(record.every(".//ISSN", ".//ISSNLinking", ".//Isbn"))
     draft.keywords = record.every(".//Keyword", ".//MeshHeading/DescriptorName")
     draft.index_terms = record.every(".//MeshHeading/DescriptorName")
-    for doi in record.every(".//Reference/ArticleIdList/ArticleId[@IdType='doi']"):
-        draft.cite_doi(doi)
+    for cited in record.nodes(".//Reference"):
+        draft.reference_list += _reference(cited, draft)
     draft.extra = record.extras(EXTRAS)
     return draft
+
+
+def _reference(cited: Node, draft: Draft) -> list[Reference]:
+    doi, pmid = (cited.first(f"ArticleIdList/ArticleId[@IdType='{n}']") for n in ("doi", "pubmed"))
+    draft.cite_doi(doi := clean_doi(doi))
+    keys = distinct([doi and f"doi:{doi}", f"pmid:{pmid}" if pmid.isdecimal() else ""])
+    text = draft.text(cited.first("Citation")) or "".join(keys[:1])
+    return [Reference(text, keys) if keys else reference(draft, text)] if text else []
 
 
 def _read_article(article: Node, draft: Draft) -> None:

@@ -74,13 +74,14 @@ def call(
 
     is_graph = form in ("CONSTRUCT", "DESCRIBE")
     accept = GRAPHS["ttl"] if is_graph else f"{SOLUTIONS['json']}, {SOLUTIONS['xml']};q=0.8"
+    headers = {"Accept": accept, "User-Agent": http.user_agent(request.contact)}
 
     def ask() -> tuple[http.Reply, bytes]:
         with http.request(
             "POST",
             endpoint,
             seconds=deadline - time.monotonic(),
-            headers={"Accept": accept, "Content-Type": "application/x-www-form-urlencoded"},
+            headers=headers | {"Content-Type": "application/x-www-form-urlencoded"},
             body=urlencode(fields, doseq=True).encode(),
             auth=auth,
             may_follow=lambda url: is_allowed(url, request.allowed),

@@ -13,7 +13,8 @@ from kg.sparql.syntax.triple_parser import FIRST, REST
 from kg.vocabulary import in_full
 
 JENA, WORDS, ENTITY = map(in_full, ("text:query", "ql:contains-word", "ql:contains-entity"))
-TERMS = {JENA, WORDS, ENTITY}
+SIGNED = in_full("kg:signedAs")  # Finds a name's papers, as `kg conflicts` does.
+TERMS = {JENA, WORDS, ENTITY, SIGNED}
 LABEL = in_full("rdfs:label")
 NAMING = tuple(map(in_full, (
     "rdfs:label", "dblp:title", "dcterms:title", "dblp:primaryCreatorName", "foaf:name",
@@ -25,7 +26,7 @@ def searches_in(query: Scanned) -> set[tuple[str, str]]:
     """Gives each search's property, and its string as it is written. It needs no parsing."""
     searches = set()
     for node, following in pairwise(walk(query.body)):
-        if (name := f"<{query.iri(node)}>") in (JENA, WORDS):
+        if (name := f"<{query.iri(node)}>") in (JENA, WORDS, SIGNED):
             given = (following, *following.children)
             searches |= {(name, each.text) for each in given if each.kind == "string"}
     return searches
@@ -40,6 +41,12 @@ def _patterns(matches: Matches, triples: list[Triple], fresh: Fresh) -> Iterator
         yield from _jena(
             _items(search.subject, triples), _items(search.value, triples), matches, fresh
         )
+    for search in take(triples, SIGNED):
+        paper, fit = [*_items(search.subject, triples), fresh()][:2]
+        if not (is_variable(paper) and is_variable(fit)):
+            raise QueryError("the subject of kg:signedAs must be a variable, or a list of two")
+        papers = _hits(matches, SIGNED, search.value).items()
+        yield Values((paper, fit), tuple((iri, str(int(its))) for iri, its in papers))
     for text in dict.fromkeys(
         each.subject for each in triples if each.predicate in (WORDS, ENTITY)
     ):

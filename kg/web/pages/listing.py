@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flask import Response, abort, g, request
 
 from kg.clean.text import excerpt
-from kg.errors import Error
+from kg.errors import Error, QueryError
 from kg.export.references import STYLES
 from kg.model import Country, Entity, Institution, Person, Publication, Venue, Volume
 from kg.model.works import KIND_NAMES
@@ -82,14 +82,14 @@ def filters() -> dict[str, object]:
     """Gives the request's filters as parameters, which every panel of a list's page takes."""
     if "filters" not in g:
         typed = {name: request.args.get(name, "").strip() for name in FILTERS}
-        typed["inVenue"] = _venue(request.args.get("venue", "").strip())
+        typed["inVenue"] = venue_typed(request.args.get("venue", "").strip())
         query = view().catalogue.shipped(QUERIES[Person].publications)
         parsed = as_in_graph(view(), query, {name: [text] for name, text in typed.items()})
         g.filters = {name: next(iter(its), "") for name, its in parsed.items()}
     return dict(g.filters)
 
 
-def _venue(text: str) -> str:
+def venue_typed(text: str) -> str:
     """Gives the IRI of the venue with that name or a part of it. Of several, the user chooses."""
     if not text or is_iri(text):
         return text
@@ -97,7 +97,7 @@ def _venue(text: str) -> str:
         return view().iris.of(identify(view(), text, "venues").path)
     found = search(view(), Search(text, "venue"), MAX_CHOICES).entities
     if not (hits := [hit(view(), each) for each in found]):
-        abort(400, f"no venue has {excerpt(text)} in its name; go back, and try fewer words")
+        raise QueryError(f"no venue has {excerpt(text)} in its name; try fewer words")
     if len(hits) > 1:
         abort(page("choices.html", 300, heading="Which venue?", hits=hits, parameter="venue"))
     return hits[0].iri

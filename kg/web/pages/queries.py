@@ -59,7 +59,7 @@ def form_page(query: Canned) -> Response:
 def _field(parameter: Parameter) -> tuple[Parameter, str, list[tuple[str, str]]]:
     """Gives the parameter, the type of entity to suggest, and each input's text and IRI."""
     texts = [text for text in request.args.getlist(parameter.name) if text] or parameter.default
-    entities = view().entities(texts) if parameter.type == "iri" else []
+    entities = view().entities(texts)
     labels = {view().iris.of(each.path): hit(view(), each).label for each in entities}
     inputs = [(labels[text], text) if text in labels else (text, "") for text in texts]
     if parameter.is_list or not inputs:

@@ -15,8 +15,9 @@ from kg.store.search import Search
 from kg.view.lookup import by_doi, hit, identify, search
 from kg.web.context import positive_parameter, run, view
 from kg.web.links import href, page_of
+from kg.web.pages.listing import venue_typed
 from kg.web.pages.panels import query_text
-from kg.web.responses import page
+from kg.web.responses import page, shown
 
 routes = Blueprint("search", __name__)
 SIZE, MAX_SIZE = 25, 200
@@ -40,11 +41,11 @@ def results() -> Response:
     opened, error, venue = view(), "", None
     entities, corrected = list[Entity](), ""
     try:
-        venue = identify(opened, name, "venues") if name.strip() else None
+        venue = identify(opened, venue_typed(name.strip()), "venues") if name.strip() else None
         wanted = Search(text, kind, years_in(years), venue.path if venue else "")
         entities, corrected = search(opened, wanted, size + 1, (number - 1) * size)
     except Error as failure:
-        error = str(failure)
+        error = shown(failure)
     hits = [hit(opened, entity) for entity in entities[:size]]
     if request.args.get("format") == "json":
         if error:

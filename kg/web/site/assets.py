@@ -12,7 +12,7 @@ from kg.view.state import View
 # What a browser only shows or saves. A page or a drawing could run scripts as part of the site.
 ENDINGS = {
     ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".mp4", ".webm", ".ppt", ".pptx",
-    ".odp",
+    ".odp", ".zip",
 }  # fmt: skip
 AL_FOLIO = ("", "pdf", "img/publication_preview", "video")  # Its folders within `assets`.
 
@@ -36,7 +36,8 @@ class Assets:
         for paper in (each for each in papers if each.work.extra):
             own = Showcase.of(paper.work)
             for file in (link.file for link in (*own.links, own.preview) if link and link.file):
-                self._add(paper, file)
+                if not file.startswith("/"):
+                    self._add(paper, file)
 
     def name(self, paper: Publication, file: str) -> str:
         return self._names.get((paper.path, file), "")

@@ -22,16 +22,16 @@ class Contents:
     entities: dict[str, Entity]  # The people and venues that have a list, by path.
     headings: dict[str, str]  # Of the sections that are not empty.
     members: list[Person]
+    left_out: list[Publication]
 
 
 def contents_of(view: View) -> Contents:
     people = members_of(view)
     members = {each.path for each in people}
-    papers = [
-        view.as_cited(paper)
-        for paper in view.index.publications()
-        if not members or not members.isdisjoint((*paper.authors, *paper.editors))
-    ]
+    papers, left_out = list[Publication](), list[Publication]()
+    for paper in map(view.as_cited, view.index.publications()):
+        is_ours = not members or not members.isdisjoint((*paper.authors, *paper.editors))
+        (papers if is_ours else left_out).append(paper)
     papers.sort(key=lambda paper: (-(paper.work.year or 0), fold(paper.work.title), paper.path))
     lists: dict[str, dict[str, list[Publication]]] = {name: defaultdict(list) for name in SECTIONS}
     labels: dict[str, str] = {}
@@ -49,7 +49,7 @@ def contents_of(view: View) -> Contents:
     headings = {section: section.capitalize() for section in SECTIONS if lists[section]}
     if members:
         headings["people"] = "Members"
-    return Contents(papers, lists, labels, entities, headings, people)
+    return Contents(papers, lists, labels, entities, headings, people, left_out)
 
 
 def _pages_listing(paper: Publication, members: set[str]) -> dict[str, dict[str, str]]:

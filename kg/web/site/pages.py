@@ -7,6 +7,7 @@ from urllib.parse import quote, urlsplit
 from jinja2 import Environment, FileSystemLoader, TemplateError
 
 from kg.clean.numbers import counted
+from kg.clean.text import excerpt
 from kg.errors import Error
 from kg.export.references import STYLES
 from kg.export.scholar import citation_tags
@@ -81,10 +82,20 @@ class Site:
         yield ".nojekyll", b""  # Or GitHub Pages would leave out the names that start with "_".
         yield self._sitemap()
 
+    def notes(self) -> Iterator[str]:
+        """Says what the site lacks."""
+        if titles := [excerpt(each.work.label) for each in self._contents.left_out]:
+            yield f"left out {counted(len(titles), 'publication')} by no member: {_some(titles)}"
+        if missing := self.assets.missing:
+            advice = "put PDFs, slides and pictures beside their source, or set `assets` in kg.toml"
+            yield f"could not copy {counted(len(missing), 'file')}: {_some(missing)}; {advice}"
+
     def _page_of(self, path: str, extension: str = "html") -> str:
         return f"{self._root}{path}.{extension}" if path in self._pages else ""
 
     def _file_of(self, paper: Publication, file: str) -> str:
+        if file.startswith("/"):  # A page of the lab's own site.
+            return quote(file)
         return self._root + quote(name) if (name := self.assets.name(paper, file)) else ""
 
     def _page(self, path: str, template: str, **values: object) -> File:
@@ -135,13 +146,15 @@ class Site:
         return "sitemap.xml", template.render(base="" if is_local else base, pages=pages).encode()
 
 
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:MAX_NAMED]) + (", …" if names[MAX_NAMED:] else "")
+
+
 def write_site(view: View, folder: Path) -> int:
     """Brings the site in a folder up to date, and gives the number of files that changed."""
     site = Site(view)
-    if missing := site.assets.missing:
-        names = ", ".join(missing[:MAX_NAMED]) + (", …" if missing[MAX_NAMED:] else "")
-        advice = "put them beside their source, or name their folder as `assets` in kg.toml"
-        view.progress(f"{counted(len(missing), 'file')} not found: {names}; {advice}", 0, -1)
+    for note in site.notes():
+        view.progress(note, 0, -1)
     try:
         return update(folder, site.files(), Destination(view, advice="`kg remove` it").check)
     except TemplateError as error:

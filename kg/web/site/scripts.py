@@ -34,8 +34,17 @@ def _entries(view: View, contents: Contents) -> Iterator[tuple[str, str, str, st
     for paper in contents.papers:
         work, shown = paper.work, hit(view, paper)
         people = (str(each.name) for each in (*work.authors, *work.editors))
-        venues = work.venue, contents.labels.get(paper.venue, ""), Showcase.of(work).abbreviation
-        texts = work.label, *people, *venues, str(work.year or ""), *work.keywords
+        own = Showcase.of(work)
+        venues = work.venue, contents.labels.get(paper.venue, ""), own.abbreviation
+        texts = (
+            work.label,
+            *people,
+            *venues,
+            str(work.year or ""),
+            *work.keywords,
+            *own.awards,
+            *work.dois,
+        )
         yield paper.path, shown.label, shown.detail, with_spellings(texts)
 
 

@@ -60,6 +60,7 @@ function restyle(references) {
     const { label, html } = byPath.get(item.dataset.path);
     const styled = element("div", { className: "styled", innerHTML: html });
     styled.prepend(label && `${label.replace(/\d+/, at + 1)} `);
+    styled.append(" ", element("a", { className: "aside", href: item.querySelector(".title").href, textContent: "details" }));
     item.querySelector(".reference").after(styled);
   }
 }

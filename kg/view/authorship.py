@@ -1,17 +1,42 @@
 """Finds every paper that could be a named person's, and tells those that surely are."""
 
+import re
 from collections import defaultdict
+from contextlib import suppress
+from enum import IntEnum
 from functools import cache
+from typing import cast
 
-from kg.clean.names import name_block
+from kg.clean.names import name_block, parse_name, without_dblp_number
 from kg.clean.spellings import could_be_same, is_abbreviated, spelling
+from kg.errors import Error
 from kg.model import Entity, Name, Person
 from kg.resolve.people.likeness import likeness, name_keys
 from kg.resolve.people.rules import SWAPPED
 from kg.resolve.people.weighing import DOUBT
 from kg.store.index import Index
+from kg.view.lookup import identify
+from kg.view.state import View
 
 Signed = dict[Name, set[tuple[str, str]]]  # The paths of the person and the paper, by name.
+
+
+class Fit(IntEnum):
+    """How surely a paper is someone's."""
+
+    ALIKE = 1  # It is signed with a name that differs by a typo, or by its order.
+    NAMED = 2  # It is signed with their name, or a form of it, which may be somebody else's.
+    SURE = 3
+
+
+def papers_signed_as(view: View, text: str) -> dict[str, Fit]:
+    """Gives the papers of a typed name, or of the one person whom an IRI or identifier means."""
+    name = parse_name(without_dblp_number(text := text[:500].strip()))
+    if re.search(r"[\d/]", text):
+        with suppress(Error):
+            person = cast(Person, identify(view, text, "people"))
+            return Authorship(view.index).papers_of(person.name, (person.path,))
+    return Authorship(view.index).papers_of(name, ()) if name else {}
 
 
 class Authorship:
@@ -27,28 +52,33 @@ class Authorship:
             signed[mention.signature.name].add((person, mention.publication_path))
         return signed
 
-    def _find_papers(self, name: Name, identifier: str) -> dict[str, bool]:
-        """Gives the path of each paper that could be theirs, and whether it surely is."""
-        alike = self._signed_like(name)
-        papers = {paper: False for pairs in alike.values() for _, paper in pairs}
+    def _find_papers(self, name: Name, identified: tuple[str, ...]) -> dict[str, Fit]:
+        """Gives the path of each paper or volume that could be theirs.
+
+        `identified` has the paths of the people whom an ORCID or the like says they are.
+        """
+        alike, papers = self._signed_like(name), dict[str, Fit]()
+        for other, pairs in alike.items():
+            fit = Fit.NAMED if could_be_same(name, other) else Fit.ALIKE
+            papers |= {paper: max(fit, papers.get(paper, fit)) for _, paper in pairs}
         spelled_so = (pairs for other, pairs in alike.items() if spelling(other) == spelling(name))
         namesakes = {person for pairs in spelled_so for person, _ in pairs}
-        identified = set(self._index.having(identifier))
         is_unique = len(namesakes) == 1 and not is_abbreviated(name)
-        sure = identified or (namesakes if is_unique else set())
-        people = [e for e in self._index.entities(identified | namesakes) if isinstance(e, Person)]
+        sure = set(identified) or (namesakes if is_unique else set())
+        people = [
+            e for e in self._index.entities({*identified, *namesakes}) if isinstance(e, Person)
+        ]
         doubted = self._index.entities({doubt.right for each in people for doubt in each.doubts})
         for person in (*doubted, *people):
             is_sure = person.path in sure and isinstance(person, Person) and not person.is_ambiguous
-            for paper in self._papers_by(person):
-                papers[paper] = papers.get(paper) or is_sure
+            fit = Fit.SURE if is_sure else Fit.NAMED
+            papers |= {paper: max(fit, papers.get(paper, fit)) for paper in self._papers_by(person)}
         return papers
 
     def _signed_like(self, name: Name) -> Signed:
-        swapped = Name(name.family, name.given or name.family)
         return {
             other: pairs
-            for key in (name_block(name), *name_keys(name), name_block(swapped))
+            for key in (name_block(name), *name_keys(name), name_block(swapped(name)))
             for other, pairs in self._signed_under(key).items()
             if _may_be(name, other)
         }
@@ -56,6 +86,10 @@ class Authorship:
     def _read_papers(self, person: Entity) -> list[str]:
         signed = self._index.signatures_of(person) if isinstance(person, Person) else []
         return [each.publication_path for each in signed]
+
+
+def swapped(name: Name) -> Name:
+    return Name(name.family, name.given or name.family)
 
 
 def _may_be(typed: Name, signed: Name) -> bool:
