@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from string import ascii_lowercase
 
 from rapidfuzz.distance import DamerauLevenshtein
 
@@ -83,6 +84,20 @@ def is_typo(one: str, other: str) -> bool:
         DamerauLevenshtein.distance(a, b, score_cutoff=1) <= 1
         for a, b in ((one, other), (sound(one), sound(other)))
     )
+
+
+def typos_of(word: str) -> list[str]:
+    """Gives all that one wrong key stroke may make of a word."""
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    dropped = [start + rest[1:] for start, rest in cuts]
+    swapped = [start + rest[1::-1] + rest[2:] for start, rest in cuts]
+    typed = [
+        start + letter + rest[skip:]
+        for start, rest in cuts
+        for letter in ascii_lowercase
+        for skip in (0, 1)
+    ]
+    return sorted({*dropped, *swapped, *typed} - {word})
 
 
 @lru_cache(maxsize=1 << 16)

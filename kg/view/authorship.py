@@ -7,8 +7,9 @@ from enum import IntEnum
 from functools import cache
 from typing import cast
 
+from kg.clean.name_forms import MIN_LETTERS, typos_of
 from kg.clean.names import name_block, parse_name, without_dblp_number
-from kg.clean.spellings import could_be_same, is_abbreviated, spelling
+from kg.clean.spellings import COMMON_FAMILIES, could_be_same, is_abbreviated, spelling
 from kg.errors import Error
 from kg.model import Entity, Name, Person
 from kg.resolve.people.likeness import likeness, name_keys
@@ -18,6 +19,7 @@ from kg.store.index import Index
 from kg.view.lookup import identify
 from kg.view.state import View
 
+MAX_LETTERS = 40
 Signed = dict[Name, set[tuple[str, str]]]  # The paths of the person and the paper, by name.
 
 
@@ -46,9 +48,9 @@ class Authorship:
         self._papers_by = cache(self._read_papers)
         self.papers_of = cache(self._find_papers)
 
-    def _read_signatures(self, key: str) -> Signed:
+    def _read_signatures(self, *keys: str) -> Signed:
         signed: Signed = defaultdict(set)
-        for mention, person in self._index.signatures([key]):
+        for mention, person in self._index.signatures(keys):
             signed[mention.signature.name].add((person, mention.publication_path))
         return signed
 
@@ -76,12 +78,9 @@ class Authorship:
         return papers
 
     def _signed_like(self, name: Name) -> Signed:
-        return {
-            other: pairs
-            for key in (name_block(name), *name_keys(name), name_block(swapped(name)))
-            for other, pairs in self._signed_under(key).items()
-            if _may_be(name, other)
-        }
+        keys = name_block(name), *name_keys(name), name_block(swapped(name))
+        blocks = self._read_signatures(*_misspelt_blocks(name)), *map(self._signed_under, keys)
+        return {other: pairs for b in blocks for other, pairs in b.items() if _may_be(name, other)}
 
     def _read_papers(self, person: Entity) -> list[str]:
         signed = self._index.signatures_of(person) if isinstance(person, Person) else []
@@ -90,6 +89,13 @@ class Authorship:
 
 def swapped(name: Name) -> Name:
     return Name(name.family, name.given or name.family)
+
+
+def _misspelt_blocks(name: Name) -> list[str]:
+    """The resolver's keys miss most typos among the consonants of a family name."""
+    family, _, initial = name_block(name).partition("_")
+    is_telling = MIN_LETTERS <= len(family) < MAX_LETTERS and family not in COMMON_FAMILIES
+    return [f"{typo}_{initial}" for typo in typos_of(family)] if is_telling else []
 
 
 def _may_be(typed: Name, signed: Name) -> bool:

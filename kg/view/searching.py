@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
-from string import ascii_lowercase
 from typing import NamedTuple
 
+from kg.clean.name_forms import typos_of
 from kg.clean.names import without_dblp_number
 from kg.clean.text import text_key, words
 from kg.kinds import kind_of
@@ -55,7 +55,7 @@ def _misspelt_people(index: Index, typed: list[str]) -> list[Person]:
     found: dict[str, tuple[int, int, Person]] = {}
     for at, word in enumerate(typed):
         others = typed[:at] + typed[at + 1 :]
-        known = _counts(index, _slips(word)) if word.isascii() and 1 < len(word) < 25 else {}
+        known = _counts(index, typos_of(word)) if word.isascii() and 1 < len(word) < 25 else {}
         options = " OR ".join(f'"{each}"' for each in known)
         whole = [f'"{each}"' for each in others if len(each) > 1]
         for person in _matching(index, " AND ".join([*whole, f"({options})"])) if known else ():
@@ -151,22 +151,9 @@ def _corrections(index: Index, typed: list[str], counts: dict[str, int]) -> Iter
     suspects = [
         word for word in suspects if word.isascii() and word.isalpha() and 1 < len(word) < 25
     ][:3]
-    options = {word: _counts(index, _slips(word)) for word in suspects}
+    options = {word: _counts(index, typos_of(word)) for word in suspects}
     likeliest = {word: sorted(its, key=lambda term: -its[term]) for word, its in options.items()}
     best = {word: its[0] for word, its in likeliest.items() if its and word in unknown}
     for word, its in likeliest.items():
         for option in its[: 12 if len(typed) <= MAX_NAME_WORDS else 3]:
             yield [option if each == word else best.get(each, each) for each in typed]
-
-
-def _slips(word: str) -> list[str]:
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    dropped = [start + rest[1:] for start, rest in cuts]
-    swapped = [start + rest[1::-1] + rest[2:] for start, rest in cuts]
-    typed = [
-        start + letter + rest[skip:]
-        for start, rest in cuts
-        for letter in ascii_lowercase
-        for skip in (0, 1)
-    ]
-    return sorted({*dropped, *swapped, *typed} - {word})

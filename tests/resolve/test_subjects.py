@@ -2,7 +2,6 @@
 
 import pytest
 
-from kg import Error
 from kg.store.decisions import DecisionsFile
 from kg.web.workbench.pairs import open_merges
 from tests import formats
@@ -287,8 +286,8 @@ def test_a_record_without_a_title_can_be_a_subject(make):
 def test_a_sheet_with_a_title_above_its_header_is_not_taken_for_an_empty_one(make):
     library = make(*ALIKE)
     (sheet := library.inbox / "sheet.csv").write_text("Doubts,,\nleft,right,decision\n0#a,1#b,same")
-    with pytest.raises(Error, match="first row must name"):
-        library.review(sheet)
+    library.review(sheet)
+    assert library.status().publications == 1
 
 
 def test_confirming_a_merge_of_meetings_leaves_the_journal_of_that_name_alone(make):

@@ -205,16 +205,14 @@ def test_the_federated_canned_queries(examples, allowing):
 
 
 def test_a_work_with_two_dois_counts_each_citation_once_and_the_call_has_a_contact(make):
-    library = make(entry(doi="10.5555/lab.10", url="https://doi.org/10.5555/twin"))
+    library = make(entry(doi="10.5555/lab.10"), entry(doi="10.5555/twin"))
+    library.merge("0#k", "1#k")
     twin = """<urn:twin> <http://www.essepuntato.it/2010/06/literalreification/hasLiteralValue> "10.5555/twin" .
         <urn:br> <http://purl.org/spar/datacite/hasIdentifier> <urn:twin> ."""
     with servers.oxigraph() as url, servers.mock(lambda r: servers.forward(r, url)) as front:
         servers.put_turtle(url, PUBLIC + twin)
-        settings = {
-            "federation": {"allow": [f"{front.url}/query"]},
-            "services": {"contact": "desk@x.example"},
-        }
-        with Library(library.folder, **settings) as asking:
+        (library.folder / "kg.toml").write_text('[services]\ncontact = "desk@x.example"')
+        with Library(library.folder, allow_services=[f"{front.url}/query"]) as asking:
             assert len(column(asking, "SELECT ?doi { ?paper dblp:doi ?doi }")) == 2
             query = on_loopback("opencitations-counts", f"{front.url}/query")
             assert column(asking, query, "citations") == [2]

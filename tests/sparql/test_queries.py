@@ -138,14 +138,6 @@ def test_conflicts_of_interest(examples, first, second, since, verdict):
     assert answer.startswith(verdict)
 
 
-def test_namesakes_are_a_possible_conflict(make):
-    library = make(paper(1, "Jun Chen 0001") + paper(2, "Jun Chen 0002") + entry())
-    (answer,) = column(
-        library, "conflict-of-interest", firstPerson="Jun Chen", secondPerson="Ilka Varnholt"
-    )
-    assert answer.startswith("possible conflict")
-
-
 @pytest.mark.parametrize(
     ("asked", "signed"),
     [

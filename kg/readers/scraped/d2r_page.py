@@ -39,22 +39,30 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _pages(text: str) -> Iterator[list[Row]]:
-    """Gives each page's rows. A page ends at a heading, or without one where a property returns."""
-    rows: list[Row] = []
-    seen, is_headed = set[str](), False
+    """Gives each page's rows. Under a heading they are one page, unless they have two titles."""
+    sections: list[list[Row]] = [[]]
     for match in ROW.finditer(text):
-        name = match[1]
-        if rows and (not name or (name in seen and name != rows[-1].name and not is_headed)):
-            end = _end_of_page(rows, name) if name else len(rows)
+        if match[1]:
+            sections[-1].append(Row(match.start(), match[1], match[2].strip()))
+        else:
+            sections.append([])
+    for at, rows in enumerate(sections):
+        is_one = at and len({row.value for row in rows if row.name == "dc:title"}) < 2
+        yield from filter(None, [rows] if is_one else _unheaded_pages(rows))
+
+
+def _unheaded_pages(all_rows: list[Row]) -> Iterator[list[Row]]:
+    """Without headings, a page ends where an earlier property returns."""
+    rows, seen = list[Row](), set[str]()
+    for row in all_rows:
+        if row.name in seen and row.name != rows[-1].name:
+            end = _end_of_page(rows, row.name)
             yield rows[:end]
             rows = rows[end:]
-            seen = {row.name for row in rows}
-        is_headed |= not name
-        if name:
-            rows.append(Row(match.start(), name, match[2].strip()))
-            seen.add(name)
-    if rows:
-        yield rows
+            seen = {each.name for each in rows}
+        rows.append(row)
+        seen.add(row.name)
+    yield rows
 
 
 def _end_of_page(rows: list[Row], returning: str) -> int:

@@ -67,7 +67,7 @@ def _reference(cited: Node, draft: Draft) -> list[Reference]:
     doi, pmid = (cited.first(f"ArticleIdList/ArticleId[@IdType='{n}']") for n in ("doi", "pubmed"))
     draft.cite_doi(doi := clean_doi(doi))
     keys = distinct([doi and f"doi:{doi}", f"pmid:{pmid}" if pmid.isdecimal() else ""])
-    text = draft.text(cited.first("Citation")) or "".join(keys[:1])
+    text = draft.text(cited.first("Citation")) or "".join(k for k in keys if k.startswith("pmid:"))
     return [Reference(text, keys) if keys else reference(draft, text)] if text else []
 
 
