@@ -1,6 +1,7 @@
 """Queries on the whole graph, over HTTP and uncached, beside Virtuoso and Oxigraph's server."""
 
 import json
+import re
 import sys
 from collections import Counter
 from contextlib import ExitStack, suppress
@@ -15,23 +16,30 @@ from tests import servers
 
 RUNS, PATIENCE = 3, 300  # A query that takes more milliseconds than that is run only once.
 OXIGRAPH_SECONDS, MAX_COMPARED = 2, 1_000_000  # The latter in bytes of an answer.
+ROWS, TRIPLES = "application/sparql-results+json", "application/n-triples"
+SET_ASIDE = "set aside"  # These were not timed while the engine was tuned.
 OPEN = ("SAMPLE", "LIMIT")  # Where several answers are right, only their sizes are compared.
 
 
 def timing(client, query):
     """The median milliseconds and the body, or None twice if the query fails."""
-    times = []
+    times, is_graph = [], query.startswith("CONSTRUCT")
     with suppress(AssertionError, OSError):
         while len(times) < RUNS and sum(times) < PATIENCE:
-            took, body = client.get(client.target(query))
-            assert body.rstrip().endswith(b"}"), "a time-out cuts an answer that has begun with 200"
+            took, body = client.get(client.target(query), TRIPLES if is_graph else ROWS)
+            assert body.rstrip()[-1:] in b"}.", "a time-out cuts an answer that has begun with 200"
             times.append(took)
         return median(times), body
     return None, None
 
 
-def rows(body):
+def rows(query, body):
+    if query.startswith("CONSTRUCT"):
+        return Counter(body.splitlines())
     found = json.loads(body)["results"]["bindings"]
+    for name in re.findall(r"GROUP_CONCAT.*?\) AS \?(\w+)", query):  # Its order is open.
+        for cell in (row[name] for row in found if name in row):
+            cell["value"] = sorted(set(re.split(r"\W+", cell["value"])))
     return Counter(json.dumps(row, sort_keys=True) for row in found)
 
 
@@ -47,7 +55,7 @@ def measure(name, queries, clients, library):
             continue
         from_columns += library.query(PROLOGUE + query).engine.startswith("columns")
         if bodies["Oxigraph"]:
-            ours, expected = rows(bodies["bibkg"]), rows(bodies["Oxigraph"])
+            ours, expected = rows(query, bodies["bibkg"]), rows(query, bodies["Oxigraph"])
             is_open = name == "Sparqloscope" and any(word in query for word in OPEN)
             if ours.total() != expected.total() or (ours != expected and not is_open):
                 wrong.append(label)
@@ -59,6 +67,8 @@ def measure(name, queries, clients, library):
         "bibkg {:.0f}, Virtuoso {:.0f} ms".format(*means),
     )
     report(f"{name}: Virtuoso is faster on", sum(virtuoso[label] < ours[label] for label in both))
+    far = [label for label in both if ours[label] > 5 * virtuoso[label] + 50]
+    report(f"{name}: over five times its time and 50 ms", far)
     report(f"{name}: answered from the columns", from_columns)
     for each in ("bibkg", "Virtuoso"):
         report(f"{name}: {each} fails", [label for label, took in times[each].items() if not took])
@@ -81,9 +91,18 @@ def run(bench):
             "Oxigraph": Client(f"{oxigraph}/query"),
         }
         library = stack.enter_context(Library(workspace))
-        for name, path in (
-            ("our own", Path(__file__).with_name("analytic.tsv")),
-            ("Sparqloscope", bench.corpus / "sparqloscope-dblp.tsv"),
+        own, unusual = (read(Path(__file__).with_name(f"{n}.tsv")) for n in ("analytic", "unusual"))
+        for name, queries in (
+            ("our own", own),
+            ("unusual forms", [each for each in unusual if not each[0].startswith(SET_ASIDE)]),
+            (
+                "unusual forms, set aside",
+                [each for each in unusual if each[0].startswith(SET_ASIDE)],
+            ),
+            ("Sparqloscope", read(bench.corpus / "sparqloscope-dblp.tsv")),
         ):
-            queries = [line.split("\t") for line in path.read_text().splitlines()]
             measure(name, queries, clients, library)
+
+
+def read(path):
+    return [line.split("\t") for line in path.read_text().splitlines()]

@@ -16,7 +16,7 @@ import psutil
 from kg.vocabulary import PREFIXES
 from tests.servers import BIN
 
-PROLOGUE = "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in ("dblp", "rdfs", "kg"))
+PROLOGUE = "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in ("dblp", "rdfs", "kg", "xsd"))
 
 
 @dataclass
@@ -99,7 +99,8 @@ class Client:
         return (time.perf_counter() - start) * 1000, body
 
     def target(self, query):
-        return f"{self._path}?{urlencode({'query': PROLOGUE + query, **self._fixed})}"
+        fixed = {} if " FROM <" in query else self._fixed  # They would overrule the query's own.
+        return f"{self._path}?{urlencode({'query': PROLOGUE + query, **fixed})}"
 
     def ask(self, query, cached=False):
         took, body = self.get(self.target(query), cached=cached)

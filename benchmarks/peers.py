@@ -61,12 +61,12 @@ def rdflib_endpoint(folder, port):
 
 @contextmanager
 def virtuoso(workspace, folder):
-    """Runs it with the merged view, which `kg export` and its bulk loader bring there."""
+    """Runs it with the whole graph, which `kg export` and its bulk loader bring there."""
     from benchmarks.measuring import kg, report, timed
     from kg import Library
 
     if is_new := not (folder / "virtuoso.db").exists():
-        kg("export", "-w", workspace, "-o", folder / "shards", "--shard-mb", 200)
+        kg("export", "-w", workspace, "-o", folder / "shards", "--shard-mb", 200, "-f", "nq")
     with servers.virtuoso(folder, rows=1_000_000, buffers=400_000) as server:
         if is_new:
             load = (
@@ -74,7 +74,10 @@ def virtuoso(workspace, folder):
             )
             seconds, _ = timed(subprocess.check_output, ["isql-vt", server.sql, "dba", "dba", load])
             triples = Library(workspace).status().triples
-            report("Virtuoso's bulk loader", f"{triples:,} triples in {seconds:.0f} s")
+            report(
+                "Virtuoso's bulk loader",
+                f"{triples:,} triples and the sources' graphs in {seconds:.0f} s",
+            )
         yield server
 
 

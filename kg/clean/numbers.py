@@ -6,14 +6,14 @@ from kg.clean.text import Report, excerpt, fold, ignore, words
 from kg.errors import Error
 
 YEAR = re.compile(r"(?<![\d,])(1[0-9]\d\d|20\d\d|21\d\d)(?!\d)", re.ASCII)
-COMPACT_DATE = re.compile(r"(?<!\d)(1[89]\d\d|20\d\d)(?:0\d|1[0-2])(?:[0-3]\d)?(?!\d)", re.ASCII)
+COMPACT_DATE = re.compile(r"(?<!\d)(1[89]\d\d|20\d\d)(0\d|1[0-2])(?:[0-3]\d)?(?!\d)", re.ASCII)
 GROUPED_YEAR = re.compile(r"([12])[,.' \u00a0\u202f](\d{3})(?:[.,]0+)?", re.ASCII)
 SHORT_DATE = re.compile(r"\w{1,3}[-/.](?:\w{1,3}[-/.])?\d{1,2}")
 DASH = re.compile(" ?[-‐‑‒–—−]+ ?")
 PAGE_RANGE = re.compile(r"([a-zA-Z]{0,2})(\d{1,9})-\1?(\d{1,9})", re.ASCII)
 MONTHS = words("jan feb mar apr may jun jul aug sep oct nov dec")
 NAMED_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})", re.ASCII | re.IGNORECASE)
-NUMBERED_MONTH = re.compile(r"(?:\d{4}[-/]|(?=\d+$))(0?[1-9]|1[0-2])(?!\d)", re.ASCII)
+NUMBERED_MONTH = re.compile(r"(?:\d{4}[-/年]|(?=\d+$))(0?[1-9]|1[0-2])(?!\d)", re.ASCII)
 MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[0-2])[-/.]\d{4}$", re.ASCII)
 YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d{4}", re.ASCII)
 ORDINALS = words("first second third fourth fifth sixth seventh eighth ninth tenth")
@@ -36,10 +36,12 @@ def month_in(text: str) -> int | None:
     """Gives the month of a date or a month field, unless it could also be a day, as in 3/5/2020."""
     if number := NUMBERED_MONTH.match(text) or MONTH_AND_YEAR.match(text):
         return int(number[1])
+    if date := COMPACT_DATE.fullmatch(text):
+        return int(date[2]) or None
     if date := YEAR_LAST.match(text):
         months = {number for number in map(int, date.groups()) if 1 <= number <= len(MONTHS)}
         return months.pop() if len(months) == 1 else None
-    return MONTHS.index(name[1].lower()) + 1 if (name := NAMED_MONTH.search(text)) else None
+    return MONTHS.index(name[1].lower()) + 1 if (name := NAMED_MONTH.search(fold(text))) else None
 
 
 def clean_pages(text: str) -> str:

@@ -6,7 +6,9 @@ from kg.clean.names import name_words, parse_name
 from kg.clean.text import text_key
 
 # "Wallenius J, 2008, MANAGE SCI, V54, P1336", or with a comma before the initials or given names.
-WEB_OF_SCIENCE = re.compile(r"([^,]+)(, [^,\d]{1,40})?, (\d{4}), .*?, V(\w+), P[A-Za-z]?(\d+)")
+WEB_OF_SCIENCE = re.compile(
+    r"([^,]+)(, [^,\d]{1,40})?, (\d{4}), .*?, V(\w+), (?:P|ARTN )[A-Za-z]?(\d+)"
+)
 # "Tang, S., Zong, C., A title (2021) Tsinghua Sci. Technol., 27 (1), pp. 41-57"
 AUTHORS = r"(?:[^,]{1,40}, (?:(?:[^\W\d_]{1,2}\.-? ?){1,5}|[A-Z][A-Z-]{0,3}), )++"
 SCOPUS = re.compile(rf"({AUTHORS})(.*?) ?\((\d{{4}})\)(.*)")
@@ -42,7 +44,7 @@ def reference_keys(text: str) -> tuple[str, ...]:
     else:
         return ()
     volume, page = place.groups() if (place := PLACE.search(rest)) else ("", "")
-    family = re.sub(r" \S+\.$", "", author.partition(",")[0])
+    family = re.sub(r"(?: \S+\.)+$", "", author.partition(",")[0])
     keys = paper_keys(_family(family), year, volume, page, title)
     # A paper is often cited by the year in which it was first online.
     near = (paper_keys(_family(family), int(year) + step, "", "", title) for step in (1, -1))

@@ -54,6 +54,9 @@ def _rows(sheet: Sheet) -> Iterator[tuple[int, Row]]:
         row: Row = {}
         for name, text in zip(header, texts, strict=False):
             value, key = clean_text(cells.unguarded(text.replace("\n", "; "))), text_key(name)
-            row[key] = row.get(key) or ("" if value in MISSING else value)
+            value = "" if value in MISSING else value
+            if value and row.get(key, "") not in ("", value):  # A header may be there twice.
+                key += str(len(row))
+            row[key] = row.get(key) or value
         if any(row.values()) and not (repeats(texts, header) or is_total(texts)):
             yield number, row

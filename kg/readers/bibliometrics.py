@@ -19,6 +19,7 @@ from kg.readers.draft import MAX_FIELD_LENGTH, Draft
 ABBREVIATED = re.compile(r"\b(?:Univ|Inst|Dept|Sch|Ctr|Fac|Coll|Acad),? ")
 CORRESPONDING = re.compile(r"\((?:corresponding|reprint) author\)", re.IGNORECASE)
 COUNT = re.compile(r"(?i)(?:cited by|times cited[^:]*):? ?(\d{1,9})\b")
+GROUPING = re.compile(r"(?<=\d)(?:[,.' \u00a0\u202f](?=\d{3}$)|[.,]0$)")  # "1,234" and "12.0".
 MAX_FUNDER_LENGTH = 150
 
 
@@ -105,7 +106,7 @@ def _by_author(draft: Draft, values: list[str]) -> None:
 
 
 def _count(draft: Draft, values: list[str]) -> None:
-    for text in map(str.strip, values):
+    for text in (GROUPING.sub("", each.strip()) for each in values):
         digits = text if text.isdecimal() and len(text) < 10 else first_text(COUNT.findall(text))
         if digits and draft.citation_count is None:
             draft.citation_count = int(digits)
@@ -126,10 +127,10 @@ def _references(draft: Draft, values: list[str]) -> None:
 
 def reference(draft: Draft, text: str) -> Reference:
     """Gives the reference in a text, and has the draft cite the first DOI in it."""
-    doi = ids.clean_doi(first_text(ids.DOI.findall(text)))
-    draft.cite_doi(doi)
+    dois = distinct(map(ids.clean_doi, ids.DOI.findall(text)))
+    draft.cite_doi(first_text(dois))
     keys = reference_keys(text)  # Even beside a DOI, since other references to the work have none.
-    return Reference(text, (f"doi:{doi}", *keys[:1]) if doi else keys)
+    return Reference(text, (*(f"doi:{doi}" for doi in dois), *keys[:1]) if dois else keys)
 
 
 def _funders(draft: Draft, values: list[str]) -> None:

@@ -139,3 +139,24 @@ def test_the_query_tells_namesakes_apart_by_their_iris(make):
             library, "conflict-of-interest", firstPerson=typed, secondPerson="Oda Brenvik"
         )
         assert asked.partition(":")[0] == verdict
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "verdict"),
+    [
+        ("Current Employer", "Elm College", "conflict"),
+        ("affiliation,affiliation", "Quay Lab,Elm College", "conflict"),
+        ("email", "h@cs.elm.edu", "possible conflict"),
+        ("collaborators", '"Pia Nord (Quay)\nL. Tarrago (Elsewhere)"', "possible conflict"),
+        ("collaborators", "All (Elm College)", "possible conflict"),
+    ],
+)
+def test_no_column_hides_a_conflict(make, check, columns, cells, verdict):
+    authors = "paper,name,email,affiliation\n1,Luis Tarrago,l@elm.edu,Elm College"
+    found = check(make(PAPER), f"name,{columns}\nHana Voss (chair),{cells}", authors)
+    assert ("1", verdict, "Hana Voss") in found
+
+
+def test_a_second_column_of_names_is_refused(make, check):
+    with pytest.raises(Error, match="give each person a row"):
+        check(make(PAPER), "name\nOda Brenvik", "paper,name,name\n1,Pia Nord,Luis Tarrago")

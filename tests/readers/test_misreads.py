@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from kg.clean.references import reference_keys
 from kg.model import Problem, Record
 from tests.helpers import entry, kg, names, read, works
 
@@ -140,3 +141,25 @@ def test_a_macro_may_have_a_long_name():
         f'@string{{{name} = "Tides"}} @article{{a, title = {{Salt}}, journal = {name}}}'
     )
     assert work.venue == "Tides"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["['Pia Nord' 'Ola Berg'],", "\"('Pia Nord', 'Ola Berg')\",", "\"[['Pia Nord'], None, nan, ['Ola Berg']]\",",
+     '"{""Pia Nord"",""Ola Berg""}",', "Pia Nord,Ola Berg"],
+)  # fmt: skip
+def test_authors_as_a_data_frame_writes_them(cells):
+    (work,) = works(
+        f"Title,Author,Author,Date,Cited by\n['Salt Drift'],{cells},20210315,\"1,234\"\nTotal (1 paper),,,,9"
+    )
+    assert [str(each.name) for each in work.authors] == ["Pia Nord", "Ola Berg"]
+    assert (work.title, work.month, work.citation_count) == ("Salt Drift", 3, 1234)
+
+
+def test_an_entry_after_a_colour_code():
+    assert len(works("@misc{a, title={Silt}}\n\x1b[32m@misc{b, title={Salt}}")) == 2
+
+
+def test_a_reference_with_spaced_initials_has_the_family_name():
+    text = "Becker H. A., Tides of the north, Quay Res., 128, 2, pp. 311-321, (2001)"
+    assert reference_keys(text)[0] == "place:becker 2001 128 311"

@@ -1,9 +1,11 @@
 """Puts one graph into Oxigraph and into columns, and compares their answers."""
 
+import re
 from collections import Counter
+from contextlib import suppress
 
 from msgspec.structs import replace
-from pyoxigraph import BlankNode, DefaultGraph, QueryBoolean, Store, Triple
+from pyoxigraph import BlankNode, DefaultGraph, Literal, QueryBoolean, Store, Triple
 
 from kg.settings import Limits
 from kg.sparql.columns.engine import Columns
@@ -42,25 +44,46 @@ class Both:
         query, expected = parse(scan_query(text, base)), self.ask(text, base)
         variables = list(map(str, getattr(expected, "variables", ())))
         try:
-            actual = rows_of(self.columns.answer(query, variables))
+            actual = rows_of(
+                self.columns.answer(replace(query, base=query.base or base), variables)
+            )
         except UnsupportedError as error:
             return str(error)
         expected, select = rows_of(expected), query.select
-        parts = list(walk(query))
-        if any(isinstance(p, Call) and p.name in ("SAMPLE", "GROUP_CONCAT") for p in parts):
-            assert len(actual) == len(expected), text  # Which value, or in which order, is open.
+        calls = {each.name for each in walk(query) if isinstance(each, Call)}
+        if "SAMPLE" in calls or select.modifier == "REDUCED":  # Which value is open.
+            assert len(set(actual)) == len(set(expected)) or len(actual) == len(expected), text
             return ""
-        keys = [variables.index(o.key) for o in select.order if o.key in variables]
-        if len(keys) == len(select.order):
+        joined = [at for at, each in enumerate(select.columns) if is_joined(each.value)]
+        actual, expected = (as_sets(rows, joined) for rows in (actual, expected))
+        keys = [variables.index(o.key) for o in select.order if o.key in variables and not joined]
+        # SPARQL leaves the order of a number and a string open.
+        kinds = {str(row[at]).rpartition('"')[2] for row in expected for at in keys if row[at]}
+        is_open = len(kinds) > 1 and any("#integer" in each for each in kinds)
+        if len(keys) == len(select.order) and not is_open:
             ours, theirs = ([[row[at] for at in keys] for row in r] for r in (actual, expected))
             assert ours == theirs, text
         if select.limit is not None or select.offset:  # Ties may fall either way.
             whole = replace(query, select=replace(select, limit=None, offset=0))
-            assert not Counter(actual) - Counter(rows_of(self.ask(written(whole)))), text
+            every = as_sets(rows_of(self.ask(written(whole))), joined)
+            assert not Counter(actual) - Counter(every), text
             assert len(actual) == len(expected), text
         else:
             assert Counter(actual) == Counter(expected), text
         return ""
+
+
+def is_joined(value):
+    return isinstance(value, Call) and value.name == "GROUP_CONCAT"
+
+
+def as_sets(rows, joined):
+    """The order within GROUP_CONCAT is open, so its cells are compared by their parts."""
+
+    def parts(cell):
+        return cell and tuple(sorted(re.split("[ |:]", cell[1:].rpartition('"')[0])))
+
+    return [tuple(parts(c) if at in joined else c for at, c in enumerate(row)) for row in rows]
 
 
 def in_quads(term):
@@ -70,4 +93,11 @@ def in_quads(term):
 def rows_of(results):
     if isinstance(results, QueryBoolean):
         return [(bool(results),)]
-    return [tuple("_" if isinstance(t, BlankNode) else t and str(t) for t in r) for r in results]
+    return [tuple(map(comparable, row)) for row in results]
+
+
+def comparable(term):
+    if isinstance(term, Literal) and term.datatype.value.endswith("#double"):
+        with suppress(ValueError):  # The last digits of a sum depend on the order of its rows.
+            return f"{float(term.value):.12g}"
+    return "_" if isinstance(term, BlankNode) else term and str(term)

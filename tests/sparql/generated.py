@@ -32,15 +32,19 @@ PATTERNS = [
     r"\\w\\s",
     "(a|é)",
     r"\\bb\\b",
+    r"\\b\\w\\B",
+    r"\\p{Lu}",
     "^$",
     "S",
     r"[^\\w]",
 ]
 NUMBER = ["({n} + {n})", "({n} - {n} - {n})", "({n} * {n})", "({n} / {n})", "({n} / 3 * 100.0)", "ABS({n})",
           "ROUND({n})", "FLOOR({n} / 2)", "CEIL({n} / 4)", "-{n}", "STRLEN({s})", "YEAR({v})", "xsd:integer({a})",
-          "xsd:decimal({n})", "(xsd:double({n}) / 3)", "({n} * 0.5)", "({n} -1)"]  # fmt: skip
+          "xsd:decimal({n})", "(xsd:double({n}) / 3)", "({n} * 0.5)", "({n} -1)",
+          "ROUND({n} * 1.5e0)", "({n} / 4 * ({n} / 2))"]  # fmt: skip
 STRING = ["STR({a})", "LCASE({s})", "UCASE({s})", "LANG({v})", "CONCAT({s}, {s})", "SUBSTR({s}, 2)",
-          "SUBSTR({s}, 1, 2)", "STRBEFORE({s}, {s})", "STRAFTER({s}, {s})", 'REPLACE({s}, "{r}", "<$0>")']  # fmt: skip
+          "SUBSTR({s}, 1, 2)", "STRBEFORE({s}, {s})", "STRAFTER({s}, {s})", 'REPLACE({s}, "{r}", "<$0>")',
+          "SUBSTR({s}, {n}, {n})", "ENCODE_FOR_URI({s})", "MD5({s})", 'STRLANG({s}, "en")']  # fmt: skip
 TEST = ["({a} = {a})", "({a} != {a})", "({n} < {n})", "({a} >= {a})", "({s} <= {s})", "({t} && {t})",
         "({t} || {t})", "(!{t})", "BOUND({v})", "isIRI({a})", "isLiteral({v})", "isNumeric({a})", "isBlank({v})",
         "CONTAINS({s}, {s})", "STRSTARTS({s}, {s})", "STRENDS({s}, {s})", 'REGEX({s}, "{r}")', "sameTerm({a}, {a})",
@@ -55,13 +59,20 @@ ANY = [
     "IF({t}, {a}, {a})",
     "COALESCE({a}, {a})",
     "DATATYPE({v})",
+    "IRI({s})",
+    'IRI(CONCAT("a:n", {s}))',
+    "STRDT({s}, xsd:integer)",
 ]
 WRAPPERS = ["OPTIONAL {{ {g} }}", "OPTIONAL {{ {g} }}", "MINUS {{ {g} }}", "{{ {g} }} UNION {{ {g} }}", "{{ {g} }}",
             "FILTER NOT EXISTS {{ {g} }}", "FILTER EXISTS {{ {g} }}", "GRAPH ?g {{ {g} }}", "GRAPH <a:g1> {{ {g} }}",
             "{{ SELECT DISTINCT ?s {{ {g} }} }}", "{{ SELECT ?s (COUNT(*) AS ?k) {{ {g} }} GROUP BY ?s }}",
             "{{ SELECT ?s (MAX({v}) AS ?k) {{ {g} }} GROUP BY ?s ORDER BY ?s LIMIT 3 }}"]  # fmt: skip
+PATHS = ["<a:link>", "^<a:next>", "<a:link>+", "(<a:link>|<a:next>)", "<a:link>?", "^<a:next>*", "!(<a:link>|<a:mixed>)",
+         "(^<a:link>/<a:link>)+", "(<a:link>/<a:next>|^<a:link>)", "(<a:link>*/<a:next>)?", "!(<a:next>|^<a:link>)"]  # fmt: skip
 AGGREGATES = ["COUNT(*)", "COUNT({a})", "COUNT(DISTINCT {a})", "SUM({n})", "SUM(DISTINCT {n})", "AVG({n})",
-              "MIN({a})", "MAX({a})", "MIN({v})", "(COUNT(*) * 100 / SUM({n}))", "STRLEN(GROUP_CONCAT({s}))"]  # fmt: skip
+              "MIN({a})", "MAX({a})", "MIN({v})", "(COUNT(*) * 100 / SUM({n}))", "STRLEN(GROUP_CONCAT({s}))",
+              'GROUP_CONCAT({s}; SEPARATOR="|")', "COUNT(DISTINCT *)", "SUM({n} * 0.5e0)",
+              "SUM(IF({t}, 1, 0.5))", "AVG(COALESCE(1e0 / {n}, 0))", "SUM({a})"]  # fmt: skip
 
 
 def graph(chance):
@@ -122,8 +133,7 @@ class Queries:
         elif luck < 0.16:
             value = choose(self.variables)
         elif luck < 0.3:
-            step = choose(["<a:link>/{}", "^<a:next>/{}", "<a:link>+/{}", "(<a:link>|<a:next>)/{}"])
-            predicate = step.format(predicate)
+            predicate = f"{choose(PATHS)}/{predicate}"
         elif luck < 0.33:
             predicate = choose(["?p", "<a:none>"])
         if value.startswith("?") and value not in self.variables:
@@ -153,8 +163,13 @@ class Queries:
     def query(self):
         choose, where = self.chance.choice, self.group()
         order = choose(["", "", "ORDER BY ?x", "ORDER BY DESC(?x) LIMIT 3", "ORDER BY ?x OFFSET 1"])
+        # Oxigraph aborts if it meets a cycle in its order of unlike literals.
+        order = "" if any(each in where for each in ("?p ", "odd", "mixed")) else order
         if (luck := self.chance.random()) < 0.2:
-            return f"SELECT {choose(['*', 'DISTINCT *'])} {{ {where} }}"
+            dataset = choose(["", "", "FROM <a:g1> FROM <a:g2>", "FROM <a:g2> FROM NAMED <a:g1>"])
+            return f"SELECT {choose(['*', 'DISTINCT *'])} {dataset} {{ {where} }}"
+        if luck < 0.25:
+            return f"SELECT DISTINCT ?s {{ {where} }} ORDER BY {choose(['?count', '?text'])} ?s LIMIT 2"
         if luck < 0.55:
             head = self.fill(
                 ["?s ({a} AS ?x)", "DISTINCT ({a} AS ?x)", "?s ({n} AS ?x)", "?s ({s} AS ?x)"]

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import duckdb
 import pytest
-from pyoxigraph import NamedNode, RdfFormat, Store, parse
+from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Store, parse, parse_query_results
 
 from kg import Error, Library
 from kg.sparql.columns import loading
@@ -106,8 +106,8 @@ def both_of(library):
 def test_the_engine_is_chosen_and_explained(large):
     assert large.query(COUNT).engine.startswith("columns")
     assert "few triples" in large.query("SELECT * { ?p dblp:title 'Survey 7' ; kg:year ?y }").engine
-    declined = large.query("SELECT (COUNT(MD5(?t)) AS ?n) { ?p dblp:title ?t }")
-    assert "MD5" in declined.engine and list(declined) == [{"n": 1600}]
+    declined = large.query("SELECT (COUNT(UUID()) AS ?n) { ?p dblp:title ?t }")
+    assert "UUID" in declined.engine and list(declined) == [{"n": 1600}]
     assert "engine: columns" in kg("query", COUNT, "--explain", "-w", large.folder).stderr
 
 
@@ -152,3 +152,25 @@ def test_terms_beyond_sparql_1_1_are_stored(tmp_path):
     assert both.check("SELECT * { ?s ?p ?o }") == ""
     with pytest.raises(UnsupportedError):
         parse_query(scan_query("SELECT * { ?s ?p <<( ?a ?b ?c )>> }"))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        f"CONSTRUCT {{ <a:years> kg:count ?n }} {{ {COUNT} }}",
+        f"SELECT ?y ?n ?p {{ {{ {COUNT} }} LATERAL {{ SELECT ?y (MIN(?q) AS ?p) {{ ?q kg:year ?y }} GROUP BY ?y }} }}",
+        "SELECT (COUNT(*) AS ?n) FROM <http://localhost:8000/sources/a.bib> { ?r kg:year ?y }",
+        "SELECT (COUNT(*) AS ?n) { ?p dblp:title 'Survey 7' ; (dblp:authoredBy/^dblp:authoredBy)+ ?q }",
+        "SELECT ?o { ?s ?p ?o FILTER(isNumeric(?o)) } GROUP BY ?o ORDER BY DESC(?o) LIMIT 3",
+        "SELECT (MIN(YEAR(NOW()) > ?y) AS ?is_past) { ?p kg:year ?y }",
+        f"SELECT (COUNT(*) AS ?n) {{ VALUES ?y {{ {' '.join(map(str, range(2003)))} }} ?p kg:year ?y }}",
+    ],
+)
+def test_other_forms_reach_the_columns_whole_or_in_part(large, query):
+    result, expected = large.query(query), both_of(large).ask(query)
+    assert result.engine.startswith("columns")
+    if query.startswith("CONSTRUCT"):
+        assert {quad.triple for quad in parse(result.body, RdfFormat.TURTLE)} == set(expected)
+    else:
+        found = parse_query_results(result.body, QueryResultsFormat.JSON)
+        assert Counter(rows_of(found)) == Counter(rows_of(expected))

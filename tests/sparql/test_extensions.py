@@ -81,7 +81,7 @@ def test_a_star_selects_only_the_users_variables(small):
         ("SELECT ?y (COUNT(*) AS ?n) { ?p kg:year ?y }", r"\?y is selected .* GROUP BY"),
         ("SELECT * { ?p text:query 'tides) OR (' }", "misplaced"),
         ("SELECT * { ?p text:query 'title:tides' }", "no fields"),
-        ("SELECT * { ?a dblp:coAuthorWith+ ?b }", "cannot stand in a path"),
+        ("SELECT * { ?a (dblp:coAuthorWith|dblp:title) ?b }", "cannot stand in a path"),
         ("SELECT * { ?p text:query ?words }", "plain quotes"),
         ("SELECT * { ?p text:query (dcterms:abstract 'tides') }", "titles and main names"),
         ("SELECT * { ?x ql:contains-entity ?t }", "needs a ql:contains-word"),
@@ -183,3 +183,16 @@ def test_a_record_is_in_each_of_its_streams_and_has_dblps_label(tmp_path):
         )
         assert [row["t"] for row in kinds] == ["https://dblp.org/rdf/schema#Article"]
         assert len(library.query("SELECT * { ?person dblp:webpage ?page }")) == 2
+
+
+@pytest.mark.parametrize(
+    ("start", "path", "reached"),
+    [("Oda Brenvik", "+", 3), ("Oda Brenvik", "?", 2), ("Tor Elm", "+", 0), ("Tor Elm", "*", 1)],
+)
+def test_a_walk_along_coauthors(make, start, path, reached):
+    teams = "Oda Brenvik and Pia Nord", "Pia Nord and Luis Tarrago", "Tor Elm"
+    library = make(
+        "".join(entry(f"k{n}", title=f"Tide {n}", author=t) for n, t in enumerate(teams))
+    )
+    query = f'SELECT ?b {{ ?a rdfs:label "{start}" ; dblp:coAuthorWith{path} ?b }}'
+    assert len(library.query(query)) == reached

@@ -115,4 +115,5 @@ def is_domain_of(domain: str, affiliation: str) -> bool:
     keys = (
         key for each in employers_in(affiliation) for key in (*each.keys(), *words(each.campus))
     )
-    return any(key == label or (len(key) > 4 and key in label) for key in keys)
+    is_academic = not {"edu", "ac"}.isdisjoint(domain.split(".")[1:])
+    return is_academic or any(key == label or (len(key) > 4 and key in label) for key in keys)

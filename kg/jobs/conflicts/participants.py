@@ -1,5 +1,6 @@
 """Reads the tables of a programme committee and of the submissions' authors."""
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +17,11 @@ GIVEN = ("givenname", "givennames", "firstname", "first", "forename")
 FAMILY = ("familyname", "lastname", "last", "surname")
 WHOLE = ("name", "fullname", "author", "authorname", "reviewer", "reviewername")
 EMAIL = ("email", "emailaddress", "mail")
-AFFILIATION = ("affiliation", "affiliations", "institution", "organization", "organisation")
+AFFILIATION = re.compile("affil|institut|organi[sz]ation|university|employer|company")
 PAPER = ("paper", "submission", "paperid", "submissionid", "id", "pid", "title")
+SECOND_PERSON = re.compile(rf"(?:{'|'.join((*WHOLE, *FAMILY))})\d+")
+# A line of HotCRP's collaborators: "Luis Tarrago (Saltmere)", or "All (Saltmere)".
+COLLABORATOR = re.compile(r"([^;()]++)(?:\(([^;]*)\))?[^;]*+")
 NAMES = "a column name, or given_name and family_name"
 
 
@@ -27,6 +31,8 @@ class Participant:
     email: str
     identifier: str  # "pid:…", "orcid:…" or "".
     affiliation: str
+    collaborators: tuple[Name, ...] = ()  # Those whom they have declared.
+    partners: str = ""  # The institutions with all of whose members they have declared a conflict.
 
     def __str__(self) -> str:
         return str(self.name or self.email)
@@ -65,7 +71,11 @@ def _submission(row: Row, place: str) -> str:
 
 
 def _participant(row: Row, place: str) -> Participant:
-    given, family, whole = _cell(row, *GIVEN), _cell(row, *FAMILY), _cell(row, *WHOLE)
+    if any(cell and SECOND_PERSON.fullmatch(header) for header, cell in row.items()):
+        raise Error(f"{place} has names in several columns; give each person a row")
+    given, family, whole = (
+        re.sub(r" ?\([^()]*\)", "", _cell(row, *each)) for each in (GIVEN, FAMILY, WHOLE)
+    )
     if family and (given or not whole):
         name: Name | None = from_parts(given, family)
     else:  # Beside a surname, "name" is the given one.
@@ -74,7 +84,14 @@ def _participant(row: Row, place: str) -> Participant:
     email = _cell(row, *EMAIL).removeprefix("mailto:")
     if not (name or email):
         raise Error(f"{place} has neither a name nor an email")
-    return Participant(name, email, _identifier(row), _cell(row, *AFFILIATION))
+    places = (cell for header, cell in row.items() if cell and AFFILIATION.search(header))
+    return Participant(name, email, _identifier(row), "; ".join(places), *_declared(row))
+
+
+def _declared(row: Row) -> tuple[tuple[Name, ...], str]:
+    lines = [(who.strip(), at) for who, at in COLLABORATOR.findall(_cell(row, "collaborators"))]
+    names = (parse_name(who) for who, _ in lines if who.lower() not in ("all", "none"))
+    return tuple(filter(None, names)), "; ".join(at for who, at in lines if who.lower() == "all")
 
 
 def _identifier(row: Row) -> str:

@@ -42,6 +42,9 @@ class Evidence(NamedTuple):
 def conflicts(view: View, reviewers_path: Path, authors_path: Path, since: int) -> list[Conflict]:
     reviewers, authors = read_reviewers(reviewers_path), read_authors(authors_path)
     check = Check(view, reviewers, authors, since)
+    for path, people in ((reviewers_path, reviewers), (authors_path, [a for _, a in authors])):
+        if not any(each.affiliation for each in people):
+            view.progress(f"{path} gives no affiliation, so institutions are not compared", 0, -1)
     by_clue: dict[str, list[Participant]] = defaultdict(list)
     rows = []
     for reviewer in reviewers:
@@ -92,7 +95,7 @@ class Check:
         self._titles = _titles_since(
             view, {p for who in reviewers for p in self._works[who]}, since
         )
-        self._employers = Employers(view.index, (who.affiliation for who in everyone))
+        self._employers = Employers(view.index, map(_places, everyone))
         self._add_submissions(authors)
 
     def _add_submissions(self, authors: list[tuple[str, Participant]]) -> None:
@@ -114,9 +117,10 @@ class Check:
 
     def clues(self, who: Participant) -> list[str]:
         """Gives the keys of which two people must share one to be worth comparing."""
-        employers = self._employers.keys(who.affiliation) | {mail_domain(who.email)} - {""}
+        employers = self._employers.keys(_places(who)) | {mail_domain(who.email)} - {""}
         works = self._works[who].keys() & self._titles.keys()
-        return [*_personal_keys(who), *sorted(employers), *sorted(works)]
+        declared = map(name_block, who.collaborators)
+        return [*_personal_keys(who), *declared, *sorted(employers), *sorted(works)]
 
     def evidence(self, reviewer: Participant, author: Participant) -> Iterator[Evidence]:
         """Yields each reason for a conflict."""
@@ -132,6 +136,11 @@ class Check:
             is_domain_of(domain, each.affiliation) for each in (reviewer, author)
         ):
             yield Evidence(False, f"both have addresses at {domain}")
+        for who, whom in ((reviewer, author), (author, reviewer)):
+            if whom.name and any(could_be_same(whom.name, each) for each in who.collaborators):
+                yield Evidence(False, f"{who} names a collaborator like {whom}")
+            elif self._employers.shared(who.partners, whom.affiliation):
+                yield Evidence(False, f"{who} names all at {whom.affiliation} as collaborators")
         one, other = self._works[reviewer], self._works[author]
         shared = sorted(one.keys() & other.keys() & self._titles.keys())
         if sure := [each for each in shared if one[each] == other[each] == Fit.SURE]:
@@ -142,6 +151,10 @@ class Check:
     def _listed(self, works: list[str]) -> str:
         named = ", ".join(self._titles[each] for each in works[:NAMED_PAPERS])
         return f"{named} and {len(works) - NAMED_PAPERS} more" if works[NAMED_PAPERS:] else named
+
+
+def _places(who: Participant) -> str:
+    return f"{who.affiliation}; {who.partners}"
 
 
 def _personal_keys(who: Participant) -> list[str]:

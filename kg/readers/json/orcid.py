@@ -89,7 +89,7 @@ def _read_contributors(contributors: Json, draft: Draft) -> None:
         else:
             # A person is listed once for each of their roles.
             signatures = draft.person(name, orcid=orcid)
-            if role in ("", "author") or signatures != draft.authors[-1:]:
+            if role in ("", "author") or not {*signatures} <= {*draft.authors}:
                 draft.authors += signatures
 
 

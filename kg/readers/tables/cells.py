@@ -12,6 +12,9 @@ from kg.readers.draft import MAX_FIELD_LENGTH, Draft
 # Exports put an apostrophe before a cell that a spreadsheet would otherwise run as a formula.
 GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")
 LIST = re.compile(r"""(?s)\[\s*(u?['"{].*)?\]|c\((".*)\)""")
+QUOTED = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+# Texts in any brackets, as numpy, a tuple, a set or PostgreSQL has them.
+TEXTS = re.compile(rf"(?s)[\[({{]++(?=\s*+{QUOTED})(?:{QUOTED}|None|nan|\.\.\.|[\s,\[\](){{}}])++")
 NUMBER = re.compile(r"(\d{1,2}(?:[,.' \u00a0\u202f]\d{3}){1,2}|\d+)(?:[.,]0)?")
 PMID = re.compile(r"(?i)(?:(?:pmid|pubmed|medline):? ?|https?://\S+/)?([0-9]{1,9})/?")
 MONTH = f"(?:{'|'.join(MONTHS)})"
@@ -24,16 +27,21 @@ def unguarded(cell: str) -> str:
 
 def unlisted(cell: str) -> str:
     """Gives "A; B" for a list as Python, JSON or R writes one, and any other cell as it is."""
-    if not (match := LIST.fullmatch(cell)) or len(cell) > MAX_FIELD_LENGTH:
+    texts = _items(cell) if len(cell) <= MAX_FIELD_LENGTH else None
+    if texts is None:
         return cell
-    for parse in (json.loads, ast.literal_eval):
+    # The semicolon tells that the comma of a single "Ruiz Sol, Ana Luz" parts nothing.
+    return "; ".join(filter(None, texts)) + (";" if len(texts) == 1 and "," in texts[0] else "")
+
+
+def _items(cell: str) -> list[str] | None:
+    listed = ",".join(re.findall(QUOTED, cell)) if TEXTS.fullmatch(cell) else None
+    if listed is None and (match := LIST.fullmatch(cell)):
+        listed = match[1] or match[2] or ""
+    for parse in () if listed is None else (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, MemoryError, RecursionError, TypeError):
-            texts = [_item(each) for each in parse(f"[{match[1] or match[2] or ''}]")]
-            # The semicolon tells that the comma of a single "Ruiz Sol, Ana Luz" parts nothing.
-            return "; ".join(filter(None, texts)) + (
-                ";" if len(texts) == 1 and "," in texts[0] else ""
-            )
-    return cell
+            return [_item(each) for each in parse(f"[{listed}]")]
+    return None
 
 
 def _item(value: object) -> str:

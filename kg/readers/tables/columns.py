@@ -7,7 +7,7 @@ from kg.clean import identifiers as ids
 from kg.clean.countries import split_off_country
 from kg.clean.names import split_glued_names
 from kg.clean.numbers import clean_year, month_in
-from kg.clean.text import first_text, text_key
+from kg.clean.text import distinct, first_text, text_key
 from kg.model import Affiliation, Genre, Kind, Name, Reference, Signature
 from kg.readers.bibliometrics import reference
 from kg.readers.draft import FREE_TEXT, Draft
@@ -138,7 +138,9 @@ def _row(draft: Draft, pairs: Iterable[tuple[str, str]]) -> Row:
     row = Row()
     for header, cell in pairs:
         key, cell = text_key(header), cells.unguarded(cell)
-        cell = cell if key in COLUMNS["title"] else cells.unlisted(cell)
+        is_title = key in COLUMNS["title"]  # One may well be in brackets, but hardly in both.
+        if not is_title or cell[:2] + cell[-2:] in ("['']", '[""]'):
+            cell = cells.unlisted(cell).removesuffix(";" if is_title else "")
         if key == "notes":
             cell = draft.without_own_notes(cell).strip(" |")
         column = row.cells.setdefault(key, [])
@@ -150,6 +152,9 @@ def _row(draft: Draft, pairs: Iterable[tuple[str, str]]) -> Row:
 
 def _authors(row: Row, draft: Draft) -> list[Signature]:
     names, orcids = row.first("authors"), row.first("orcids")
+    columns = next((its for key in COLUMNS["authors"] if (its := row.cells.get(key))), [])
+    if len(repeated := distinct(cell for _, cell in columns)) > 1:  # A column for each author.
+        return draft.people("; ".join(repeated))
     if "itemtitle" in row.cells and not re.search(r"[,;]", names):  # Springer's table.
         return draft.people(split_glued_names(names))
     if orcids and orcids.count("|") == names.count("|"):

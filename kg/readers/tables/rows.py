@@ -13,7 +13,8 @@ from kg.readers.tables import columns, wos
 MAX_TITLE_ROWS = 30
 IsHeader = Callable[[Sequence[str]], bool]
 TOTAL = re.compile(
-    r"(?i)(?:grand |sub-?)?(?:totals?|sum|count)(?: (?:of )?[a-z]{1,12}s)?[:\s\d,.()=n]*"
+    r"(?i)(?:grand |sub-?)?(?:totals?|sum|count|average)(?: (?:of )?[a-z]{1,12}s)?"
+    r"[:\s\d,.()=n]*+(?:(?<=\d )[a-z]{1,12}\)?)?"
 )
 # Words in the header of a column that may hold a field, under the name that we would read.
 LOOKALIKES = {

@@ -1,4 +1,5 @@
 """The column engine: it compiles queries that touch much of the graph to SQL, for DuckDB.
 
-It takes only what is known to give Oxigraph's answer. The rest raises `UnsupportedError`.
+It computes only what is known to give Oxigraph's answer. Other expressions take a detour through
+Oxigraph, and other patterns raise `UnsupportedError`.
 """

@@ -5,15 +5,28 @@ from dataclasses import replace
 from kg.sparql.columns import operators
 from kg.sparql.columns.names import term_of
 from kg.sparql.columns.relations import Relation
-from kg.sparql.columns.terms import Kind
-from kg.sparql.columns.values import STRINGS, UNBOUND, Value, computed, own_facets
+from kg.sparql.columns.terms import XSD, Kind
+from kg.sparql.columns.values import (
+    BY_NUMBER,
+    GIVE_UP,
+    RANK,
+    STRINGS,
+    UNBOUND,
+    Value,
+    computed,
+    own_facets,
+)
 from kg.sparql.syntax.tree import Call, Expression, UnsupportedError
+
+PROMOTIONS = [f"<{XSD}{name}>" for name in ("integer", "decimal", "float", "double")]
 
 
 def identity(value: Value) -> Value:
     """Gives the value with only the columns that tell it from others."""
     if value.only is Kind.DOUBLE:
-        raise UnsupportedError("the identity of a computed fraction")
+        number = value.columns["number"]  # To DuckDB, -0 is 0.
+        exact = f"CASE WHEN {number} = 0 AND signbit({number}) THEN {GIVE_UP} ELSE {number} END"
+        return replace(value, columns={"number": exact})
     if value.may_be_constant:
         return value
     names = ("id",) if value.id else own_facets(value.kinds)
@@ -27,9 +40,10 @@ def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool)
     """
     distinct = "DISTINCT " if call.is_distinct else ""
     if value is None:
-        if call.is_distinct:
-            raise UnsupportedError("COUNT(DISTINCT *)")
-        return computed(Kind.INTEGER, "count(*)", is_optional=False)
+        own = (identity(each) for name, each in rows.values.items() if name[0] != "#")
+        whole = [sql for each in own for sql in each.columns.values()] if distinct else ()
+        counted = f"DISTINCT row({', '.join(whole) or 1})" if distinct else "*"
+        return computed(Kind.INTEGER, f"count({counted})", is_optional=False)
     if call.name == "COUNT":
         count = _count(value, call.is_distinct)
         if value.is_optional and not _only_picks(call.arguments[0]):
@@ -42,17 +56,37 @@ def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool)
             raise UnsupportedError("GROUP_CONCAT of strings with a language")
         text = operators.restricted(rows, value, STRINGS, "text")
         separator = rows.names.parameter(term_of(call.separator or '" "').text or "")
-        joined = f"coalesce(string_agg({distinct}{text}, {separator}), '')"
+        if distinct and RANK in rows.values:
+            raise UnsupportedError("GROUP_CONCAT(DISTINCT) in the order of a subquery")
+        order = f"ORDER BY {rows[RANK].witness}" if RANK in rows.values else ""
+        joined = f"coalesce(string_agg({distinct}{text}, {separator} {order}), '')"
         return computed(Kind.STRING, _if_all_bound(text, joined))
     return _sum_or_average(call.name, distinct, operators.numeric(rows, value), is_grouped)
 
 
+def by_datatype(part: object) -> object:
+    """Rewrites a SUM or an AVG of mixed numbers as one of decimals or of doubles, and a cast."""
+    if not (isinstance(part, Call) and part.name in ("SUM", "AVG")) or part.is_distinct:
+        return part
+    number, (integer, decimal, single, double) = Call("+", part.arguments), PROMOTIONS
+    exact, rounded = (Call(part.name, (Call(to, (number,)),)) for to in (decimal, double))
+    result = Call(integer, (exact,)) if part.name == "SUM" else exact
+    for datatype, value in (
+        (decimal, exact),
+        (single, Call(single, (rounded,))),
+        (double, rounded),
+    ):
+        occurs = Call("MAX", (Call("=", (Call("DATATYPE", (number,)), datatype)),))
+        result = Call("IF", (occurs, value, result))
+    return result
+
+
 def _sum_or_average(name: str, distinct: str, number: Value, is_grouped: bool) -> Value:
     sql, kind = number.columns["number"], number.only or Kind.INTEGER
-    if kind is Kind.DOUBLE:
-        raise UnsupportedError("a sum of doubles, which depends on their order")
     total = f"sum({distinct}{sql})" + ("::BIGINT" if kind is Kind.INTEGER else "")
-    if name == "AVG":
+    if kind is Kind.DOUBLE:  # A compensated sum hardly depends on the order of the rows.
+        total = f"{'fsum' if name == 'SUM' else 'favg'}({distinct}{sql})"
+    elif name == "AVG":
         scaled = operators.as_kind(computed(kind, total), Kind.DECIMAL)
         total, kind = f"({scaled} // count({distinct}{sql}))", Kind.DECIMAL
     if not is_grouped:  # Of no rows it is the integer 0.
@@ -92,8 +126,9 @@ def _pick(rows: Relation, name: str, value: Value, is_grouped: bool) -> Value:
     if not value.kinds:
         return UNBOUND
     own = identity(value)
-    keys = [value.witness] if name == "SAMPLE" else operators.sort_keys(rows, value)
-    if name != "SAMPLE" and value.only and len(keys) == 1:
+    first = rows.values.get(RANK, value).witness
+    keys = [first] if name == "SAMPLE" else operators.sort_keys(rows, value)
+    if name != "SAMPLE" and value.only in {*BY_NUMBER, Kind.STRING, Kind.IRI}:
         own = computed(value.only, keys[0])
     function = "max" if name == "MAX" else "min"
     if list(own.columns.values()) == keys:

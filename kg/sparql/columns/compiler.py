@@ -4,12 +4,17 @@ https://www.w3.org/TR/sparql11-query/#sparqlDefinition
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
+from kg.sparql.columns.correlation import is_join, without_filters
 from kg.sparql.columns.expressions import Expressions
-from kg.sparql.columns.modifiers import RANK, Selection, selection
+from kg.sparql.columns.layout import FACETS
+from kg.sparql.columns.modifiers import Selection, selection
 from kg.sparql.columns.patterns import Patterns
 from kg.sparql.columns.relations import Relation
-from kg.sparql.columns.values import UNBOUND, Value
+from kg.sparql.columns.terms import described
+from kg.sparql.columns.values import RANK, TYPES, UNBOUND, Value
 from kg.sparql.syntax.tree import (
     Bind,
     Call,
@@ -25,15 +30,13 @@ from kg.sparql.syntax.tree import (
     Union,
     UnsupportedError,
     Values,
-    certain,
     conjuncts,
     has,
     in_scope,
+    is_constant,
     mentioned,
     walk,
 )
-
-MAX_VALUES = 200
 
 
 class Compiler:
@@ -52,8 +55,8 @@ class Compiler:
     def _expressions(self, rows: Relation) -> Expressions:
         return Expressions(rows, self._exists)
 
-    def _group(self, group: Group) -> Relation:
-        rows = Relation(self._names)
+    def _group(self, group: Group, start: Relation | None = None) -> Relation:
+        rows = start or Relation(self._names)
         for element in group:
             rows = self._add(rows, element)
         self._filter(rows, _tests(group))
@@ -63,20 +66,18 @@ class Compiler:
         """Gives the rows after one more element of their group. Filters wait for its end."""
         match element:
             case Triples(triples):
-                for each in triples:
-                    rows.join(self._patterns.matches(each.subject, each.predicate, each.value))
+                self._patterns.join(rows, triples)
             case Union(groups):
                 rows.join(self._union([self._group(each) for each in groups]))
             case Nested("OPTIONAL", inner):
-                other, on = self._matching(rows, inner)
+                other, on = self._matching_for_optional(rows, inner)
                 values = rows.merged(other, is_optional=True)
                 rows.attach(f"LEFT JOIN {other.tables} ON {on}")
                 rows.values = values
             case Nested("MINUS", inner):
                 self._subtract(rows, self._group(inner))
-            case Graph(name, inner) if name not in mentioned(inner) and _fits_graph(inner):
-                patterns = Patterns(self._names, self._patterns.statistics, name)
-                rows.join(Compiler(patterns)._group(inner))
+            case Graph(name, inner) if _fits_graph(name, inner):
+                rows.join(Compiler(replace(self._patterns, graph=name))._group(inner))
             case Bind(value, variable):
                 rows.values[variable] = self._expressions(rows).value(value)
                 return rows.as_subquery()
@@ -105,14 +106,33 @@ class Compiler:
         other, on = self._matching_for_exists(rows, exists.group)
         return f"EXISTS (SELECT 1 FROM {other.tables} WHERE {on})"
 
-    def _matching_for_exists(self, rows: Relation, group: Group) -> tuple[Relation, str]:
-        if not _is_join(_without_filters(group)):
-            raise UnsupportedError("more than plain patterns and filters under EXISTS")
+    def _matching_for_optional(self, rows: Relation, group: Group) -> tuple[Relation, str]:
+        """An EXISTS among its filters may use variables from both sides."""
+        if has(tuple(_tests(group)), Exists) and is_join(
+            without_filters(group), rows.values.keys()
+        ):
+            with suppress(UnsupportedError):
+                return self._matching_for_exists(rows, group)
         return self._matching(rows, group)
 
-    def _matching(self, rows: Relation, group: Group) -> tuple[Relation, str]:
+    def _matching_for_exists(self, rows: Relation, group: Group) -> tuple[Relation, str]:
+        outer = {name for name in mentioned(group) if rows[name].kinds}
+        # The other filters can wait for the join's condition.
+        early = tuple(each for each in group if not isinstance(each, Filter) or has(each, Exists))
+        if is_join(early, outer):
+            return self._matching(rows, group)
+        for name in sorted(outer):
+            rows.settle(name)
+        if any(rows[name].is_optional for name in outer) or not is_join(group, outer, outer):
+            raise UnsupportedError("this use of outer variables under EXISTS")
+        rows.keep_groups()
+        return self._matching(rows, group, rows.as_subquery(sorted(outer), head="DISTINCT"))
+
+    def _matching(
+        self, rows: Relation, group: Group, start: Relation | None = None
+    ) -> tuple[Relation, str]:
         """Gives a group as a subquery, and the condition on which it joins the rows."""
-        other = self._group(_without_filters(group))
+        other = self._group(without_filters(group), start)
         # A test that may depend on the outer row must wait for the join's condition.
         outside = {name for name in rows.values if other[name].is_optional}
         later = [test for test in _tests(group) if mentioned(test) & outside]
@@ -156,17 +176,25 @@ class Compiler:
         return Relation(self._names, f"({' UNION ALL '.join(selects)}) {alias}", values)
 
     def _values(self, values: Values) -> Relation:
-        if not 0 < len(values.rows) * len(values.variables) <= MAX_VALUES:
-            raise UnsupportedError("VALUES with no terms, or with very many")
-        parts = [Relation(self._names) for _ in values.rows]
-        for part, row in zip(parts, values.rows, strict=True):
-            for variable, term in zip(values.variables, row, strict=True):
-                part.values[variable] = UNBOUND if term == "UNDEF" else self._names.constant(term)
-        return self._union(parts) if len(parts) > 1 else parts[0].as_subquery()
-
-
-def _without_filters(group: Group) -> Group:
-    return tuple(each for each in group if not isinstance(each, Filter))
+        names, rows = self._names, Relation(self._names)
+        spellings = list({term for row in values.rows for term in row} - {"UNDEF"})
+        terms = dict(zip(spellings, described(spellings), strict=True))
+        cells = {"UNDEF": [None] * len(TYPES)} | {
+            spelling: [names.id_of(term), *(getattr(term, facet) for facet in FACETS)]
+            for spelling, term in terms.items()
+        }
+        places = range(len(values.variables))
+        columns = ["one INT", *(f"{f}{at} {type}" for at in places for f, type in TYPES.items())]
+        table = [[1, *(each for term in row for each in cells[term])] for row in values.rows]
+        rows.tables = names.table(", ".join(columns), table)
+        for at, variable in enumerate(values.variables):
+            own = {row[at] for row in values.rows}
+            kinds = frozenset(terms[each].kind for each in own - {"UNDEF"})
+            facets = {facet: f"{rows.tables}.{facet}{at}" for facet in TYPES}
+            if any(terms[each].written in names.unknown for each in own - {"UNDEF"}):
+                facets["constant"] = "0"
+            rows.values[variable] = Value(kinds, facets, "UNDEF" in own) if kinds else UNBOUND
+        return rows
 
 
 def _tests(group: Group) -> list[Expression]:
@@ -174,19 +202,10 @@ def _tests(group: Group) -> list[Expression]:
     return [test for each in group if isinstance(each, Filter) for test in conjuncts(each.test)]
 
 
-def _is_join(group: Group) -> bool:
-    """Whether the group means the same with outer variables put in, as EXISTS does."""
-    return all(
-        isinstance(each, Triples)
-        or (isinstance(each, Union) and all(map(_is_join, each.groups)))
-        or (isinstance(each, Graph) and _is_join(each.group))
-        or (isinstance(each, Filter) and mentioned(each) <= certain(group))
-        for each in group
-    )
-
-
-def _fits_graph(group: Group) -> bool:
+def _fits_graph(name: str, group: Group) -> bool:
     """Whether naming the graph in each triple is the same as evaluating the group in each graph."""
+    if is_constant(name):
+        return has(group, Triples) and not has(group, Graph)
     parts = list(walk(group))
     groups = [group, *(each.group for each in parts if isinstance(each, Nested | Exists))]
     groups += (inner for each in parts if isinstance(each, Union) for inner in each.groups)
@@ -195,4 +214,4 @@ def _fits_graph(group: Group) -> bool:
         isinstance(each, Nested) and each.keyword != "OPTIONAL" for each in parts
     )
     start_with_triples = all(each and isinstance(each[0], Triples | Union) for each in groups)
-    return is_plain and start_with_triples and not has_minus_or_lateral
+    return is_plain and start_with_triples and not (has_minus_or_lateral or name in parts)

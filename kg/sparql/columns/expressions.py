@@ -1,15 +1,26 @@
 """Compiles expressions and their functions."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
-from kg.sparql.columns import operators, regexes
+from kg.sparql.columns import detours, operators, regexes
 from kg.sparql.columns.names import term_of
 from kg.sparql.columns.operators import OPAQUE, has_kind, restricted
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import DATATYPES, XSD, Kind
-from kg.sparql.columns.values import NODES, NUMERIC, ONE, STRINGS, UNBOUND, Value, boolean, computed
+from kg.sparql.columns.values import (
+    GIVE_UP,
+    NODES,
+    NUMERIC,
+    ONE,
+    STRINGS,
+    UNBOUND,
+    Value,
+    boolean,
+    computed,
+)
 from kg.sparql.syntax.tree import Call, Exists, Expression, UnsupportedError
 
 MAX_SQL = 100_000  # Characters. Nested functions repeat their arguments.
@@ -18,6 +29,10 @@ KIND_TESTS = {"ISIRI": frozenset({Kind.IRI}), "ISURI": frozenset({Kind.IRI}),
               "ISBLANK": frozenset({Kind.BLANK}), "ISLITERAL": LITERALS}  # fmt: skip
 STRING_TESTS = {"CONTAINS": "contains", "STRSTARTS": "starts_with", "STRENDS": "ends_with"}
 CASTS = {f"<{XSD}{name}>": name for name in ("integer", "decimal", "double")}
+# One that Oxigraph neither refuses nor resolves.
+PLAIN_IRI = (
+    r"[a-z]+:(?://[a-z0-9.-]+(?::\d+)?/|\w)(?:[\w.~:/?@!$&()*+,;=-]|%[0-9A-F]{2})*(?:#[\w-]*)?"
+)
 # DuckDB changes case letter by letter. For each function: its name there, a letter that becomes
 # two, those two, and the texts that it would still get wrong.
 CASES = {
@@ -36,17 +51,24 @@ class Expressions:
         exists: ExistsCompiler,
         aggregates: Mapping[Expression, Value] | None = None,
     ) -> None:
-        self._rows, self._exists, self._aggregates = rows, exists, aggregates or {}
+        self._rows, self._exists, self._known = rows, exists, dict(aggregates or {})
 
     def test(self, expression: Expression) -> str:
-        return operators.truth(self._rows, self.value(expression))
+        return self._truth(self.value(expression))
+
+    def _truth(self, value: Value) -> str:
+        if value.kinds & (OPAQUE | {Kind.TAGGED}):
+            value = detours.evaluated(self._rows, Call("IF", ("?v", "true", "false")), [value] * 3)
+        return operators.truth(self._rows, value)
 
     def value(self, expression: Expression) -> Value:
         if isinstance(expression, Exists):
             return boolean(self._exists(self._rows, expression))
         if isinstance(expression, str):
             return self._rows[expression] if expression[0] == "?" else self._constant(expression)
-        value = self._aggregates.get(expression) or self._call(expression)
+        if expression.name == "NOW":
+            return self._constant(self._rows.names.now)
+        value = self._known[expression] = self._known.get(expression) or self._call(expression)
         if sum(map(len, value.columns.values())) > MAX_SQL:
             raise UnsupportedError("an expression so large")
         return value
@@ -61,16 +83,34 @@ class Expressions:
         return self._rows.names.constant(written)
 
     def _call(self, call: Call) -> Value:
+        values = [self.value(each) for each in call.arguments]
+        with suppress(UnsupportedError):
+            value = self._in_sql(call, values)
+            if not (self._rows.names.is_careful and GIVE_UP in "".join(value.columns.values())):
+                return self._with_word_boundaries(call, values, value)
+        return detours.evaluated(self._rows, call, values)
+
+    def _with_word_boundaries(self, call: Call, arguments: list[Value], value: Value) -> Value:
+        """DuckDB's \\b knows only ASCII, so Oxigraph takes the other texts."""
+        if (
+            call.name not in ("REGEX", "REPLACE")
+            or "\\b" not in _texts(call.arguments[1:2], 1)[0].lower()
+        ):
+            return value
+        text = self._text(arguments[0])
+        is_other = f"strlen({text}) != length({text})"
+        exact = detours.evaluated(self._rows, call, arguments, is_other)
+        return self._rows.chosen([(is_other, exact), ("true", value)], is_optional=True)
+
+    def _in_sql(self, call: Call, values: list[Value]) -> Value:
         name, rows = call.name, self._rows
         if name == "!":
-            return boolean(f"NOT {self.test(call.arguments[0])}")
+            return boolean(f"NOT {self._truth(values[0])}")
         if name in ("&&", "||"):
-            tests = [self.test(each) for each in call.arguments]
-            return boolean((" AND " if name == "&&" else " OR ").join(tests))
+            return boolean((" AND " if name == "&&" else " OR ").join(map(self._truth, values)))
         if name == "IF":
-            test, (one, other) = self.test(call.arguments[0]), map(self.value, call.arguments[1:])
+            test, (one, other) = self._truth(values[0]), values[1:]
             return rows.chosen([(test, one), (f"NOT {test}", other)], is_optional=True)
-        values = [self.value(each) for each in call.arguments]
         if name not in ("BOUND", "SAMETERM") and any(Kind.BEYOND in each.kinds for each in values):
             raise UnsupportedError("terms of RDF 1.2 in an expression")
         if (sql := self._test_function(name, values, call)) is not None:
@@ -104,7 +144,7 @@ class Expressions:
             case _, [value, part] if name in STRING_TESTS:
                 return f"{STRING_TESTS[name]}({self._text(value)}, {self._untagged_text(part)})"
             case "REGEX", [value, *_]:
-                pattern = regexes.translated(*_texts(call.arguments[1:], 2), is_test=True)
+                pattern = regexes.translated(*_texts(call.arguments[1:], 2))
                 return f"regexp_matches({self._text(value)}, {rows.names.parameter(pattern)})"
             case "LANGMATCHES", [value, _]:
                 (wanted,) = _texts(call.arguments[1:], 1)
@@ -162,6 +202,11 @@ class Expressions:
             case "STR", [value]:
                 is_optional = value.is_optional or Kind.BLANK in value.kinds
                 return computed(Kind.STRING, rows.facet(value, "text"), is_optional=is_optional)
+            case "IRI" | "URI", [value] if value.kinds <= {Kind.STRING, Kind.IRI}:
+                text = rows.facet(value, "text")
+                is_odd = f"NOT regexp_full_match({text}, '{PLAIN_IRI}')"
+                sql = f"CASE WHEN {is_odd} THEN {GIVE_UP} ELSE {text} END"
+                return computed(Kind.IRI, sql, is_optional=value.is_optional)
             case "LANG", [value]:
                 tag = restricted(rows, value, frozenset({Kind.TAGGED}), "tag")
                 return computed(
@@ -185,9 +230,17 @@ class Expressions:
                 return computed(Kind.STRING, f"({' || '.join(map(self._text, values))})")
             case "LCASE" | "UCASE", [value]:
                 return self._in_language_of(value, _in_case(self._text(value), *CASES[name]))
-            case "SUBSTR", [value, *_] if all(map(_is_small_number, call.arguments[1:])):
-                numbers = ", ".join(str(int(str(each))) for each in call.arguments[1:])
-                return self._in_language_of(value, f"substring({self._text(value)}, {numbers})")
+            case "SUBSTR", [value, *bounds] if all(each.only is Kind.INTEGER for each in bounds):
+                start, *length = (self._rows.facet(each, "number") for each in bounds)
+                fits = " AND ".join([f"{start} > 0", *(f"{each} >= 0" for each in length)])
+                cut = f"substring({', '.join([self._text(value), start, *length])})"
+                return self._in_language_of(
+                    value, f"CASE WHEN NOT ({fits}) THEN {GIVE_UP} ELSE {cut} END"
+                )
+            case "ENCODE_FOR_URI", [value]:
+                return computed(Kind.STRING, f"url_encode({self._text(value)})")
+            case "MD5" | "SHA1" | "SHA256", [value] if Kind.TAGGED not in value.kinds:
+                return computed(Kind.STRING, f"{name}({self._text(value)})")
             case "STRBEFORE" | "STRAFTER", [value, part]:
                 text, sought = self._text(value), self._untagged_text(part)
                 at = f"instr({text}, {sought})"
@@ -197,7 +250,7 @@ class Expressions:
             case "REPLACE", [value, *_]:
                 pattern, new, flags = _texts(call.arguments[1:], 3)
                 parts = (
-                    regexes.translated(pattern, flags, is_test=False),
+                    regexes.translated(pattern, flags),
                     regexes.replacement(pattern, new),
                 )
                 listed = ", ".join(map(self._rows.names.parameter, parts))
@@ -234,14 +287,10 @@ def _texts(arguments: tuple[Expression, ...], count: int) -> list[str]:
     return [each.text or "" for each in terms] + [""] * (count - len(terms))
 
 
-def _is_small_number(argument: Expression) -> bool:
-    return isinstance(argument, str) and argument.isdecimal() and 0 < int(argument) < 1 << 30
-
-
 def _in_case(text: str, function: str, letter: str, letters: str, wrong: str) -> str:
     """Gives SQL for the text in another case. The other arguments are a row of `CASES`."""
     return f"""CASE WHEN strlen({text}) = length({text}) THEN {function}({text})
-        WHEN regexp_matches({text}, '{wrong}') THEN error('special case')
+        WHEN regexp_matches({text}, '{wrong}') THEN {GIVE_UP}
         ELSE {function}(replace({text}, '{letter}', '{letters}')) END"""
 
 
@@ -254,5 +303,5 @@ def _unary(name: str, value: Value) -> Value | None:
     shift = {"FLOOR": 0, "CEIL": ONE - 1, "ROUND": ONE // 2}[name]
     shifted = f"({number} + {shift})"
     # Oxigraph rounds negative numbers in a way of its own.
-    rounded = f"CASE WHEN {number} < 0 THEN error('negative') ELSE {shifted} // {ONE} * {ONE} END"
+    rounded = f"CASE WHEN {number} < 0 THEN {GIVE_UP} ELSE {shifted} // {ONE} * {ONE} END"
     return replace(value, columns={"number": rounded}, is_whole=True)

@@ -30,6 +30,7 @@ class Property(Struct):
     kinds: frozenset[Kind] = frozenset()
     table: str = ""
     has_facets: bool = False
+    most: int = 0  # The triples of its commonest value, if it has a table.
 
 
 class Statistics(Struct):

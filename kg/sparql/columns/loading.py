@@ -141,3 +141,5 @@ def _make_tables(db: "Connection", statistics: Statistics, dictionary: Dictionar
             db.execute(
                 f"CREATE TABLE {each.table} AS {select_rows(each, 'triples', 'terms')} ORDER BY s"
             )
+            commonest = f"SELECT count(*) FROM {each.table} GROUP BY o ORDER BY 1 DESC LIMIT 1"
+            each.most = db.execute(commonest).fetchall()[0][0]

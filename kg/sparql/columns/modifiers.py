@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec import structs
+
 from kg.sparql.columns import operators
-from kg.sparql.columns.aggregates import aggregate, identity
+from kg.sparql.columns.aggregates import aggregate, by_datatype, identity
 from kg.sparql.columns.expressions import ExistsCompiler, Expressions
+from kg.sparql.columns.operators import MixedNumbersError
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
-from kg.sparql.columns.values import Value, computed
-from kg.sparql.syntax.tree import Exists, Expression, Select, UnsupportedError, has, mentioned
-
-# Names with "#" are for hidden columns, since no variable can have them.
-RANK = "#rank"  # A row's place in an ordered subquery, which people expect to see kept.
+from kg.sparql.columns.values import RANK, Value, computed
+from kg.sparql.syntax.tree import Exists, Expression, Select, has, mapped, mentioned
 
 
 class Selection(NamedTuple):
@@ -42,16 +42,26 @@ def selection(
     """Gives the SELECT's solutions for these variables, from the rows of its WHERE."""
     aggregates: dict[Expression, Value] = {}
     if select.keys or select.aggregates:
-        rows, aggregates = _grouped(rows, select, exists)
+        try:
+            rows, aggregates = _grouped(rows, select, exists)
+        except MixedNumbersError:
+            clauses = (select.columns, select.having, select.order)
+            columns, having, order = mapped(clauses, by_datatype, (Exists,))
+            select = structs.replace(select, columns=columns, having=having, order=order)
+            rows, aggregates = _grouped(rows, select, exists)
     expressions = Expressions(rows, exists, aggregates)
     rows.conditions += [expressions.test(each) for each in select.having]
     for column in select.columns:
         if column.value != column.variable:
             rows.values[column.variable] = expressions.value(column.value)
     keys = [expressions.value(each.key) for each in select.order]
-    if select.modifier:
-        rows = _distinct(rows, select, variables)
+    if select.modifier and _orders_by_columns(select, variables):
+        rows.values = {name: _compact(rows[name]) for name in variables}
+        rows = rows.as_subquery(head="DISTINCT")
         keys = [Expressions(rows, exists).value(each.key) for each in select.order]
+    elif select.modifier:
+        ranked = Selection(rows, _order_by(rows, select, variables, keys), "")
+        rows, keys = _first_of_each(ranked.as_subquery(is_ranked=True), variables), []
     order_by = _order_by(rows, select, variables, keys)
     rows.values = {name: rows[name] for name in variables}
     limit = "" if select.limit is None else f"LIMIT {select.limit}"
@@ -64,9 +74,6 @@ def _grouped(
 ) -> tuple[Relation, dict[Expression, Value]]:
     """Gives a row for each group, and the value of each aggregate in those rows."""
     calls = {f"#{at}": call for at, call in enumerate(dict.fromkeys(select.aggregates))}
-    is_order_seen = any(call.name in ("GROUP_CONCAT", "SAMPLE") for call in calls.values())
-    if RANK in rows.values and is_order_seen:
-        raise UnsupportedError("an aggregate that may rely on the order of a subquery")
     expressions = Expressions(rows, exists)
     keys = [each.variable or f"#key{at}" for at, each in enumerate(select.keys)]
     for name, key in zip(keys, select.keys, strict=True):
@@ -86,21 +93,26 @@ def _grouped(
     return rows, {call: rows.values.pop(name) for name, call in calls.items()}
 
 
-def _distinct(rows: Relation, select: Select, variables: Sequence[str]) -> Relation:
-    if select.modifier == "REDUCED" or not mentioned(select.order) <= set(variables):
-        raise UnsupportedError("REDUCED, or DISTINCT with an order by other variables")
-    if has(select.order, Exists) or Select((), order=select.order).aggregates:
-        raise UnsupportedError("DISTINCT with an order by an aggregate")
-    rows.values = {name: _compact(rows[name]) for name in variables}
-    return rows.as_subquery(head="DISTINCT")
+def _orders_by_columns(select: Select, variables: Sequence[str]) -> bool:
+    has_more = has(select.order, Exists) or Select((), order=select.order).aggregates
+    return mentioned(select.order) <= set(variables) and not has_more
+
+
+def _first_of_each(rows: Relation, variables: Sequence[str]) -> Relation:
+    """Gives the distinct rows, each with the rank at which it came first."""
+    first = computed(Kind.INTEGER, f"min({rows[RANK].witness})", is_optional=False)
+    values = {name: _compact(rows[name]) for name in variables}
+    keys = ", ".join(sql for each in values.values() for sql in each.columns.values())
+    rows.values = values | {RANK: first}
+    return rows.as_subquery(tail=f"GROUP BY {keys or 'NULL::INT'}")
 
 
 def _order_by(rows: Relation, select: Select, variables: Sequence[str], keys: list[Value]) -> str:
     """Gives the ORDER BY for the values of the SELECT's keys, or "" if any order will do."""
     order = [
         f"{sql} {'DESC NULLS LAST' if each.is_descending else 'NULLS FIRST'}"
-        for each, key in zip(select.order, keys, strict=True)
-        for sql in operators.sort_keys(rows, key)
+        for each, key in zip(select.order, keys, strict=False)
+        for sql in operators.order_keys(rows, key)
     ]
     order = order or list(rows[RANK].columns.values())
     if select.limit is not None or select.offset:  # Ties must fall the same way on every page.

@@ -1,9 +1,11 @@
 """Comparison, arithmetic and ordering, with Oxigraph's types, errors and precision."""
 
+from kg.sparql.columns import detours
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import (
     BY_NUMBER,
+    GIVE_UP,
     NODES,
     NUMERIC,
     ONE,
@@ -17,6 +19,10 @@ from kg.sparql.syntax.tree import UnsupportedError
 OPAQUE = frozenset({Kind.OTHER, Kind.BEYOND})
 FRACTIONS = frozenset({Kind.DECIMAL, Kind.DOUBLE})
 ORDERED = {Kind.INTEGER: "number", Kind.YEAR: "number", Kind.STRING: "text"}
+
+
+class MixedNumbersError(UnsupportedError):
+    """The datatype of a number differs from row to row, or is one that only Oxigraph knows."""
 
 
 def restricted(rows: Relation, value: Value, kinds: frozenset[Kind], facet: str) -> str:
@@ -38,7 +44,7 @@ def has_kind(rows: Relation, value: Value, kinds: frozenset[Kind]) -> str:
 def numeric(rows: Relation, value: Value) -> Value:
     """Gives the value as a number of one kind. What is no number is an error."""
     if Kind.OTHER in value.kinds:
-        raise UnsupportedError("arithmetic on literals of several datatypes")
+        raise MixedNumbersError("arithmetic on literals of several datatypes")
     if value.only in FRACTIONS:
         return value
     number = restricted(rows, value, NUMERIC, "number")
@@ -79,7 +85,7 @@ def arithmetic(rows: Relation, operator: str, left: Value, right: Value) -> Valu
     is_optional = one.is_optional or other.is_optional
     if kind is Kind.DOUBLE:
         result = f"({as_kind(one, kind)} {operator} {as_kind(other, kind)})"
-        finite = f"CASE WHEN NOT isfinite({result}) THEN error('not finite') ELSE {result} END"
+        finite = f"CASE WHEN NOT isfinite({result}) THEN {GIVE_UP} ELSE {result} END"
         return computed(kind, finite, is_optional=is_optional)
     if operator in ("+", "-") or (operator == "*" and kind is Kind.INTEGER):
         sql = f"({as_kind(one, kind)} {operator} {as_kind(other, kind)})"
@@ -93,7 +99,7 @@ def arithmetic(rows: Relation, operator: str, left: Value, right: Value) -> Valu
         scaled = as_kind(one if whole[0] is other else other, Kind.DECIMAL)
         # Oxigraph finds no product of zero and a fraction, or of two zeros.
         fails = f"({factor} = 0 AND ({scaled} % {ONE} != 0 OR {scaled} = 0))"
-        sql = f"CASE WHEN {fails} THEN error('zero') ELSE {scaled} * {factor} END"
+        sql = f"CASE WHEN {fails} THEN {GIVE_UP} ELSE {scaled} * {factor} END"
         return computed(Kind.DECIMAL, sql, is_optional=is_optional, is_whole=len(whole) == 2)
     raise UnsupportedError("this product or quotient of fractions")
 
@@ -135,10 +141,20 @@ def truth(rows: Relation, value: Value) -> str:
     """Gives the effective boolean value."""
     if "test" in value.columns:
         return value.columns["test"]
-    if value.kinds & (OPAQUE | {Kind.TAGGED}):
-        raise UnsupportedError("the truth of a literal of this kind")
     number = restricted(rows, value, NUMERIC | {Kind.BOOLEAN}, "number")
     return f"coalesce({number} != 0, {restricted(rows, value, STRINGS, 'text')} != '')"
+
+
+def order_keys(rows: Relation, value: Value) -> list[str]:
+    """Gives SQL for ORDER BY. SPARQL leaves the order of a number and a string open."""
+    if not (value.kinds & STRINGS and Kind.INTEGER in value.kinds):
+        return sort_keys(rows, value)
+    kind, keys = rows.facet(value, "kind"), [rows.facet(value, "number")]
+    is_number = f"{kind} IN ({Kind.INTEGER}, {Kind.OTHER})"
+    keys = [detours.rank(rows, value, is_number), *keys] if Kind.OTHER in value.kinds else keys
+    family = f"CASE WHEN {is_number} THEN {Kind.INTEGER} ELSE {kind} END"
+    tag = [rows.facet(value, "tag")] if Kind.TAGGED in value.kinds else []
+    return [family, *keys, rows.facet(value, "text"), *tag]
 
 
 def sort_keys(rows: Relation, value: Value) -> list[str]:
@@ -146,7 +162,7 @@ def sort_keys(rows: Relation, value: Value) -> list[str]:
     literals = value.kinds - {Kind.IRI}
     is_number = value.only in BY_NUMBER
     if not (is_number or literals <= STRINGS):
-        raise UnsupportedError("ordering terms of mixed or unusual kinds")
+        return [detours.rank(rows, value)]
     if is_number:
         return [rows.facet(value, "number")]
     keys = [rows.facet(value, "text")] if value.kinds else []

@@ -1,38 +1,74 @@
-"""Compiles triple patterns and property paths."""
+"""Compiles triple patterns, and joins those of a block."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from kg.sparql.columns.layout import FACETS, Statistics
-from kg.sparql.columns.names import Names
+from kg.sparql.columns.names import Names, term_of
+from kg.sparql.columns.paths import Kinds, Paths
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
-from kg.sparql.columns.values import NODES, Value
-from kg.sparql.syntax.tree import Call, Expression, UnsupportedError, is_constant
+from kg.sparql.columns.values import Value
+from kg.sparql.messages import Dataset
+from kg.sparql.syntax.tree import Call, Expression, Triple, UnsupportedError, is_constant, walk
 
 IRIS = frozenset({Kind.IRI})
 
 
+@dataclass(frozen=True)
 class Patterns:
-    """Compiles patterns for one graph: the term after GRAPH, or "" for the default graph."""
+    names: Names
+    statistics: Statistics
+    dataset: Dataset | None = None  # With its IRIs in angle brackets.
+    graph: str = ""  # The term after GRAPH.
 
-    def __init__(self, names: Names, statistics: Statistics, graph: str = "") -> None:
-        self.names, self.statistics, self.graph = names, statistics, graph
+    def join(self, rows: Relation, triples: Iterable[Triple]) -> None:
+        left = [step for t in triples for step in self._steps(t.subject, t.predicate, t.value)]
+        has_walks, nodes = any(_is_walk(each.predicate) for each in left), set[str]()
+        while left:
+            # DuckDB orders the joins itself, but a walk starts from the rows that come before it.
+            step = min(left, key=lambda each: self._cost(each, rows)) if has_walks else left[0]
+            left.remove(step)
+            if isinstance(step.predicate, str):
+                rows.join(self._triple(step.subject, step.predicate, step.value))
+            else:
+                rows.join(self._path(rows, step, nodes))
+            nodes |= {step.subject, step.value}
 
-    def matches(self, subject: str, path: Expression, value: str) -> Relation:
-        if not isinstance(path, Call):
-            return self._triple(subject, str(path), value)
-        if path.name == "^":
-            return self.matches(value, path.arguments[0], subject)
-        if path.name != "/":
-            return self._pairs(subject, path, value)
-        rows = Relation(self.names)
-        stops = [subject, *(self.names.fresh("_:step") for _ in path.arguments[1:]), value]
-        for start, step, end in zip(stops, path.arguments, stops[1:], strict=False):
-            rows.join(self.matches(start, step, end))
-        return rows
+    def _steps(self, subject: str, path: Expression, value: str) -> Iterator[Triple]:
+        """Takes `^a` and `a/b` apart, which are plain joins."""
+        if not isinstance(path, Call) or path.name not in "^/":
+            yield Triple(subject, path if isinstance(path, Call) else str(path), value)
+        elif path.name == "^":
+            yield from self._steps(value, path.arguments[0], subject)
+        else:
+            stops = [subject, *(self.names.fresh("_:step") for _ in path.arguments[1:]), value]
+            for start, step, end in zip(stops, path.arguments, stops[1:], strict=False):
+                yield from self._steps(start, step, end)
+
+    def _cost(self, step: Triple, rows: Relation) -> tuple[bool, bool, float]:
+        """Puts first what joins the rows so far, then what is no walk, then what is small."""
+        ends = step.subject, step.value
+        is_path = isinstance(step.predicate, Call)
+        is_apart = not any(rows[end].kinds or (is_path and is_constant(end)) for end in ends)
+        known = self.statistics.of("" if is_path else str(step.predicate), self._is_named)
+        choices = (
+            known.subjects if is_constant(ends[0]) else known.values if is_constant(ends[1]) else 1
+        )
+        return is_apart, is_path, known.triples / choices
+
+    @property
+    def _is_named(self) -> bool:
+        return bool(self.graph or self.dataset)
 
     def _triple(self, subject: str, predicate: str, value: str) -> Relation:
-        known, alias = self.statistics.of(predicate, bool(self.graph)), self.names.fresh("t")
-        table = known.table or ("quads" if self.graph else "triples")
+        known, alias = self.statistics.of(predicate, self._is_named), self.names.fresh("t")
+        table = known.table or ("quads" if self._is_named else "triples")
         rows = Relation(self.names, f"{table} {alias}")
+        if self.dataset:
+            graphs = self.dataset.named if self.graph else self.dataset.default
+            ids = ", ".join(str(self.names.id_of(each)) for each in graphs)
+            rows.conditions.append(f"{alias}.g IN ({ids or 'NULL'})")
         if not known.kinds:
             rows.conditions.append("false")
         facets = {name: f"{alias}.{name}" for name in FACETS} if known.has_facets else {}
@@ -53,23 +89,48 @@ class Patterns:
         else:
             rows.values[term] = value
 
-    def _pairs(self, subject: str, path: Call, value: str) -> Relation:
-        """Compiles `a|b` and `a+`, of which Oxigraph gives each pair of ends once."""
-        is_nested = any(isinstance(each, Call) for each in path.arguments)
-        if self.graph or path.name not in ("|", "+") or is_nested:
-            raise UnsupportedError("this property path")
-        links = [self._triple("?s", str(each), "?o") for each in path.arguments]
-        edges = " UNION ".join(
-            f"SELECT {r['?s'].id} AS s, {r['?o'].id} AS o {r.source}" for r in links
+    def _path(self, before: Relation, step: Triple, nodes: set[str]) -> Relation:
+        """Compiles a path. `nodes` has the terms that are known to be subjects or objects."""
+        if self.graph and not is_constant(self.graph):
+            raise UnsupportedError("this property path under GRAPH with a variable")
+        paths = Paths(lambda predicate: self._triple("?s", predicate, "?o"))
+        path, ends = step.predicate, [step.subject, step.value]
+        starts = [self._start(before, end) if _is_walk(path) else None for end in ends]
+        if is_reversed := bool(starts[1]) and (not starts[0] or is_constant(ends[1])):
+            ends.reverse()
+        if start := starts[is_reversed]:
+            ids, kinds = start
+            name, seeds = self.names.fresh("start"), f"SELECT id AS s, id AS o FROM ({ids})"
+            if ends[0] not in nodes and _has_operator(path, "?*"):
+                seeds += f" WHERE {paths.is_node('id')}"
+            pairs = (
+                f"WITH {name} AS ({seeds}) FROM ({paths.pairs(path, f'FROM {name}', is_reversed)})"
+            )
+        else:
+            pairs = paths.pairs(path)
+            kinds = paths.kinds(path, paths.kinds(Call("!", ("",)), Kinds()), is_reversed=True)
+        alias, head = self.names.fresh("t"), "DISTINCT" if all(map(is_constant, ends)) else ""
+        rows = Relation(self.names, f"(SELECT {head} * FROM ({pairs})) {alias}")
+        self._bind(rows, ends[0], Value(kinds, {"id": f"{alias}.s"}, False))
+        self._bind(
+            rows, ends[1], Value(paths.kinds(path, kinds, is_reversed), {"id": f"{alias}.o"}, False)
         )
-        if path.name == "+":
-            start = f"WHERE s = {self.names.id_of(subject)}" if is_constant(subject) else ""
-            edges = f"""WITH RECURSIVE edges AS ({edges}), reach AS (SELECT * FROM edges {start}
-                UNION SELECT reach.s, edges.o FROM reach JOIN edges ON reach.o = edges.s)
-                FROM reach"""
-        alias = self.names.fresh("t")
-        rows = Relation(self.names, f"({edges}) {alias}")
-        for term, end in ((subject, "s"), (value, "o")):
-            kinds = frozenset[Kind]().union(*(each[f"?{end}"].kinds for each in links))
-            self._bind(rows, term, Value(kinds or NODES, {"id": f"{alias}.{end}"}, False))
         return rows
+
+    def _start(self, rows: Relation, term: str) -> tuple[str, Kinds] | None:
+        """Gives SQL for the ids that a path's end can have, if they are known, and its kinds."""
+        if is_constant(term):
+            return f"SELECT {self.names.id_of(term)} AS id", Kinds({term_of(term).kind})
+        if (value := rows[term]).id and not value.is_optional:
+            rows.keep_groups()
+            return f"SELECT DISTINCT {value.id} AS id {rows.source}", value.kinds
+        return None
+
+
+def _is_walk(path: Expression) -> bool:
+    """Whether it is too large to be computed between all nodes without need."""
+    return _has_operator(path, "?*+/")
+
+
+def _has_operator(path: Expression, operators: str) -> bool:
+    return any(isinstance(each, Call) and each.name in operators for each in walk(path))

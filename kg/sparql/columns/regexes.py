@@ -9,25 +9,22 @@ WORD = r"\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200c}\x{200d}\x{24b6}-\x{24e9}"
 CLASSES = {"d": r"\p{Nd}", "s": r"\t-\r\x{85}\pZ", "w": WORD}
 LITERAL = r"\\[.\\+*?()|\[\]{}^$/-]"
 ITEM = rf"(?:[^\\\[\]&~^-]|{LITERAL})"
-ATOM = rf"[^\\\[\](){{}}*+?|^$]|{LITERAL}|\\[dswDSW]|\[\^?(?:{ITEM}(?:-{ITEM})?|\\[dsw])++-?\]|\)"
-SAFE = re.compile(rf"(?:(?:{ATOM})(?:(?:[*+?]|\{{\d\d?(?:,\d?\d?)?\}})\??)?|\((?:\?:)?|[|^$])*+")
-BRACKETS_OR_ESCAPE = re.compile(r"\[(?:\\.|[^\]])*\]|\\.")
-WHOLE_WORDS = re.compile(
-    r"(\\b)?(\w(?:[\w -]*\w)?|\((?:\w(?:[\w -]*\w)?\|?)+(?<!\|)\))(\\b)?", re.ASCII
+CLASS = r"\\[dsw]|\\[pP](?:[LMNPSZ]|\{[LMNPSZ][a-z]?\})"
+SET = rf"\[\^?(?:{ITEM}(?:-{ITEM})?|{CLASS})++-?\]"
+ATOM = rf"[^\\\[\](){{}}*+?|^$]|{LITERAL}|{CLASS}|\\[DSW]|{SET}|\)"
+SAFE = re.compile(
+    rf"(?:(?:{ATOM})(?:(?:[*+?]|\{{\d\d?(?:,\d?\d?)?\}})\??)?|\((?:\?:)?|[|^$]|\\[bB])*+"
 )
+BRACKETS_OR_ESCAPE = re.compile(r"\[(?:\\.|[^\]])*\]|\\.")
 
 
-def translated(pattern: str, flags: str, *, is_test: bool) -> str:
-    """Gives the pattern for DuckDB. With `is_test`, only whether it matches counts, not where."""
-    if set(flags) - set("is") or len(pattern) > 300:
+def translated(pattern: str, flags: str) -> str:
+    """Gives the pattern for DuckDB. With \\b or \\B, it is right only for text in ASCII."""
+    if pattern.startswith("(?i)"):
+        pattern, flags = pattern[4:], f"{flags}i"
+    if set(flags) - set("ism") or len(pattern) > 300:
         raise UnsupportedError("these flags of a regular expression, or one so long")
     head = f"(?{''.join(sorted(set(flags)))})" if flags else ""
-    # DuckDB's \b knows only ASCII, so a test matches the character beside the word instead.
-    may_be_words = is_test and "\\b" in pattern and len(pattern) < 60
-    if may_be_words and (match := WHOLE_WORDS.fullmatch(pattern)):
-        before = f"(?:^|[^{WORD}])" if match[1] else ""
-        after = f"(?:$|[^{WORD}])" if match[3] else ""
-        return head + before + match[2] + after
     if not SAFE.fullmatch(pattern):
         raise UnsupportedError("a regular expression that the two engines may read differently")
     return head + BRACKETS_OR_ESCAPE.sub(_with_unicode_classes, pattern)
@@ -49,11 +46,12 @@ def replacement(pattern: str, text: str) -> str:
     The engines differ on empty matches, and on what may follow a group's number.
     """
     try:
-        compiled = re.compile(pattern)
+        compiled = re.compile(re.sub(r"\\[bB]", "", pattern))
     except re.error:
         raise UnsupportedError("a wrong regular expression") from None
+    may_be_empty = compiled.search("")
     groups = re.findall(r"\$([0-9])(?!\w)", text)
     is_plain = "\\" not in text and len(groups) == text.count("$")
-    if compiled.search("") or not is_plain or any(int(each) > compiled.groups for each in groups):
+    if may_be_empty or not is_plain or any(int(each) > compiled.groups for each in groups):
         raise UnsupportedError("a replacement that the two engines may make differently")
     return text.replace("$", "\\")

@@ -37,6 +37,20 @@ class Relation:
         self.tables = f"{self.tables or '(SELECT 1) ' + self.names.fresh('t')} {join}"
         self.has_joins = True
 
+    def keep_groups(self) -> None:
+        """Stores grouped rows before they are read twice: that is faster, and sums do not vary."""
+        for sql in reversed(self.names.groupings):
+            if sql in self.tables:
+                self.tables = self.tables.replace(sql, f"FROM {self.names.table_as(sql)}")
+
+    def settle(self, variable: str) -> None:
+        """Finds out whether a variable that may be unbound ever is."""
+        if (value := self[variable]).is_optional:
+            self.keep_groups()
+            sql = f"SELECT count(*) = count({value.witness}) {self.source}"
+            if self.names.run(sql).fetchall()[0][0]:
+                self.values[variable] = replace(value, is_optional=False)
+
     def facet(self, value: Value, name: str) -> str:
         """Gives SQL for a facet of a value, which is looked up in `terms` if need be."""
         only = value.only
@@ -128,6 +142,8 @@ class Relation:
                 columns[name] = f"{alias}.{column}"
             values[variable] = replace(value, columns=columns)
         select = f"SELECT {head} {', '.join(listed) or '1'} {self.source} {tail}"
+        if tail.startswith("GROUP BY"):
+            self.names.groupings.append(select)
         return Relation(self.names, f"({select}) {alias}", values)
 
     def shared(self, other: "Relation") -> list[str]:
@@ -136,7 +152,11 @@ class Relation:
 
     def prepare_join(self, other: "Relation") -> None:
         """Looks up on both sides what comparing their shared variables will need."""
-        mixed = [name for name in self.shared(other) if self._needs_facets(self[name], other[name])]
+        shared = self.shared(other)
+        if shared and all(self[name].is_optional or other[name].is_optional for name in shared):
+            for side in (self, other):
+                side.settle(shared[0])
+        mixed = [name for name in shared if self._needs_facets(self[name], other[name])]
         self.look_up(mixed)
         other.look_up(mixed)
 

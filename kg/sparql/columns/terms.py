@@ -45,7 +45,7 @@ class Term(NamedTuple):
     written: str  # In N-Triples, exactly as Oxigraph gives it back.
     kind: Kind
     text: str | None = None
-    number: int | None = None
+    number: float | None = None
     tag: str = ""  # The language, or the datatype of an OTHER.
 
 
@@ -53,10 +53,10 @@ def described(written: Sequence[str]) -> Iterator[Term]:
     """Reads terms through Oxigraph, which takes "01"^^xsd:int and 1 for the same."""
     rows = " ".join(f"({at} {term})" for at, term in enumerate(written))
     query = f"SELECT ?term {{ VALUES (?at ?term) {{ {rows} }} }} ORDER BY ?at"
-    return (_describe(row[0]) for row in cast(QuerySolutions, Store().query(query)))
+    return (describe(row[0]) for row in cast(QuerySolutions, Store().query(query)))
 
 
-def _describe(term: object) -> Term:
+def describe(term: object) -> Term:
     if isinstance(term, NamedNode):
         return Term(str(term), Kind.IRI, term.value)
     if isinstance(term, BlankNode):

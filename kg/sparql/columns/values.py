@@ -10,8 +10,12 @@ NUMERIC = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.DOUBLE})
 STRINGS = frozenset({Kind.STRING, Kind.TAGGED})
 NODES = frozenset({Kind.BLANK, Kind.IRI})
 BY_NUMBER = NUMERIC | {Kind.YEAR, Kind.BOOLEAN}
-NULLS = {"id": "NULL::INT", "kind": "NULL::UTINYINT", "text": "NULL::VARCHAR",
-         "number": "NULL::BIGINT", "tag": "NULL::VARCHAR"}  # fmt: skip
+TYPES = {"id": "INT", "kind": "UTINYINT", "text": "VARCHAR", "number": "BIGINT", "tag": "VARCHAR"}
+NULLS = {name: f"NULL::{type}" for name, type in TYPES.items()}
+# Names with "#" are for hidden columns, since no variable can have them.
+RANK = "#rank"  # A row's place in an ordered subquery, which people expect to see kept.
+# Stops a statement at a value that DuckDB would get wrong. The second try takes a detour there.
+GIVE_UP = "error('a value that only Oxigraph computes')"
 
 
 @dataclass(frozen=True)

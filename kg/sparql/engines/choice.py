@@ -1,5 +1,6 @@
 """Chooses the engine, by estimating how many rows Oxigraph would go through."""
 
+from math import prod
 from typing import NamedTuple
 
 from kg.sparql.columns.layout import Statistics
@@ -8,6 +9,7 @@ from kg.sparql.syntax.tree import (
     Bind,
     Call,
     Exists,
+    Expression,
     Filter,
     Graph,
     Group,
@@ -25,6 +27,7 @@ from kg.sparql.syntax.tree import (
 
 MIN_ROWS = 1500  # Oxigraph goes through fewer in the time that DuckDB takes to plan.
 SCAN_SPEEDUP = 200  # DuckDB scans that many rows while Oxigraph looks up one.
+WALKED_STEPS = 10
 FEW = 30  # A pattern with so few matches for each row is taken without counting the others.
 
 
@@ -37,9 +40,10 @@ class Estimate(NamedTuple):
         return self.rows >= max(MIN_ROWS, self.scanned / SCAN_SPEEDUP)
 
 
-def estimate(query: Query, statistics: Statistics, count: Counter) -> Estimate:
+def estimate(query: Query, statistics: Statistics, count: Counter, is_named: bool) -> Estimate:
+    """With `is_named`, the query's default graph is made of named ones."""
     work = _Work(statistics, count)
-    solutions = work.select(query.select)
+    solutions = work.select(query.select, is_named)
     is_limited = query.form == "ASK" or query.select.limit is not None
     if _streams(query) and (is_limited or work.rows <= solutions):
         # Oxigraph stops at the limit, and is the faster at writing rows out.
@@ -54,8 +58,8 @@ class _Work:
         self.rows = self.scanned = 0.0
         self._statistics, self._count = statistics, count
 
-    def select(self, select: Select) -> float:
-        solutions = self._group(select.where, 1, set(), is_named=False)
+    def select(self, select: Select, is_named: bool) -> float:
+        solutions = self._group(select.where, 1, set(), is_named)
         if select.columns and not select.keys and select.aggregates:
             return 1
         return solutions if select.limit is None else min(solutions, select.limit)
@@ -79,7 +83,7 @@ class _Work:
                 case Values(_, table):
                     rows *= len(table)
                 case Select():
-                    rows = max(rows, self.select(element))
+                    rows = max(rows, self.select(element, is_named))
             bound |= in_scope((element,))
         tests = tuple(each for each in group if isinstance(each, Filter | Bind))
         for test in (each for each in walk(tests, into_patterns=False) if isinstance(each, Exists)):
@@ -89,7 +93,7 @@ class _Work:
     def _triples(self, left: list[Triple], rows: float, bound: set[str], is_named: bool) -> float:
         """Joins the patterns, the smallest first, and adds their variables to `bound`."""
         while left:
-            sizes = {each: self._matches(each, bound, is_named) for each in left}
+            sizes = {each: self._matches(each, rows, bound, is_named) for each in left}
             if not is_named:  # Only the default graph is counted.
                 self._refine(sizes, bound)
             best = min(left, key=sizes.__getitem__)
@@ -111,17 +115,35 @@ class _Work:
             if min(sizes.values()) < cap:
                 break
 
-    def _matches(self, pattern: Triple, bound: set[str], is_named: bool) -> float:
+    def _matches(self, pattern: Triple, rows: float, bound: set[str], is_named: bool) -> float:
         """Estimates the matches for each row so far. For a given value it is an upper bound."""
-        links = [self._statistics.of(each, is_named) for each in _predicates(pattern)]
-        first, is_path = links[0], isinstance(pattern.predicate, Call)
-        triples = max(each.triples for each in links)
-        if _is_known(pattern.subject, bound):
-            is_test = _is_known(pattern.value, bound)
-            return min(triples, 1) if is_test else first.triples / first.subjects
-        if pattern.value in bound or (is_constant(pattern.value) and (is_path or is_named)):
-            return links[-1].triples / links[-1].values
-        return triples
+        path, ends = pattern.predicate, (pattern.subject, pattern.value)
+        triples = max(self._statistics.of(each, is_named).triples for each in _predicates(pattern))
+        from_subject, from_value = (_is_known(end, bound) for end in ends)
+        is_counted = is_constant(pattern.value) and isinstance(path, str) and not is_named
+        if not from_subject and (is_counted or not from_value):
+            return triples
+        reach = self._reach(path, rows, not from_subject, is_named)
+        return min(reach, 1) if from_subject and from_value and not _repeats(path) else reach
+
+    def _reach(self, path: Expression, rows: float, is_reversed: bool, is_named: bool) -> float:
+        """Estimates the nodes to which a path leads from each of so many rows."""
+        if not isinstance(path, Call) or path.name == "!":
+            link = self._statistics.of(path if isinstance(path, str) else "", is_named)
+            if not is_reversed:
+                return link.triples / link.subjects
+            # People ask about prolific authors, not about average ones.
+            return max(link.triples / link.values, link.most / max(rows, 1))
+        is_reversed ^= path.name == "^"
+        steps = [self._reach(each, rows, is_reversed, is_named) for each in path.arguments]
+        if path.name in "*+":  # Where paths branch, a few steps reach nearly all.
+            links = (self._statistics.of(p, is_named) for p in walk(path) if isinstance(p, str))
+            return min(steps[0] ** WALKED_STEPS, max(each.triples for each in links))
+        return prod(steps) if path.name == "/" else sum(steps)
+
+
+def _repeats(path: Expression) -> bool:
+    return any(isinstance(each, Call) and each.name in "*+" for each in walk(path))
 
 
 def _predicates(pattern: Triple) -> list[str]:

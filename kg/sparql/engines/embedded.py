@@ -34,7 +34,7 @@ class Embedded:
         dataset, base = self._request.dataset, self._request.base
         if checking.SERVICE.search(text):  # Oxigraph would make the call itself, to any address.
             checking.check(text, base)
-        default, named = map(_graph_names, astuple(dataset)) if dataset else (None, None)
+        default, named = map(graph_names, astuple(dataset)) if dataset else (None, None)
         try:
             return self._store.query(
                 text,
@@ -48,7 +48,7 @@ class Embedded:
             raise checking.explained(text, base) from None
 
 
-def _graph_names(iris: Iterable[str]) -> list[NamedNode]:
+def graph_names(iris: Iterable[str]) -> list[NamedNode]:
     try:
         return [NamedNode(iri) for iri in iris]
     except ValueError as error:

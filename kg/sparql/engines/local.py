@@ -5,19 +5,29 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from msgspec.structs import replace
 from pyoxigraph import QuerySolutions, Store
 
 from kg.errors import QueryError
 from kg.settings import Limits
 from kg.sparql.columns.layout import Statistics
-from kg.sparql.engines.choice import estimate
-from kg.sparql.engines.embedded import Embedded, Results, open_store
+from kg.sparql.engines.choice import Estimate, estimate
+from kg.sparql.engines.embedded import Embedded, Results, graph_names, open_store
+from kg.sparql.engines.splitting import split
 from kg.sparql.engines.steps import steps_of
 from kg.sparql.messages import Request, Step, Target
 from kg.sparql.rewrites.planner import Planner
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import Scanned, scan_query
-from kg.sparql.syntax.tree import Query, Triple, UnsupportedError, is_constant
+from kg.sparql.syntax.tree import (
+    Query,
+    Select,
+    Triple,
+    UnsupportedError,
+    Values,
+    in_scope,
+    is_constant,
+)
 from kg.sparql.syntax.writer import written
 
 if TYPE_CHECKING:
@@ -47,37 +57,61 @@ class Local:
         except (UnsupportedError, RecursionError):
             self.verdict = "Oxigraph, since the query has syntax beyond SPARQL 1.1"
             return self._store.query(text)
-        self._ran = query
         # After a failure the text runs as it was written, so that the error refers to that.
         with suppress(QueryError, SyntaxError, RecursionError):
-            if (results := self._from_columns(query, text)) is not None:
-                return results
-            if self._request.plan and (planned := Planner(self._count).planned(query)) != query:
-                self._check(text)
-                self._ran = planned
-                return self._store.query(written(planned))
+            self._ran = query
+            if is_large := self._is_for_columns(query):
+                variables = self._check(text)
+                try:
+                    return self._columns.answer(self._whole(query), variables)
+                except UnsupportedError as error:
+                    self.verdict = f"Oxigraph, since the column engine does not take {error}"
+                    self._ran = split(query, partial(self._part, query))
+            if self._request.plan:
+                self._ran = Planner(self._count).planned(self._ran)
+            if self._ran != query:
+                if not is_large:
+                    self._check(text)
+                return self._store.query(written(self._ran))
         return self._store.query(text)
 
-    def _from_columns(self, query: Query, text: str) -> Results | None:
-        """Gives the column engine's answer, or None if the query is left to Oxigraph."""
-        request, target = self._request, self._request.target
-        if not request.use_columns:
+    @property
+    def _columns(self) -> "Columns":
+        return _columns(self._request.target, self._request.limits)
+
+    def _is_for_columns(self, query: Query) -> bool:
+        if not self._request.use_columns:
             reason = "column_engine is off"
-        elif not target.columns:
+        elif not self._request.target.columns:
             reason = "the graph is small"
-        elif not (work := estimate(query, _statistics(target), self._count)).is_large:
+        elif not (work := self._estimate(query)).is_large:
             reason = "the query touches few triples, or only lists them"
-        elif request.dataset:
-            reason = "the column engine does not take a chosen dataset"
         else:
-            try:
-                results = _columns(target, request.limits).answer(query, self._check(text))
-            except UnsupportedError as error:
-                reason = f"the column engine does not take {error}"
-            else:
-                self.verdict = f"columns, since the query touches about {work.rows:,.0f} triples"
-                return results
+            self.verdict = f"columns, since the query touches about {work.rows:,.0f} triples"
+            return True
         self.verdict = f"Oxigraph, since {reason}"
+        return False
+
+    def _estimate(self, query: Query) -> Estimate:
+        is_named = bool(query.dataset or self._request.dataset)
+        return estimate(query, _statistics(self._request.target), self._count, is_named)
+
+    def _whole(self, query: Query) -> Query:
+        """Gives the query with the base and the dataset that the request sets."""
+        clauses = query.dataset
+        if dataset := self._request.dataset:
+            default, named = map(graph_names, (dataset.default, dataset.named))
+            clauses = *(f"FROM {g}" for g in default), *(f"FROM NAMED {g}" for g in named)
+        return replace(query, base=query.base or self._request.base, dataset=clauses)
+
+    def _part(self, query: Query, select: Select) -> Values | None:
+        """Gives the column engine's answer to one SELECT of a query, if that is heavy."""
+        part, variables = replace(query, form="SELECT", select=select), sorted(in_scope((select,)))
+        if variables and self._estimate(part).is_large:
+            with suppress(UnsupportedError):
+                table = self._columns.as_values(self._whole(part), variables)
+                self.verdict = "columns for the heavy parts, and Oxigraph for the rest"
+                return table
         return None
 
     def _check(self, text: str) -> list[str]:

@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from kg.sparql.rewrites.editing import mapped
-from kg.sparql.syntax.tree import AGGREGATES, Call, Expression, Query, Select, in_scope
+from kg.sparql.syntax.tree import AGGREGATES, Call, Expression, Query, Select, in_scope, mapped
 
 
 def with_aliases_resolved(query: Query) -> Query:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kg.errors import QueryError
-from kg.sparql.rewrites.editing import Fresh, mapped, same_as, subquery, take, with_triples_replaced
+from kg.sparql.rewrites.editing import Fresh, same_as, subquery, take, with_triples_replaced
 from kg.sparql.syntax.tree import (
     RDF_TYPE,
     Bind,
     Call,
     Element,
+    Exists,
     Expression,
     Filter,
     Graph,
@@ -18,6 +19,7 @@ from kg.sparql.syntax.tree import (
     Triple,
     Triples,
     is_variable,
+    mapped,
     walk,
 )
 from kg.vocabulary import in_full
@@ -60,9 +62,15 @@ def _inverted(part: object) -> object:
     if isinstance(part, Triple) and part.predicate in INVERSES:
         return Triple(part.value, INVERSES[str(part.predicate)], part.subject)
     if isinstance(part, Call) and part.name in "/|^*+?!":
+        if part.name in "*?" and (link := SHARED.get(str(part.arguments[0]))):
+            return Call(part.name, (_there_and_back(link),))
         steps = (Call("^", (INVERSES[s],)) if s in INVERSES else s for s in part.arguments)
         return replace(part, arguments=tuple(steps))
     return part
+
+
+def _there_and_back(link: str) -> Call:
+    return Call("/", (Call("^", (link,)), link))
 
 
 def _patterns(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
@@ -72,6 +80,13 @@ def _patterns(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
             signed = Triples(tuple(Triple(paper, link, end) for end in ends))
             yield subquery(ends, signed, Filter(Call("!=", ends)))
     yield from _citations(triples, fresh)
+    for at, each in enumerate(triples):
+        for link in (by for name, by in SHARED.items() if each.predicate == Call("+", (name,))):
+            triples[at] = replace(each, predicate=Call("+", (_there_and_back(link),)))
+            # That path also leads from someone who has always written alone to themselves.
+            paper, ends = fresh(), (each.subject, fresh())
+            signed = Triples(tuple(Triple(paper, link, end) for end in ends))
+            yield Filter(Exists((signed, Filter(Call("!=", ends)))))
 
 
 def _citations(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:

@@ -1,10 +1,9 @@
-"""What the rewrites share: changing a tree, and putting other patterns in the place of triples."""
+"""What the rewrites share: putting other patterns in the place of triples."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
-from typing import Any, TypeVar
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from kg.sparql.syntax.tree import (
     Bind,
@@ -12,36 +11,22 @@ from kg.sparql.syntax.tree import (
     Element,
     Filter,
     Graph,
-    Part,
     Query,
     Select,
-    Service,
     Triple,
     Triples,
     Union,
-    Values,
     in_scope,
     is_variable,
+    mapped,
     mentioned,
     walk,
 )
 
-T = TypeVar("T")
 HIDDEN = "?kg_own_"  # Starts the variables that a rewrite makes.
 Fresh = Callable[[], str]
 # Takes what it knows out of a block of triples, and gives the patterns that stand for that.
 Replacer = Callable[[list[Triple], Fresh], Iterable[Element]]
-
-
-def mapped(tree: T, change: Callable[[Any], Any], skipped: tuple[type, ...] = ()) -> T:
-    """Changes each part, the innermost first. What goes to a service is left as it was written."""
-    if isinstance(tree, tuple):
-        return tuple(mapped(each, change, skipped) for each in tree)  # type: ignore[return-value]
-    if isinstance(tree, (Service, *skipped)):
-        return tree
-    if isinstance(tree, Part) and not isinstance(tree, Values):
-        tree = type(tree)(*(mapped(each, change, skipped) for each in astuple(tree)))
-    return change(tree)  # type: ignore[no-any-return]
 
 
 def subquery(columns: Iterable[str | Bind], *where: Element) -> Element:

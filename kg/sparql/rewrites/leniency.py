@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from kg.sparql.rewrites.editing import mapped
-from kg.sparql.syntax.tree import Call, Query, is_variable
+from kg.sparql.syntax.tree import Call, Query, is_variable, mapped
 from kg.vocabulary import PREFIXES, in_full
 
 TERMS = {in_full(f"dblp:{name}") for name in ("Publication", "Creator", "Stream", "Signature")}

@@ -6,8 +6,7 @@ from msgspec.structs import replace
 from pyoxigraph import QuerySolutions, Store
 
 from kg.errors import QueryError
-from kg.sparql.rewrites.editing import mapped
-from kg.sparql.syntax.tree import Bind, Call, Expression, Query, walk
+from kg.sparql.syntax.tree import Bind, Call, Expression, Query, mapped, walk
 from kg.vocabulary import in_full
 
 DECIMAL, DOUBLE = in_full("xsd:decimal"), in_full("xsd:double")

@@ -4,9 +4,18 @@ import re
 
 from msgspec.structs import replace
 
-from kg.sparql.rewrites.editing import mapped
 from kg.sparql.syntax.parser import COMPARISONS
-from kg.sparql.syntax.tree import Bind, Call, Expression, Query, Triple, Values, is_variable, walk
+from kg.sparql.syntax.tree import (
+    Bind,
+    Call,
+    Expression,
+    Query,
+    Triple,
+    Values,
+    is_variable,
+    mapped,
+    walk,
+)
 from kg.vocabulary import in_full
 
 TERMS = set(map(in_full, ("dblp:yearOfPublication", "dblp:yearOfEvent", "dcterms:issued")))

@@ -3,13 +3,15 @@
 A term is a string as SPARQL writes it, with IRIs in full: `?x`, `<iri>`, `_:b`, `"a"@en` or `12`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from kg.vocabulary import PREFIXES
 
+T = TypeVar("T")
 RDF_TYPE = f"<{PREFIXES['rdf']}type>"
 AGGREGATES = frozenset({"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"})
 
@@ -142,6 +144,17 @@ def walk(tree: object, *, into_patterns: bool = True) -> Iterator[object]:
             stack.append(node.arguments)
         elif isinstance(node, Part) and (into_patterns or not isinstance(node, Exists)):
             stack.append(astuple(node))
+
+
+def mapped(tree: T, change: Callable[[Any], Any], skipped: tuple[type, ...] = ()) -> T:
+    """Changes each part, the innermost first. What goes to a service is left as it was written."""
+    if isinstance(tree, tuple):
+        return tuple(mapped(each, change, skipped) for each in tree)  # type: ignore[return-value]
+    if isinstance(tree, (Service, *skipped)):
+        return tree
+    if isinstance(tree, Part) and not isinstance(tree, Values):
+        tree = type(tree)(*(mapped(each, change, skipped) for each in astuple(tree)))
+    return change(tree)  # type: ignore[no-any-return]
 
 
 def mentioned(tree: object) -> set[str]:

@@ -43,16 +43,18 @@ def _head(select: Select) -> str:
 def _column(column: Bind) -> str:
     if column.value == column.variable:
         return column.variable
-    value = _expression(column.value)
+    value = written_expression(column.value)
     return f"({value} AS {column.variable})" if column.variable else f"({value})"
 
 
 def _body(select: Select) -> str:
-    order = (f"{'DESC' if o.is_descending else 'ASC'}({_expression(o.key)})" for o in select.order)
+    order = (
+        f"{'DESC' if o.is_descending else 'ASC'}({written_expression(o.key)})" for o in select.order
+    )
     clauses = {
         "WHERE": _group(select.where),
         "GROUP BY": " ".join(map(_column, select.keys)),
-        "HAVING": " ".join(f"({_expression(test)})" for test in select.having),
+        "HAVING": " ".join(f"({written_expression(test)})" for test in select.having),
         "ORDER BY": " ".join(order),
         "LIMIT": "" if select.limit is None else str(select.limit),
         "OFFSET": str(select.offset or ""),
@@ -78,9 +80,9 @@ def _element(element: Element) -> str:
         case Service(name, group, is_silent):
             return f"SERVICE {'SILENT ' if is_silent else ''}{name} {_group(group)}"
         case Filter(test):
-            return f"FILTER({_expression(test)})"
+            return f"FILTER({written_expression(test)})"
         case Bind(value, variable):
-            return f"BIND({_expression(value)} AS {variable})"
+            return f"BIND({written_expression(value)} AS {variable})"
         case Values(variables, rows):
             table = "\n".join(f"({' '.join(row)})" for row in rows)
             return f"VALUES ({' '.join(variables)}) {{\n{table}\n}}"
@@ -105,12 +107,12 @@ def _path(path: Expression) -> str:
     return f"^{parts[0]}" if path.name == "^" else parts[0] + path.name
 
 
-def _expression(expression: Expression) -> str:
+def written_expression(expression: Expression) -> str:
     if isinstance(expression, str):
         return expression
     if isinstance(expression, Exists):
         return f"EXISTS {_group(expression.group)}"
-    name, parts = expression.name, [_expression(each) for each in expression.arguments]
+    name, parts = expression.name, [written_expression(each) for each in expression.arguments]
     if name == "IN":
         return f"({parts[0]} IN ({', '.join(parts[1:])}))"
     if name in OPERATORS:
