@@ -60,7 +60,8 @@ def _load(
         pool.progress("optimising", 0, 0)
 
     if recipe.has_graph:
-        store = graph.load(generation.graph, texts())
+        store = graph.load(generation.graph, texts(), lifting.TEXT_PER_BYTE * index.size())
+        pool.release()
         with ThreadPoolExecutor(1) as beside:  # Optimising keeps only one core busy.
             optimising = beside.submit(store.optimize)  # Makes queries up to nine times faster.
             if loader:

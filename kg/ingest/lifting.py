@@ -11,7 +11,8 @@ from kg.kinds import lift
 from kg.lift.provenance import lift_records, lift_source
 from kg.store.index import Index, Placed, decode_entity, with_line
 
-# In bytes of payload. An entity's text is about ten times as long, and a record's about twice.
+TEXT_PER_BYTE = 10  # Of an entity's payload. For a record's it is about two.
+# In bytes of payload.
 ENTITY_BATCH, RECORD_BATCH = 400_000, 4_000_000
 IN_CACHE = 15_000  # Lifting so little at a time stays in the processor's cache: twice as fast.
 

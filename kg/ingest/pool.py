@@ -56,6 +56,11 @@ class Pool(ExitStack):
         except BrokenExecutor:
             raise Error("a build process died, perhaps for lack of memory") from None
 
+    def release(self) -> None:
+        """Ends the processes, to free their memory. Later work would start new ones."""
+        self.close()
+        self._executor = None
+
     def _spawn(self) -> Executor:
         # Unlike the standard pool, loky's does not run the caller's script again in each process.
         from loky import ProcessPoolExecutor

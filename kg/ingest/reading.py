@@ -19,6 +19,7 @@ from kg.ingest.harvesting import pages_of
 from kg.ingest.pool import Pool
 from kg.ingest.reading_jobs import Found, Job, Result, read_part
 from kg.ingest.rows import as_row
+from kg.ingest.spool import Scratch, Spool
 from kg.kinds import PUBLICATIONS
 from kg.model import Problem, Profile, Record
 from kg.store.copies import Copies, unpacking
@@ -87,14 +88,22 @@ class Reading:
 
 class Reader:
     def __init__(
-        self, copies: Copies, index: IndexWriter, pool: Pool, own_sources: Collection[str]
+        self,
+        copies: Copies,
+        index: IndexWriter,
+        pool: Pool,
+        scratch: Scratch,
+        own_sources: Collection[str],
     ) -> None:
         self._copies, self._index, self._pool, self._own = copies, index, pool, own_sources
-        self.rows: dict[int, Row] = {}  # Of all the records that it has read.
+        self.scratch = scratch
+        self.rows = Spool[int, Row](scratch, Row)  # Of all the records that it has read.
 
     def records(self, mentions: Sequence[int]) -> list[Record | Profile]:
         """Gives records that it has read, or that the index has."""
-        stored = {row.id: row for row, _ in self._index.rows(set(mentions) - self.rows.keys())}
+        stored = {
+            row.id: row for row, _ in self._index.rows({i for i in mentions if i not in self.rows})
+        }
         return [decode_record((self.rows.get(id) or stored[id]).payload) for id in mentions]
 
     def changed(

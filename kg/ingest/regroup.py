@@ -1,8 +1,7 @@
 """Resolves again the groups of mentions that a change touches. A full build touches them all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping, Sequence
 from typing import Any
 
 import msgspec
@@ -19,7 +18,6 @@ from kg.resolve.clusters import connected
 from kg.store.index import LAPSED, decode_mention, encode
 from kg.store.writer import Entry, IndexWriter, Row, as_entry
 
-SHARED_STAGES = {kind.stage for kind in RESOLVED if kind.has_shared_mentions}
 MAX_SIFTED = 3000  # Mentions. With more, it is faster to resolve all that keys connect to them.
 Member = tuple[int, int, bytes]  # A mention's id, uses and payload.
 
@@ -33,13 +31,6 @@ class Outcome(Frozen, frozen=True):
     mentions: RowsByStage = msgspec.field(default_factory=dict)  # Those that the entity makes.
     identifiers: Sequence[str] = ()
     references: Sequence[str] = ()
-
-
-@dataclass
-class Regrouping:
-    outcomes: dict[str, Outcome] = field(default_factory=dict)  # Those that are entities.
-    former: set[str] = field(default_factory=set)  # The paths that these groups had.
-    moved: dict[int, tuple[str, str]] = field(default_factory=dict)  # A mention's old and new path.
 
 
 def resolve_batch(job: bytes) -> bytes:
@@ -65,34 +56,59 @@ def _outcome(kind: ResolvedKind[Any], path: str, ids: list[int], entity: Entity 
     return Outcome(path, ids, unlinked, as_rows(kind.mentions(entity)), *identifiers)
 
 
-def regroup(
-    kind: ResolvedKind[Any],
-    touched: set[int],
-    new: dict[int, Row],
-    index: IndexWriter,
-    pool: Pool,
-    identifiers_only: bool,
-) -> Regrouping:
-    """Stores and resolves the mentions that have lost a use, or are `new` and have gained one."""
-    reached = {} if index.is_empty else _reach(kind, index, touched, new)
-    old = {id: row for id, (row, _) in reached.items()}
-    former = {id: path for id, (_, path) in reached.items()}
-    rows = new | old
-    # Records and signatures have one origin each, which spares counting most of them.
-    uncounted = rows.keys() if kind.has_shared_mentions else touched - new.keys()
-    uses = dict.fromkeys(rows.keys() - uncounted, 1) | index.uses(uncounted)
-    result, paths = Regrouping(former=set(former.values()) - {"", LAPSED}), dict.fromkeys(uses, "")
-    for outcome in _resolved(kind, [rows[at] for at in uses], uses, pool, identifiers_only):
-        paths.update(dict.fromkeys(outcome.members, outcome.path))
-        if outcome.entry:
-            result.outcomes[outcome.path] = outcome
-    result.moved = {
-        at: (was, now) for at, was in former.items() if (now := paths.get(at, was)) != was
-    }
-    index.drop_mentions([row for at, row in old.items() if at not in uses])
-    index.add_mentions([row for at, row in new.items() if at not in old], paths)
-    index.set_entities({at: now for at, (_, now) in result.moved.items()})
-    return result
+class Regrouping:
+    """The mentions that have `lost` a use, or are `new` and have gained one, with their groups."""
+
+    def __init__(
+        self,
+        kind: ResolvedKind[Any],
+        lost: set[int],
+        new: MutableMapping[int, Row],
+        index: IndexWriter,
+    ) -> None:
+        self._kind, self._index, self._rows = kind, index, new
+        reached = {} if index.is_empty else _reach(kind, index, lost.union(new), new)
+        self._paths = {id: path for id, (_, path) in reached.items()}
+        self.former = set(self._paths.values()) - {"", LAPSED}  # The paths that the groups had.
+        self.moved: dict[int, tuple[str, str]] = {}  # A mention's old and new path, once resolved.
+        # Records and signatures have one origin each, which spares counting most of them.
+        counted = (
+            {*new, *reached} if kind.has_shared_mentions else {i for i in lost if i not in new}
+        )
+        self._uses = index.uses(counted)
+        unused = counted - self._uses.keys()
+        index.drop_mentions([row for id, (row, _) in reached.items() if id in unused])
+        new.update((id, row) for id, (row, _) in reached.items())
+        for id in unused:
+            new.pop(id, None)
+
+    def resolved(self, pool: Pool, identifiers_only: bool) -> Iterator[list[Outcome]]:
+        """Yields the entities in batches, and at the end stores the mentions."""
+        paths, done = dict.fromkeys(self._rows, ""), 0
+        for data in pool.map(resolve_batch, self._jobs(identifiers_only)):
+            outcomes = msgpack.decode(data, type=list[Outcome])
+            for outcome in outcomes:
+                paths.update(dict.fromkeys(outcome.members, outcome.path))
+                done += len(outcome.members)
+            pool.progress(f"resolving {self._kind.plural}", done, len(paths))
+            yield [each for each in outcomes if each.entry]
+        were = self._paths
+        self.moved = {
+            id: (was, now) for id, was in were.items() if (now := paths.get(id, was)) != was
+        }
+        fresh = sorted(id for id in paths if id not in were)
+        self._index.add_mentions(map(self._rows.__getitem__, fresh), paths)
+        self._index.set_entities({id: now for id, (_, now) in self.moved.items()})
+
+    def _jobs(self, identifiers_only: bool) -> Iterator[bytes]:
+        """Parts the mentions into groups that share no key."""
+        rows, uses, ids = self._rows, self._uses, list(self._rows)
+        groups = (
+            [(id, uses.get(id, 1), rows[id].payload) for id in map(ids.__getitem__, group)]
+            for group in connected(rows[id].key_numbers for id in ids)
+        )
+        for batch in batched_by_size(groups, size_of=lambda group: sum(len(m[2]) for m in group)):
+            yield encode((self._kind.stage, identifiers_only, batch))
 
 
 def _reach(
@@ -122,7 +138,7 @@ def _affected(
     known: Collection[int],
 ) -> list[tuple[Row, str]]:
     stored = list(index.rows(index.sharing(keys)))
-    rows = {row.id: row for row, _ in stored} | dict(new)
+    rows = {row.id: row for row, _ in stored} | dict(new.items())
     sizes = Counter(key for row in rows.values() for key in row.key_numbers)
     blocks: dict[int, list[Mention]] = defaultdict(list)
     for row in ahead:
@@ -135,28 +151,3 @@ def _affected(
         return any(affects(m, own, sizes[k]) for k in row.key_numbers for m in blocks.get(k, ()))
 
     return [(row, path) for row, path in stored if row.id not in known and is_affected(row)]
-
-
-def _resolved(
-    kind: ResolvedKind[Any],
-    rows: list[Row],
-    uses: Mapping[int, int],
-    pool: Pool,
-    identifiers_only: bool,
-) -> Iterator[Outcome]:
-    """Parts the mentions into groups that share no key, and resolves those on the pool."""
-    groups = (
-        [(rows[at].id, uses[rows[at].id], rows[at].payload) for at in group]
-        for group in connected([row.key_numbers for row in rows])
-    )
-    batches = batched_by_size(groups, size_of=lambda group: sum(len(m[2]) for m in group))
-    jobs = (encode((kind.stage, identifiers_only, batch)) for batch in batches)
-    done, shared = 0, dict[tuple[Row, ...], list[Row]]()
-    for data in pool.map(resolve_batch, jobs):
-        for outcome in msgpack.decode(data, type=list[Outcome]):
-            for stage in outcome.mentions.keys() & SHARED_STAGES:  # One copy for a whole volume.
-                mentions = outcome.mentions[stage]
-                outcome.mentions[stage] = shared.setdefault(tuple(mentions), mentions)
-            done += len(outcome.members)
-            yield outcome
-        pool.progress(f"resolving {kind.plural}", done, len(rows))

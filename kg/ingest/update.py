@@ -11,11 +11,12 @@ from kg.ingest.batches import batched, batched_by_size
 from kg.ingest.log import Log
 from kg.ingest.own_statements import OwnSources
 from kg.ingest.pool import Pool
-from kg.ingest.regroup import Regrouping, regroup
+from kg.ingest.regroup import Regrouping
 from kg.ingest.rows import RowsByStage, as_row, as_rows
+from kg.ingest.spool import Scratch, Spool
 from kg.kinds import PEOPLE, PUBLICATIONS, RESOLVED, VOLUMES, kind_of
 from kg.kinds.description import ResolvedKind
-from kg.model import Decision, Entity, Publication, Subject
+from kg.model import Decision, Entity, Frozen, Publication, Subject
 from kg.resolve.citations import cited_as, citing
 from kg.store.index import DECISIONS, OWN_STATEMENTS, SUMMARY, decode_entity, encode
 from kg.store.writer import Entry, IndexWriter, Row, as_entry
@@ -23,6 +24,14 @@ from kg.store.writer import Entry, IndexWriter, Row, as_entry
 MAX_PATCHED = 20_000_000  # Bytes of payload. After a larger change, the graph is loaded anew.
 STORED_AT_ONCE = 3000  # Entities.
 Linking = tuple[bytes, dict[str, list[str]], dict[str, str]]  # The arguments of a kind's `linked`.
+Identifier = tuple[str, bool, str]  # An identifier, whether it is only cited, and a path.
+
+
+class Unlinked(Frozen, frozen=True):
+    """An entity that waits for the paths of those that it mentions and cites."""
+
+    payload: bytes
+    references: tuple[str, ...]
 
 
 @dataclass
@@ -44,35 +53,41 @@ def link_batch(job: bytes) -> bytes:
 
 
 class Update:
-    def __init__(self, index: IndexWriter, log: Log, pool: Pool, identifiers_only: bool) -> None:
+    def __init__(
+        self, index: IndexWriter, log: Log, pool: Pool, scratch: Scratch, identifiers_only: bool
+    ) -> None:
         self._index, self._log, self._pool = index, log, pool
         self._identifiers_only, self._changes = identifiers_only, Changes()
+        # For each stage, the mentions that have gained a use, and those that have lost one.
+        self._gained = [Spool[int, Row](scratch, Row) for _ in RESOLVED]
+        self._lost = [set[int]() for _ in RESOLVED]
         self._retired: set[str] = set()
-        self._unlinked: dict[str, bytes] = {}  # Payloads, by path.
-        self._references: dict[str, Iterable[str]] = {}
+        self._unlinked = Spool[str, Unlinked](scratch, Unlinked)
         self._to_relink: set[str] = set()
 
-    def run(self, gone: Iterable[Row], new: list[Row], decisions: list[Decision]) -> None:
+    def run(self, gone: Iterable[Row], new: Iterable[Row], decisions: list[Decision]) -> None:
         """Takes the records that are `gone` and `new`, and all the decisions."""
-        index, left = self._index, {row.id: row.stage for row in gone}
+        index = self._index
+        for row in gone:
+            self._lost[row.stage].add(row.id)
+        for row in new:
+            self._gained[row.stage][row.id] = row
         on_people = [each for each in decisions if each.about == PEOPLE.plural]
         papers = {s.paper: as_row(s.paper) for d in on_people for s in d.all_subjects if not s.path}
-        made = {DECISIONS: as_rows(each for each in decisions if each.about != PEOPLE.plural)}
-        made[DECISIONS].setdefault(PUBLICATIONS.stage, []).extend(papers.values())
+        decided = as_rows(each for each in decisions if each.about != PEOPLE.plural)
+        decided.setdefault(PUBLICATIONS.stage, []).extend(papers.values())
         for kind in RESOLVED:
             if kind is PEOPLE:
-                made[DECISIONS] |= as_rows(self._with_paths(on_people, papers))
-            came = {row.id: row for row in new if row.stage == kind.stage}
-            new[:] = (row for row in new if row.stage != kind.stage)  # To free their memory.
-            self._resolve(kind, made, {id for id in left if left[id] == kind.stage}, came)
-        made.clear()
-        self._retired -= self._unlinked.keys()
+                decided |= as_rows(self._with_paths(on_people, papers))
+            self._note_mentions({DECISIONS: decided}, [kind])
+            self._resolve(kind)
+        self._retired = {path for path in self._retired if path not in self._unlinked}
         self._to_relink |= index.origins(self._changes.moved)
-        for entity in index.entities(self._to_relink - self._unlinked.keys() - self._retired):
-            self._unlinked[entity.path] = encode(entity)
-            if isinstance(entity, Publication):
-                self._references[entity.path] = citing(entity.work)
-        self._link(self._unlinked, self._references)
+        for entity in index.entities(self._to_relink.difference(self._unlinked, self._retired)):
+            references = citing(entity.work) if isinstance(entity, Publication) else ()
+            self._unlinked[entity.path] = Unlinked(encode(entity), tuple(references))
+        self._link()
+        self._unlinked.clear()
         self._drop(self._retired)
         self._set(SUMMARY, index.summarised())
         index.is_empty = False
@@ -101,52 +116,70 @@ class Update:
         else:
             self._drop([path])
 
-    def _resolve(
-        self,
-        kind: ResolvedKind[Any],
-        made: dict[str, RowsByStage],
-        gone: set[int],
-        new: dict[int, Row],
+    def _note_mentions(
+        self, made: Mapping[str, RowsByStage], kinds: Iterable[ResolvedKind[Any]]
     ) -> None:
-        """Resolves one kind, and adds the mentions that its entities make to `made`."""
-        rows = {origin: by_stage.pop(kind.stage, []) for origin, by_stage in made.items()}
-        touched = self._index.relink(kind.stage, rows) | gone | new.keys()
-        new |= {row.id: row for its in rows.values() for row in its if row.id in touched}
-        result = regroup(kind, touched, new, self._index, self._pool, self._identifiers_only)
-        self._changes.moved |= result.moved
+        """Replaces the mentions of these kinds that each origin makes."""
+        for stage in (kind.stage for kind in kinds):
+            rows = {origin: by_stage.get(stage, ()) for origin, by_stage in made.items()}
+            changed = self._index.relink(stage, rows)
+            gained = {row.id: row for its in rows.values() for row in its if row.id in changed}
+            self._gained[stage].update(gained)
+            self._lost[stage] |= changed - gained.keys()
+
+    def _resolve(self, kind: ResolvedKind[Any]) -> None:
+        """Resolves one kind. Each batch is stored while the pool works on the next ones."""
+        index, stage, later = self._index, kind.stage, RESOLVED[kind.stage + 1 :]
+        regrouping = Regrouping(kind, self._lost[stage], self._gained[stage], index)
+        retired, identifiers = regrouping.former, set[Identifier]()
         if kind is PUBLICATIONS:
-            self._update_identifiers(result)
+            former = (e for e in index.entities(retired) if isinstance(e, Publication))
+            identifiers = _identifiers((e.path, cited_as(e.work), citing(e.work)) for e in former)
         elif kind is VOLUMES:  # Its path may be a publication's: that of the proceedings' record.
-            former = self._index.entities(result.former)
-            result.former -= {e.path for e in former if kind_of(e) is not kind}
-            result.former -= self._unlinked.keys()
-        self._retired |= (retired := result.former - result.outcomes.keys())
-        entries = (outcome.entry for outcome in result.outcomes.values() if outcome.entry)
+            retired -= {e.path for e in index.entities(retired) if kind_of(e) is not kind}
+            retired = {path for path in retired if path not in self._unlinked}
+        for outcomes in regrouping.resolved(self._pool, self._identifiers_only):
+            retired.difference_update(each.path for each in outcomes)
+            current = _identifiers((o.path, o.identifiers, o.references) for o in outcomes)
+            self._change_identifiers(set(), current - identifiers)
+            identifiers -= current
+            if not kind.makes_mentions:
+                self._put(each.entry for each in outcomes if each.entry)
+                continue
+            self._note_mentions({each.path: each.mentions for each in outcomes}, later)
+            self._unlinked.update(
+                (o.path, Unlinked(o.entry.payload, tuple(o.references)))
+                for o in outcomes
+                if o.entry
+            )
+        self._change_identifiers(identifiers, set())
         if kind.makes_mentions:
-            self._unlinked |= {entry.path: entry.payload for entry in entries}
-            made |= {path: {} for path in retired}
-            made |= {path: outcome.mentions for path, outcome in result.outcomes.items()}
-        else:
-            self._put(entries)
+            self._note_mentions({path: {} for path in retired}, later)
+        self._retired |= retired
+        self._changes.moved |= regrouping.moved
+        self._gained[stage].clear()
 
-    def _update_identifiers(self, result: Regrouping) -> None:
+    def _change_identifiers(self, gone: set[Identifier], new: set[Identifier]) -> None:
         """Stores them, and notes the publications whose references may now lead elsewhere."""
-        outcomes = result.outcomes.values()
-        former = (e for e in self._index.entities(result.former) if isinstance(e, Publication))
-        old = _identifier_rows((e.path, cited_as(e.work), citing(e.work)) for e in former)
-        new = _identifier_rows((o.path, o.identifiers, o.references) for o in outcomes)
-        self._index.change_identifiers(old - new, new - old)
-        self._references = {each.path: each.references for each in outcomes if each.references}
-        self._to_relink = self._index.citers({name for name, cited, _ in old ^ new if not cited})
+        self._index.change_identifiers(gone, new)
+        if not self._index.is_empty:
+            self._to_relink |= self._index.citers(
+                {name for name, cited, _ in gone | new if not cited}
+            )
 
-    def _link(self, unlinked: Mapping[str, bytes], references: Mapping[str, Iterable[str]]) -> None:
+    def _link(self) -> None:
+        unlinked = self._unlinked
+
         def jobs() -> Iterator[bytes]:
-            for paths in batched_by_size(sorted(unlinked), size_of=lambda p: len(unlinked[p])):
-                targets = self._index.targets(paths)
-                known = self._index.identified_by({r for p in paths for r in references.get(p, ())})
+            in_order = ((path, unlinked[path]) for path in sorted(unlinked))
+            for batch in map(dict, batched_by_size(in_order, size_of=lambda e: len(e[1].payload))):
+                targets = self._index.targets(batch)
+                known = self._index.identified_by({r for e in batch.values() for r in e.references})
                 sole = {name: its[0] for name, its in known.items() if len(its) == 1}
-                cited = {p: {r: sole[r] for r in references.get(p, ()) if r in sole} for p in paths}
-                yield encode([(unlinked[path], targets[path], cited[path]) for path in paths])
+                cited = {
+                    p: {r: sole[r] for r in e.references if r in sole} for p, e in batch.items()
+                }
+                yield encode([(e.payload, targets[p], cited[p]) for p, e in batch.items()])
 
         done = 0
         for data in self._pool.map(link_batch, jobs()):
@@ -171,9 +204,9 @@ class Update:
         self._log.drop(self._index.drop_entities(old.keys()))
 
 
-def _identifier_rows(
+def _identifiers(
     publications: Iterable[tuple[str, Iterable[str], Iterable[str]]],
-) -> set[tuple[str, bool, str]]:
+) -> set[Identifier]:
     return {
         (identifier, is_cited, path)
         for path, own, cited in publications

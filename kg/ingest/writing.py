@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, TemporaryFile
 
 import msgspec
 
@@ -20,6 +20,7 @@ from kg.ingest.own_statements import OwnSources
 from kg.ingest.pinning import pinned
 from kg.ingest.pool import Pool, Progress
 from kg.ingest.reading import Reader, Reading
+from kg.ingest.spool import Scratch
 from kg.ingest.update import Update
 from kg.ingest.vetting import Vetting
 from kg.iris import Iris
@@ -107,8 +108,10 @@ class Write:
         with (
             closing(IndexWriter(cache.index_path(workspace, index_number))) as index,
             SpooledTemporaryFile(1 << 20, dir=str(generation.folder.parent)) as pending,
+            TemporaryFile(dir=generation.folder.parent) as spooled,
         ):
-            reader = Reader(Copies(workspace), index, self._pool, self._settings.own_sources)
+            own_sources = self._settings.own_sources
+            reader = Reader(Copies(workspace), index, self._pool, Scratch(spooled), own_sources)
             self._pin(index, is_last=False)  # Before the sources change under the decisions.
             readings, log = self._read(index, reader), Log(workspace, index, pending)
             if stamp and previous and self._inputs() == stamp.inputs:
@@ -173,9 +176,10 @@ class Write:
         names = [*(known - {source.name for source in self.intake.stored}), *readings]
         edits = [provenance.store(index, n, readings.pop(n, None), n in known) for n in names]
         gone = [row for edit in edits for row, _ in edit.gone]
-        new = [reader.rows[id] for edit in edits for id in edit.new]
-        reader.rows.clear()
-        new_update = partial(Update, index, log, self._pool, recipe.identifiers_only)
+        new = (reader.rows.pop(id) for edit in edits for id in edit.new)
+        new_update = partial(
+            Update, index, log, self._pool, reader.scratch, recipe.identifiers_only
+        )
         (update := new_update()).run(gone, new, self.decisions.decisions)
         # A decision may name what only this write, or only another decision, has brought about.
         while self._pin(index, is_last=False) or self._pin(index, is_last=True):

@@ -43,6 +43,13 @@ class DisjointSets:
     def __init__(self, size: int) -> None:
         self._parent = list(range(size))
 
+    def __len__(self) -> int:
+        return len(self._parent)
+
+    def add(self) -> int:
+        self._parent.append(member := len(self._parent))
+        return member
+
     def find(self, member: int) -> int:
         parent = self._parent
         while parent[member] != member:
@@ -51,20 +58,24 @@ class DisjointSets:
         return member
 
     def join(self, one: int, other: int) -> int:
-        low, high = sorted((self.find(one), self.find(other)))
+        low, high = self.find(one), self.find(other)
+        if low > high:
+            low, high = high, low
         self._parent[high] = low
         return low
 
 
-def connected(keys: Sequence[Iterable[Hashable]]) -> list[list[int]]:
+def connected(keys: Iterable[Iterable[Hashable]]) -> list[list[int]]:
     """Groups the positions in `keys`, so that no two groups share a key."""
-    sets = DisjointSets(len(keys))
+    sets = DisjointSets(0)
     first: dict[Hashable, int] = {}
-    for position, its_keys in enumerate(keys):
+    for its_keys in keys:
+        position = sets.add()
         for key in its_keys:
             if (earlier := first.setdefault(key, position)) != position:
                 sets.join(earlier, position)
+    first.clear()
     groups: dict[int, list[int]] = {}
-    for position in range(len(keys)):
+    for position in range(len(sets)):
         groups.setdefault(sets.find(position), []).append(position)
     return list(groups.values())

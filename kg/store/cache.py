@@ -12,6 +12,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -49,11 +50,17 @@ class Stamp(Struct, frozen=True):
         return "columns/terms" in self.files
 
 
+@lru_cache(maxsize=16)
+def _places(workspace: Path, number: int) -> tuple[Path, ...]:
+    """Each request needs these, and joining paths is a tenth of its work."""
+    folder = workspace / "cache" / str(number)
+    return folder, folder / "graph", folder / "columns", folder / "lease"
+
+
 class Generation:
     def __init__(self, workspace: Path, number: int) -> None:
-        self.number, self.folder = number, workspace / "cache" / str(number)
-        self.graph, self.columns = self.folder / "graph", self.folder / "columns"
-        self._lease = self.folder / "lease"
+        self.number = number
+        self.folder, self.graph, self.columns, self._lease = _places(workspace, number)
 
     def seal(self, previous: "Generation | None", known: Checksums) -> Checksums:
         """Gives its files' checksums. Nothing is synced, since they show what a power cut cost."""

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
@@ -9,6 +10,9 @@ from pyoxigraph import BlankNode, NamedNode, RdfFormat, Store, parse
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
+
+# With more pieces, RocksDB would merge its files again and again.
+MAX_PIECES, MIN_PIECE = 25, 40_000_000
 
 
 class ChunkReader(io.RawIOBase):
@@ -33,15 +37,24 @@ class ChunkReader(io.RawIOBase):
         return size
 
 
-def load(folder: Path, chunks: Iterator[bytes]) -> Store:
-    store, reader = Store(str(folder)), ChunkReader(chunks)
-    try:
-        # Lenient only to spare checking again the IRIs that we made or checked ourselves.
-        store.bulk_load(cast(IO[bytes], reader), RdfFormat.N_QUADS, lenient=True)
-    finally:
-        if reader.failure:  # Oxigraph wraps it in an OSError.
-            raise reader.failure
+def load(folder: Path, chunks: Iterator[bytes], size: int) -> Store:
+    """Loads N-Quads of about `size` bytes, in pieces: the loader takes six times one in memory."""
+    store, piece = Store(str(folder)), max(size // MAX_PIECES, MIN_PIECE)
+    for first in chunks:
+        reader = ChunkReader(_up_to(piece, chain([first], chunks)))
+        try:
+            # Lenient only to spare checking again the IRIs that we made or checked ourselves.
+            store.bulk_load(cast(IO[bytes], reader), RdfFormat.N_QUADS, lenient=True)
+        finally:
+            if reader.failure:  # Oxigraph wraps it in an OSError.
+                raise reader.failure
     return store
+
+
+def _up_to(size: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    while size > 0 and (chunk := next(chunks, None)) is not None:
+        size -= len(chunk)
+        yield chunk
 
 
 def patch(previous: Path, folder: Path, dropped: Iterable[str], gone: str, new: str) -> None:

@@ -6,6 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
@@ -17,7 +18,8 @@ from kg.store.index import SCHEMA, SUMMARY, Index, decode_entity, encode
 from kg.store.search import with_spellings
 from kg.store.version import LAYOUT
 
-TOP_AUTHORS = 1000
+TOP_AUTHORS, INSERTED_AT_ONCE = 1000, 100
+KEY_RANGE = 27  # Bits. Keys fall into about 200 ranges of that width.
 
 
 class Row(Frozen, frozen=True):
@@ -105,7 +107,7 @@ class IndexWriter(Index):
         """Replaces the mentions that each origin makes. Gives those whose origins changed."""
         before: dict[str, list[int]] = defaultdict(list)
         sql = "SELECT origin, mention FROM links WHERE origin IN {} AND stage = ? ORDER BY 1, slot"
-        for origin, mention in self.where_in(sql, made, stage):
+        for origin, mention in () if self.is_empty else self.where_in(sql, made, stage):
             before[origin].append(mention)
         after = {origin: [row.id for row in rows] for origin, rows in made.items()}
         changed = sorted(origin for origin in made if after[origin] != before.get(origin, []))
@@ -113,7 +115,7 @@ class IndexWriter(Index):
             "DELETE FROM links WHERE origin IN {} AND stage = ?", before.keys() & changed, stage
         )
         rows = ((o, stage, slot, m) for o in changed for slot, m in enumerate(after[o]))
-        self.db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows)
+        self._insert("links", rows)
         return {m for o in changed for m in set(after[o]).symmetric_difference(before.get(o, ()))}
 
     def rows(self, ids: Iterable[int]) -> Iterable[tuple[Row, str]]:
@@ -131,15 +133,30 @@ class IndexWriter(Index):
     def origins(self, ids: Iterable[int]) -> set[str]:
         return {o for (o,) in self.where_in("SELECT origin FROM links WHERE mention IN {}", ids)}
 
-    def add_mentions(self, rows: Collection[Row], entities: Mapping[int, str]) -> None:
-        # In key order, which fills B-trees several times faster.
-        ordered = sorted(rows, key=lambda row: row.id)
-        self.db.executemany(
-            "INSERT INTO mentions VALUES (?, ?, ?, ?, ?)",
-            ((r.id, r.stage, entities[r.id], r.keys, r.payload) for r in ordered),
-        )
-        keys = sorted((key, row.id) for row in rows for key in row.key_numbers)
-        self.db.executemany("INSERT INTO keys VALUES (?, ?)", keys)
+    def add_mentions(self, rows: Iterable[Row], entities: Mapping[int, str]) -> None:
+        """Takes the rows in the order of their ids, which fills B-trees several times faster."""
+        # Pairs of a key and a mention. As arrays, which are sorted one by one, they are small.
+        keys: dict[int, array[int]] = defaultdict(lambda: array("q"))
+
+        def noted(row: Row) -> tuple[object, ...]:
+            for key in row.key_numbers:
+                keys[key >> KEY_RANGE].extend((key, row.id))
+            return row.id, row.stage, entities[row.id], row.keys, row.payload
+
+        self._insert("mentions", map(noted, rows))
+        for _, pairs in sorted(keys.items()):
+            self._insert("keys", sorted(zip(pairs[::2], pairs[1::2], strict=True)))
+
+    def _insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
+        """Many rows in one statement take half the time."""
+        rest = iter(rows)
+        while batch := list(islice(rest, INSERTED_AT_ONCE)):
+            marks = f"({', '.join('?' * len(batch[0]))})"
+            if len(batch) < INSERTED_AT_ONCE:
+                self.db.executemany(f"INSERT INTO {table} VALUES {marks}", batch)
+            else:
+                sql = f"INSERT INTO {table} VALUES {', '.join([marks] * len(batch))}"
+                self.db.execute(sql, list(chain.from_iterable(batch)))
 
     def drop_mentions(self, rows: Collection[Row]) -> None:
         self.where_in("DELETE FROM mentions WHERE id IN {}", [row.id for row in rows])
@@ -163,7 +180,7 @@ class IndexWriter(Index):
     ) -> None:
         sql = "DELETE FROM identifiers WHERE identifier = ? AND cited = ? AND path = ?"
         self.db.executemany(sql, gone)
-        self.db.executemany("INSERT INTO identifiers VALUES (?, ?, ?)", sorted(new))
+        self._insert("identifiers", sorted(new))
 
     def citers(self, identifiers: Iterable[str]) -> set[str]:
         sql = "SELECT path FROM identifiers WHERE identifier IN {} AND cited = 1"

@@ -44,9 +44,14 @@ class Both:
         query, expected = parse(scan_query(text, base)), self.ask(text, base)
         variables = list(map(str, getattr(expected, "variables", ())))
         try:
-            actual = rows_of(
-                self.columns.answer(replace(query, base=query.base or base), variables)
+            whole = replace(query, base=query.base or base)
+            is_graph = query.form == "CONSTRUCT"
+            answer = (
+                self.columns.constructed(whole)
+                if is_graph
+                else self.columns.answer(whole, variables)
             )
+            actual = rows_of(answer)
         except UnsupportedError as error:
             return str(error)
         expected, select = rows_of(expected), query.select

@@ -168,7 +168,11 @@ class Queries:
         if (luck := self.chance.random()) < 0.2:
             dataset = choose(["", "", "FROM <a:g1> FROM <a:g2>", "FROM <a:g2> FROM NAMED <a:g1>"])
             return f"SELECT {choose(['*', 'DISTINCT *'])} {dataset} {{ {where} }}"
-        if luck < 0.25:
+        if luck < 0.23:
+            terms = (choose(self.variables) for _ in range(3))
+            template = "{} <a:p> {} . ?s {} 1".format(*terms)
+            return f"CONSTRUCT {{ {template} }} {{ {where} }}"
+        if luck < 0.27:
             return f"SELECT DISTINCT ?s {{ {where} }} ORDER BY {choose(['?count', '?text'])} ?s LIMIT 2"
         if luck < 0.55:
             head = self.fill(

@@ -1,6 +1,7 @@
 """What loading and patching the columns both do with their database."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from kg.sparql.columns.layout import CLOSED, DATABASE, QUIET, Property
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
-MIN_MEMORY = 1_200_000_000  # Bytes. What does not fit goes to the disk.
+MIN_MEMORY, THREAD_MEMORY = 450_000_000, 200_000_000  # Bytes. What does not fit goes to the disk.
 TERM = "written VARCHAR, kind UTINYINT, text VARCHAR, number BIGINT, tag VARCHAR"
 
 
@@ -20,8 +21,12 @@ def connect(folder: Path, memory: int = 0) -> Iterator["Connection"]:
     """Opens the database. It fails as Oxigraph does, with a RuntimeError of one line."""
     import duckdb
 
-    limit = f"{max(memory, MIN_MEMORY)}B"
-    config = {"memory_limit": limit, "temp_directory": str(folder / "spill"), **CLOSED}
+    memory = max(memory, MIN_MEMORY)
+    config = CLOSED | {
+        "memory_limit": f"{memory}B",
+        "threads": str(min(os.cpu_count() or 1, memory // THREAD_MEMORY)),
+        "temp_directory": str(folder / "spill"),
+    }
     try:
         with duckdb.connect(folder / DATABASE, config={**config}) as db:
             yield db.execute(QUIET)

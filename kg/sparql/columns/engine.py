@@ -1,29 +1,39 @@
 """Runs a compiled query in DuckDB, and gives its answer as Oxigraph's own kind of result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, parse_query_results
+from msgspec.structs import astuple
+from pyoxigraph import (
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    RdfFormat,
+    Triple,
+    parse,
+    parse_query_results,
+)
 
 from kg.errors import QueryError
 from kg.settings import Limits
 from kg.sparql.columns.cells import cell, terms_in
 from kg.sparql.columns.compiler import Compiler
 from kg.sparql.columns.layout import CLOSED, DATABASE, QUIET, Statistics
-from kg.sparql.columns.names import Names
+from kg.sparql.columns.names import Names, term_of
 from kg.sparql.columns.patching import lay_over
 from kg.sparql.columns.patterns import Patterns
 from kg.sparql.columns.terms import Dictionary
 from kg.sparql.messages import Dataset, too_large
-from kg.sparql.syntax.tree import Graph, Query, UnsupportedError, Values, has
+from kg.sparql.syntax.tree import Graph, Query, UnsupportedError, Values, has, mentioned, walk
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 BATCH = 20_000
+NODE = (b"<", b"_")  # How a subject begins.
 MEMORY_SHARE = 0.6  # Of a worker's limit.
 TSV_OVERHEAD = 6  # No format is that many times smaller than the TSV in which rows are collected.
 
@@ -56,6 +66,26 @@ class Columns:
             return parse_query_results(b"true" if lines else b"false", QueryResultsFormat.TSV)
         head = "\t".join(variables).encode() + b"\n"
         return parse_query_results(b"".join([head, *lines]), QueryResultsFormat.TSV)
+
+    def constructed(self, query: Query) -> Iterable[Triple]:
+        """Gives the triples of a CONSTRUCT whose template has no blank node."""
+        variables = sorted(mentioned(query.template))
+        if not variables or any(str(t)[0] == "_" for t in walk(query.template)):
+            raise UnsupportedError("a template with a blank node, or with no variable")
+        lines = b"".join(self._lines(query, variables)).split(b"\n")[:-1]
+        columns = dict(
+            zip(variables, zip(*(each.split(b"\t") for each in lines), strict=True), strict=False)
+        )
+        triples: dict[bytes, None] = {}
+        for terms in map(astuple, query.template if lines else ()):
+            cells = (columns.get(t) or [term_of(t).written.encode()] * len(lines) for t in terms)
+            legal = (
+                t
+                for t in zip(*cells, strict=True)
+                if t[0][:1] in NODE and t[1][:1] == b"<" and t[2]
+            )
+            triples |= dict.fromkeys(map(b"%b %b %b .\n".__mod__, legal))
+        return (q.triple for q in parse(b"".join(triples), RdfFormat.N_TRIPLES, lenient=True))
 
     def as_values(self, query: Query, variables: Sequence[str]) -> Values:
         """Gives the results in the form in which Oxigraph can go on from them."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
 
 MIN_TABLE, MAX_TABLES = 500, 200  # A property with so many triples gets a table of its own.
-TEXT_PER_MEMORY = 4  # Loading may take a quarter of the text's size in memory.
+TEXT_PER_MEMORY = 8  # Loading may take an eighth of the text's size in memory.
 NODES = {Kind.BLANK, Kind.IRI}
 ROWS = """FROM read_csv(?, columns = {{{}, dot: 'VARCHAR'}}, delim = '\t', quote = '', escape = '',
     header = false, auto_detect = false, max_line_size = 8000000, buffer_size = 16000000)"""

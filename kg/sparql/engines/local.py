@@ -1,5 +1,6 @@
 """Answers a query on a generation with whichever of its two engines suits it."""
 
+import re
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -33,7 +34,8 @@ from kg.sparql.syntax.writer import written
 if TYPE_CHECKING:
     from kg.sparql.columns.engine import Columns
 
-EMPTY = Store()
+EMPTY, MAX_SHAPE = Store(), 10_000
+WEB_IRI = re.compile(r"<https?://[\w./:#%~-]*>(?!\s*\()", re.ASCII)  # But no function.
 
 
 class Local:
@@ -63,6 +65,8 @@ class Local:
             if is_large := self._is_for_columns(query):
                 variables = self._check(text)
                 try:
+                    if query.form == "CONSTRUCT":
+                        return self._columns.constructed(self._whole(query))
                     return self._columns.answer(self._whole(query), variables)
                 except UnsupportedError as error:
                     self.verdict = f"Oxigraph, since the column engine does not take {error}"
@@ -120,8 +124,17 @@ class Local:
         Our parser lets some wrong queries pass, and writing its tree out would mend them. So
         Oxigraph must parse the original even when it then runs a rewritten one.
         """
-        results = Embedded(self._request, EMPTY).query(text)
-        return list(map(str, results.variables)) if isinstance(results, QuerySolutions) else []
+        if len(text) > MAX_SHAPE:
+            return _variables.__wrapped__(text, self._request.base)
+        start = self._scanned.body[0].start if text == self._scanned.text else 0
+        return _variables(text[:start] + WEB_IRI.sub("<a:a>", text[start:]), self._request.base)
+
+
+@lru_cache(maxsize=256)
+def _variables(shape: str, base: str) -> list[str]:
+    """Look-ups differ only in their IRIs, so Oxigraph parses the original of each shape once."""
+    results = Embedded(Request(shape, Target(), base=base), EMPTY).query(shape)
+    return list(map(str, results.variables)) if isinstance(results, QuerySolutions) else []
 
 
 def _count(target: Target, pattern: Triple, cap: int) -> int:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from kg.sparql.syntax.tree import (
+    Bind,
     Call,
     Element,
     Filter,
@@ -59,7 +60,10 @@ class Planner:
                     used = {name for pattern in patterns for name in _variables(pattern)}
                     limited = sorted(used & fixed.keys())
                     planned += (Values((name,), fixed.pop(name)) for name in limited)
-                    planned.append(self._ordered(patterns, bound.union(limited)))
+                    ordered = self._ordered(patterns, bound.union(limited))
+                    # After a BIND, Oxigraph would scan for the patterns instead of looking up.
+                    is_one_row = planned and all(isinstance(each, Bind) for each in planned)
+                    planned.append(Nested("LATERAL", (ordered,)) if is_one_row else ordered)
                     bound |= used
                 case _:
                     planned.append(element)
