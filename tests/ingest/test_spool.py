@@ -4,7 +4,9 @@ from kg.ingest import lifting, spool
 from kg.store import graph
 from tests.helpers import EXAMPLES, bag
 
-EVERYTHING = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } FILTER(!isBlank(?s) && !isBlank(?o)) }"
+EVERYTHING = (
+    "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } FILTER(!isBlank(?s) && !isBlank(?o)) }"
+)
 
 
 def test_a_build_that_spills(make, monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Store, parse, parse_query_results
 
 from kg import Error, Library
-from kg.sparql.columns import loading
+from kg.sparql.columns import database, loading
 from kg.sparql.syntax.parser import parse as parse_query
 from kg.sparql.syntax.scanner import scan_query
 from kg.sparql.syntax.tree import UnsupportedError
@@ -174,3 +174,11 @@ def test_other_forms_reach_the_columns_whole_or_in_part(large, query):
     else:
         found = parse_query_results(result.body, QueryResultsFormat.JSON)
         assert Counter(rows_of(found)) == Counter(rows_of(expected))
+
+
+def test_loading_starts_again_with_more_memory(tmp_path, monkeypatch):
+    for module in (loading, database):
+        monkeypatch.setattr(module, "MIN_MEMORY", 2_000_000)
+    monkeypatch.setattr(database, "THREAD_MEMORY", 2_000_000)
+    both = Both.of(generated.graph(random.Random(0)), tmp_path / "columns")
+    assert both.check("SELECT * { ?s ?p ?o }") == ""

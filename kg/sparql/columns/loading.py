@@ -7,8 +7,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.sparql.columns.database import TERM, connect, create_temporary, select_rows
-from kg.sparql.columns.layout import Property, Statistics
+from kg.sparql.columns.database import MIN_MEMORY, TERM, connect, create_temporary, select_rows
+from kg.sparql.columns.layout import DATABASE, Property, Statistics
 from kg.sparql.columns.terms import Dictionary, Kind, described
 
 if TYPE_CHECKING:
@@ -42,17 +42,30 @@ class Loader:
             file.write(text)
 
     def load(self) -> None:
+        import psutil
+
+        memory = sum(path.stat().st_size for path in self._files) // TEXT_PER_MEMORY
+        while True:
+            try:
+                self._load(memory)
+                break
+            except RuntimeError as error:  # Not all of DuckDB's work can go to the disk.
+                if "Out of Memory" not in str(error) or memory > psutil.virtual_memory().total:
+                    raise
+                memory = 2 * max(memory, MIN_MEMORY)
+                (self._folder / DATABASE).unlink()
+        for file in self._files:
+            file.unlink()
+
+    def _load(self, memory: int) -> None:
         paths = [glob.escape(str(path)) for path in self._files]
-        size = sum(path.stat().st_size for path in self._files)
-        with connect(self._folder, size // TEXT_PER_MEMORY) as db:
+        with connect(self._folder, memory) as db:
             _load_terms(db, paths)
             _write_dictionary(db, self._folder)
             _load_quads(db, paths)
             statistics = Statistics(*(_measure(db, self._folder, t) for t in ("triples", "quads")))
             _make_tables(db, statistics, Dictionary(self._folder))
         statistics.write(self._folder)
-        for file in self._files:
-            file.unlink()
 
 
 def _load_terms(db: "Connection", paths: Sequence[str]) -> None:
@@ -95,11 +108,15 @@ def _load_quads(db: "Connection", paths: Sequence[str]) -> None:
     db.execute(f"CREATE TEMP TABLE keys AS SELECT id, {key}(term) AS key FROM ids")
     tables = ("triples", TRIPLES, "spo"), ("quads", QUADS, "spog")
     for (table, lines, places), path in zip(tables, paths, strict=True):
+        # One join, grouping or sort at a time: together they would not fit the memory.
         keys = ", ".join(f"{key}({each}) AS {each}" for each in places)
-        ids = ", ".join(f"{each}.id AS {each}" for each in places)
-        joins = " ".join(f"JOIN keys {each} ON {each}.key = t.{each}" for each in places)
-        rows = f"SELECT DISTINCT {ids} FROM (SELECT {keys} {lines}) t {joins} ORDER BY p, s"
-        db.execute(f"CREATE TABLE {table} AS {rows}", [path])
+        rows, parameters = f"(SELECT {keys} {lines})", [path]
+        for place in places:
+            joined = f"SELECT t.* REPLACE (id AS {place}) FROM {rows} t JOIN keys ON key = {place}"
+            db.execute(f"CREATE OR REPLACE TEMP TABLE staged AS {joined}", parameters)
+            rows, parameters = "staged", []
+        db.execute(f"""CREATE OR REPLACE TEMP TABLE staged AS SELECT DISTINCT * FROM staged;
+            CREATE TABLE {table} AS FROM staged ORDER BY p, s; DROP TABLE staged""")
     db.execute("RESET disabled_optimizers; DROP TABLE keys")
 
 
