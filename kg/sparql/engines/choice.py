@@ -133,7 +133,9 @@ class _Work:
             if not is_reversed:
                 return link.triples / link.subjects
             # People ask about prolific authors, not about average ones.
-            return max(link.triples / link.values, link.most / max(rows, 1))
+            others = self._statistics.default.values() if isinstance(path, Call) else ()
+            most = max(each.most for each in (link, *others))
+            return max(link.triples / link.values, most / max(rows, 1))
         is_reversed ^= path.name == "^"
         steps = [self._reach(each, rows, is_reversed, is_named) for each in path.arguments]
         if path.name in "*+":  # Where paths branch, a few steps reach nearly all.
