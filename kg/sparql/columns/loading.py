@@ -44,13 +44,14 @@ class Loader:
     def load(self) -> None:
         import psutil
 
-        memory = sum(path.stat().st_size for path in self._files) // TEXT_PER_MEMORY
+        size, installed = sum(p.stat().st_size for p in self._files), psutil.virtual_memory().total
+        memory = min(size // TEXT_PER_MEMORY, installed // 2)
         while True:
             try:
                 self._load(memory)
                 break
             except RuntimeError as error:  # Not all of DuckDB's work can go to the disk.
-                if "Out of Memory" not in str(error) or memory > psutil.virtual_memory().total:
+                if "Out of Memory" not in str(error) or memory > installed:
                     raise
                 memory = 2 * max(memory, MIN_MEMORY)
                 (self._folder / DATABASE).unlink()
