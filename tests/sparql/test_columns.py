@@ -162,6 +162,7 @@ def test_terms_beyond_sparql_1_1_are_stored(tmp_path):
         "SELECT (COUNT(*) AS ?n) FROM <http://localhost:8000/sources/a.bib> { ?r kg:year ?y }",
         "SELECT (COUNT(*) AS ?n) { ?p dblp:title 'Survey 7' ; (dblp:authoredBy/^dblp:authoredBy)+ ?q }",
         "SELECT ?o { ?s ?p ?o FILTER(isNumeric(?o)) } GROUP BY ?o ORDER BY DESC(?o) LIMIT 3",
+        "SELECT DISTINCT ?t { ?p dblp:title ?t ; kg:year ?y } ORDER BY ?y LCASE(?t) LIMIT 5",
         "SELECT (MIN(YEAR(NOW()) > ?y) AS ?is_past) { ?p kg:year ?y }",
         f"SELECT (COUNT(*) AS ?n) {{ VALUES ?y {{ {' '.join(map(str, range(2003)))} }} ?p kg:year ?y }}",
     ],

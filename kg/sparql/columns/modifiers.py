@@ -15,7 +15,7 @@ from kg.sparql.columns.expressions import ExistsCompiler, Expressions
 from kg.sparql.columns.operators import MixedNumbersError
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
-from kg.sparql.columns.values import RANK, Value, computed
+from kg.sparql.columns.values import GIVE_UP, RANK, Value, computed
 from kg.sparql.syntax.tree import Exists, Expression, Select, has, mapped, mentioned
 
 
@@ -55,6 +55,11 @@ def selection(
         if column.value != column.variable:
             rows.values[column.variable] = expressions.value(column.value)
     keys = [expressions.value(each.key) for each in select.order]
+    if any(GIVE_UP in sql for key in keys for sql in key.columns.values()):
+        # DuckDB numbers no rows by an expression that may stop it.
+        rows.values |= {f"#order{at}": key for at, key in enumerate(keys)}
+        rows = rows.as_subquery()
+        keys = [rows[f"#order{at}"] for at in range(len(keys))]
     if select.modifier and _orders_by_columns(select, variables):
         rows.values = {name: _compact(rows[name]) for name in variables}
         rows = rows.as_subquery(head="DISTINCT")
