@@ -56,8 +56,11 @@ class Both:
             return str(error)
         expected, select = rows_of(expected), query.select
         calls = {each.name for each in walk(query) if isinstance(each, Call)}
-        if "SAMPLE" in calls or select.modifier == "REDUCED":  # Which value is open.
-            assert len(set(actual)) == len(set(expected)) or len(actual) == len(expected), text
+        if "SAMPLE" in calls:  # Which value is open.
+            assert len(actual) == len(expected), text
+            return ""
+        if select.modifier == "REDUCED":  # How many duplicates stay is open.
+            assert set(actual) == set(expected), text
             return ""
         joined = [at for at, each in enumerate(select.columns) if is_joined(each.value)]
         actual, expected = (as_sets(rows, joined) for rows in (actual, expected))

@@ -40,10 +40,7 @@ def aggregate(rows: Relation, call: Call, value: Value | None, is_grouped: bool)
     """
     distinct = "DISTINCT " if call.is_distinct else ""
     if value is None:
-        own = (identity(each) for name, each in rows.values.items() if name[0] != "#")
-        whole = [sql for each in own for sql in each.columns.values()] if distinct else ()
-        counted = f"DISTINCT row({', '.join(whole) or 1})" if distinct else "*"
-        return computed(Kind.INTEGER, f"count({counted})", is_optional=False)
+        return computed(Kind.INTEGER, _count_rows(rows, call.is_distinct), is_optional=False)
     if call.name == "COUNT":
         count = _count(value, call.is_distinct)
         if value.is_optional and not _only_picks(call.arguments[0]):
@@ -110,6 +107,14 @@ def _only_picks(expression: Expression) -> bool:
 
 def _if_all_bound(witness: str, result: str) -> str:
     return f"CASE WHEN count({witness}) = count(*) THEN {result} END"
+
+
+def _count_rows(rows: Relation, is_distinct: bool) -> str:
+    if not is_distinct:
+        return "count(*)"
+    own = (identity(each) for name, each in rows.values.items() if name[0] != "#")
+    columns = ", ".join(sql for each in own for sql in each.columns.values())
+    return f"count(DISTINCT row({columns or 1}))"
 
 
 def _count(value: Value, is_distinct: bool) -> str:

@@ -72,13 +72,11 @@ class Columns:
         variables = sorted(mentioned(query.template))
         if not variables or any(str(t)[0] == "_" for t in walk(query.template)):
             raise UnsupportedError("a template with a blank node, or with no variable")
-        lines = b"".join(self._lines(query, variables)).split(b"\n")[:-1]
-        columns = dict(
-            zip(variables, zip(*(each.split(b"\t") for each in lines), strict=True), strict=False)
-        )
+        rows = self._rows(query, variables)
+        columns = dict(zip(variables, zip(*rows, strict=True), strict=False))
         triples: dict[bytes, None] = {}
-        for terms in map(astuple, query.template if lines else ()):
-            cells = (columns.get(t) or [term_of(t).written.encode()] * len(lines) for t in terms)
+        for terms in map(astuple, query.template if rows else ()):
+            cells = (columns.get(t) or [term_of(t).written.encode()] * len(rows) for t in terms)
             legal = (
                 t
                 for t in zip(*cells, strict=True)
@@ -89,11 +87,15 @@ class Columns:
 
     def as_values(self, query: Query, variables: Sequence[str]) -> Values:
         """Gives the results in the form in which Oxigraph can go on from them."""
-        lines = b"".join(self._lines(query, variables)).decode().split("\n")[:-1]
-        rows = tuple(tuple(term or "UNDEF" for term in line.split("\t")) for line in lines)
+        found = self._rows(query, variables)
+        rows = tuple(tuple(term.decode() or "UNDEF" for term in row) for row in found)
         if any(term.startswith("_:") for row in rows for term in row):
             raise UnsupportedError("a blank node in a part of a query")
         return Values(tuple(variables), rows)
+
+    def _rows(self, query: Query, variables: Sequence[str]) -> list[list[bytes]]:
+        lines = b"".join(self._lines(query, variables)).split(b"\n")[:-1]
+        return [line.split(b"\t") for line in lines]
 
     def _lines(self, query: Query, variables: Sequence[str]) -> list[bytes]:
         import duckdb

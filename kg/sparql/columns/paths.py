@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import reduce
 
+from kg.sparql.columns.names import Names
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
 from kg.sparql.syntax.tree import Call, Expression
@@ -13,8 +14,13 @@ Kinds = frozenset[Kind]
 class Paths:
     """`link` gives the triples of a predicate, which may be "?p", with their ends as ?s and ?o."""
 
-    def __init__(self, link: Callable[[str], Relation]) -> None:
-        self._link = link
+    def __init__(self, names: Names, link: Callable[[str], Relation]) -> None:
+        self._names, self._link = names, link
+
+    @property
+    def node_kinds(self) -> Kinds:
+        rows = self._link("?p")
+        return rows["?s"].kinds | rows["?o"].kinds
 
     @property
     def nodes(self) -> str:
@@ -44,7 +50,7 @@ class Paths:
                 return _extended(before, _union(*self._other_edges(first, is_reversed)))
             case "?":
                 return _union(before or self.nodes, self.pairs(first, before, is_reversed))
-        name = self._link("?p").names.fresh("reach")
+        name = self._names.fresh("reach")
         start = self.pairs(first, before, is_reversed) if path.name == "+" else before or self.nodes
         closure = _union(start, self.pairs(first, f"FROM {name}", is_reversed))
         return f"WITH RECURSIVE {name} AS ({closure}) FROM {name}"
@@ -54,7 +60,7 @@ class Paths:
         if not isinstance(path, Call):
             return self._link(str(path))["?s" if is_reversed else "?o"].kinds
         if path.name == "!":
-            return self.kinds("?p", start) | self.kinds("?p", start, is_reversed=True)
+            return self.node_kinds
         if path.name == "/":
             steps = path.arguments[:: -1 if is_reversed else 1]
             return reduce(lambda kinds, step: self.kinds(step, kinds, is_reversed), steps, start)

@@ -1,6 +1,6 @@
 """Compiles triple patterns, and joins those of a block."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kg.sparql.columns.layout import FACETS, Statistics
@@ -10,7 +10,15 @@ from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
 from kg.sparql.columns.values import Value
 from kg.sparql.messages import Dataset
-from kg.sparql.syntax.tree import Call, Expression, Triple, UnsupportedError, is_constant, walk
+from kg.sparql.syntax.tree import (
+    Call,
+    Expression,
+    Triple,
+    UnsupportedError,
+    has_operator,
+    is_constant,
+    path_steps,
+)
 
 IRIS = frozenset({Kind.IRI})
 
@@ -23,7 +31,7 @@ class Patterns:
     graph: str = ""  # The term after GRAPH.
 
     def join(self, rows: Relation, triples: Iterable[Triple]) -> None:
-        left = [step for t in triples for step in self._steps(t.subject, t.predicate, t.value)]
+        left = [step for t in triples for step in self._steps(t)]
         has_walks, nodes = any(_is_walk(each.predicate) for each in left), set[str]()
         while left:
             # DuckDB orders the joins itself, but a walk starts from the rows that come before it.
@@ -35,16 +43,10 @@ class Patterns:
                 rows.join(self._path(rows, step, nodes))
             nodes |= {step.subject, step.value}
 
-    def _steps(self, subject: str, path: Expression, value: str) -> Iterator[Triple]:
+    def _steps(self, triple: Triple) -> list[Triple]:
         """Takes `^a` and `a/b` apart, which are plain joins."""
-        if not isinstance(path, Call) or path.name not in "^/":
-            yield Triple(subject, path if isinstance(path, Call) else str(path), value)
-        elif path.name == "^":
-            yield from self._steps(value, path.arguments[0], subject)
-        else:
-            stops = [subject, *(self.names.fresh("_:step") for _ in path.arguments[1:]), value]
-            for start, step, end in zip(stops, path.arguments, stops[1:], strict=False):
-                yield from self._steps(start, step, end)
+        steps = path_steps(triple, lambda: self.names.fresh("_:step"))
+        return [each for step in steps for each in self._steps(step)] or [triple]
 
     def _cost(self, step: Triple, rows: Relation) -> tuple[bool, bool, float]:
         """Puts first what joins the rows so far, then what is no walk, then what is small."""
@@ -93,7 +95,7 @@ class Patterns:
         """Compiles a path. `nodes` has the terms that are known to be subjects or objects."""
         if self.graph and not is_constant(self.graph):
             raise UnsupportedError("this property path under GRAPH with a variable")
-        paths = Paths(lambda predicate: self._triple("?s", predicate, "?o"))
+        paths = Paths(self.names, lambda predicate: self._triple("?s", predicate, "?o"))
         path, ends = step.predicate, [step.subject, step.value]
         starts = [self._start(before, end) if _is_walk(path) else None for end in ends]
         if is_reversed := bool(starts[1]) and (not starts[0] or is_constant(ends[1])):
@@ -101,14 +103,14 @@ class Patterns:
         if start := starts[is_reversed]:
             ids, kinds = start
             name, seeds = self.names.fresh("start"), f"SELECT id AS s, id AS o FROM ({ids})"
-            if ends[0] not in nodes and _has_operator(path, "?*"):
+            if ends[0] not in nodes and has_operator(path, "?*"):
                 seeds += f" WHERE {paths.is_node('id')}"
             pairs = (
                 f"WITH {name} AS ({seeds}) FROM ({paths.pairs(path, f'FROM {name}', is_reversed)})"
             )
         else:
             pairs = paths.pairs(path)
-            kinds = paths.kinds(path, paths.kinds(Call("!", ("",)), Kinds()), is_reversed=True)
+            kinds = paths.kinds(path, paths.node_kinds, is_reversed=True)
         alias, head = self.names.fresh("t"), "DISTINCT" if all(map(is_constant, ends)) else ""
         rows = Relation(self.names, f"(SELECT {head} * FROM ({pairs})) {alias}")
         self._bind(rows, ends[0], Value(kinds, {"id": f"{alias}.s"}, False))
@@ -129,8 +131,4 @@ class Patterns:
 
 def _is_walk(path: Expression) -> bool:
     """Whether it is too large to be computed between all nodes without need."""
-    return _has_operator(path, "?*+/")
-
-
-def _has_operator(path: Expression, operators: str) -> bool:
-    return any(isinstance(each, Call) and each.name in operators for each in walk(path))
+    return has_operator(path, "?*+/")

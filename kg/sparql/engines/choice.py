@@ -20,6 +20,7 @@ from kg.sparql.syntax.tree import (
     Triples,
     Union,
     Values,
+    has_operator,
     in_scope,
     is_constant,
     walk,
@@ -124,7 +125,9 @@ class _Work:
         if not from_subject and (is_counted or not from_value):
             return triples
         reach = self._reach(path, rows, not from_subject, is_named)
-        return min(reach, 1) if from_subject and from_value and not _repeats(path) else reach
+        return (
+            min(reach, 1) if from_subject and from_value and not has_operator(path, "*+") else reach
+        )
 
     def _reach(self, path: Expression, rows: float, is_reversed: bool, is_named: bool) -> float:
         """Estimates the nodes to which a path leads from each of so many rows."""
@@ -142,10 +145,6 @@ class _Work:
             links = (self._statistics.of(p, is_named) for p in walk(path) if isinstance(p, str))
             return min(steps[0] ** WALKED_STEPS, max(each.triples for each in links))
         return prod(steps) if path.name == "/" else sum(steps)
-
-
-def _repeats(path: Expression) -> bool:
-    return any(isinstance(each, Call) and each.name in "*+" for each in walk(path))
 
 
 def _predicates(pattern: Triple) -> list[str]:

@@ -76,17 +76,19 @@ def _there_and_back(link: str) -> Call:
 def _patterns(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
     for name, link in SHARED.items():
         for each in take(triples, name):
-            paper, ends = fresh(), (each.subject, each.value)
-            signed = Triples(tuple(Triple(paper, link, end) for end in ends))
-            yield subquery(ends, signed, Filter(Call("!=", ends)))
+            ends = each.subject, each.value
+            yield subquery(ends, *_sharing(fresh(), link, ends))
     yield from _citations(triples, fresh)
     for at, each in enumerate(triples):
         for link in (by for name, by in SHARED.items() if each.predicate == Call("+", (name,))):
             triples[at] = replace(each, predicate=Call("+", (_there_and_back(link),)))
             # That path also leads from someone who has always written alone to themselves.
-            paper, ends = fresh(), (each.subject, fresh())
-            signed = Triples(tuple(Triple(paper, link, end) for end in ends))
-            yield Filter(Exists((signed, Filter(Call("!=", ends)))))
+            yield Filter(Exists(_sharing(fresh(), link, (each.subject, fresh()))))
+
+
+def _sharing(paper: str, link: str, people: tuple[str, str]) -> tuple[Triples, Filter]:
+    """Gives the pattern for two different people on one paper."""
+    return Triples(tuple(Triple(paper, link, each) for each in people)), Filter(Call("!=", people))
 
 
 def _citations(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:

@@ -1,6 +1,6 @@
 """What the rewrites share: putting other patterns in the place of triples."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import count
 
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ from kg.sparql.syntax.tree import (
     is_variable,
     mapped,
     mentioned,
+    path_steps,
     walk,
 )
 
@@ -71,18 +72,10 @@ def _named(term: object) -> object:
     return HIDDEN + "".join(filter(str.isalnum, str(term))) if is_blank else term
 
 
-def _steps(triple: Triple, wanted: set[str], fresh: Fresh) -> Iterator[Triple]:
+def _steps(triple: Triple, wanted: set[str], fresh: Fresh) -> list[Triple]:
     """Takes apart a path that has one of the properties, where plain triples can say the same."""
-    start, path, end = triple.subject, triple.predicate, triple.value
-    if not isinstance(path, Call) or path.name not in "/^" or wanted.isdisjoint(walk(path)):
-        yield triple
-        return
-    nodes = (
-        [end, start] if path.name == "^" else [start, *(fresh() for _ in path.arguments[1:]), end]
-    )
-    for one, step, other in zip(nodes, path.arguments, nodes[1:], strict=False):
-        assert isinstance(step, str | Call)
-        yield from _steps(Triple(one, step, other), wanted, fresh)
+    steps = [] if wanted.isdisjoint(walk(triple.predicate)) else path_steps(triple, fresh)
+    return [each for step in steps for each in _steps(step, wanted, fresh)] or [triple]
 
 
 def take(triples: list[Triple], predicate: str, subject: str = "") -> list[Triple]:

@@ -4,7 +4,7 @@ A term is a string as SPARQL writes it, with IRIs in full: `?x`, `<iri>`, `_:b`,
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -164,6 +164,22 @@ def mentioned(tree: object) -> set[str]:
 
 def has(tree: object, kind: type[Part]) -> bool:
     return any(isinstance(each, kind) for each in walk(tree))
+
+
+def has_operator(path: Expression, operators: str) -> bool:
+    return any(isinstance(each, Call) and each.name in operators for each in walk(path))
+
+
+def path_steps(triple: Triple, fresh: Callable[[], str]) -> list[Triple]:
+    """Gives the triples that `^a` or `a/b` stands for, one level deep; for any other path, none."""
+    start, path, end = triple.subject, triple.predicate, triple.value
+    if not isinstance(path, Call) or path.name not in "/^":
+        return []
+    stops = (
+        [end, start] if path.name == "^" else [start, *(fresh() for _ in path.arguments[1:]), end]
+    )
+    steps = cast(tuple[str | Call, ...], path.arguments)
+    return list(map(Triple, stops, steps, stops[1:]))
 
 
 def in_scope(group: Group) -> set[str]:
