@@ -4,7 +4,7 @@ import re
 
 from charset_normalizer import from_bytes
 
-from kg.clean.text import excerpt
+from kg.clean.text import TERMINAL_CODE, excerpt
 from kg.errors import UnreadableError
 from kg.model import Problem
 from kg.readers.parts import Part
@@ -23,6 +23,8 @@ def decode(part: Part) -> tuple[str, list[Problem]]:
         tried = part.encoding or "UTF-8, UTF-16 or Windows-1252"
         raise UnreadableError(f"it is not text in {tried}; save it as UTF-8, or {ADVICE}")
     text = str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    # A colour code ends in a letter, so an entry right after one would pass for an email address.
+    text = TERMINAL_CODE.sub("", text)
     if part.encoding or best.encoding != ASSUMED or not (word := FOREIGN_WORD.search(text)):
         return text, []
     message = (

@@ -158,6 +158,7 @@ def test_authors_as_a_data_frame_writes_them(cells):
 
 def test_an_entry_after_a_colour_code():
     assert len(works("@misc{a, title={Silt}}\n\x1b[32m@misc{b, title={Salt}}")) == 2
+    assert len(works("\x1b[32m@misc{a, title={Silt}}\x1b[0m\n@misc{b, title={Salt}}")) == 2
 
 
 def test_a_reference_with_spaced_initials_has_the_family_name():

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import PurePath
 
 from kg.clean.privacy import without_secrets
-from kg.clean.text import TERMINAL_CODE, clean_text, ignore
+from kg.clean.text import clean_text, ignore
 from kg.errors import Error
 from kg.export.bibtex import Entry, braced
 from kg.model import Record
@@ -70,7 +70,7 @@ class Originals:
         if not (copies := Copies(self._view.folder)).is_intact(source.hash):
             raise Error(f"the stored copy of {source.name} is damaged; add it again or remove it")
         data = gzip.decompress(copies.path(source.hash).read_bytes())
-        return TERMINAL_CODE.sub("", decode(Part(data, source.encoding))[0])
+        return decode(Part(data, source.encoding))[0]
 
     def _beside(self, source: manifest.Source) -> Iterator[tuple[str, str]]:
         for other in self._sources if not source.is_remote else ():

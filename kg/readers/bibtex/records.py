@@ -8,7 +8,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from kg.clean import identifiers as ids
 from kg.clean.numbers import month_in
-from kg.clean.text import TERMINAL_CODE, excerpt, is_placeholder, text_key
+from kg.clean.text import excerpt, is_placeholder, text_key
 from kg.model import Kind, Problem, Trust
 from kg.readers.bibtex.inheritance import inherit
 from kg.readers.bibtex.keywords import with_separators
@@ -54,8 +54,6 @@ NOT_A_VENUE = re.compile(r"(?i)://|\\url|www\.|submi(?:tted|ssion)|under review|
 
 
 def read(source: Source) -> Iterator[Item]:
-    # A colour code ends in a letter, so an entry right after one would pass for an email address.
-    source.text = TERMINAL_CODE.sub("", source.text)
     parsed = list(entries(source.text))
     source.is_cut = is_cut(source.text, parsed)
     scope = Scope(source, parsed)

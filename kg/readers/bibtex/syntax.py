@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 START = re.compile(
-    r"@(?:(?<![\w\\]@)|(?<=\dm@))"  # The second follows a terminal's colour code.
-    r"[ \t]*([a-zA-Z][a-zA-Z_]{1,29})\s{0,9}(?:\{|\((?=\s{0,9}[^\s=,()]*+ *[,=]))"
+    r"@(?<![\w\\]@)[ \t]*([a-zA-Z][a-zA-Z_]{1,29})\s{0,9}(?:\{|\((?=\s{0,9}[^\s=,()]*+ *[,=]))"
 )
 GAP = r"(?:\s++|%[^\n]*+)*+"
 NAME = r"[^\s=,{}\"%#()][^\n=,{}\"%#]{0,500}+"
