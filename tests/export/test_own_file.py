@@ -262,3 +262,7 @@ def test_mendeleys_types_are_entries(make):
 
 def test_a_control_character_does_not_reach_biber(make):
     assert "ne susent pas" in exported(make(entry(abstract="ne su\x1esent pas")), "bibtex")
+
+
+def test_garbled_text_stays_as_it_can_be_repaired(make):
+    assert "Ã\x89cole" in exported(make(entry(annote="Ã\x89cole")), "bibtex")

@@ -7,7 +7,7 @@ from functools import partial
 from typing import cast
 
 from kg.clean.identifiers import dblp_key
-from kg.clean.text import CONTROL, distinct, excerpt
+from kg.clean.text import distinct, excerpt
 from kg.export import FORMATS, bibtex
 from kg.export.citation import Citation
 from kg.jobs.bibliography.completing import Completion, Reach
@@ -18,6 +18,7 @@ from kg.view.state import View
 
 CITE = re.compile(r"(\\[a-zA-Z]*[cC]ite[a-zA-Z]*\*?\s*(?:\[[^\[\]]*\]\s*){0,2}\{)([^{}]+)(?=\})")
 PARENTS = ("crossref", "xdata")
+STOPS_BIBER = "\x1e"  # Text that is pasted from a PDF has it in place of the ligature "ffi".
 
 
 class Bibliography:
@@ -90,8 +91,7 @@ class Bibliography:
 
     def text(self, format_name: str) -> Iterator[str]:
         if format_name == "bibtex":
-            # biber stops at a control character, such as a ligature that was pasted from a PDF.
-            return (CONTROL.sub("", text) for text in self._bibtex())
+            return (text.replace(STOPS_BIBER, "") for text in self._bibtex())
         citations = (self._citation(i, i.publication) for i in self._selected() if i.publication)
         return FORMATS[format_name].write(citations)
 
