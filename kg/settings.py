@@ -120,9 +120,19 @@ def read_toml(path: Path) -> tuple[dict[str, Any], str]:
     except UnicodeDecodeError:
         raise Error(f"{path}: it is not UTF-8; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
+        if conflict := git_conflict_in(text):
+            raise Error(f"{path}:{conflict}") from None
         cause, _, place = str(error).rpartition(" (at ")
         line = match[0] if (match := re.search(r"\d+", place)) else text.rstrip().count("\n") + 1
         raise Error(f"{path}:{line}: {cause}") from None
+
+
+def git_conflict_in(text: str) -> str:
+    """Gives the line of a conflict that a merge has left, and the way out; or "" for none."""
+    if not (mark := re.search(r"(?m)^(?:<{7}|={7}|>{7}|\|{7})", text)):
+        return ""
+    line = text.count("\n", 0, mark.start()) + 1
+    return f"{line}: git has left a conflict here; to keep both sides, delete only its marker lines"
 
 
 def load(path: Path) -> Settings:

@@ -29,6 +29,11 @@ def lacking(what):
     (pytest.fail if os.environ.get("KG_SKIPS_FAIL") else pytest.skip)(f"needs {what}")
 
 
+def seeds(count):
+    """Gives the seeds of a generated test. KG_EXAMPLES, which is 200 by default, scales them."""
+    return range(count * int(os.environ.get("KG_EXAMPLES", 200)) // 200)
+
+
 def program(name):
     return shutil.which(name) or lacking(f"the program {name}")
 
@@ -95,3 +100,11 @@ def quads(library):
     """Those in the store itself, which a patch could leave different from an export."""
     with library._workspace.reading() as view:
         return set(map(str, Store.read_only(str(view.generation.graph))))
+
+
+def lasting_files(workspace):
+    """Gives the bytes of all that is not in the cache, by path."""
+    files = (path.relative_to(workspace) for path in workspace.rglob("*") if path.is_file())
+    return {
+        str(path): (workspace / path).read_bytes() for path in files if path.parts[0] != "cache"
+    }

@@ -1,5 +1,6 @@
 """Random sequences of what users do, against a plain model of what the graph should hold."""
 
+import gzip
 import io
 import os
 import random
@@ -10,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from kg import Error, create_app
+from kg import Error, Library, create_app
 from kg.web import workbench
 from tests import formats
-from tests.helpers import column, publications
+from tests.helpers import column, exported, lasting_files, publications
 
 WRITERS = {".bib": formats.bibtex, ".ris": formats.ris, ".csv": formats.table, ".json": formats.csl}
 OWN = {"Origin": "http://localhost"}
@@ -29,9 +30,14 @@ class User:
         self.held = {}  # The numbers of the papers that each source should hold, by its path.
         self.bytes = {}  # Of each file, as the user last left it.
         self.served = {}  # The numbers of the papers that each path has ever stood for.
+        self.overwritten = set()  # The user's texts over which bibkg has written.
+        self.originals = {}  # The files of each project that has been copied, by its folder.
         self.write(self.new_path(), self.new_papers())
         self.told(library.add(library.inbox))
-        workbench.install(app := create_app(library), "secret")
+        self.open_workbench()
+
+    def open_workbench(self):
+        workbench.install(app := create_app(self.library), "secret")
         self.editor, self.browser = app.extensions["kg.editor"], app.test_client()
         self.browser.get("/edit/?token=secret")
 
@@ -75,10 +81,22 @@ class User:
             self.served.setdefault(path, set()).update(numbers)
         return now
 
+    def check_that_nothing_is_destroyed(self):
+        """Reading changes no lasting file, and each text that the user wrote can still be found."""
+        before = lasting_files(self.library.folder)
+        self.check()
+        self.library.status(), self.library.search("journal"), exported(self.library, "bibtex")
+        assert lasting_files(self.library.folder) == before
+        assert {path: path.read_bytes() for path in self.bytes} == self.bytes
+        kept = {
+            gzip.decompress(data) if name.endswith(".gz") else data for name, data in before.items()
+        }
+        assert self.overwritten <= kept
+        assert {folder: lasting_files(folder) for folder in self.originals} == self.originals
+
     def check(self):
         volumes = column(self.library, "SELECT ?v { ?p a dblp:Publication ; swrc:volume ?v }")
         assert set(map(int, volumes)) == set().union(*self.held.values())
-        assert {path: path.read_bytes() for path in self.bytes} == self.bytes
         now = self.note_served()
         for path in self.served.keys() - now.keys():
             reply = self.browser.get(f"/{path}")
@@ -166,6 +184,46 @@ class User:
             self.library.export(self.any_file(), "bibtex")
         self.library.export(self.library.inbox / "everything.bib", "bibtex")
 
+    def export_over_a_source(self):
+        path, library = self.any_file(), self.library
+        typed = path.read_text() + "\n"
+        self.save(path, typed)
+        with pytest.raises(Error, match="has changed since it was read"):
+            library.export(path, "ris", source=str(path), replace=True)
+        self.refresh()
+        library.export(path, "ris", source=str(path), replace=True)
+        self.overwritten.add(typed.encode())
+        self.write(path, self.files[path])  # The user does not like it, and goes back.
+
+    def restore_older_lasting_files(self):
+        """An upload whose file is deleted has only our copy, which the older manifest lacks."""
+        self.refresh()
+        folder, held = self.library.folder, self.held.copy()
+        older = {n: data for n, data in lasting_files(folder).items() if "/" not in n}
+        self.edit()
+        self.refresh()
+        self.upload()
+        (upload,) = self.held.keys() - held.keys()
+        self.overwritten.add(self.bytes.pop(upload))
+        upload.unlink()
+        del self.held[upload]
+        for name in ("manifest.json", *self.chance.sample(sorted(older), 2)):
+            (folder / name).write_bytes(older[name])
+
+    def copy_the_project(self):
+        old = self.library.inbox.parent
+        new = shutil.copytree(old, old.with_name(f"copy-{next(self.numbers)}"))
+        self.library.close()
+        self.originals[old] = lasting_files(old)
+        self.library = Library(new / "kg-data")
+        self.library.folder, self.library.inbox = new / "kg-data", new / "in"
+        self.files, self.held, self.bytes = (
+            {new / path.relative_to(old): value for path, value in known.items()}
+            for known in (self.files, self.held, self.bytes)
+        )
+        self.broken = {new / path.relative_to(old) for path in self.broken}
+        self.open_workbench()
+
     def upload(self):
         text = formats.ris(papers := self.new_papers())
         files = [(io.BytesIO(data.encode()), "savedrecs.txt") for data in (text, "Dear all")]
@@ -182,7 +240,8 @@ class User:
     STEPS = (
         refresh, add, edit, edit, cut_short, download_another_over_it, restore, rename,
         export_again_in_another_order, export, upload, remove, delete_the_cache_and_edit,
-        remove_edit_and_add_again,
+        remove_edit_and_add_again, export_over_a_source, restore_older_lasting_files,
+        copy_the_project,
     )  # fmt: skip
 
 
@@ -282,4 +341,5 @@ def test_nothing_is_lost_or_changed_unasked(make, kind, seed):
     user = kind(make(), seed)
     for step in (*user.chance.sample(kind.STEPS * 2, 2 * len(kind.STEPS)), User.refresh):
         step(user)
-        user.check()
+        user.check_that_nothing_is_destroyed()
+    user.library.close()

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import Annotated, Any, BinaryIO, cast
@@ -14,6 +14,7 @@ import typer
 
 from kg.cli.output import Bar
 from kg.library import Library
+from kg.store import cache
 from kg.store.outputs import Hashing, Outputs
 from kg.view.workspace import Overrides, Workspace
 
@@ -72,7 +73,18 @@ def _note_output(workspace: Path) -> None:
     if not isinstance(sys.stdout.buffer, Hashing) and S_ISREG(os.fstat(1).st_mode):
         out = Hashing(sys.stdout.buffer)
         sys.stdout = io.TextIOWrapper(cast(BinaryIO, out), "utf-8", "replace", write_through=True)
-        atexit.register(lambda: Outputs(workspace).note(out.size, out.hash.hexdigest()))
+        atexit.register(_note, out, workspace)
+
+
+def _note(out: Hashing, workspace: Path) -> None:
+    from kg.ingest.locations import files_in
+
+    (outputs := Outputs(workspace)).note(out.size, out.hash.hexdigest())
+    with suppress(OSError):
+        out.flush()
+        stamp, home = cache.current_stamp(workspace), workspace.resolve()
+        for folder in stamp.manifest.folders if stamp else ():
+            outputs.save_notes_on(files_in(folder.location, home))
 
 
 def assignments(pairs: list[str] | None) -> dict[str, list[str]]:

@@ -4,7 +4,10 @@ import gzip
 import io
 import os
 import time
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO, cast
 from urllib.parse import quote
 
@@ -13,6 +16,7 @@ from kg.harvest.client import wait_for_turn
 from kg.model import Slice
 from kg.settings import Settings
 from kg.store.copies import Copies, unpacking
+from kg.store.manifest import Source
 
 CHUNK = 1 << 20
 TRIES = 3
@@ -40,6 +44,24 @@ def copy(location: str, wanted: Slice | None, copies: Copies) -> tuple[str, str]
                 return digest, seen if is_settled else ""
         time.sleep(0.2)
     raise UnreadableError("it keeps changing while it is read; try again when it is complete")
+
+
+def is_as_stored(source: Source, copies: Copies) -> bool:
+    """Tells whether a source's file still holds what was read from it."""
+    with suppress(UnreadableError), TemporaryDirectory() as folder:
+        digest, _ = copy(source.location, source.slice, fresh := Copies(Path(folder)))
+        return digest == source.hash or copies.has_same_content(source.hash, digest, fresh)
+    return False
+
+
+def stored_content(source: Source, copies: Copies) -> bytes | None:
+    """Gives what was read from a source: from its copy, or else from its unchanged file."""
+    if copies.is_intact(source.hash):
+        return copies.read(source.hash)
+    with suppress(UnreadableError), TemporaryDirectory() as folder:
+        digest, _ = copy(source.location, source.slice, fresh := Copies(Path(folder)))
+        return fresh.read(digest) if digest == source.hash else None
+    return None
 
 
 def size_and_times(stat: os.stat_result) -> str:

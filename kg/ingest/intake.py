@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,9 +16,10 @@ from kg.ingest.locations import as_name, files_in, free_name, is_under, locate, 
 from kg.ingest.pool import Progress
 from kg.model import Problem, Slice
 from kg.settings import Settings
-from kg.store import uploads
+from kg.store import places, uploads
 from kg.store.addresses import Addresses
 from kg.store.copies import Copies
+from kg.store.index import SourceStats
 from kg.store.manifest import FORMAT, Folder, Manifest, Source
 from kg.store.outputs import Outputs
 
@@ -42,7 +43,9 @@ class Intake:
         self.is_lenient = False  # Whether a source that was named may fail without the others.
         self.refused: list[Problem] = []  # Why those failed.
         self.touched: set[str] = set()  # The names of the sources that this command has looked at.
-        self.addresses = Addresses(workspace)
+        self.notes: list[str] = []  # To be told once the write is committed.
+        self.left_out: list[str] = []  # The files in added folders that bibkg wrote.
+        self.addresses, self.outputs = Addresses(workspace), Outputs(workspace)
         hidden = (
             replace(s, location=self.addresses.location(s.location)) for s in manifest.sources
         )
@@ -53,13 +56,17 @@ class Intake:
         self._folders = {folder.location: folder for folder in manifest.folders}
         self._named: set[str] = set()  # The locations that the user gave one by one.
 
-    def manifest(self, generation: int = 0, index: int = 0) -> Manifest:
+    def manifest(self) -> Manifest:
         sources = tuple(sorted(self._sources.values(), key=lambda source: source.name))
-        return Manifest(FORMAT, generation, index, sources, tuple(self._folders.values()))
+        return Manifest(FORMAT, sources, tuple(self._folders.values()))
 
     @property
     def stored(self) -> list[Source]:
         return self.manifest().stored
+
+    @property
+    def stored_before(self) -> list[Source]:
+        return self._original.stored
 
     def add(
         self,
@@ -104,13 +111,14 @@ class Intake:
         """Keeps a source whose file now holds other content, which was added under a new name."""
         if old.hash in ("", new.hash) or self.may_replace or service_of(old.location):
             return
-        kept = replace(old, location=str(uploads.rescue(self._workspace, old)), seen="", error="")
-        if kept.location == new.location:  # Only its slice has changed.
+        rescued = uploads.rescue(self._workspace, old)
+        if not rescued or str(rescued) == new.location:  # Only its slice has changed.
             return
+        kept = replace(old, location=str(rescued), seen="", error="")
         self._sources[kept.location], self._before[kept.location] = kept, old
         if self._before[new.location] == old:
             del self._before[new.location]
-        self._progress(f"{old.name} keeps its earlier content, now in {kept.location}", 0, -1)
+        self.notes.append(f"{old.name} keeps its earlier content, now in {kept.location}")
 
     def _add_folder(
         self, location: str, name: str | None, wanted: Slice | None, encoding: str | None
@@ -130,26 +138,40 @@ class Intake:
             self._sources[source.location] = changed
         if encoding is None:
             encoding = known.encoding if known else ""
-        self._folders[location] = Folder(name, location, wanted, encoding=encoding)
+        self._folders[location] = Folder(name, location, wanted, (), encoding)
         if not self._scan(self._folders[location], keep_slices=False):
             raise Error(f"{location} holds no files")
         self._follow_copies(self.gone_from_folders())
 
     def _scan(self, folder: Folder, *, keep_slices: bool) -> list[str]:
-        present, outputs = files_in(folder.location, self._workspace), Outputs(self._workspace)
-        files = [path for path in present if path not in folder.removed]
+        removed = {os.path.join(folder.location, path) for path in folder.removed}
+        files = [path for path in files_in(folder.location, self._workspace) if path not in removed]
         for location in files:
             if known := self._sources.get(location):
                 self._take(known, known.slice if keep_slices else folder.slice)
                 continue
             name = self._name_in(folder, location)
-            if location in outputs:
-                self._progress(
-                    f"left out {name}, which bibkg wrote; `kg add` the file to read it", 0, -1
-                )
+            new = Source(name, location, encoding=folder.encoding)
+            if location not in self.outputs:
+                self._take(new, folder.slice)
+            elif renamed := self._renamed_to(location):
+                self._take(new, renamed.slice)
+                self.follow(renamed, self._sources[location])
             else:
-                self._take(Source(name, location, encoding=folder.encoding), folder.slice)
+                self.left_out.append(location)
+                self.notes.append(
+                    f"left out {name}, which bibkg wrote; `kg add` the file to read it"
+                )
         return files
+
+    def _renamed_to(self, export: str) -> Source | None:
+        """Gives the source whose file an export has replaced, if that file is now at this place."""
+        replaced = self.outputs.replaced_by(export)
+        for source in self.gone_from_folders() if replaced else ():
+            moved = replace(source, location=export)
+            if source.name == replaced or fetching.is_as_stored(moved, self._copies):
+                return source
+        return None
 
     def _name_in(self, folder: Folder, location: str) -> str:
         inside = Path(location).relative_to(folder.location).parts
@@ -167,6 +189,32 @@ class Intake:
             else:
                 del self._sources[source.location]
         self._follow_copies(self.gone_from_folders())
+        if away := places.left_behind(self.manifest(), self._workspace):
+            more = f" (and {len(away) - 1} more)" if len(away) > 1 else ""
+            where = f"is not where it was beside the workspace, so {away[0].location} is read"
+            self.notes.append(f"{away[0].name}{more} {where}")
+
+    def recover_lost_copies(self, known: Mapping[str, SourceStats], cached: Manifest) -> None:
+        """Takes again from its file each source that must be read, but has no intact copy."""
+        earlier = {source.name: source for source in cached.stored}
+
+        def is_lost(source: Source) -> bool:
+            is_known = source.name in known and known[source.name].version == source.content
+            return bool(source.hash) and not (is_known or self._copies.is_intact(source.hash))
+
+        for source in filter(is_lost, [*self._sources.values()]):
+            if not (source.is_remote or source.name in self.touched):
+                self._take(replace(source, seen=""), source.slice)
+            self.touched.add(source.name)
+            if is_lost(source := self._sources[source.location]):
+                # After an older manifest was restored, the copy that came later may be there.
+                later = replace(source, hash=earlier.get(source.name, source).hash)
+                source = replace(source, is_lost=True) if is_lost(later) else later
+                self._sources[source.location] = source
+        lost = {s: replace(s, is_lost=True) for s in self._original.sources if is_lost(s)}
+        self._before = {place: lost.get(source, source) for place, source in self._before.items()}
+        originals = tuple(lost.get(source, source) for source in self._original.sources)
+        self._original = replace(self._original, sources=originals)
 
     def remove(self, *sources: str) -> None:
         """Removes sources, or all under a folder, by name or by location."""
@@ -191,7 +239,8 @@ class Intake:
         self._folders = {each.location: each for each in folders if each not in dropped}
         for at, folder in self._folders.items():
             inside = (s.location for s in gone if is_under(s.location, at) and not s.is_gone)
-            self._folders[at] = replace(folder, removed=(*folder.removed, *inside))
+            paths = (os.path.relpath(location, at) for location in inside)
+            self._folders[at] = replace(folder, removed=(*folder.removed, *paths))
 
     def before(self, source: Source) -> Source | None:
         """Gives the source as it was stored when the command began, perhaps under another name."""
@@ -277,6 +326,8 @@ class Intake:
         except Error as error:
             self.reject(replace(source, seen=""), str(error))
         else:
+            if digest != source.hash and self._copies.has_same_content(source.hash, digest):
+                digest = source.hash
             self._sources[source.location] = replace(
                 source, hash=digest, slice=wanted, seen=seen, error=""
             )
@@ -286,7 +337,7 @@ class Intake:
             return False
         if source.error and (self.may_replace or source.location in self._named):
             return False
-        if source.hash and not self._copies.path(source.hash).exists():
+        if source.hash and not self._copies.is_intact(source.hash):
             return False
         path = Path(source.location)
         return path.exists() and fetching.size_and_times(path.stat()) == source.seen

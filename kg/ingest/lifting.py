@@ -77,7 +77,7 @@ def chunks(
     def jobs() -> Iterator[Job]:
         for batch in batched_by_size(index.all_payloads(), ENTITY_BATCH):
             yield Job(iris, None, False, batch, [])
-        for name in stats:
+        for name in (name for name in stats if not stats[name].is_empty):
             yield from _source_jobs(index, iris, name, named)
 
     done, entities = 0, sum(index.totals().values())

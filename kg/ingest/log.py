@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -20,10 +21,29 @@ class Log:
     def __init__(self, workspace: Path, index: IndexWriter, pending: IO[bytes]) -> None:
         """`pending` takes the new lines until the write is committed."""
         self._workspace, self._index, self._pending = workspace, index, pending
-        # A new index knows nothing, so every line of the file is outdated until it comes again.
-        self._logged = set(map(hash, history.lines(workspace))) if index.is_new else set()
+        # The hashes of the lines that the index does not know. Each is outdated unless it comes.
+        self._logged: set[int] = set()
+        self._inherited: list[bytes] = []
         self._dropped: dict[bytes, Entry] = {}  # By their lines.
         self._arrived: set[str] = set()  # Paths.
+
+    def compare_with_file(self, inherited: Iterable[bytes]) -> None:
+        """Finds the lines that only the index has, and those that only the file has.
+
+        They differ if the index is new, or if the file has been merged or restored. `inherited`
+        are the lines that an earlier cache knew.
+        """
+        logged, known = set(map(hash, history.lines(self._workspace))), set[int]()
+        for line in self._index.history_lines():
+            if hash(line) not in logged and hash(line) not in known:
+                self._pending.write(line)
+            known.add(hash(line))
+        self._logged = logged - known
+        for line in inherited:
+            if hash(line) not in self._logged and hash(line) not in known:
+                self._logged.add(hash(line))
+                self._inherited.append(line)
+        self._pending.writelines(self._inherited)
 
     def drop(self, entries: Iterable[Entry]) -> None:
         self._dropped |= {entry.meaning: entry for entry in entries if entry.meaning}
@@ -39,9 +59,9 @@ class Log:
 
     def settle(self) -> None:
         """Tells the index which lines no longer hold, once all entities are up to date."""
-        logged = history.lines(self._workspace) if self._logged else ()
+        logged = chain(history.lines(self._workspace), self._inherited) if self._logged else ()
         for line in (*(each for each in logged if hash(each) in self._logged), *self._dropped):
-            with suppress(DecodeError):  # A write was killed in mid-line.
+            with suppress(DecodeError, UnicodeDecodeError):  # A write was killed in mid-line.
                 self._index.add_history(line, history.parse(line).paths)
         if self._dropped and len(self._arrived) < MAX_RETITLED:
             self._follow_retitled()
@@ -63,7 +83,10 @@ class Log:
                     self._pending.write(line)
                     self._index.add_history(line, [old.path])
 
-    def save(self) -> None:
-        if self._pending.tell():
-            self._pending.seek(0)
-            history.append(self._workspace, self._pending)
+    @property
+    def has_new_lines(self) -> bool:
+        return self._pending.tell() > 0
+
+    def new_lines(self) -> Iterable[bytes]:
+        self._pending.seek(0)
+        return self._pending

@@ -21,23 +21,24 @@ class SourceEdit:
     gone: list[tuple[Row, Placed]]
     new: list[int]  # Mentions.
     shifted: list[tuple[str, int | None, int | None]]  # A record's id, and its old and new line.
-    statements: tuple[list[str] | None, list[str] | None]  # Before and after, if it existed.
+    statements: tuple[list[str] | None, list[str] | None]  # Before and after, if it has a graph.
 
     @property
     def size(self) -> int:
         return RECORD_SIZE * (len(self.gone) + len(self.new)) + LINE_SIZE * len(self.shifted)
 
 
-def store(index: IndexWriter, name: str, reading: Reading | None, is_known: bool) -> SourceEdit:
+def store(index: IndexWriter, name: str, reading: Reading | None) -> SourceEdit:
     """Puts a reading into the index in place of the last one; or, for None, removes the source."""
     old, (now, ids) = index.lines_in(name), (reading.lines, reading.ids) if reading else ({}, {})
     left = old.keys() - now.keys()
     gone = [(row, (row.payload, path, old[row.id])) for row, path in index.rows(left)]
     moved = {id: line for id, line in now.items() if old.get(id, 0) != line}
     shifted = [(ids[id], old[id], line) for id, line in moved.items() if id in old]
+    earlier = index.statements(name)
     statements = (
-        index.statements(name) if is_known else None,
-        reading.statements if reading else None,
+        earlier if old or earlier else None,
+        reading.statements if reading and not reading.stats.is_empty else None,
     )
     index.place_records(name, left, moved)
     if reading:

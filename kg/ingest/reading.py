@@ -5,7 +5,7 @@ import hashlib
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from functools import cache
 from typing import BinaryIO, cast
 
 from msgspec import msgpack
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from kg.clean.numbers import counted
 from kg.clean.text import distinct
-from kg.errors import Error, UnreadableError
+from kg.errors import UnreadableError
 from kg.harvest import service_of
 from kg.ingest.harvesting import pages_of
 from kg.ingest.pool import Pool
@@ -75,7 +75,7 @@ class Reading:
         )
         messages += [UNSERVED.format(counted(self.unserved, "statement"))] if self.unserved else []
         self.problems += (Problem(message, source=name) for message in messages)
-        self.stats.problems = len(self.problems)
+        self.stats.problems, self.stats.statements = len(self.problems), len(self.statements)
 
     @property
     def failure(self) -> str:
@@ -114,22 +114,17 @@ class Reader:
         readings = self._read({source: [] for source in new})
         stats = {**known, **{name: reading.stats for name, reading in readings.items()}}
         bibtex = [s for s in sources if "BibTeX" in stats[s.name].formats and not s.is_remote]
-        again = {}
+        again, has_copy = {}, cache(lambda source: self._copies.is_intact(source.hash))
         for source in (source for source in bibtex if stats[source.name].neighbours is not None):
-            folder = PurePath(source.location).parent
-            beside = [s for s in bibtex if s != source and PurePath(s.location).parent == folder]
-            if _versions(beside) != stats[source.name].neighbours:
+            beside = [s for s in bibtex if s != source and s.folder == source.folder]
+            if _versions(beside) != stats[source.name].neighbours and has_copy(source):
                 again[source] = beside
-        readings |= self._read(again)
+        readings |= self._read({s: [*filter(has_copy, beside)] for s, beside in again.items()})
         for source, beside in again.items():
             readings[source.name].stats.neighbours = _versions(beside)
         return readings
 
     def _read(self, sources: Mapping[Source, list[Source]]) -> dict[str, Reading]:
-        for source in sources:
-            if not self._copies.is_intact(source.hash):
-                advice = "add it again or remove it"
-                raise Error(f"the stored copy of {source.name} is damaged; {advice}")
         readings = {source.name: Reading(SourceStats(source.content)) for source in sources}
         uses = Counter[str]()
         for name, digest, lines_before, part in self._parts(sources):
@@ -192,7 +187,7 @@ class Reader:
                     keys = sorted({*replaced, *filter(None, map(page.aliases.get, replaced))})
                     yield replace(job, data=page.data, replaced=keys, owner=page.owner), 0
             return
-        others = [(s.name, gzip.decompress(path(s.hash).read_bytes()), s.encoding) for s in beside]
+        others = [(s.name, self._copies.read(s.hash), s.encoding) for s in beside]
         job = replace(
             job, encoding=source.encoding, neighbours=others, is_own=job.source in self._own
         )

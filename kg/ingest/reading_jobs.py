@@ -1,6 +1,7 @@
 """Reads one part of a source into rows for the index. It may run in another process."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from kg.model import Problem, Profile, Record, Slice, Statement
 from kg.store.index import encode
 from kg.store.writer import Row
 
+LOG = logging.getLogger(__name__)
 OUTSIDE_SLICE = "none is within its --only and --years"
 NO_PUBLICATION = "it describes no publication in a way that bibkg knows"
 
@@ -65,19 +67,26 @@ class Result(Struct):
 
 
 def read_part(job: Job) -> bytes:
+    try:
+        return encode(Result(job.error) if job.error else _read(job))
+    except UnreadableError as error:
+        return encode(Result(str(error)))
+    except (OSError, MemoryError):
+        raise
+    except Exception as error:  # Else one such source would keep its workspace from opening.
+        LOG.debug("reading %s failed", job.source, exc_info=True)
+        return encode(Result(f"bibkg has a fault ({type(error).__name__}) that this file meets"))
+
+
+def _read(job: Job) -> Result:
     from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
     from kg.readers.bibliometrics import unused_columns
     from kg.readers.slices import keeps
     from kg.readers.source import is_partial
 
-    result = Result(job.error)
-    try:
-        if job.error:
-            return encode(result)
-        beside = [(name, readers.Part(data, codec)) for name, data, codec in job.neighbours]
-        reading = readers.read(readers.Part(job.data, job.encoding), beside)
-    except UnreadableError as error:
-        return encode(replace(result, error=str(error)))
+    result = Result()
+    beside = [(name, readers.Part(data, codec)) for name, data, codec in job.neighbours]
+    reading = readers.read(readers.Part(job.data, job.encoding), beside)
     result.formats, result.needs_neighbours = reading.formats, reading.needs_neighbours
     result.is_cut = reading.is_cut
     result.why_empty = OUTSIDE_SLICE if job.slice else reading.why_empty or NO_PUBLICATION
@@ -101,7 +110,7 @@ def read_part(job: Job) -> bytes:
     if not {"table", "workbook"}.isdisjoint(reading.formats):
         extras = (item.work.extra for item in reading.items if isinstance(item, Record))
         result.unused_columns = list(distinct(n for its in extras for n in unused_columns(its)))
-    return encode(result)
+    return result
 
 
 def _made_key(record: Record) -> str:

@@ -6,16 +6,17 @@ from typing import Any
 
 import msgspec
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from kg.ingest.batches import batched_by_size
 from kg.ingest.pool import Pool
 from kg.ingest.rows import RowsByStage, as_rows
-from kg.kinds import RESOLVED
+from kg.kinds import RESOLVED, kind_of
 from kg.kinds.description import ResolvedKind
 from kg.model import Entity, Frozen, Mention, Publication
 from kg.resolve.citations import cited_as, citing
 from kg.resolve.clusters import connected
-from kg.store.index import LAPSED, decode_mention, encode
+from kg.store.index import LAPSED, decode_entity, decode_mention, encode
 from kg.store.writer import Entry, IndexWriter, Row, as_entry
 
 MAX_SIFTED = 3000  # Mentions. With more, it is faster to resolve all that keys connect to them.
@@ -65,8 +66,11 @@ class Regrouping:
         lost: set[int],
         new: MutableMapping[int, Row],
         index: IndexWriter,
+        is_taken: Callable[[str], bool],
     ) -> None:
-        self._kind, self._index, self._rows = kind, index, new
+        """`is_taken` tells whether an entity of another kind has a path."""
+        self._kind, self._index, self._rows, self._is_taken = kind, index, new, is_taken
+        self._claimed: set[str] = set()
         reached = {} if index.is_empty else _reach(kind, index, lost.union(new), new)
         self._paths = {id: path for id, (_, path) in reached.items()}
         self.former = set(self._paths.values()) - {"", LAPSED}  # The paths that the groups had.
@@ -86,7 +90,7 @@ class Regrouping:
         """Yields the entities in batches, and at the end stores the mentions."""
         paths, done = dict.fromkeys(self._rows, ""), 0
         for data in pool.map(resolve_batch, self._jobs(identifiers_only)):
-            outcomes = msgpack.decode(data, type=list[Outcome])
+            outcomes = self._with_own_paths(msgpack.decode(data, type=list[Outcome]))
             for outcome in outcomes:
                 paths.update(dict.fromkeys(outcome.members, outcome.path))
                 done += len(outcome.members)
@@ -99,6 +103,29 @@ class Regrouping:
         fresh = sorted(id for id in paths if id not in were)
         self._index.add_mentions(map(self._rows.__getitem__, fresh), paths)
         self._index.set_entities({id: now for id, (_, now) in self.moved.items()})
+
+    def _with_own_paths(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """Numbers a path that another entity has.
+
+        Entities that could get one path share a key, so that their resolver tells them apart. This
+        is for what no resolver can foresee, such as two names with one hash.
+        """
+        wanted = (outcome.path for outcome in outcomes if outcome.entry)
+        stored = () if self._index.is_empty else self._index.entities(set(wanted) - self.former)
+        taken = {entity.path for entity in stored if kind_of(entity) is self._kind}
+        for at, outcome in enumerate(outcomes):
+            if not outcome.entry:
+                continue
+            path, number = outcome.path, 1
+            while path in self._claimed or path in taken or self._is_taken(path):
+                path = f"{outcome.path}-{(number := number + 1)}"
+                if path not in self.former and self._index.has(path):
+                    taken.add(path)
+            self._claimed.add(path)
+            if number > 1:
+                entity = replace(decode_entity(outcome.entry.payload), path=path)
+                outcomes[at] = _outcome(self._kind, path, outcome.members, entity)
+        return outcomes
 
     def _jobs(self, identifiers_only: bool) -> Iterator[bytes]:
         """Parts the mentions into groups that share no key."""

@@ -130,7 +130,8 @@ class Update:
     def _resolve(self, kind: ResolvedKind[Any]) -> None:
         """Resolves one kind. Each batch is stored while the pool works on the next ones."""
         index, stage, later = self._index, kind.stage, RESOLVED[kind.stage + 1 :]
-        regrouping = Regrouping(kind, self._lost[stage], self._gained[stage], index)
+        is_taken = self._is_publication if kind is VOLUMES else lambda path: False
+        regrouping = Regrouping(kind, self._lost[stage], self._gained[stage], index, is_taken)
         retired, identifiers = regrouping.former, set[Identifier]()
         if kind is PUBLICATIONS:
             former = (e for e in index.entities(retired) if isinstance(e, Publication))
@@ -158,6 +159,11 @@ class Update:
         self._retired |= retired
         self._changes.moved |= regrouping.moved
         self._gained[stage].clear()
+
+    def _is_publication(self, path: str) -> bool:
+        """Volumes and publications share their area of paths."""
+        is_stored = path not in self._retired and isinstance(self._index.entity(path), Publication)
+        return is_stored or path in self._unlinked
 
     def _change_identifiers(self, gone: set[Identifier], new: set[Identifier]) -> None:
         """Stores them, and notes the publications whose references may now lead elsewhere."""

@@ -8,11 +8,38 @@ from kg.ingest.comparing import Comparison, compare
 from kg.ingest.intake import Intake
 from kg.ingest.reading import Reader, Reading
 from kg.model import Change
+from kg.store.index import Index, SourceStats
 from kg.store.manifest import Source
 
 FEW = 4  # So many records may always be deleted at once, unless no other is left.
 LONG_GONE_SHARE = 0.9  # Of its records must a new file keep, to replace one that went earlier.
 REPLACE = "to take it as it is, use `kg add --replace`"
+
+
+def vetted_readings(
+    intake: Intake, reader: Reader, index: Index
+) -> tuple[dict[str, Reading], list[Change]]:
+    """Reads what the index lacks, and has the intake take back what would be a loss."""
+    known = index.source_stats()
+    # A cache that is missing or behind does not know what the sources held. Their copies do.
+    stored = reader.changed(intake.stored_before, known)
+
+    def earlier(name: str) -> Reading:
+        held = Reading(SourceStats(""), index.lines_in(name), statements=index.statements(name))
+        return stored.get(name, held)
+
+    def lacking(readings: dict[str, Reading]) -> dict[str, Reading]:
+        stats = {name: reading.stats for name, reading in (stored | readings).items()}
+        return reader.changed(intake.stored, known | stats)
+
+    vetting, readings = Vetting(intake, reader, earlier), lacking({})
+    vetting.follow_renames(readings)
+    readings |= lacking(readings)  # A source that keeps its name is read under that.
+    vetting.refuse_losses(readings)
+    readings |= lacking(readings)  # A file that stays as it was may define others' macros.
+    names = {source.name for source in intake.stored}
+    accepted = {name: reading for name, reading in (stored | readings).items() if name in names}
+    return accepted, list(vetting.changes(readings))
 
 
 class Vetting:
@@ -29,7 +56,7 @@ class Vetting:
                 continue
             if cause := reading.failure:
                 self._intake.reject(source, cause)
-            elif before and (cause := self._loss(before, source, reading)):
+            elif before and not before.is_lost and (cause := self._loss(before, source, reading)):
                 self._intake.reject(source, cause, is_loss=True)
             if cause:
                 del readings[source.name]

@@ -3,17 +3,20 @@
 import sqlite3
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import NamedTuple, cast
 
 from pyoxigraph import QuerySolutions, RdfFormat, Store, parse
 from pyshacl import validate
 from rdflib import SH, Graph
 
+from kg.clean.numbers import counted
 from kg.errors import DAMAGED
 from kg.ingest.batches import batched_by_size
 from kg.ingest.pool import Pool
 from kg.iris import Iris
 from kg.kinds import kind_of, lift
+from kg.store import history, manifest
 from kg.store.copies import Copies
 from kg.store.index import decode_entity
 from kg.view.state import View
@@ -35,10 +38,36 @@ def faults(view: View) -> Iterator[str]:
     for source in view.manifest.stored:
         if not copies.is_intact(source.hash):
             yield f"{source.name}: its stored copy is damaged or missing; add it again"
+    yield from (f"{s.name}: {s.failure}" for s in view.manifest.sources if s.is_lost)
     try:
-        yield from _graph_faults(view) if view.is_intact() else [DAMAGED]
+        yield from (
+            chain(_history_faults(view), _graph_faults(view)) if view.is_intact() else [DAMAGED]
+        )
     except (sqlite3.DatabaseError, OSError, RuntimeError) as error:
         yield f"the cache is damaged ({error}); {REBUILD}"
+
+
+def _history_faults(view: View) -> Iterator[str]:
+    """Finds the IRIs that could not redirect, since `iris.jsonl` has lost their lines."""
+    if (
+        manifest.decode(manifest.stored_bytes(view.folder) or b"", view.folder).format
+        < manifest.FORMAT
+    ):
+        return  # The first write after an upgrade completes the file.
+    paths, fingerprints = set[str](), set[int]()
+    for meaning in history.meanings(view.folder):
+        paths.add(meaning.path)
+        fingerprints.update(map(hash, meaning.fingerprints))
+    lacking = {history.parse(line).path for line in view.index.outdated_lines()} - paths
+    # A decision that was typed or merged in gives a known work a new path before any write.
+    lacking.update(
+        paper.path
+        for paper in view.index.publications()
+        if paper.path not in paths and fingerprints.isdisjoint(map(hash, paper.fingerprints))
+    )
+    if lacking:
+        advice = "restore it, or have `kg refresh` add those that the cache knows"
+        yield f"{history.NAME} lacks {counted(len(lacking), 'IRI')}; {advice}"
 
 
 def _graph_faults(view: View) -> Iterator[str]:

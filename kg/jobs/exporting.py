@@ -85,7 +85,7 @@ def export(
                 file = stack.enter_context(destination.opened(path))
                 if path.suffix == ".gz":
                     file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 3, file)))
-                write(file)
+                write(stack.enter_context(destination.encoding_for(path, file)))
     except OSError as error:
         if path is None:
             raise
@@ -142,6 +142,7 @@ def _write_tables(
 ) -> None:
     if folder is None:
         raise Error("Parquet is several files; name a folder for them with -o")
+    destination.check(folder)
     entities: Iterable[Entity] = map(decode_entity, view.index.all_payloads())
     if chosen is not None:
         linked = {path for p in chosen for path in (*p.authors, *p.institutions, p.venue) if path}
@@ -153,6 +154,7 @@ def _write_shards(
     chunks: Iterator[bytes], folder: Path, extension: str, size_mb: float, destination: Destination
 ) -> None:
     """Writes gzipped files of whole chunks, since a blank node means nothing beyond its file."""
+    destination.check(folder)
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.glob("part-*.gz")):
         raise Error(f"{folder} already holds shards, which a loader would take too; empty it")

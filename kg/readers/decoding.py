@@ -1,6 +1,7 @@
 """Turns a source's bytes into text, and says so where that rests on an assumption."""
 
 import re
+from codecs import BOM_UTF8
 
 from charset_normalizer import from_bytes
 
@@ -16,6 +17,8 @@ FOREIGN_WORD = re.compile(r"[a-zA-Z]{0,20}[^\0-\x7f][^\s,{}]*")
 
 def decode(part: Part) -> tuple[str, list[Problem]]:
     """Gives the text with "\\n" line ends, and a problem if its encoding had to be assumed."""
+    if part.data.startswith(BOM_UTF8):  # As in a browser, the file's own mark outranks a name.
+        part = part._replace(encoding="")
     codecs = [part.encoding] if part.encoding else ["utf_8", "utf_16", ASSUMED]
     # With no sample to judge by, the first that fits wins. Judging misreads short or mixed text.
     fits = from_bytes(part.data, 1, 0, cp_isolation=codecs, preemptive_behaviour=False)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from kg.clean.text import words
 
-SLUG_WORDS = 6
+SLUG_WORDS, HASH_DIGITS = 6, 10
 
 
 def escaped(identifier: str) -> str:
@@ -26,7 +26,7 @@ def from_dblp(area: str, key: str) -> str:
 def slug(text: str, *identity: object) -> str:
     """Gives the first words of `text`, then a hash of what tells the entity from others."""
     digest = hashlib.sha256("\n".join(map(str, identity)).encode()).hexdigest()
-    return "-".join([*_readable(text), digest[:10]])
+    return "-".join([*_readable(text), digest[:HASH_DIGITS]])
 
 
 def _readable(text: str) -> list[str]:
@@ -45,4 +45,4 @@ def is_slug_of(path: str, names: Sequence[str]) -> bool:
 def first_uncontested(options: Sequence[Sequence[str]]) -> list[str]:
     """Gives each entity the first of its possible paths that no other entity could have."""
     claims = Counter(path for paths in options for path in paths)
-    return [next(path for path in paths if claims[path] == 1) for paths in options]
+    return [next((path for path in paths if claims[path] == 1), paths[-1]) for paths in options]

@@ -1,7 +1,6 @@
 """`addresses.json`: the sources' URLs that hold a key or a password. Only its owner can read it."""
 
 import json
-import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -10,7 +9,6 @@ from pathlib import Path
 
 from kg.clean.privacy import without_secrets
 from kg.errors import Error
-from kg.store.files import replacing
 
 NAME = "addresses.json"
 URL = re.compile(r"(?i)((?:oai:)?https?://)(?:[^/?#]*@)?([^?#]*)")
@@ -42,12 +40,13 @@ class Addresses:
     def url(self, location: str) -> str:
         return self._urls.get(location, location)
 
-    def save(self, locations: Collection[str]) -> None:
-        """Keeps the URLs of these locations, and forgets the others."""
-        if (
-            kept := {each: url for each, url in self._urls.items() if each in locations}
-        ) != self._stored:
-            with replacing(self._path) as file:
-                os.fchmod(file.fileno(), 0o600)
-                file.write(json.dumps(kept, indent=1).encode())
-            self._stored = kept
+    def with_new(self, locations: Collection[str]) -> bytes | None:
+        """Gives the file's bytes with the URLs of these locations too, or None if it has them."""
+        new = {location: url for location, url in self._urls.items() if location in locations}
+        return self._encoded(self._stored | new)
+
+    def without(self, locations: Collection[str]) -> bytes | None:
+        return self._encoded({at: url for at, url in self._stored.items() if at not in locations})
+
+    def _encoded(self, urls: dict[str, str]) -> bytes | None:
+        return None if urls == self._stored else json.dumps(urls, indent=1).encode()

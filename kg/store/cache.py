@@ -1,4 +1,4 @@
-"""`cache/`: one index, and for each generation a folder with its graph and its columns.
+"""`cache/`: one index, which `current` names, and a folder for each generation of the graph.
 
 The index changes in place, in SQLite's WAL mode. A reader's transaction sees one state of it, whose
 stamp names the generation that belongs to that state. A generation's folder never changes, since
@@ -6,7 +6,7 @@ Oxigraph cannot be read while another process writes; it shares its large files 
 """
 
 import fcntl
-import os
+import hashlib
 import shutil
 import sqlite3
 import zlib
@@ -17,13 +17,17 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kg.iris import Iris
+from kg.store.copies import Copies
+from kg.store.files import checksum_of_ends
 from kg.store.index import Index
+from kg.store.lasting import Lasting
 from kg.store.manifest import Manifest
+from kg.store.migration import OLD_INDEX
 from kg.store.version import LAYOUT, Version
 
-SAMPLE = 4096
 Checksums = dict[str, tuple[int, int]]  # Of each file: that of its two ends, and that of all of it.
 
 
@@ -40,10 +44,22 @@ class Recipe(Struct, frozen=True):
 class Stamp(Struct, frozen=True):
     """What one state of the index was built from."""
 
-    manifest: Manifest
+    generation: int
+    build: str  # Random, since a generation's number comes again after the cache is deleted.
+    files: Checksums
     recipe: Recipe
     inputs: str  # A digest of the sources and the decisions.
-    files: Checksums
+    manifest: Manifest  # With what only the cache knows of the sources.
+    lasting: Lasting
+    # A command that only reads may bring the cache up to date, but leaves these to the next write.
+    has_unsaved_iris: bool
+    unsaved_pins: dict[str, str]
+
+    @property
+    def version(self) -> str:
+        """Gives a digest of all from which the graph follows."""
+        causes = self.inputs, replace(self.recipe, has_graph=True)
+        return hashlib.sha256(msgspec.json.encode(causes)).hexdigest()[:16]
 
     @property
     def has_columns(self) -> bool:
@@ -71,12 +87,12 @@ class Generation:
             if previous and name in known and path.samefile(previous.folder / name):
                 files[name] = known[name]
             elif path.is_file() and not path.name.startswith("LO"):  # RocksDB's LOG and LOCK.
-                files[name] = _sample(path), _checksum(path)
+                files[name] = checksum_of_ends(path), _checksum(path)
         return files
 
     def has(self, files: Checksums, *, thoroughly: bool = False) -> bool:
         """Tells whether its files are undamaged: at both ends, or `thoroughly` in every byte."""
-        check = _checksum if thoroughly else _sample
+        check = _checksum if thoroughly else checksum_of_ends
         with suppress(OSError):
             return all(check(self.folder / name) == its[thoroughly] for name, its in files.items())
         return False
@@ -100,7 +116,24 @@ class Generation:
 
 
 def index_path(workspace: Path, number: int) -> Path:
+    """An index is numbered after the generation with which it began."""
     return workspace / "cache" / f"index-{number}.sqlite"
+
+
+def pointer_path(workspace: Path) -> Path:
+    return workspace / "cache" / "current"
+
+
+def current_index(workspace: Path) -> Path:
+    with suppress(OSError, ValueError):
+        return index_path(workspace, int(pointer_path(workspace).read_bytes()))
+    return index_path(workspace, 0)  # Which never exists.
+
+
+def create(workspace: Path) -> None:
+    (workspace / "cache").mkdir(exist_ok=True)
+    if not (ignore := workspace / "cache" / ".gitignore").exists() or not ignore.stat().st_size:
+        ignore.write_text("*\n")
 
 
 def stamp_of(workspace: Path, index: Index) -> Stamp | None:
@@ -108,16 +141,25 @@ def stamp_of(workspace: Path, index: Index) -> Stamp | None:
     with suppress(sqlite3.DatabaseError, msgspec.DecodeError):
         for (data,) in index.db.execute("SELECT stamp FROM state WHERE layout = ?", (LAYOUT,)):
             stamp = msgspec.json.decode(data, type=Stamp)
-            is_whole = Generation(workspace, stamp.manifest.generation).has(stamp.files)
+            is_whole = Generation(workspace, stamp.generation).has(stamp.files)
             return stamp if is_whole else None
     return None
 
 
-def current_stamp(workspace: Path, listed: Manifest) -> Stamp | None:
-    path = index_path(workspace, listed.index)
+def current_stamp(workspace: Path) -> Stamp | None:
+    path = current_index(workspace)
     with suppress(sqlite3.DatabaseError), closing(Index.read_only(path)) as index:
         return stamp_of(workspace, index)
     return None
+
+
+def history_lines(workspace: Path) -> Iterator[bytes]:
+    """Yields the current index's lines for `iris.jsonl`, as far as it can be read."""
+    with (
+        suppress(sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError),
+        closing(Index.read_only(current_index(workspace))) as index,
+    ):
+        yield from index.history_lines()
 
 
 def generations(workspace: Path) -> list[Generation]:
@@ -125,15 +167,24 @@ def generations(workspace: Path) -> list[Generation]:
     return [Generation(workspace, int(name)) for name in names if name.isdecimal()]
 
 
-def tidy(workspace: Path, listed: Manifest) -> None:
+def next_generation(workspace: Path) -> Generation:
+    numbers = [generation.number for generation in generations(workspace)]
+    numbers += (int(path.stem[6:]) for path in workspace.glob("cache/index-[0-9]*.sqlite"))
+    return Generation(workspace, max(numbers, default=0) + 1)
+
+
+def tidy(workspace: Path) -> None:
     """Removes old indexes and generations, and what a write that was killed has left."""
-    stamp = current_stamp(workspace, listed)
+    stamp, index = current_stamp(workspace), current_index(workspace)
     for generation in generations(workspace):
-        if generation.number not in (listed.generation, stamp and stamp.manifest.generation):
+        # The index of format 1 knows IRIs that a new one must take over first.
+        is_needed = generation.number == stamp.generation if stamp else False
+        if not is_needed and (stamp or not (generation.folder / OLD_INDEX).exists()):
             generation.remove_if_unused()
     for path in workspace.glob("cache/index-*"):
-        if not path.name.startswith(index_path(workspace, listed.index).name):
+        if not path.name.startswith(index.name):
             path.unlink()
+    Copies(workspace).tidy(stamp.manifest.hashes if stamp else ())
 
 
 def _checksum(path: Path) -> int:
@@ -142,11 +193,3 @@ def _checksum(path: Path) -> int:
         while data := file.read(1 << 20):
             checksum = zlib.crc32(data, checksum)
     return checksum
-
-
-def _sample(path: Path) -> int:
-    with path.open("rb") as file:
-        head = file.read(SAMPLE)
-        size = file.seek(0, os.SEEK_END)
-        file.seek(max(0, size - SAMPLE))
-        return zlib.crc32(head + file.read() + str(size).encode())

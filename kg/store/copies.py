@@ -1,45 +1,78 @@
-"""`sources/`: each source's bytes, gzipped and named by the SHA-256 of the stored file."""
+"""`sources/`: each source's bytes, gzipped and named by the SHA-256 of the stored file.
+
+A new copy waits in the cache until a write commits it.
+"""
 
 import gzip
 import hashlib
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kg.errors import UnreadableError
-from kg.store.files import sync
 
 
 class Copies:
     def __init__(self, workspace: Path) -> None:
-        self.folder = workspace / "sources"
+        self._stored, self._incoming = workspace / "sources", workspace / "cache" / "incoming"
 
     def path(self, digest: str) -> Path:
-        return self.folder / f"{digest}.gz"
+        waiting = self._incoming / f"{digest}.gz"
+        return waiting if waiting.exists() else self._stored / waiting.name
 
     def keep(self, chunks: Iterable[bytes], *, is_gzipped: bool) -> str:
-        self.folder.mkdir(exist_ok=True)
-        draft = self.folder / "incoming"
+        self._incoming.mkdir(parents=True, exist_ok=True)
+        draft = self._incoming / "draft"
         with draft.open("wb") as file:
             if is_gzipped:
                 file.writelines(chunks)
             else:
                 with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed:
                     packed.writelines(chunks)
-        sync(draft)
-        draft.replace(self.path(digest := _digest(draft)))
-        sync(self.folder)
+        if not self.is_intact(digest := digest_of(draft)):
+            draft.replace(self._incoming / f"{digest}.gz")
         return digest
 
-    def is_intact(self, digest: str) -> bool:
-        return self.path(digest).is_file() and _digest(self.path(digest)) == digest
+    def read(self, digest: str) -> bytes:
+        return gzip.decompress(self.path(digest).read_bytes())
 
-    def keep_only(self, digests: Collection[str]) -> None:
-        """Removes all other copies, and no other file: the folder may also be the user's."""
-        for path in (*self.folder.glob("?" * 64 + ".gz"), *self.folder.glob("incoming")):
-            if path.stem not in digests:
+    def is_intact(self, digest: str) -> bool:
+        path = self.path(digest)
+        return path.is_file() and digest_of(path) == digest
+
+    def has_same_content(self, digest: str, other: str, elsewhere: "Copies | None" = None) -> bool:
+        """Compares two copies, whose hashes differ if two versions of zlib packed them."""
+        with (
+            suppress(OSError, EOFError, zlib.error),
+            gzip.open(self.path(digest)) as left,
+            gzip.open((elsewhere or self).path(other)) as right,
+        ):
+            while (chunk := left.read(1 << 20)) == right.read(1 << 20):
+                if not chunk:
+                    return self.is_intact(digest)
+        return False
+
+    def waiting(self, digests: Iterable[str]) -> dict[Path, Path]:
+        """Gives those of the copies that are only in the cache, each with its lasting place."""
+        paths = (self._incoming / f"{digest}.gz" for digest in sorted(digests))
+        return {path: self._stored / path.name for path in paths if path.exists()}
+
+    def remove(self, digests: Iterable[str]) -> None:
+        for digest in digests:
+            (self._stored / f"{digest}.gz").unlink(missing_ok=True)
+
+    def tidy(self, needed: Collection[str]) -> None:
+        """Removes drafts, and the copies in the cache that are not needed or are stored by now."""
+        for path in self._incoming.glob("*"):
+            stored = self._stored / path.name
+            if path.stem not in needed or (stored.exists() and digest_of(stored) == path.stem):
                 path.unlink()
+        for path in self._stored.glob(f".{'?' * 64}.gz.part"):
+            path.unlink()
+        for folder in (self._incoming, self._stored):
+            with suppress(OSError):
+                folder.rmdir()
 
 
 @contextmanager
@@ -51,6 +84,6 @@ def unpacking() -> Iterator[None]:
         raise UnreadableError(f"its gzip data is cut short or damaged ({error})") from None
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
+def digest_of(path: str | Path) -> str:
+    with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -16,11 +16,11 @@ from kg.errors import Error
 from kg.kinds import DECIDABLE
 from kg.model import Decision, Subject
 from kg.settings import read_toml
-from kg.store.files import replacing
 from kg.store.subjects import parse_subject, subject_text
 
 NAME = "decisions.toml"
 HEADER = "# Merges, splits and corrections. To undo one, delete it and run `kg refresh`."
+END_MARK = re.compile(r"# end [0-9a-f]{6}\s*")
 ACTIONS = ("merge", "split", "fix")
 
 
@@ -78,11 +78,27 @@ def _folded(term: str) -> str:
 
 
 def table_for(decision: Decision) -> str:
+    values = {decision.about: decision.terms, **dict(decision.fields), "pair": decision.pair}
+    table = "".join(_line(name, value) for name, value in values.items() if value != ())
+    return f"[[{decision.action}]]\n{table}{_notes_for(decision)}"
+
+
+def _marked(decision: Decision) -> str:
+    """Gives a table whose first and last lines no other table has.
+
+    When two branches each add a table, git leaves the lines that they share at either end out of
+    the conflict. Keeping both sides would then run the two tables into one.
+    """
+    (head, _, body), mark = table_for(decision).partition("\n"), id_of(decision)[:6]
+    return f"{head}  # {mark}\n{body}# end {mark}\n"
+
+
+def _line(key: str, value: object) -> str:
+    """Writes a value on one line, so that a merge keeps it whole."""
     import tomli_w
 
-    values = {decision.about: decision.terms, **dict(decision.fields), "pair": decision.pair}
-    table = tomli_w.dumps({name: value for name, value in values.items() if value != ()})
-    return f"[[{decision.action}]]\n{table}{_notes_for(decision)}"
+    text = tomli_w.dumps({key: value})
+    return text.replace("[\n    ", "[").replace(",\n    ", ", ").replace(",\n]", "]")
 
 
 def decision_in(table: str) -> Decision:
@@ -100,10 +116,8 @@ def id_of(decision: Decision) -> str:
 
 
 def _notes_for(decision: Decision) -> str:
-    import tomli_w
-
     def line(key: str, subjects: Iterable[Subject]) -> str:
-        return tomli_w.dumps({key: [subject_text(each) for each in subjects]})
+        return _line(key, [subject_text(subject) for subject in subjects])
 
     lines = [f"about.{line(term, subjects)}" for term, subjects in decision.subjects]
     return "".join(lines) + (line("unlike", decision.rivals) if decision.rivals else "")
@@ -117,10 +131,17 @@ class Table(NamedTuple):
 class DecisionsFile:
     """The file as it was written, in tables, so that an edit leaves order and comments alone."""
 
-    def __init__(self, workspace: Path) -> None:
-        self._path = workspace / NAME
+    def __init__(self, workspace: Path, *, is_read_only: bool = False) -> None:
+        """If it `is_read_only`, pins leave the text alone, and so each decision on its line."""
+        self._path, self._is_read_only = workspace / NAME, is_read_only
         self._original = self._text = read_toml(self._path)[1]
         self._tables = list(self._parsed())
+        self._as_written = self.decisions
+        self.is_edited = False  # Whether a decision has been added or removed.
+
+    @property
+    def text(self) -> str:
+        return self._text
 
     @property
     def decisions(self) -> list[Decision]:
@@ -157,18 +178,34 @@ class DecisionsFile:
         pairs = {each.pair for each in decisions if each.pair}
         kept = "".join(self._rewritten({old: None for old in self.decisions if old.pair in pairs}))
         if decisions:
-            self._set(
-                [kept.rstrip() or HEADER, *(f"\n\n{table_for(e).rstrip()}" for e in decisions)]
-            )
+            self.is_edited = True
+            self._set([kept.rstrip() or HEADER, "\n", *(f"\n{_marked(new)}" for new in decisions)])
 
     def remove(self, id: str) -> None:
         if not (same := [each for each in self.decisions if id_of(each) == id]):
             raise Error("that decision is gone already")
+        self.is_edited = True
         self._set(self._rewritten({same[-1]: None}))
 
     def pin(self, pinned: Mapping[Decision, Decision]) -> None:
         """Adds to decisions the subjects that have been found for them."""
-        self._set(self._rewritten(pinned))
+        if self._is_read_only:
+            self._tables = [
+                Table(text, [pinned.get(old, old) for old in decisions])
+                for text, decisions in self._tables
+            ]
+        elif pinned:
+            self._set(self._rewritten(pinned))
+
+    def unsaved_pins(self) -> dict[str, str]:
+        """Gives the table of each decision that is pinned only in memory, by its id in the file."""
+        pairs = zip(self._as_written, self.decisions, strict=True) if self._is_read_only else ()
+        return {id_of(old): table_for(new) for old, new in pairs if old != new}
+
+    def restore_pins(self, tables: Mapping[str, str]) -> None:
+        """Pins decisions as `unsaved_pins` gave them."""
+        found = ((old, tables.get(id_of(old))) for old in self.decisions if tables)
+        self.pin({old: replace(decision_in(new), line=old.line) for old, new in found if new})
 
     def _rewritten(self, changes: Mapping[Decision, Decision | None]) -> Iterator[str]:
         """Yields the tables with some decisions pinned, or removed. Their comments stay."""
@@ -177,8 +214,9 @@ class DecisionsFile:
             is_inline = table is self._tables[0] and bool(table.decisions)
             lines = table.text.splitlines(True)
             if is_inline or (table.decisions and not now):
-                yield from (line for line in lines if line.lstrip().startswith("#"))
-                yield from (f"\n{table_for(each)}" for each in now)
+                comments = (line for line in lines if line.lstrip().startswith("#"))
+                yield from (line for line in comments if not END_MARK.fullmatch(line))
+                yield from (f"\n{_marked(decision)}" for decision in now)
             elif now != table.decisions:
                 (old,), (new,) = table.decisions, now
                 added = tuple(each for each in new.subjects if each not in old.subjects)
@@ -188,10 +226,10 @@ class DecisionsFile:
             else:
                 yield table.text
 
-    def save(self) -> None:
+    def encoded(self) -> bytes | None:
+        """Gives the file's new bytes, or None if it stays as it is."""
         if self._text == self._original:
-            return
+            return None
         if read_toml(self._path)[1] != self._original:
             raise Error(f"{self._path} was edited in the meantime; try again")
-        with replacing(self._path) as file:
-            file.write(self._text.encode())
+        return self._text.encode()

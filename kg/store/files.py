@@ -2,6 +2,7 @@
 
 import errno
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,12 +10,13 @@ from stat import S_IMODE
 from typing import BinaryIO
 
 AT_FDCWD, RENAME_EXCHANGE = -100, 2  # macOS calls the same flag RENAME_SWAP.
+SAMPLE = 4096
 
 
-def draft_of(path: Path) -> Path:
+def draft_of(path: Path, ending: str = "part") -> Path:
     """Gives the place of a file's next version, beside the file that a symbolic link leads to."""
     target = Path(os.path.realpath(path))
-    return target.with_name(f".{target.name}.part")
+    return target.with_name(f".{target.name}.{ending}")
 
 
 @contextmanager
@@ -63,3 +65,12 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def checksum_of_ends(path: Path) -> int:
+    """Gives a checksum of a file's size and its two ends, which is quick for a file of any size."""
+    with path.open("rb") as file:
+        head = file.read(SAMPLE)
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - SAMPLE))
+        return zlib.crc32(head + file.read() + str(size).encode())

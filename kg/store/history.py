@@ -1,7 +1,6 @@
 """`iris.jsonl`: what each IRI that was ever published stood for. Lines are only ever added."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,13 +57,10 @@ def line_of(entity: Entity) -> bytes:
 
 def lines(workspace: Path) -> Iterator[bytes]:
     with suppress(FileNotFoundError), (workspace / NAME).open("rb") as file:
-        yield from file
+        yield from (line.rstrip() + b"\n" for line in file)  # Git may have changed the line ends.
 
 
-def append(workspace: Path, new: Iterable[bytes]) -> None:
-    with (workspace / NAME).open("a+b") as file:
-        if file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n":
-            file.write(b"\n")  # A write was killed in mid-line.
-        file.writelines(new)
-        file.flush()
-        os.fsync(file.fileno())
+def meanings(workspace: Path) -> Iterator[Meaning]:
+    for line in lines(workspace):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):  # A write was killed in mid-line.
+            yield parse(line)

@@ -28,6 +28,7 @@ from kg.model import (
     Record,
     Summary,
 )
+from kg.store.history import line_of
 
 SCHEMA = """
 CREATE TABLE state (layout, token, stamp);
@@ -94,7 +95,12 @@ class SourceStats(Struct):
     people: int = 0
     skipped: int = 0
     problems: int = 0
+    statements: int = 0
     neighbours: str | None = None  # Versions of the files beside it, if it uses their macros.
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.records or self.people or self.statements)
 
 
 def key_number(stage: int, key: str) -> int:
@@ -252,6 +258,15 @@ class Index:
         rows = ((decode_mention(data), path) for data, path in self.db.execute(sql, (DECISIONS,)))
         made = [(each, path == LAPSED) for each, path in rows if isinstance(each, Decision)]
         return dict(sorted(made, key=lambda pair: pair[0].line))
+
+    def outdated_lines(self) -> Iterator[bytes]:
+        """Yields the lines of `iris.jsonl` that no longer hold, the earliest first."""
+        return (line for (line,) in self.db.execute("SELECT line FROM history ORDER BY id"))
+
+    def history_lines(self) -> Iterator[bytes]:
+        """Yields all the lines that `iris.jsonl` should have."""
+        yield from self.outdated_lines()
+        yield from filter(None, (line_of(decode_entity(data)) for data in self.all_payloads()))
 
     def properties(self) -> dict[str, int]:
         """Counts the triples of each property in the default graph."""

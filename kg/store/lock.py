@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -25,7 +25,8 @@ def write_lock(workspace: Path, waiting: Callable[[str], None]) -> Iterator[None
                     os.write(file.fileno(), str(os.getpid()).encode())
                     yield
                 finally:
-                    path.unlink(missing_ok=True)
+                    with suppress(OSError):  # A file that stays locks nobody out.
+                        path.unlink()
                 return
 
 

@@ -1,5 +1,6 @@
-"""Brings a workspace of format 1 to format 2, which knows what its IRIs have stood for."""
+"""Reads what workspaces of formats 1 and 2 hold otherwise. The next write stores it as format 3."""
 
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,27 +9,46 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import DecodeError, msgpack
+from msgspec.structs import replace
 
 from kg.clean.text import distinct
 from kg.model import Fingerprint, Name
-from kg.store import history
+from kg.store import uploads
 from kg.store.history import Link, Meaning
-from kg.store.manifest import Manifest
+from kg.store.manifest import FORMAT, Manifest, Source
 
 REDIRECTS = "redirects.tsv"  # Each line had a retired path, a tab and its successor.
+OLD_INDEX = "index.sqlite"  # In format 1, each generation had its own.
 
 
-def take_over_iris(workspace: Path, listed: Manifest) -> None:
-    """Adds to `iris.jsonl` what format 1 knew. Doing so twice does no harm."""
-    history.append(workspace, (each.line for each in _known(workspace, listed.generation)))
+def with_relative_paths(manifest: Manifest, workspace: Path) -> Manifest:
+    """Earlier formats have only absolute paths, even for the workspace's own uploads."""
+
+    def own(source: Source) -> Source:
+        path = os.path.join(*Path(source.location).parts[-2:])
+        is_upload = os.path.dirname(path) == uploads.NAME and (workspace / path).is_file()
+        return replace(source, path=path) if is_upload and not source.is_remote else source
+
+    if manifest.format == FORMAT:
+        return manifest
+    folders = (
+        replace(folder, removed=tuple(os.path.relpath(p, folder.location) for p in folder.removed))
+        for folder in manifest.folders
+    )
+    return Manifest(manifest.format, tuple(map(own, manifest.sources)), tuple(folders))
 
 
-def _known(workspace: Path, generation: int) -> Iterator[Meaning]:
+def history_of_format_1(workspace: Path) -> Iterator[bytes]:
+    """Yields lines for `iris.jsonl`, which format 1 lacked, from its redirects and its cache."""
     with suppress(FileNotFoundError):
         moves = (workspace / REDIRECTS).read_text("ascii", "replace").splitlines()
         for old, _, new in (line.partition("\t") for line in reversed(moves)):  # The newest counts.
-            yield Meaning(old, moved_to=new)
-    uri = (workspace / "cache" / str(generation) / "index.sqlite").as_uri()
+            yield Meaning(old, moved_to=new).line
+    for path in sorted(workspace.glob(f"cache/*/{OLD_INDEX}")):
+        yield from (meaning.line for meaning in _meanings_in(path.as_uri()))
+
+
+def _meanings_in(uri: str) -> Iterator[Meaning]:
     with (
         suppress(sqlite3.Error, DecodeError, LookupError),  # The cache may be gone or damaged.
         closing(sqlite3.connect(f"{uri}?mode=ro&immutable=1", uri=True)) as db,

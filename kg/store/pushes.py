@@ -10,16 +10,17 @@ from kg.errors import Error
 from kg.store.files import replacing
 
 NAME = "pushes.json"
+EXPORT = "export"
 MERGED = "graph"  # Under the base IRI.
 
 
 class StoreState(msgspec.Struct):
-    """What was sent to one store; or, under the key "export", written for a bulk loader."""
+    """What was sent to one store; or, under the key `EXPORT`, written for a bulk loader."""
 
     graphs: list[str] = []  # Ours; "" is its default graph.
     unfinished: str = ""  # The generation whose push broke off.
     sent: int = 0  # Its batches that arrived.
-    finished: str = ""  # The `version_of` the graph that last arrived whole, if known.
+    finished: str = ""  # The version of the graph that last arrived whole, if known.
     host: str = ""  # The `host_digest` of an unfinished push.
     is_probed: bool = False  # Whether it is known what its default graph is.
     union_host: str = ""  # Its `host_digest`, if its default graph is the union of all graphs.
@@ -41,8 +42,13 @@ def host_digest(url: str) -> str:
     return digest(urlsplit(url).netloc.rpartition("@")[2])
 
 
+def _path(workspace: Path) -> Path:
+    """Until the first push the file is in the cache, so that an export changes no lasting file."""
+    return workspace / NAME if (workspace / NAME).exists() else workspace / "cache" / NAME
+
+
 def read_states(workspace: Path) -> dict[str, StoreState]:
-    path = workspace / NAME
+    path = _path(workspace)
     try:
         return msgspec.json.decode(path.read_bytes(), type=dict[str, StoreState])
     except FileNotFoundError:
@@ -52,9 +58,10 @@ def read_states(workspace: Path) -> dict[str, StoreState]:
 
 
 def save_states(workspace: Path, changed: dict[str, StoreState]) -> None:
-    path = workspace / NAME
+    states = read_states(workspace) | changed
+    path = _path(workspace) if states.keys() == {EXPORT} else workspace / NAME
     try:
         with replacing(path) as file:
-            file.write(msgspec.json.encode(read_states(workspace) | changed))
+            file.write(msgspec.json.encode(states))
     except OSError as error:
         raise Error(f"cannot note the push in {path}: {error.strerror}") from None

@@ -8,8 +8,8 @@ from functools import cache
 
 from msgspec import Struct
 
-LAYOUT = 11  # Raise it when the index's tables, the columns or the model's classes change.
-RESULTS = 11  # Raise it when the same sources and decisions give another graph, or other problems.
+LAYOUT = 12  # Raise it when the index's tables, the columns or the model's classes change.
+RESULTS = 12  # Raise it when the same sources and decisions give another graph, or other problems.
 LIBRARIES = (
     "charset-normalizer", "duckdb", "ftfy", "lxml", "pycountry", "pylatexenc", "pyoxigraph",
     "simplemma",

@@ -86,7 +86,7 @@ def _known_name(view: View, text: str) -> str:
 
 
 def _iri(view: View, text: str, entity_type: str) -> str:
-    if any(source.name == text for source in view.manifest.stored) and not entity_type:
+    if not entity_type and text in view.public_sources:
         return view.iris.of_source(text)
     if page := PAGE.fullmatch(text):
         with suppress(NotFoundError):

@@ -39,7 +39,7 @@ class View:
         self.folder, self.index, self.stamp, self.settings = folder, index, stamp, settings
         self.catalogue, self.progress, self._workers = catalogue, progress, workers
         self.manifest, self.iris = stamp.manifest, stamp.recipe.iris
-        self.generation = Generation(folder, stamp.manifest.generation)
+        self.generation = Generation(folder, stamp.generation)
 
     @property
     def modified(self) -> datetime:
@@ -51,7 +51,19 @@ class View:
 
     @property
     def source_graphs(self) -> tuple[str, ...]:
-        return tuple(self.iris.of_source(source.name) for source in self.manifest.stored)
+        stats = self.index.source_stats()
+        return tuple(self.iris.of_source(name) for name in stats if not stats[name].is_empty)
+
+    @cached_property
+    def public_sources(self) -> frozenset[str]:
+        """Gives the names that may be served. A folder's file that gave nothing may be private."""
+        stats, folders = self.index.source_stats(), self.manifest.folders
+        return frozenset(
+            source.name
+            for source in self.manifest.sources
+            if (source.name in stats and not stats[source.name].is_empty)
+            or not any(is_under(source.location, folder.location) for folder in folders)
+        )
 
     def sources_named(self, given: str) -> frozenset[str]:
         """Gives the name of a source, or those of a folder's. A path will do for a name."""
@@ -76,7 +88,7 @@ class View:
         """Answers a query in the first format that suits it; if `fresh`, never from the cache."""
         settings, generation, stamp = self.settings, self.generation, self.stamp
         columns = str(generation.columns) if stamp.has_columns else ""
-        target = Target(str(generation.graph), columns=columns, version=stamp.inputs)
+        target = Target(str(generation.graph), columns=columns, version=stamp.build)
         if settings.endpoint:
             merged = settings.endpoint_graph or merged_graph(
                 self.folder, settings.endpoint, self.iris.base

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kg.model import Change, Problem
 from kg.store import decisions
 from kg.store.index import SourceStats
+from kg.store.manifest import Source
 from kg.view.decisions import why_lapsed
 from kg.view.state import View
 
@@ -61,7 +62,8 @@ def report_of(view: View, write: "Write") -> Report:
     records = sum(stats.records for stats in view.index.source_stats().values())
     stored, touched = view.manifest.stored, write.intake.touched
     problems = problems_of(view, touched)
-    failed = [s.name for s in stored if s.name in touched and s.error and not s.is_gone]
+    tried = (source for source in view.manifest.sources if source.hash and source.name in touched)
+    failed = [source.name for source in tried if source.error and not source.is_gone]
     return Report(
         len(stored), records, *_totals(view), problems, write.changes, failed, write.intake.refused
     )
@@ -87,6 +89,12 @@ def problems_of(view: View, sources: Collection[str]) -> list[Problem]:
     return lapsed + sorted(problems, key=lambda problem: (problem.source, problem.line or 0))
 
 
+def _note_on(source: Source) -> str:
+    if source.is_lost:
+        return source.failure
+    return source.error or ("its file is gone" if source.is_gone else "")
+
+
 def status_of(view: View) -> Status:
     all_stats, unique_counts, sources = view.index.source_stats(), view.index.led_by_source(), []
     for source in view.manifest.sources:
@@ -102,8 +110,8 @@ def status_of(view: View) -> Status:
                 merged=stats.records - unique,
                 unique=unique,
                 person_records=stats.people,
-                problems=stats.problems + 1 if source.error else stats.problems,
-                error=source.error or ("its file is gone" if source.is_gone else ""),
+                problems=stats.problems + 1 if source.failure else stats.problems,
+                error=_note_on(source),
             )
         )
     return Status(

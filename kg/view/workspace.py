@@ -20,12 +20,12 @@ from kg.sparql.canned.catalogue import Catalogue
 from kg.sparql.canned.files import Canned
 from kg.sparql.messages import Request, Target
 from kg.sparql.workers.pool import Workers
-from kg.store import cache, manifest
+from kg.store import cache, decisions, history, manifest, places
 from kg.store.cache import Generation, Stamp
 from kg.store.decisions import id_of
 from kg.store.index import Index
+from kg.store.lasting import Lasting
 from kg.store.lock import is_locked
-from kg.store.manifest import Manifest
 from kg.store.version import current_version
 from kg.view.decisions import entities_of, outcome
 from kg.view.state import View
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 MAX_TOLD = 20  # Of many decisions at once, only the first are described.
 TRIES = 20  # Each lost one means that a whole write ended within a moment.
+BEHIND = "this answer is from before the workspace's last change"
 OUTDATED = "this graph is from another version of bibkg or its libraries; `kg refresh` improves it"
 
 
@@ -45,10 +46,12 @@ Place = str | os.PathLike[str]
 
 @dataclasses.dataclass
 class Opened:
-    """What the readers share for as long as the manifest stays the same."""
+    """What the readers share while the lasting files stay the same, and no new index comes."""
 
     version: object
-    listed: Manifest
+    lasting: Lasting
+    index: Path
+    is_known_to_be_behind: bool = False  # Whether the user has been told.
     idle: list[Index] = dataclasses.field(default_factory=list)  # Opening one takes a while.
     stamps: dict[str, Stamp | None] = dataclasses.field(default_factory=dict)  # By their tokens.
 
@@ -82,6 +85,8 @@ class Workspace:
         self.new_base = Settings().base  # For a workspace that a write creates.
         self._overrides = overrides
         self._toml, self._manifest = self.folder / "kg.toml", self.folder / manifest.NAME
+        watched = (self._manifest, self.folder / decisions.NAME, self.folder / history.NAME)
+        self._watched = [*map(str, watched), str(cache.pointer_path(self.folder))]
         self._settings: tuple[object, Settings] | None = None
         self._opened: Opened | None = None
 
@@ -121,13 +126,13 @@ class Workspace:
         may_create: bool = False,
     ) -> Report:
         """Lets `change` alter the sources or the decisions, and commits."""
-        listed = manifest.read(self.folder)
-        if not (listed or may_create):
+        listed = manifest.stored_bytes(self.folder)
+        if listed is None and not may_create:
             raise self._missing()
-        if listed and listed.format < manifest.FORMAT:
-            # The sources as they were stored come first. If they fail, `change` may mend them.
-            with suppress(Error), self._writing(scheduler):
-                pass
+        if listed is not None and manifest.decode(listed, self.folder).format < manifest.FORMAT:
+            # Old decisions find their subjects before `change` can alter the sources.
+            with suppress(Error):
+                self._catch_up(scheduler)
         with self._writing(scheduler) as write:
             change(write)
         with self.reading() as view:
@@ -146,31 +151,43 @@ class Workspace:
             ]
         return dataclasses.replace(report, decided=tuple(lines))
 
-    def _writing(self, scheduler: str | None = None) -> AbstractContextManager["Write"]:
+    def _writing(
+        self, scheduler: str | None = None, *, is_catching_up: bool = False
+    ) -> AbstractContextManager["Write"]:
         from kg.ingest.writing import writing
 
         is_set = self._toml.exists() or self._manifest.exists()
         settings = settings_file.load(self._toml) if is_set else Settings(base_iri=self.new_base)
-        return writing(self.folder, settings, self.progress, scheduler)
+        return writing(
+            self.folder, settings, self.progress, scheduler, is_catching_up=is_catching_up
+        )
 
     def update(self, *, may_create: bool = False) -> None:
-        """Builds a generation if the one there lacks today's settings or decisions."""
-        from kg.ingest.writing import is_current
+        """Gives the cache today's settings, for which other reads do not ask."""
+        from kg.ingest.revision import recipe_for
 
-        if is_current(self.folder, settings_file.load(self._toml)):
-            return
-        if self._manifest.exists() and not os.access(self.folder, os.W_OK):
-            self.progress(f"{self.folder} is read-only, so it is served as it was built", 0, -1)
-        else:
-            self.write(may_create=may_create)
-            self._opened = None  # A server may fork next, which an open index does not survive.
+        if may_create and not self._manifest.exists():
+            self.write(may_create=True)
+        with self.reading() as view:
+            built, wanted = view.stamp.recipe, recipe_for(settings_file.load(self._toml))
+        if built != replace(wanted, version=built.version):
+            if os.access(self.folder, os.W_OK):
+                self._catch_up()
+            else:
+                self.progress(f"{self.folder} is read-only, so it is served as it was built", 0, -1)
+        self._opened = None  # A server may fork next, which an open index does not survive.
 
     @contextmanager
     def reading(self) -> Iterator[View]:
         """Opens the current state, which no write changes or removes before the block ends."""
+        failure: Error | None = None  # Why the cache could not be brought up to date.
         for _ in range(TRIES):
             with ExitStack() as stack:
-                if view := self._lease(opened := self._open(), stack):
+                view = self._lease(opened := self._open(), stack)
+                if view and (failure or not self._must_catch_up(view.stamp, opened)):
+                    if failure and not opened.is_known_to_be_behind:
+                        opened.is_known_to_be_behind = True
+                        self.progress(f"{BEHIND}: {failure}", 0, -1)
                     try:
                         yield view
                     except (sqlite3.DatabaseError, DecodeError, UnicodeDecodeError):
@@ -178,17 +195,27 @@ class Workspace:
                             raise
                         raise Error(DAMAGED) from None
                     return
-            self._opened = None
-            if opened.version == _version(self._manifest):  # Else a writer has only just moved on.
-                self._rebuild()
+            if failure:
+                raise failure
+            if opened.version == self._version():  # Else a writer has only just moved on.
+                try:
+                    self._catch_up()
+                    self._opened = None
+                except Error as error:
+                    failure = error
         raise Error(f"{self.folder} changes faster than it can be opened; try again")
 
+    def _version(self) -> object:
+        return [_version(path) for path in self._watched]
+
     def _open(self) -> Opened:
-        version, opened = _version(self._manifest), self._opened
+        version, opened = self._version(), self._opened
         if opened is None or opened.version != version:
-            if (listed := manifest.read(self.folder)) is None:
+            if (listed := manifest.stored_bytes(self.folder)) is None:
                 raise self._missing()
-            opened = self._opened = Opened(version, listed)
+            manifest.decode(listed, self.folder)  # Refuses a newer format.
+            lasting, index = Lasting.of(self.folder, listed), cache.current_index(self.folder)
+            opened = self._opened = Opened(version, lasting, index)
         return opened
 
     def _lease(self, opened: Opened, stack: ExitStack) -> View | None:
@@ -197,46 +224,54 @@ class Workspace:
             try:
                 index = opened.idle.pop()
             except IndexError:
-                index = Index.read_only(cache.index_path(self.folder, opened.listed.index))
+                index = Index.read_only(opened.index)
             index.db.execute("BEGIN")
             stack.callback(opened.idle.append, index)
             stack.callback(index.db.rollback)
             ((token,),) = index.db.execute("SELECT token FROM state").fetchall()
             if token not in opened.stamps:
-                opened.stamps[token] = stamp = cache.stamp_of(self.folder, index)
+                opened.stamps[token] = stamp = self._stamp_of(index, opened)
                 if stamp and stamp.recipe.version != current_version():
                     self.progress(OUTDATED, 0, -1)
             stamp = opened.stamps[token]
             if not (stamp and (stamp.recipe.has_graph or self.settings.endpoint)):
                 return None
-            stack.enter_context(Generation(self.folder, stamp.manifest.generation).in_use())
+            stack.enter_context(Generation(self.folder, stamp.generation).in_use())
         except (sqlite3.DatabaseError, FileNotFoundError):
             return None
-        if (
-            stamp.manifest != opened.listed
-            and os.access(self.folder, os.W_OK)
-            and not is_locked(self.folder)
-        ):
-            return None  # A write was killed as it committed, or the lasting files were restored.
         shared = self.settings, self.workers, self.catalogue, self.progress
         return View(self.folder, index, stamp, *shared)
 
-    def _rebuild(self) -> None:
+    def _stamp_of(self, index: Index, opened: Opened) -> Stamp | None:
+        stamp = cache.stamp_of(self.folder, index)
+        if stamp and stamp.lasting.home != opened.lasting.home:
+            return replace(stamp, manifest=places.located(stamp.manifest, self.folder, {}))
+        return stamp
+
+    def _must_catch_up(self, stamp: Stamp, opened: Opened) -> bool:
+        """A kill, an edit or a merge leaves a cache behind. A running write sees to it."""
+        is_behind = stamp.lasting != opened.lasting
+        return is_behind and os.access(self.folder, os.W_OK) and not is_locked(self.folder)
+
+    def _catch_up(self, scheduler: str | None = None) -> None:
         if not os.access(self.folder, os.W_OK):
             raise Error(
                 f"the cache of {self.folder} must be built again, but the workspace is read-only; "
                 "run `kg refresh` on it as a user who can write there, or on a copy"
             )
-        with self._writing():
+        with self._writing(scheduler, is_catching_up=True) as write:
             pass
+        for source in write.intake.manifest().sources:
+            if source.is_lost:
+                self.progress(f"{source.name}: {source.failure}", 0, -1)
 
     def _missing(self) -> Error:
         return NotFoundError(f"there is no workspace at {self.folder}; `kg add FILE` creates one")
 
 
-def _version(path: Path) -> object:
+def _version(path: str | Path) -> object:
     try:
-        stat = path.stat()
+        stat = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     return stat.st_ino, stat.st_ctime_ns, stat.st_size

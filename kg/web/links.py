@@ -67,7 +67,7 @@ def here(path: str | None = None, /, **changes: object) -> str:
 def member_paths() -> list[str]:
     """Gives the members' paths. Looking up their names is slow, so the last answer is kept."""
     opened, kept = view(), current_app.extensions
-    state = opened.stamp.inputs, opened.generation.number, opened.settings.members
+    state = opened.stamp.build, opened.settings.members
     if (last := kept.get("kg.members", (None, [])))[0] != state:
         try:
             paths = [each.path for each in members_of(opened)]

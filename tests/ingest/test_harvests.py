@@ -52,17 +52,13 @@ def titles(library):
     return sorted(each.work.title for each in publications(library))
 
 
-def generation(folder):
-    return json.loads((folder / "manifest.json").read_text())["generation"]
-
-
 @each_service
 def test_pages_updates_and_deletions(serve, service, tmp_path):
     library, source = serve(**{service: (stand_in := StandIn(service))})
     assert library.add(source).problems == []
     assert titles(library) == [title(n) for n in range(5)]
     library.refresh()
-    assert generation(tmp_path) == 1
+    assert library.status().generation == 1
     stand_in.change(added=7, deleted=1)
     assert library.refresh().problems == []
     kept = (0, 1, 2, 3, 4, 7) if service == "crossref" else (0, 2, 3, 4, 7)
@@ -358,8 +354,8 @@ def test_a_key_in_an_earlier_manifest_moves_at_the_next_write(tmp_path):
     ):
         library.add(f"{server.url}/a.bib")
         listed = tmp_path / "manifest.json"
-        listed.write_text(
-            listed.read_text().replace('a.bib",\n      "hash', 'a.bib?key=hush",\n      "hash')
-        )
+        (stored,) = tmp_path.glob("sources/*")
+        source = {"name": "a", "location": f"{server.url}/a.bib?key=hush", "hash": stored.stem}
+        listed.write_text(json.dumps({"format": 1, "sources": [source]}))
         assert "hush" in listed.read_text() and library.refresh().publications == 1
         assert "hush" not in listed.read_text() and server.seen[-1].path == "/a.bib?key=hush"

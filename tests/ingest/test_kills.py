@@ -24,7 +24,8 @@ from kg.cli import main
 last, steps = int(sys.argv.pop(1)), itertools.count(1)
 
 def audit(event, arguments):
-    if event in ("os.rename", "shutil.rmtree", "ctypes.dlopen") and next(steps) == last:
+    ends_commit = event == "os.remove" and str(arguments[0]).endswith(".old") and os.path.exists(arguments[0])
+    if (ends_commit or event in ("os.rename", "shutil.rmtree", "ctypes.dlopen")) and next(steps) == last:
         os.kill(os.getpid(), signal.SIGKILL)
 
 sys.addaudithook(audit)
@@ -107,20 +108,21 @@ def test_a_killed_harvest_leaves_the_old_graph(make):
     assert quads(library) != old and len(list(library.folder.glob("sources/*"))) == 1
 
 
-# An upload replaces two files: its stored copy and the manifest. A decision replaces
-# the decisions, and then the manifest; a server that starts applies what has been decided.
+# An upload is renamed twice into uploads/, its copy into the cache and into sources/, and then the
+# manifest. A decision only replaces the decisions. Removing the backups ends the commit.
 @pytest.mark.parametrize(
     ("write", "step", "years"),
     [
-        ("sources", 1, [2020]),
-        ("sources", 2, [2020]),
-        ("sources", 3, [2020, 2020]),
+        ("sources", 3, [2020]),
+        ("sources", 5, [2020]),
+        ("sources", 6, [2020, 2020]),
         ("decisions", 1, [2020]),
         ("decisions", 2, [1999]),
     ],
 )
 def test_a_killed_workbench_leaves_the_old_state_or_the_new(make, write, step, years):
     folder = make(papers(0, 1)).folder
+    (folder / "decisions.toml").touch()
     command = killed_at(step, "serve", "--edit", "--port", 0, "-w", folder)
     fix = {"action": "fix", "id": "10.5555/0", "year": "1999", "was-year": "2020"}
     with servers.process(*command, stderr=subprocess.PIPE, text=True) as server:
@@ -131,6 +133,5 @@ def test_a_killed_workbench_leaves_the_old_state_or_the_new(make, write, step, y
             browser.post(f"{origin}/edit/{write}", data=fix | {"text": papers(1, 1)})
         assert server.wait(60) == -signal.SIGKILL
     with Library(folder) as library:
-        library._workspace.update()
         assert column(library, "SELECT ?year { ?p kg:year ?year }") == years
         assert library.check() == []

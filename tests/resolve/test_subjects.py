@@ -206,7 +206,7 @@ def test_a_typed_decision_gets_its_subject_before_the_sources_change(make):
     assert by_title(library) == {"Silt in Harbours": "7", "Gulls by Radar": ""}
     assert (library.folder / "decisions.toml").read_text() == (
         '[[fix]]  # Checked.\npublications = "0#a"\nvolume = "7"  # In print.\n'
-        'about."0#a" = [\n    "Varnholt 2020: Silt in Harbours",\n]\n\n# More.\n'
+        'about."0#a" = ["Varnholt 2020: Silt in Harbours"]\n\n# More.\n'
     )
     assert not rewrite(library, second + first).problems
 

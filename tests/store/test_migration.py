@@ -7,7 +7,7 @@ import tarfile
 import pytest
 
 from kg import Library, create_app
-from tests.helpers import ROOT, column, exported
+from tests.helpers import ROOT, column, exported, lasting_files
 
 WORKSPACES = ROOT / "tests" / "workspaces"
 
@@ -43,7 +43,7 @@ def test_a_workspace_of_format_1_with_decisions_and_retired_iris(tmp_path, has_c
     """`served.json` has what that release answered for each path, and what it counted."""
     served = json.loads((WORKSPACES / "format-1-decided-served.json").read_text())
     with released("format-1-decided", tmp_path / "old", has_cache) as library:
-        for _ in ("as migrated", "without the new cache"):
+        for state in ("as it was stored", "as migrated", "without the new cache"):
             status, client = library.status(), create_app(library).test_client()
             assert [status.publications, status.people, status.venues] == served["counts"]
             now = {
@@ -56,8 +56,10 @@ def test_a_workspace_of_format_1_with_decisions_and_retired_iris(tmp_path, has_c
             assert library.explain("10.5555/lab.2").fields["year"] == "2014"
             assert not [each for each in library.problems() if each.source == "decisions.toml"]
             assert "Waiting for Boats" in exported(library, "bibtex") and library.check() == []
-            shutil.rmtree(tmp_path / "old" / "cache")
-    assert json.loads((tmp_path / "old" / "manifest.json").read_text())["format"] == 2
+            library.refresh()
+            if state == "as migrated":
+                shutil.rmtree(tmp_path / "old" / "cache")
+    assert json.loads((tmp_path / "old" / "manifest.json").read_text())["format"] == 3
     assert not (tmp_path / "old" / "redirects.tsv").exists()
 
 
@@ -68,3 +70,35 @@ def test_what_only_the_old_cache_knew_is_taken_over(tmp_path):
         client = create_app(library).test_client()
         for path in json.loads((WORKSPACES / "format-1-decided-served.json").read_text())["paths"]:
             assert client.get(f"/{path}.bib", follow_redirects=True).status_code == 200, path
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_workspace_of_format_2(tmp_path, has_cache):
+    """It has a slice, an encoding, an upload, a removed file, decisions and retired IRIs."""
+    served = json.loads((WORKSPACES / "format-2-served.json").read_text())
+    folder = tmp_path / "old"
+    with released("format-2", folder, has_cache) as library:
+        stored = lasting_files(folder)
+        for state in ("as it was stored", "as migrated", "without the new cache"):
+            status, client = library.status(), create_app(library).test_client()
+            assert [status.publications, status.people, status.venues] == served["counts"]
+            for path, target in served["paths"].items():
+                reply = client.get(f"/{path}.bib", follow_redirects=True)
+                assert (reply.status_code, reply.request.path) == (200, f"/{target}.bib")
+            assert library.explain("10.5555/lab.2").fields["year"] == "2014"
+            assert library.search("Łódź") and library.check() == []
+            assert not [each for each in library.problems() if each.source == "decisions.toml"]
+            locations = {source.name: source.location for source in status.sources}
+            assert locations["typed.bib"] == str(folder / "uploads" / "typed.bib")
+            assert (lasting_files(folder) == stored) == (state == "as it was stored")
+            library.refresh()
+            if state == "as migrated":
+                shutil.rmtree(folder / "cache")
+    listed = json.loads((folder / "manifest.json").read_text())
+    assert (listed["format"], listed["folder lab"]["removed"]) == (3, ["annual-report.csv"])
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_workspace_of_format_1_whose_names_would_get_one_path(tmp_path, has_cache):
+    with released("format-1-namesakes", tmp_path / "old", has_cache) as library:
+        assert library.status().publications == 2 == library.refresh().publications

@@ -80,7 +80,8 @@ def test_a_full_disk(make, room):
 
     done = kg("add", library.inbox / "many", "-w", library.folder, preexec_fn=limit)
     assert done.returncode == 1 and done.stderr.count("\n") == 1 and "as it was" in done.stderr
-    assert quads(library) == before and len(list(library.folder.glob("*/[!i]*"))) == 2
+    assert quads(library) == before and len(list(library.folder.glob("sources/*"))) == 1
+    assert [path.name for path in library.folder.glob("cache/[0-9]*")] == ["1"]
 
 
 def test_a_read_only_workspace_is_queried_and_served(make):

@@ -147,3 +147,17 @@ def test_of_other_rdf_only_what_concerns_publications_is_served(make):
     assert "own_sources" in library.problems()[0].message
     (library.folder / "kg.toml").write_text('own_sources = ["0"]')
     assert not library.refresh().problems and "private3" in exported(library)
+
+
+def test_the_names_of_a_folders_files_that_gave_nothing_are_not_served(make):
+    library = make()
+    private = {"REJECT.pdf": "%PDF", "REJECT.txt": "Dear editor", "REJECT.bib": "@string{a = {b}}"}
+    for name, text in {**private, "refs.bib": entry()}.items():
+        (library.inbox / name).write_text(text)
+    library.add(library.inbox)
+    client = create_app(library).test_client()
+    for address in ("/", "/sources", "/report", "/report.svg", "/sparql", "/.well-known/void"):
+        assert "REJECT" not in client.get(address).text, address
+    assert {client.get(f"/sources/in/{name}").status_code for name in private} == {404}
+    assert "REJECT" not in exported(library, "nq") and "in/refs.bib" in client.get("/sources").text
+    assert len(library.status().sources) == 4

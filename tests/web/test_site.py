@@ -185,9 +185,6 @@ def test_pages_give_what_tells_things_apart(make):
     assert "2" not in [
         row["name"] for row in library.query("source-contributions") if row["onlyHere"]
     ]
-    (library.inbox / "broken").write_bytes(b"%PDF")
-    library.add(library.inbox)
-    assert "could not be read" in client.get("/sources").text
 
 
 PORTS = (

@@ -1,16 +1,14 @@
 """The entries of the BibTeX sources as their authors wrote them, from the stored copies."""
 
-import gzip
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import PurePath
 
 from kg.clean.privacy import without_secrets
 from kg.clean.text import clean_text, ignore
-from kg.errors import Error
 from kg.export.bibtex import Entry, braced
+from kg.ingest.fetching import stored_content
 from kg.model import Record
 from kg.readers.bibtex import syntax
 from kg.readers.bibtex.inheritance import inherit
@@ -62,20 +60,20 @@ class Originals:
         self._view, self._text = view, cache(self._decoded)
         self.strings: dict[str, str] = {}
         stats = view.index.source_stats()
-        self._sources = [s for s in view.manifest.stored if "BibTeX" in stats[s.name].formats]
-        self._sources.sort(key=lambda source: source.name)
+        bibtex = [s for s in view.manifest.stored if "BibTeX" in stats[s.name].formats]
+        self._contents = {source: stored_content(source, Copies(view.folder)) for source in bibtex}
+        self._sources = [source for source in bibtex if self._contents[source] is not None]
+        for source in (source for source in bibtex if source not in self._sources):
+            lack = "its stored copy is missing or damaged, so its entries are written anew"
+            view.progress(f"{source.name}: {lack}", 0, -1)
         self.files = {s.name: self._file(s, stats[s.name].formats) for s in self._sources}
 
     def _decoded(self, source: manifest.Source) -> str:
-        if not (copies := Copies(self._view.folder)).is_intact(source.hash):
-            raise Error(f"the stored copy of {source.name} is damaged; add it again or remove it")
-        data = gzip.decompress(copies.path(source.hash).read_bytes())
-        return decode(Part(data, source.encoding))[0]
+        return decode(Part(self._contents[source] or b"", source.encoding))[0]
 
     def _beside(self, source: manifest.Source) -> Iterator[tuple[str, str]]:
         for other in self._sources if not source.is_remote else ():
-            is_near = PurePath(other.location).parent == PurePath(source.location).parent
-            if is_near and other != source:
+            if other.folder == source.folder and other != source:
                 yield other.name, self._text(other)
 
     def _file(self, stored: manifest.Source, formats: list[str]) -> File:

@@ -11,7 +11,7 @@ from kg.ingest.batches import batched
 from kg.iris import AREAS
 from kg.kinds import lift
 from kg.store.index import SUMMARY
-from kg.store.pushes import StoreState, digest, host_digest, read_states, save_states
+from kg.store.pushes import EXPORT, StoreState, host_digest, read_states, save_states
 from kg.view.state import View
 
 MAX_COMPARED, BATCH = 200, 25  # Entities. A batch's triples stay below a store's row limit.
@@ -22,7 +22,7 @@ def is_store_behind(view: View, shown_iris: Iterable[str]) -> bool:
     with suppress(Error):
         states, host = read_states(view.folder).values(), host_digest(view.settings.endpoint)
         versions = {state.finished for state in states if state.finished or not state.unfinished}
-        was_never_sent = versions and versions.isdisjoint({"", version_of(view)})
+        was_never_sent = versions and versions.isdisjoint({"", view.stamp.version})
         if was_never_sent or any(state.sent and state.host == host for state in states):
             return True
     paths = [view.iris.path(iri) or "" for iri in dict.fromkeys(shown_iris)]
@@ -45,13 +45,6 @@ def _differs(view: View, paths: list[str]) -> bool:
 def note_export(view: View) -> None:
     """Notes that a bulk loader may put this generation into any store, also a half-pushed one."""
     with suppress(Error):  # A read-only workspace can still be exported.
-        states = {
-            key: msgspec.structs.replace(s, host="") for key, s in read_states(view.folder).items()
-        }
-        save_states(view.folder, states | {"export": StoreState(finished=version_of(view))})
-
-
-def version_of(view: View) -> str:
-    """Gives a digest of the sources, decisions and settings from which the graph follows."""
-    inputs, recipe = view.stamp.inputs, view.stamp.recipe
-    return digest(f"{inputs} {recipe.iris} {recipe.identifiers_only} {recipe.version.results}")
+        states = read_states(view.folder).items()
+        reset = {key: msgspec.structs.replace(state, host="") for key, state in states}
+        save_states(view.folder, reset | {EXPORT: StoreState(finished=view.stamp.version)})

@@ -12,7 +12,6 @@ from kg import http
 from kg.errors import Error
 from kg.ingest import lifting
 from kg.ingest.pool import Pool
-from kg.jobs.push import freshness
 from kg.sparql.canned.parameters import is_iri
 from kg.sparql.formats import SOLUTIONS
 from kg.store import pushes
@@ -38,7 +37,7 @@ class Push:
         state, stamp = self._state, self._view.stamp
         if not self._merged:
             self._name_if_union()
-        version = f"{stamp.inputs} {stamp.recipe} {self._merged}"
+        version = f"{stamp.version} {self._merged}"
         is_foreign = not may_replace and self._merged not in state.graphs
         if is_foreign and self._merged and self._has_data(self._merged):
             advice = "choose another --graph, or add --replace"
@@ -61,7 +60,7 @@ class Push:
             previous_graph = graph
         for graph in sorted({*state.graphs} - {*ours}):
             self._send("DELETE", graph, None)
-        finished = freshness.version_of(self._view)
+        finished = stamp.version
         self._state = replace(state, graphs=ours, unfinished="", sent=0, finished=finished, host="")
         self._save()
 

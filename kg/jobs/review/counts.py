@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -55,8 +55,10 @@ class Screening:
         yield from (("found in both", " and ".join(pair), n) for pair, n in self.overlap.items())
 
 
-def screening(view: View) -> Screening:
-    stats = dict(sorted(view.index.source_stats().items()))
+def screening(view: View, names: Collection[str] | None = None) -> Screening:
+    """Counts the records of all sources, or of those that have these names."""
+    every = view.index.source_stats()
+    stats = {name: every[name] for name in every if names is None or name in names}
     only, overlap, removed, count = Counter[str](), Counter[tuple[str, str]](), [], 0
     harvests = {each.name for each in view.manifest.stored if service_of(each.location)}
     repeats = Counter[str]()

@@ -87,8 +87,9 @@ def choose_paths(people: list[Fused]) -> list[str]:
     """Gives each a path. A shared identifier names nobody; a name goes to the most prolific."""
     options = [person.possible_paths() for person in people]
     claims = Counter(path for its in options for path in its)
-    chosen: dict[str, int] = {}
+    chosen, taken = [""] * len(people), set[str]()
     for at in sorted(range(len(people)), key=lambda at: -len(people[at].on_papers)):
         free = (p for p in options[at] if claims[p] == 1 or p.startswith("pid/name/"))
-        chosen[next(path for path in free if path not in chosen)] = at
-    return sorted(chosen, key=chosen.__getitem__)
+        chosen[at] = next((path for path in free if path not in taken), options[at][-1])
+        taken.add(chosen[at])
+    return chosen

@@ -18,7 +18,7 @@ _slots = threading.BoundedSemaphore(MAX_AT_ONCE)
 
 @routes.get("/dump.<any(nt, nq):syntax>.gz")
 def download(syntax: str) -> Response:
-    tag, modified = f"{view().generation.number}-{view().stamp.inputs[:16]}", view().modified
+    tag, modified = view().stamp.version, view().modified
     if not is_resource_modified(request.environ, tag, last_modified=modified):
         return Response(status=304)
     if not _slots.acquire(blocking=False):

@@ -1,13 +1,13 @@
 """What each source gave. Locations are private, and so are the errors that may quote them."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from flask import Blueprint, Response, abort, request
 
 from kg.export.table import spreadsheet_row
-from kg.jobs.review.counts import REMOVED_COLUMNS, screening
+from kg.jobs.review.counts import REMOVED_COLUMNS, Screening, screening
 from kg.jobs.review.diagram import diagram
-from kg.view.status import status_of
+from kg.view.status import Status, status_of
 from kg.web.context import PAGE_SIZE, page_of, positive_parameter, run, view
 from kg.web.negotiation import DOCUMENTS, RDF, choose
 from kg.web.pages.panels import panel, query_text
@@ -18,10 +18,19 @@ routes = Blueprint("sources", __name__)
 MAX_LISTED = 50
 
 
+def _public_status() -> Status:
+    status, public = status_of(view()), view().public_sources
+    return replace(status, sources=[source for source in status.sources if source.name in public])
+
+
+def _public_counts() -> Screening:
+    return screening(view(), view().public_sources)
+
+
 @routes.get("/sources")
 def listing() -> Response:
     overlap = panel("source-overlap", MAX_LISTED)
-    contributions, status = panel("source-contributions"), status_of(view())
+    contributions, status = panel("source-contributions"), _public_status()
     return page(
         "sources.html",
         status=status,
@@ -36,7 +45,7 @@ def listing() -> Response:
 @routes.get("/sources/<path:name>")
 def source(name: str) -> Response:
     """Shows a source's graph. Its name has an extension already, so `format` picks the syntax."""
-    status = next((each for each in status_of(view()).sources if each.name == name), None)
+    status = next((each for each in _public_status().sources if each.name == name), None)
     if status is None:
         abort(404, "there is no such source")
     iri = view().iris.of_source(name)
@@ -61,7 +70,7 @@ def source(name: str) -> Response:
 
 @routes.get("/report")
 def report() -> Response:
-    counts = screening(view())
+    counts = _public_counts()
     rows = [dict(zip(("what", "source", "count"), row, strict=True)) for row in counts.rows()]
     table = table_of(["what", "source", "count"], rows)
     return page("report.html", counts=table, listed=page_of(counts.removed))
@@ -69,10 +78,10 @@ def report() -> Response:
 
 @routes.get("/report.csv")
 def removed_records() -> Response:
-    rows = [REMOVED_COLUMNS, *map(astuple, screening(view()).removed)]
+    rows = [REMOVED_COLUMNS, *map(astuple, _public_counts().removed)]
     return typed("".join(map(spreadsheet_row, rows)), "text/csv")
 
 
 @routes.get("/report.svg")
 def report_diagram() -> Response:
-    return typed(diagram(screening(view())), "image/svg+xml")
+    return typed(diagram(_public_counts()), "image/svg+xml")

@@ -18,9 +18,14 @@ AL_FOLIO = ("", "pdf", "img/publication_preview", "video")  # Its folders within
 
 
 class Assets:
-    """`copies` has each file by its name in the site, and `missing` the paths that lead to none."""
+    """`copies` has each file by its name in the site, and `missing` the paths that lead to none.
 
-    def __init__(self, view: View, papers: list[Publication]) -> None:
+    `kept` has those that lead to none at present, but whose published copy is still in the site.
+    """
+
+    def __init__(self, view: View, papers: list[Publication], published: dict[str, Path]) -> None:
+        self._published = published
+        self.kept: list[str] = []
         self.copies: dict[str, Path] = {}
         self.missing: list[str] = []
         self._names: dict[tuple[str, str], str] = {}
@@ -43,13 +48,17 @@ class Assets:
         return self._names.get((paper.path, file), "")
 
     def _add(self, paper: Publication, file: str) -> None:
-        if (path := next(self._found(paper, file), None)) is None:
-            self.missing.append(file)
-            return
         name = f"files/{file}"
+        own_name = f"files/{hashlib.sha256(paper.path.encode()).hexdigest()[:6]}/{file}"
+        if (path := next(self._found(paper, file), None)) is None:
+            # Its drive may only be unmounted, or the site may hold its last copy.
+            name = own_name if own_name in self._published else name
+            path = self._published.get(name)
+            (self.kept if path else self.missing).append(file)
+            if path is None:
+                return
         if self.copies.setdefault(name, path) != path:  # Two folders have a "paper.pdf".
-            name = f"files/{hashlib.sha256(paper.path.encode()).hexdigest()[:6]}/{file}"
-            self.copies[name] = path
+            self.copies[name := own_name] = path
         self._names[paper.path, file] = name
 
     def _found(self, paper: Publication, file: str) -> Iterator[Path]:

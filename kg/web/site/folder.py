@@ -3,22 +3,22 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterable, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from kg.errors import Error
+from kg.jobs.destination import Destination
 from kg.store.files import copy_access, exchange, replacing
 from kg.store.outputs import SITE_LISTING, site_listing
 
 STAGING = ".kg-site-new"
+Listing = dict[str, int | None]  # The checksum of each file, by its name.
 
 
-def update(folder: Path, files: Iterable[tuple[str, bytes]], check: Callable[[Path], None]) -> int:
-    """Gives the number of files that changed. They all change at once where the system allows.
-
-    `check` raises if a file must not be written over or deleted.
-    """
+def update(folder: Path, files: Iterable[tuple[str, bytes]], destination: Destination) -> int:
+    """Gives the number of files that changed. They all change at once where the system allows."""
     folder.mkdir(parents=True, exist_ok=True)
     folder = folder.resolve()
     twin = folder.with_name(f".{folder.name}{STAGING}")
@@ -26,10 +26,13 @@ def update(folder: Path, files: Iterable[tuple[str, bytes]], check: Callable[[Pa
     _remove(folder / STAGING, twin)
     try:
         for name in before:
-            check(folder / name)
+            destination.check(folder / name)
         names, changed = _stage(folder, files, before)
         if not changed and names == before:
             return 0
+        outgoing = [name for name in (*changed, *before.keys() - names) if before.get(name)]
+        if edited := [name for name in outgoing if _is_edited(folder / name, before[name])]:
+            destination.keep_archive(folder, sorted(edited))
         # The twin stands in while the folder changes. The folder then returns to its place, since
         # a server or a shell may have it open.
         try:
@@ -43,20 +46,24 @@ def update(folder: Path, files: Iterable[tuple[str, bytes]], check: Callable[[Pa
             exchange(folder, twin)
     finally:
         _remove(folder / STAGING, twin)
-    return len(changed) + len(before - names)
+    return len(changed) + len(before.keys() - names)
+
+
+def _is_edited(path: Path, checksum: int | None) -> bool:
+    return path.is_file() and zlib.crc32(path.read_bytes()) != checksum
 
 
 def _stage(
     folder: Path, files: Iterable[tuple[str, bytes]], before: Collection[str]
-) -> tuple[set[str], list[str]]:
-    """Writes the changed files aside, by number. Gives all names, and those of the changed."""
+) -> tuple[Listing, list[str]]:
+    """Writes the changed files aside, by number. Gives the listing, and the changed ones' names."""
     (folder / STAGING).mkdir()
-    names, changed = set[str](), list[str]()
+    names, changed = Listing(), list[str]()
     for name, data in files:
-        names.add(name)
+        names[name] = zlib.crc32(data)
         if (path := folder / name).exists():
             if name == ".nojekyll" and name not in before:  # The user has made it, and keeps it.
-                names.remove(name)
+                del names[name]
                 continue
             if name not in before:
                 raise Error(f"{path} is in the way, and kg site did not write it; move it")
@@ -72,13 +79,14 @@ def _stage(
     return names, changed
 
 
-def _put_in_place(folder: Path, changed: Sequence[str], before: set[str], names: set[str]) -> None:
-    _write_listing(folder, before | names)  # So that the next run can finish after a crash.
+def _put_in_place(folder: Path, changed: Sequence[str], before: Listing, names: Listing) -> None:
+    # So that the next run can finish after a crash, when a file may be the old one or the new.
+    _write_listing(folder, before | dict.fromkeys(changed))
     for number, name in enumerate(changed):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / STAGING / str(number)).replace(folder / name)
     _remove(folder / STAGING)
-    for path in (folder / name for name in before - names):
+    for path in (folder / name for name in before.keys() - names):
         if path.resolve().is_relative_to(folder):
             path.unlink(missing_ok=True)
             with suppress(OSError):
@@ -86,9 +94,9 @@ def _put_in_place(folder: Path, changed: Sequence[str], before: set[str], names:
     _write_listing(folder, names)
 
 
-def _write_listing(folder: Path, names: set[str]) -> None:
+def _write_listing(folder: Path, names: Listing) -> None:
     with replacing(folder / SITE_LISTING) as file:
-        file.write(json.dumps(sorted(names), indent=0).encode())
+        file.write(json.dumps(names, indent=0, sort_keys=True).encode())
 
 
 def _remove(*folders: Path) -> None:

@@ -18,6 +18,7 @@ from kg.model import Entity, Publication
 from kg.model.showcase import Showcase
 from kg.model.works import KIND_NAMES
 from kg.store import redirects
+from kg.store.outputs import site_listing
 from kg.view.state import View
 from kg.web.showing import GLOBALS, keywords_of
 from kg.web.site.assets import Assets
@@ -32,12 +33,12 @@ File = tuple[str, bytes]
 
 
 class Site:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, published: dict[str, Path]) -> None:
         self._view, self._workspace = view, view.folder
         self._contents = contents = contents_of(view)
         self._pages = contents.labels.keys() | {paper.path for paper in contents.papers}
         self._bibtex = {p.path: "".join(bibliography([p], "bibtex")) for p in contents.papers}
-        self.assets = Assets(view, contents.papers)
+        self.assets = Assets(view, contents.papers, published)
         self._root = ""  # The way up from the page that is being rendered.
         loader = FileSystemLoader([self._workspace / "templates", WEB / "templates"])
         self._jinja = Environment(
@@ -89,6 +90,10 @@ class Site:
         if missing := self.assets.missing:
             advice = "put PDFs, slides and pictures beside their source, or set `assets` in kg.toml"
             yield f"could not copy {counted(len(missing), 'file')}: {_some(missing)}; {advice}"
+        if kept := self.assets.kept:
+            advice = "to take one down, delete it from the site, or its field from the entry"
+            files = f"{counted(len(kept), 'missing file')}: {_some(kept)}"
+            yield f"kept the published copy of {files}; {advice}"
 
     def _page_of(self, path: str, extension: str = "html") -> str:
         return f"{self._root}{path}.{extension}" if path in self._pages else ""
@@ -152,10 +157,13 @@ def _some(names: list[str]) -> str:
 
 def write_site(view: View, folder: Path) -> int:
     """Brings the site in a folder up to date, and gives the number of files that changed."""
-    site = Site(view)
+    destination = Destination(view, advice="`kg remove` it")
+    destination.check_site(folder)
+    paths = {name: folder / name for name in site_listing(folder) if name.startswith("files/")}
+    site = Site(view, {name: path for name, path in paths.items() if path.is_file()})
     for note in site.notes():
         view.progress(note, 0, -1)
     try:
-        return update(folder, site.files(), Destination(view, advice="`kg remove` it").check)
+        return update(folder, site.files(), destination)
     except TemplateError as error:
         raise Error(f"a template in the workspace is wrong: {error}") from None

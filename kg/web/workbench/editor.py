@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from io import BytesIO
 from typing import IO
 
 from kg.clean.identifiers import clean_doi
@@ -66,13 +67,13 @@ class Editor:
     def add(self, files: Iterable[tuple[str, IO[bytes]]], pasted: str) -> None:
         """Adds uploads, and a pasted text: DOIs, URLs and harvests, or else a file's content."""
         folder = self._workspace.folder
-        sources = [str(uploads.keep(folder, name, stream.read())) for name, stream in files]
+        sources = [str(uploads.keep(folder, name, stream)) for name, stream in files]
         lines = [_remote(line.strip()) for line in pasted.strip().splitlines() if line.strip()]
         if all(lines):
             sources += lines
         else:
             name = f"pasted-{digest(pasted)[:6]}"
-            sources.append(str(uploads.keep(folder, name, pasted.encode())))
+            sources.append(str(uploads.keep(folder, name, BytesIO(pasted.encode()))))
         if not sources:
             raise Error("choose a file, or paste something")
 
