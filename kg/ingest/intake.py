@@ -78,6 +78,17 @@ class Intake:
         """Adds sources and folders. One that is known keeps its encoding if none is given."""
         for given in sources:
             self._add(given, name, wanted, encoding)
+        self._let_go_of_original()
+
+    def _let_go_of_original(self) -> None:
+        """In a copy of a project, follows the files that were renamed before bibkg saw them."""
+        away = places.left_behind(self.manifest(), self._workspace)
+        new = {(s.hash, s.slice): s for s in self.stored if away and not self.before(s)}
+        for source in (source for source in away if (source.hash, source.slice) in new):
+            self.follow(source, new.pop((source.hash, source.slice)))
+            for folder in [at for at in self._folders if is_under(source.location, at)]:
+                if not any(is_under(location, folder) for location in self._sources):
+                    del self._folders[folder]
 
     def _add(
         self, given: str, name: str | None, wanted: Slice | None, encoding: str | None
@@ -212,6 +223,11 @@ class Intake:
                 source = replace(source, is_lost=True) if is_lost(later) else later
                 self._sources[source.location] = source
         lost = {s: replace(s, is_lost=True) for s in self._original.sources if is_lost(s)}
+        for source in (
+            s for s in self.stored if self._before.get(s.location) in lost and not s.error
+        ):
+            now = "it was read from its file again, which has changed since"
+            self.notes.append(f"{source.name}: its stored copy is missing or damaged, so {now}")
         self._before = {place: lost.get(source, source) for place, source in self._before.items()}
         originals = tuple(lost.get(source, source) for source in self._original.sources)
         self._original = replace(self._original, sources=originals)

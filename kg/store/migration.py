@@ -15,27 +15,48 @@ from kg.clean.text import distinct
 from kg.model import Fingerprint, Name
 from kg.store import uploads
 from kg.store.history import Link, Meaning
-from kg.store.manifest import FORMAT, Manifest, Source
+from kg.store.manifest import FORMAT, NAME, Manifest
 
 REDIRECTS = "redirects.tsv"  # Each line had a retired path, a tab and its successor.
 OLD_INDEX = "index.sqlite"  # In format 1, each generation had its own.
 
 
 def with_relative_paths(manifest: Manifest, workspace: Path) -> Manifest:
-    """Earlier formats have only absolute paths, even for the workspace's own uploads."""
-
-    def own(source: Source) -> Source:
-        path = os.path.join(*Path(source.location).parts[-2:])
-        is_upload = os.path.dirname(path) == uploads.NAME and (workspace / path).is_file()
-        return replace(source, path=path) if is_upload and not source.is_remote else source
-
+    """Earlier formats have only absolute paths, even if their project has been copied or moved."""
     if manifest.format == FORMAT:
         return manifest
+    local = (Path(source.location) for source in manifest.sources if not source.is_remote)
+    project = next(filter(None, (_former_project(file, workspace) for file in local)), None)
+
+    def path_to(location: str) -> str:
+        place = Path(location)
+        if place.parent.name == uploads.NAME and (workspace / uploads.NAME / place.name).is_file():
+            return f"{uploads.NAME}/{place.name}"
+        is_inside = project and place.is_relative_to(project)
+        return os.path.relpath(place, project / workspace.name) if project and is_inside else ""
+
+    sources = (replace(source, path=path_to(source.location)) for source in manifest.sources)
     folders = (
-        replace(folder, removed=tuple(os.path.relpath(p, folder.location) for p in folder.removed))
+        replace(
+            folder,
+            path=path_to(folder.location),
+            removed=tuple(os.path.relpath(file, folder.location) for file in folder.removed),
+        )
         for folder in manifest.folders
     )
-    return Manifest(manifest.format, tuple(map(own, manifest.sources)), tuple(folders))
+    return Manifest(manifest.format, tuple(sources), tuple(folders))
+
+
+def _former_project(file: Path, workspace: Path) -> Path | None:
+    """Gives the folder that held both a file and the workspace, if the file has come along.
+
+    A namesake proves that only if the original is gone, or still has its workspace beside it.
+    """
+    for project in reversed(file.parents):
+        has_namesake = (workspace.resolve().parent / file.relative_to(project)).is_file()
+        if has_namesake and (not file.exists() or (project / workspace.name / NAME).exists()):
+            return project
+    return None
 
 
 def history_of_format_1(workspace: Path) -> Iterator[bytes]:

@@ -261,11 +261,12 @@ class Workspace:
             )
         with self._writing(scheduler, is_catching_up=True) as write:
             pass
-        for source in write.intake.manifest().sources:
-            if source.is_lost:
-                self.progress(f"{source.name}: {source.failure}", 0, -1)
+        for source in (source for source in write.intake.manifest().sources if source.is_lost):
+            self.progress(f"left out {source.name}; `kg status` says why", 0, -1)
 
     def _missing(self) -> Error:
+        if any(self.folder.glob("sources/*.gz")):
+            return NotFoundError(f"{self._manifest} is missing; restore it, or use another folder")
         return NotFoundError(f"there is no workspace at {self.folder}; `kg add FILE` creates one")
 
 

@@ -1,5 +1,6 @@
 """A project, which is a workspace with the user's files beside it, is copied, moved and cloned."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -112,3 +113,26 @@ def test_a_merge_may_repeat_a_source_or_give_two_files_one_name(make):
     (library.folder / "manifest.json").write_text("\n".join(lines))
     assert [(s.name, s.read) for s in library.status().sources] == [("0", 1), ("0-2", 2)]
     assert library.refresh().problems == [] and library.check() == []
+
+
+def test_a_copy_whose_folder_is_renamed_at_once_lets_go_of_the_original(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy")
+    (copy / "refs").rename(copy / "papers")
+    with Library(copy / "kg-data") as library:
+        library.add(copy / "papers")
+        (project / "refs" / "a.bib").write_text(papers(0, 4))
+        assert (library.refresh().sources, library.status().publications) == (1, 2)
+
+
+@pytest.mark.parametrize("carry", [shutil.copytree, shutil.move])
+def test_a_project_of_format_2_that_was_carried_elsewhere_reads_its_own_files(
+    project, tmp_path, carry
+):
+    (stored,) = project.glob("kg-data/sources/*")
+    source = {"name": "a.bib", "location": str(project / "refs" / "a.bib"), "hash": stored.stem}
+    (project / "kg-data" / "manifest.json").write_text(
+        json.dumps({"format": 2, "sources": [source]})
+    )
+    carry(project, new := tmp_path / "new")
+    (new / "refs" / "a.bib").write_text(papers(0, 3))
+    assert without_cache(new / "kg-data", has_cache=False).refresh().publications == 3
