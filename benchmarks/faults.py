@@ -8,7 +8,8 @@ from timeit import repeat
 from benchmarks.measuring import report
 from kg import Error
 from kg.clean.latex import from_latex
-from kg.clean.names import parse_name, split_names
+from kg.clean.name_lists import split_names
+from kg.clean.names import parse_name
 from kg.sparql.syntax.scanner import scan
 from tests.faults import interrupt_writes, serve_while_writing
 from tests.helpers import read

@@ -1,20 +1,21 @@
 """The country at the end of an address."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
-from kg.clean.text import text_key
+from kg.clean.text import text_key, words
 
 # What the databases write, and ISO 3166 does not.
 SPELLINGS = {
     "GB": "England, Scotland, Wales, Northern Ireland, North Ireland, UK, Great Britain",
     "CN": "Peoples R China, PR China, People's Republic of China", "KR": "Korea, Republic of Korea",
-    "RU": "Russia", "TR": "Turkey", "AE": "U Arab Emirates, UAE", "NL": "The Netherlands",
-    "BA": "Bosnia & Herceg", "MK": "Macedonia", "PS": "Palestine", "BN": "Brunei", "MO": "Macau",
-    "CI": "Cote Ivoire, Ivory Coast", "BY": "Byelarus", "CG": "Rep Congo, Congo Brazzaville",
-    "CD": "Dem Rep Congo, Democratic Republic Congo, Congo Kinshasa, DR Congo, Zaire",
-    "TT": "Trinidad Tobago", "DO": "Dominican Rep", "PG": "Papua N Guinea", "XK": "Kosovo",
-    "DE": "Deutschland, Fed Rep Ger, West Germany", "BR": "Brasil", "ES": "España", "IT": "Italia",
+    "RU": "Russia", "TR": "Turkey", "AE": "UAE", "NL": "The Netherlands",
+    "BA": "Bosnia & Herceg", "CV": "Cape Verde", "MM": "Burma", "VA": "Vatican", "FM": "Micronesia",
+    "MK": "Macedonia", "PS": "Palestine", "BN": "Brunei", "MO": "Macau",
+    "CI": "Cote Ivoire, Ivory Coast", "BY": "Byelarus", "CG": "Congo Brazzaville",
+    "CD": "Congo Kinshasa, DR Congo, Zaire",
+    "XK": "Kosovo", "FK": "Falkland Islands", "VC": "Saint Vincent", "SH": "Saint Helena",
+    "DE": "Deutschland, West Germany, Ger Dem Rep", "BR": "Brasil", "ES": "España", "IT": "Italia",
     "US": "USA, US", "SZ": "Swaziland", "LY": "Libyan Arab Jamahiriya",
 }  # fmt: skip
 US_STATE = re.compile(
@@ -24,19 +25,43 @@ US_STATE = re.compile(
 # The country is meant only after one of its cities. After any other, Georgia is the state.
 GEORGIAN = re.compile("Tbilisi|Batumi|Kutaisi|Rustavi|Telavi|Zugdidi|Gori\\b|Georgian")
 
+CONGOLESE = re.compile("Kinshasa|Lubumbashi|Kisangani|Bukavu|Goma|Butembo|Mbuji|Kananga|Kivu")
+SMALL_WORDS = ("and", "the", "of")
+
+
+def _key(name: str) -> tuple[str, ...]:
+    """Gives a name's words in any order, since "Congo, Republic of the" is a country too."""
+    own = (word for word in words(re.sub(r"[\d'’]", "", name)) if word not in SMALL_WORDS)
+    return tuple(sorted("saint" if word == "st" else word for word in own))
+
+
+@lru_cache(maxsize=1 << 12)
+def _code(name: str) -> str:
+    """Gives a country's code. Web of Science cuts words short, as in "Cent Afr Republ"."""
+    if code := _countries().get(key := _key(name)):
+        return code
+    if not 1 < len(key) < 5 or max(map(len, key)) < 3:
+        return ""
+    fitting = {
+        code
+        for full, code in _countries().items()
+        if len(full) == len(key) and all(map(str.startswith, full, key))
+    }
+    return fitting.pop() if len(fitting) == 1 else ""
+
 
 @cache
-def _countries() -> dict[str, str]:
+def _countries() -> dict[tuple[str, ...], str]:
     import pycountry
 
     codes = {
-        text_key(name): country.alpha_2
+        _key(name): country.alpha_2
         for country in pycountry.countries
         for attribute in ("name", "common_name", "official_name")
         if (name := getattr(country, attribute, ""))
     }
     for code, spellings in SPELLINGS.items():
-        codes |= dict.fromkeys(map(text_key, spellings.split(",")), code)
+        codes |= dict.fromkeys(map(_key, spellings.split(",")), code)
     return codes
 
 
@@ -59,6 +84,12 @@ def states() -> dict[str, str]:
 
 def split_off_country(parts: list[str]) -> tuple[list[str], str]:
     """Gives the parts before the country, and the country's code, if one of the last two is it."""
+    if (
+        len(parts) > 1
+        and re.search("(?i)rep|islands", parts[-1])
+        and (code := _code(" ".join(parts[-2:])))
+    ):
+        return parts[:-2], code
     for at in reversed(range(len(parts))[-2:]):
         key = text_key(re.sub(r"\d", "", parts[at]))
         is_state = key == "georgia" and not GEORGIAN.search(" ".join(parts))
@@ -66,8 +97,17 @@ def split_off_country(parts: list[str]) -> tuple[list[str], str]:
             return parts[:at], "AU"
         if is_state or US_STATE.search(parts[at]):
             return parts[:at], "US"
-        if code := _countries().get(key) or (at and states().get(key)):
+        if key == "congo" and CONGOLESE.search(" ".join(parts)):
+            return parts[:at], "CD"
+        if (
+            code := _code(parts[at])
+            or _countries().get((key,), "")
+            or (states().get(key, "") if at else "")
+        ):
             return parts[:at], code
     if parts and (match := re.fullmatch(r"(.+) (?:USA|U\.S\.A)", parts[-1])):
         return [*parts[:-1], match[1]], "US"
+    # Some leave out the commas, so that the country follows the postcode.
+    if parts and (match := re.fullmatch(r"(.*\d) (\D+)", parts[-1])) and (code := _code(match[2])):
+        return [*parts[:-1], match[1]], code
     return parts, ""

@@ -57,6 +57,14 @@ def clean_doi(text: str, report: Report = ignore) -> str:
     return doi
 
 
+def short_doi(text: str) -> str:
+    """Gives the "abc123" of "10/abc123", an alias from shortdoi.org, which Zotero can fill in."""
+    match = re.fullmatch(
+        r"(?:doi: ?|https?://(?:dx\.)?doi\.org/)?10/([a-z0-9]{3,12})", text.strip().lower()
+    )
+    return match[1] if match else ""
+
+
 def _ends_in_stray_bracket(doi: str) -> bool:
     opening = {")": "(", "]": "[", ">": "<"}.get(doi[-1])
     return opening is not None and doi.count(doi[-1]) > doi.count(opening)

@@ -7,8 +7,9 @@ table of symbols is used.
 import re
 import unicodedata
 from functools import cache, lru_cache
+from html.entities import html5
 
-from kg.clean.text import Report, clean_text, excerpt, ignore
+from kg.clean.text import Report, clean_text, excerpt, ignore, superscript
 
 ACCENTS = {
     "`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", "=": "\u0304", "u": "\u0306",
@@ -27,7 +28,8 @@ SYMBOLS = {
     "TeX": "TeX", "LaTeX": "LaTeX", "BibTeX": "BibTeX", "sim": "∼", "quad": " ", "qquad": " ",
     "par": " ", "newline": " ", "newblock": " ", "space": " ", "hyphen": "-", "varGamma": "Γ",
     "textless": "<", "textgreater": ">", "textbar": "|", "lt": "<", "gt": ">", "copyright": "©",
-    "item": " ", "atsign": "@", "P": "¶", "S": "§", "cprime": "ʹ",
+    "item": " ", "atsign": "@", "P": "¶", "S": "§", "cprime": "ʹ", "hyp": "-", "imath": "ı",
+    "jmath": "ȷ", "mathsemicolon": ";",
     "\\": " ", " ": " ", ",": " ", ";": " ", ":": " ", "\n": " ", "\t": " ",
     "-": "", "/": "", "!": "", "@": "", "": "",
 }  # fmt: skip
@@ -45,6 +47,7 @@ TOKEN = re.compile(
     | \\unicode\{(?P<code>\d{1,5})\}
     | (?P<hidden>\\(?:[vh]?phantom|[hv]space\*?|noopsort|noop|label|href|selectlanguage)
         \s*(?:\{(?:\\[{}]|[^{}]){0,200}\}|\\[{}]))
+    | \\kern\s*-?[\d.]+\s*[a-z]{2}
     | \\discretionary\{[^{}]{0,80}\}\{[^{}]{0,80}\}
     | \\(?P<fraction>frac|binom)\s*\{(?P<above>[^{}]{0,80})\}\{(?P<below>[^{}]{0,80})\}
     | \\cite[pt]?\{(?P<cited>[^{}]{0,200})\}
@@ -54,9 +57,28 @@ TOKEN = re.compile(
     | (?P<text>[^\\{}$~^_`'-]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
-WITH_ARGUMENTS = ("url", "path", "doi", "href", "unicode", "frac", "binom", "cite", "noopsort")
+WITH_ARGUMENTS = (
+    "url",
+    "path",
+    "doi",
+    "href",
+    "unicode",
+    "frac",
+    "binom",
+    "cite",
+    "noopsort",
+    "kern",
+)
 MARKS = {"{": "", "}": "", "~": " ", "--": "–", "---": "—", "``": "“", "''": "”"}
-LATEX_SYNTAX = re.compile(r"[\\$~]|--|``|''")
+LATEX_SYNTAX = re.compile(r"[\\$~]|--|``|''|\"=")
+# Publishers write an accent twice, for mathematics and for text.
+EITHER_MODE = re.compile(
+    r"(?s)\\ifmmode\b.{0,80}?\\else(?![a-zA-Z])\s*(.{0,80}?)\\fi(?![a-zA-Z]) ?"
+)
+ESCAPED_COMMAND = re.compile(r"\{?\$\\backslash\$\}?(?=([a-zA-Z]+))")  # Mendeley's.
+EXPONENT = re.compile(r"\{[\d+-]+\}|\d")
+BABEL_HYPHEN = re.compile(r'(?<=[^\W\d])"=(?=[^\W\d])')
+SCRIPT = re.compile(r"\\textsuperscript\s*\{([^{}\\]*)\}|\$\^\{?(?:\\\w+\s*\{?)?(st|nd|rd|th)\}*\$")
 # A price is no formula: "$5 and $10".
 FORMULA = re.compile(r"\$(?!\d[\d,.]*[kKMB]?[\s/-][^$\\^_=]*\$\d)(?:\\.|[^$\\]){0,1000}\$")
 # Reference managers escape the LaTeX that was pasted into them, and registries pass it on.
@@ -76,10 +98,13 @@ ESCAPES = {
 def from_latex(text: str, report: Report = ignore) -> str:
     if not LATEX_SYNTAX.search(text):
         return text.replace("{", "").replace("}", "")
+    text = SCRIPT.sub(_script, without_workarounds(text))
     pieces: list[str] = []
     accents = ""
     in_math = False
-    for token in TOKEN.finditer(text):
+    position = 0
+    while token := TOKEN.match(text, position):
+        position = token.end()
         command = token["word"] or token["char"]
         mark = token["mark"]
         piece = ""
@@ -95,6 +120,8 @@ def from_latex(text: str, report: Report = ignore) -> str:
             piece, accents = {"\u0303": "~", "\u0302": "^"}.get(accents, ""), ""
         elif mark == "^" and in_math and text.startswith(("\\circ", "{\\circ"), token.end()):
             pass  # "^\circ" is the degree sign alone.
+        elif mark == "^" and in_math and (raised := EXPONENT.match(text, token.end())):
+            piece, position = superscript(raised[0].strip("{}")), raised.end()
         elif mark:
             piece = "" if in_math and mark == "_" else MARKS.get(mark, mark)
         else:
@@ -103,6 +130,16 @@ def from_latex(text: str, report: Report = ignore) -> str:
             piece, accents = DOTLESS.get(piece[0], piece[0]) + accents + piece[1:], ""
         pieces.append(piece)
     return unicodedata.normalize("NFC", "".join(pieces))
+
+
+def without_workarounds(text: str) -> str:
+    """Gives LaTeX as a person would write it, without what programs put in for TeX's sake."""
+    text = BABEL_HYPHEN.sub("-", EITHER_MODE.sub(r"{\1}", text))
+    return ESCAPED_COMMAND.sub(lambda m: "\\" if is_known_command(m[1]) else m[0], text)
+
+
+def _script(match: re.Match[str]) -> str:
+    return f"{{{match[2] or superscript(match[1])}}}"
 
 
 @lru_cache(maxsize=4096)
@@ -138,7 +175,7 @@ def _command(token: re.Match[str], name: str, in_math: bool, report: Report) -> 
     gap = token["gap"] or ""
     if name in SYMBOLS:
         return SYMBOLS[name] + (gap if name.endswith("TeX") else "")
-    if not name.isalpha():
+    if not (name.isalpha() and name.isascii()):
         return name
     if STYLE.fullmatch(name):
         return ""
@@ -168,7 +205,9 @@ def _symbol(name: str) -> str:
     text = getattr(spec, "simplify_repl", None)
     if isinstance(text, str) and text and "%" not in text:
         return text
-    return _encoder_symbols().get(name, "")
+    # textgreek has "\textbeta", and converters leave HTML's names, as in "\mdash".
+    entity = name.removeprefix("text")
+    return _encoder_symbols().get(name) or (html5.get(f"{entity};", "") if len(entity) > 3 else "")
 
 
 @cache

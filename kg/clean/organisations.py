@@ -12,7 +12,15 @@ ORGANISATION = re.compile(
     r"\b(?:group|consortium|collaborat(?:ion|ive|ors)|committee|team|society|association|council"
     r"|institute|university|organi[sz]ation|foundation|cent(?:er|re)|laborator(?:y|ies)|agency"
     r"|department|ministry|commission|investigators|network|project|initiative|corporation|inc"
-    r"|ltd|gmbh|llc|contributors|developers|task force|office|bureau|academy)\b",
+    r"|ltd|gmbh|llc|contributors|developers|task force|office|bureau|academy"
+    # The same in Web of Science's abbreviations, and in other languages.
+    r"|grp|univ|universi(?:dade?|t[aàäé]t?|teit)|(?:institut|istitut)[oe]?|minist[eè]re|minist[eé]rio"
+    r"|ministerium|gesellschaft|bundesamt|associa[cç][aã]o|asociaci[oó]n|funda[cç][aã]o|fundaci[oó]n"
+    r"|organi[sz]a[cç](?:[aã]o|i[oó]n)|soci[eé]t[eé]|sociedade?|mus[eé]e|biblioth[eè]que|facultad"
+    r"|associates|collecti(?:f|ve)|editorial|academies|cent(?:er|re)s|convention|grupo)\b"
+    r"|^The (?!.*\b(?:Nguyen|Tran|Le|Pham|Hoang|Vu|Bui|Do|Ngo|Dang)$)\w+ \w"  # Thế is a given name.
+    r"|(?-i:[A-Z]\w+ (?:of|for|für)(?: the)? [A-Z]\w+ \w)"
+    r"|[\u4e00-\u9fff]{3}(?:[局会會厅室院所部社组]|中心|公司|大学|大學)$",
     re.IGNORECASE,
 )
 # Those of them that are family names too. A rare one needs a comma or an initial to count as one.
@@ -32,6 +40,14 @@ IMPERSONAL = re.compile(
     r"|\w*(?:tions?|tics|mics|nics|ional|ical|mental|tural|olog(?:y|ies)|systems))\b)"
     r"|\bU\. ?[SKN]\.|\b(?:US|USA|UK|UN|EU|AG)\b|[\d&/@:]"
 )
+# One word that is an acronym, or has a capital within, unlike "McKee".
+BRAND = re.compile(
+    r"[A-Z][A-Z\d]{2,}|(?!Ma?c|D[aeiu]|L[ae]|Van|O')[A-Za-z]+[a-z][A-Z]\w*|\S*[A-Z]{2}\S*"
+)
+WOS_GROUP = re.compile(
+    r"(?i)\b(?:assoc|soc|int|natl|amer|comm|coll|inst|ctr|res|hlth|stud(?:y|ies)|trials?|working"
+    r"|collabor\w*|consorti\w*|investigat\w*|initia\w*|registry|program\w*|cohort)\b"
+)
 INITIALS = re.compile(r"(?:[A-Z]\.-?)+|[A-Z]")
 MAX_WORDS_IN_NAME = 6
 
@@ -39,6 +55,18 @@ MAX_WORDS_IN_NAME = 6
 def is_organisation(text: str) -> bool:
     """Tells whether a name says that it is an organisation's, unlike "Alexandre Bureau"."""
     return ORGANISATION.search(text) is not None and not _has_noun_as_family_name(text)
+
+
+def is_brand(word: str) -> bool:
+    """Tells whether a one-word name is written as only a group's is, like "IEEE" or "OpenAI"."""
+    return BRAND.fullmatch(word) is not None
+
+
+def is_group_in_wos(text: str) -> bool:
+    """Tells a group from the few people whose names Web of Science writes without a comma."""
+    first, *others = text.split()
+    has_acronym = is_brand(first) and not all(map(str.isupper, others))
+    return has_acronym or bool(IMPERSONAL.search(text) or WOS_GROUP.search(text))
 
 
 def sounds_personal(text: str) -> bool:

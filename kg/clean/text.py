@@ -26,6 +26,11 @@ BLOCK_TAG = re.compile(
     r"(?:\s[^<>]{0,400}=[^<>]{0,400}|\s*)/?>",
     re.IGNORECASE,
 )
+SCRIPT = re.compile(r"(?is)<(?:\w+:)?(su[bp]|inf)>(.{0,200}?)</(?:\w+:)?\1>")
+SUPERSCRIPTS = str.maketrans("0123456789+-−–=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+# The endings of ordinals, and marks.
+RAISED_ANYWAY = re.compile(r"(?i)st|nd|rd|th|e|er|re|[eè]me|o|a|tm|[®™©*∗†‡°′'’]*")
 ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 # XML cannot carry these, so one of them would spoil every XML result that holds it.
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -46,7 +51,7 @@ TYPOGRAPHY = (
 )
 ENDS_IN_ABBREVIATION = re.compile(r"(?:\.\.|\b(?:[^\W\d]\.){2}|\b(?:etc|al|Inc|Ltd|Jr)\.)$")
 PLACEHOLDERS = frozenset(
-    {"", "-", "--", "?", "??", "n/a", "na", "nan", "null", "unknown", "n.d.", "#n/a"}
+    {"", "-", "--", "?", "??", "n/a", "na", "nan", "null", "unknown", "n.d.", "#n/a", "none"}
 )
 # Letters that Unicode does not decompose into a base and an accent.
 STROKED = str.maketrans(
@@ -89,12 +94,32 @@ def clean_text(text: str, report: Report = ignore) -> str:
 def strip_markup(text: str) -> str:
     for _ in range(NESTED_ESCAPES):  # Aggregators escape what was escaped already.
         plain = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-        plain = without_mathml(plain)
+        plain = SCRIPT.sub(_script, without_mathml(plain))
         plain = BLOCK_TAG.sub(" ", INLINE_TAG.sub("", plain))
         if plain == text:
             break
         text = plain
     return text
+
+
+def _script(match: re.Match[str]) -> str:
+    text = INLINE_TAG.sub("", match[2])
+    follows_digit = match.string[match.start() - 1 : match.start()].isdecimal()
+    return superscript(text) if match[1].lower() == "sup" else subscript(text, follows_digit)
+
+
+def superscript(text: str) -> str:
+    """Gives plain text that means what the raised text does: "10³" is not "103"."""
+    if RAISED_ANYWAY.fullmatch(bare := text.strip()):
+        return text
+    return (
+        text.translate(SUPERSCRIPTS) if set(map(ord, bare)) <= SUPERSCRIPTS.keys() else f"^{text}"
+    )
+
+
+def subscript(text: str, follows_digit: bool) -> str:
+    """Gives plain text for lowered text. "CO2" is clear enough, but "P21" is not "P2₁"."""
+    return text.translate(SUBSCRIPTS) if follows_digit else text
 
 
 def repair_encoding(text: str, report: Report = ignore) -> str:

@@ -71,7 +71,9 @@ NUMERAL = re.compile(
 )
 UNPUBLISHED = re.compile(
     r"(?i)\W*(?:(?:currently )?(?:under|in) (?:submission|review|revision|preparation|press)"
-    r"|submitted(?: for (?:publication|review))?|to appear|forthcoming|unpublished|manuscript)\W*"
+    r"|submitted(?: for (?:publication|review))?|to appear|forthcoming|accepted|draft"
+    r"|(?:unpublished|mimeo(?:graph)?|personal communication)\b.*"
+    r"|(?:manuscript|ms\.)(?:[,.].*)?)\W*"
 )
 MEETING_START = re.compile(r"(?i)(?:in:? )?(?:proc(?:\b|eedings)|\w+[ '-]+(?:\d\d){1,2}\W*$)")
 _MONTH = (

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from kg.clean.latex import from_latex, to_latex
-from kg.clean.names import could_be_two
+from kg.clean.name_lists import could_be_two
 from kg.clean.numbers import MONTHS
+from kg.clean.rich_text import Run, as_latex
 from kg.clean.text import CJK, clean_text, without_final_stop
 from kg.export.citation import Citation
 from kg.model import RETRACTED, Kind, Name, Signature
@@ -76,7 +77,9 @@ def _title(citation: Citation) -> str:
     long_words = re.findall(r"\b[^\W\d_]{5,}", title)
     lower_case = [word for word in long_words if word.islower()]
     is_sentence = len(lower_case) > len(long_words) / 2
-    return (NAMES if is_sentence else ACRONYMS).sub(r"{\g<0>}", to_latex(title))
+    capitals = NAMES if is_sentence else ACRONYMS
+    runs = citation.work.rich_title or [Run(title)]
+    return as_latex(runs, lambda text: capitals.sub(r"{\g<0>}", to_latex(text)))
 
 
 def modelled_fields(citation: Citation) -> dict[str, str]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from kg.clean.identifiers import doi_in_link
 from kg.clean.privacy import without_secrets
+from kg.clean.rich_text import as_tagged
 from kg.clean.text import words
 from kg.model import (
     MORE_AUTHORS,
@@ -27,7 +28,7 @@ from kg.vocabulary import DBLP
 AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; not private.
 PUBLIC = (
     *AS_WRITTEN, "howpublished", "month", "organization", "chapter", "type", "date", "translator",
-    "urldate", "volumes", "pubstate",
+    "urldate", "volumes", "pubstate", "version", "pagetotal",
 )  # fmt: skip
 SMALL_WORDS = frozenset({"a", "an", "the", "on", "of", "in", "to", "for", "and"})
 TEXTS = ("title", "venue", "abstract", "address", "publisher", "school", "series")
@@ -63,7 +64,13 @@ class Citation(NamedTuple):
 
     @property
     def doi(self) -> str:
-        return "".join(self.work.dois[:1])
+        short = self.other_id("shortdoi")
+        return "".join(self.work.dois[:1]) or (short and f"10/{short}")
+
+    @property
+    def tagged_title(self) -> str:
+        """The title with its italics and scripts in HTML's tags, as CSL and RIS have them."""
+        return as_tagged(self.work.rich_title) or self.work.title
 
     @property
     def is_retracted(self) -> bool:
@@ -103,10 +110,13 @@ class Citation(NamedTuple):
     @property
     def urls(self) -> list[str]:
         """The work's links, without DOI links, which an importer would take for its DOI."""
-        urls = [url for url in self.work.urls if not doi_in_link(url)]
+        urls = [url for url in self.work.urls if not (doi_in_link(url) or self._is_short(url))]
         arxiv = self.other_id("arxiv")
         is_linked = any(arxiv in url for url in urls)
         return urls if is_linked or not arxiv else [*urls, f"https://arxiv.org/abs/{arxiv}"]
+
+    def _is_short(self, url: str) -> bool:
+        return url == f"https://doi.org/{self.other_id('shortdoi')}"
 
     @property
     def pubmed_url(self) -> str:

@@ -37,7 +37,12 @@ BIBLATEX_TYPES = {
 }  # fmt: skip
 NUMBERS = {Kind.ARTICLE: "issue", Kind.REPORT: "number", Kind.MISC: "number"}
 UNPRINTED = ("Proceedings", "Informal", "Reference", "Data")
-IN_CSL = ("translator", "date")  # The fields of BibTeX that are read back from CSL's own.
+IN_CSL = (
+    "translator",
+    "date",
+    "version",
+    "pagetotal",
+)  # The fields of BibTeX that are read back from CSL's own.
 ISO_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?)?", re.ASCII)
 
 
@@ -61,7 +66,7 @@ def item_of(citation: Citation) -> dict[str, Any]:
     item = {
         "id": citation.key,
         "type": TYPES[citation.type],
-        "title": work.title,
+        "title": citation.tagged_title,
         "original-title": "".join(title for title, _ in work.other_titles[:1]),
         "author": [_name(each.name) for each in work.authors],
         "editor": [_name(each.name) for each in citation.editors],
@@ -75,7 +80,9 @@ def item_of(citation: Citation) -> dict[str, Any]:
         NUMBERS.get(work.kind, "collection-number" if work.series else "issue"): work.issue,
         "collection-title": work.series,
         "page": work.pages,
+        "number-of-pages": _text(citation, "pagetotal"),
         "edition": work.edition,
+        "version": _text(citation, "version"),
         "publisher": work.school or work.publisher or _how_published(citation),
         "publisher-place": work.address,
         "archive_location": work.accession,

@@ -17,7 +17,8 @@ KEY = "kg-key"
 TAGS = {"Emph": "i", "Strong": "b", "Superscript": "sup", "Subscript": "sub"}
 QUOTES = {"DoubleQuote": ("“", "”"), "SingleQuote": ("‘", "’")}
 # pandoc reads tags in a value, so a "<" passes through it as a private character.
-HIDING, SHOWING = str.maketrans("<", "\ue001"), str.maketrans("\ue001", "<")
+TAG_START = "\ue002"  # Stands for the "<" of a tag that is meant.
+HIDING, SHOWING = str.maketrans(f"<{TAG_START}", "\ue001<"), str.maketrans("\ue001", "<")
 
 
 class Run(NamedTuple):

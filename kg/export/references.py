@@ -7,10 +7,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from kg.clean.rich_text import as_tagged
+from kg.clean.text import superscript
 from kg.errors import Error
 from kg.export.citation import Citation
 from kg.export.csl import item_of
-from kg.export.pandoc import Item, Run, rendered
+from kg.export.pandoc import TAG_START, Item, Run, rendered
 from kg.model import RETRACTED, Name, Publication
 
 STYLES = {"apa": "apa", "ieee": "ieee", "acm": "association-for-computing-machinery"}
@@ -63,6 +65,8 @@ def _signed(publication: Publication) -> Iterator[tuple[Name, str]]:
 def _item(publication: Publication, bold: str) -> Item:
     citation = Citation.of(publication, with_extras=False)
     item = {name: value for name, value in item_of(citation).items() if name not in UNSTYLED}
+    if runs := citation.work.rich_title:
+        item["title"] = as_tagged(runs, TAG_START)
     if citation.is_retracted:  # Few styles print the genre, so it is added to all.
         del item["genre"]
     for role, paths in (("author", publication.authors), ("editor", publication.editors)):
@@ -115,7 +119,8 @@ def _tags(run: Run) -> tuple[str, ...]:
 
 
 def _marked_up(run: Run, format_name: str) -> str:
-    text = escaped(run.text, format_name)
+    is_raised = "sup" in run.tags and format_name != "html"
+    text = escaped(superscript(run.text) if is_raised else run.text, format_name)
     for tag in reversed(run.tags):
         if format_name == "html":
             text = f"<{tag}>{text}</{tag}>"

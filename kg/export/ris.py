@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from kg.clean.latex import from_latex
 from kg.export.citation import Citation, listed
 from kg.model import PUBLISHED_IN, Kind
 
@@ -38,10 +39,16 @@ def _fields(citation: Citation) -> list[tuple[str, str]]:
     first, _, last = work.pages.partition("-")
     # For other kinds, T2 is a series or a department.
     is_part = work.kind in (Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION)
+    is_thesis = work.kind in (Kind.PHD_THESIS, Kind.MASTERS_THESIS)
+    is_counted = is_thesis or work.kind is Kind.BOOK  # Then SP alone is the number of pages.
+    is_typed, is_versioned = (
+        is_thesis or work.kind is Kind.REPORT,
+        citation.type in ("data", "software"),
+    )
     return [
         ("TY", TYPES[citation.type]),
         ("ID", citation.key),
-        ("TI", work.title),
+        ("TI", citation.tagged_title),
         *(("TT", title) for title, _ in work.other_titles),
         *(("AU", listed(each.name)) for each in work.authors),
         *(("ED", listed(each.name)) for each in citation.editors),
@@ -51,13 +58,16 @@ def _fields(citation: Citation) -> list[tuple[str, str]]:
         ("T3", work.series),
         ("VL", work.volume),
         ("IS", work.issue),
-        ("SP", first),
-        ("EP", last),
-        ("ET", work.edition),
+        ("SP", first or (citation.as_written("pagetotal") if is_counted else "")),
+        ("EP", last or (first if is_counted else "")),
+        (
+            "ET",
+            work.edition or (from_latex(citation.as_written("version")) if is_versioned else ""),
+        ),
         ("PB", work.school or work.publisher),
         ("CY", work.address),
         ("LA", work.language),
-        ("M3", citation.subtype),
+        ("M3", citation.subtype or (from_latex(citation.as_written("type")) if is_typed else "")),
         *(("SN", number) for number in (*citation.isbns, *work.issns)),
         ("DO", citation.doi),
         *_accession(citation),

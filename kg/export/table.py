@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from kg.clean.names import split_names
+from kg.clean.name_lists import split_names
 from kg.export.citation import Citation, listed
 from kg.model import Signature, Work
 from kg.model.fields import LABELLED

@@ -1,12 +1,10 @@
 """Reads stored sources part by part on the pool. A part that the index knows is not read again."""
 
 import gzip
-import hashlib
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -15,6 +13,7 @@ from kg.clean.numbers import counted
 from kg.clean.text import distinct
 from kg.errors import UnreadableError
 from kg.harvest import service_of
+from kg.ingest.contexts import Contexts, digest_of
 from kg.ingest.harvesting import pages_of
 from kg.ingest.pool import Pool
 from kg.ingest.reading_jobs import Found, Job, Result, read_part
@@ -27,12 +26,25 @@ from kg.store.index import SourceStats, decode_record, encode
 from kg.store.manifest import Source
 from kg.store.writer import IndexWriter, Row
 
+if TYPE_CHECKING:
+    from kg.readers import Part
+
 NO_PAGE = "the service lists none"
 UNSERVED = (
     "left out {} about other things than publications, authorship and venues; "
     "to serve all, name the source in own_sources"
 )
 Parts = dict[bytes, Result]  # By the hash of the job.
+
+
+class Step(NamedTuple):
+    """One part of a source on its way through the reader."""
+
+    source: str
+    digest: bytes  # Of all that decides its result.
+    part: bytes  # The digest of the part alone.
+    context: bytes  # The digest of its context, if it has one.
+    lines_before: int
 
 
 @dataclass(eq=False)
@@ -65,8 +77,6 @@ class Reading:
         stats.formats = list(distinct(stats.formats + part.formats))
         stats.people, stats.problems = len(self.lines) - stats.records, len(self.problems)
         stats.skipped += sum(problem.skipped for problem in part.problems)
-        if part.needs_neighbours and stats.neighbours is None:
-            stats.neighbours = ""
 
     def finish(self, name: str) -> None:
         """Adds the problems of the source as a whole."""
@@ -94,7 +104,11 @@ class Reader:
         pool: Pool,
         scratch: Scratch,
         own_sources: Collection[str],
+        indexed: Sequence[Source],
     ) -> None:
+        """`indexed` are the sources from which the index was built."""
+        self._contexts = Contexts(index, pool, self._parts_of, indexed)
+        self._results: dict[str, Parts] = {}  # Of each source's last reading in this write.
         self._copies, self._index, self._pool, self._own = copies, index, pool, own_sources
         self.scratch = scratch
         self.rows = Spool[int, Row](scratch, Row)  # Of all the records that it has read.
@@ -109,30 +123,32 @@ class Reader:
     def changed(
         self, sources: Sequence[Source], known: Mapping[str, SourceStats]
     ) -> dict[str, Reading]:
-        """Reads the sources that differ from what is `known`, and those whose macros may."""
+        """Reads the sources that differ from what is `known`, and those whose context does."""
         new = [s for s in sources if s.name not in known or known[s.name].version != s.content]
-        readings = self._read({source: [] for source in new})
+        readings = self._read({source: {} for source in new})
         stats = {**known, **{name: reading.stats for name, reading in readings.items()}}
-        bibtex = [s for s in sources if "BibTeX" in stats[s.name].formats and not s.is_remote]
-        again, has_copy = {}, cache(lambda source: self._copies.is_intact(source.hash))
-        for source in (source for source in bibtex if stats[source.name].neighbours is not None):
-            beside = [s for s in bibtex if s != source and s.folder == source.folder]
-            if _versions(beside) != stats[source.name].neighbours and has_copy(source):
-                again[source] = beside
-        readings |= self._read({s: [*filter(has_copy, beside)] for s, beside in again.items()})
-        for source, beside in again.items():
-            readings[source.name].stats.neighbours = _versions(beside)
-        return readings
+        outdated = self._contexts.outdated(sources, stats)
+        has_copy = self._copies.is_intact
+        return readings | self._read({s: new for s, new in outdated.items() if has_copy(s.hash)})
 
-    def _read(self, sources: Mapping[Source, list[Source]]) -> dict[str, Reading]:
+    def _read(self, sources: Mapping[Source, Mapping[int, bytes]]) -> dict[str, Reading]:
+        """Reads sources, each given with the contexts of its parts by their numbers."""
         readings = {source.name: Reading(SourceStats(source.content)) for source in sources}
         uses = Counter[str]()
-        for name, digest, lines_before, part in self._parts(sources):
+        for step, part in self._steps(sources):
             self.rows.update((row.id, row) for row in part.rows)
             records = [self._numbered(each, uses) for each in part.records]
-            readings[name].parts[digest] = part = replace(part, records=records, rows=[])
-            readings[name].extend(part, lines_before)
+            reading = readings[step.source]
+            reading.parts[step.digest] = part = replace(part, records=records, rows=[])
+            reading.extend(part, step.lines_before)
+            if part.needs_context or step.context:
+                reading.stats.contexts[len(reading.stats.parts)] = step.context
+            reading.stats.parts.append(step.part)
         for name, reading in readings.items():
+            # That a part needs a context is worth knowing the next time too.
+            tried = self._results.get(name, {}).items()
+            reading.parts |= {digest: part for digest, part in tried if part.needs_context}
+            self._results[name] = reading.parts
             reading.finish(name)
         return readings
 
@@ -147,57 +163,59 @@ class Reader:
         self.rows[row.id] = row
         return replace(record, id=id, mention=row.id)
 
-    def _parts(
-        self, sources: Mapping[Source, list[Source]]
-    ) -> Iterator[tuple[str, bytes, int, Result]]:
-        """Yields each part in order: its source, its hash, the lines before it, and its result."""
-        waiting: deque[tuple[str, bytes, int, Result | None]] = deque()
+    def _steps(
+        self, sources: Mapping[Source, Mapping[int, bytes]]
+    ) -> Iterator[tuple[Step, Result]]:
+        """Yields the result of each part in order. Only the unknown parts are read."""
+        waiting: deque[tuple[Step, Result | None]] = deque()
         done, total = 0, sum(self._copies.path(each.hash).stat().st_size for each in sources)
 
         def unknown_jobs() -> Iterator[Job]:
             nonlocal done
-            for source, beside in sources.items():
+            for source, contexts in sources.items():
                 known = msgpack.decode(self._index.parts(source.name) or encode({}), type=Parts)
+                known |= self._results.get(source.name, {})
                 lines, start = 0, done
-                for job, position in self._jobs(source, beside):
-                    digest = hashlib.sha256(encode(job)).digest()
-                    waiting.append((source.name, digest, lines, known.get(digest)))
+                for number, (job, position) in enumerate(self._jobs(source)):
+                    job = replace(job, context=contexts.get(number, b""))
+                    part, context = digest_of(job.part), job.context and digest_of(job.context)
+                    digest = digest_of((part, context, replace(job, part=None, context=b"")))
+                    waiting.append(
+                        (Step(source.name, digest, part, context, lines), known.get(digest))
+                    )
                     lines += job.data.count(b"\n") if job.replaced is None else 0
                     self._pool.progress("reading", done := start + position, total)
                     if digest not in known:
                         yield job
 
-        def known_parts() -> Iterator[tuple[str, bytes, int, Result]]:
-            while waiting and (part := waiting[0][3]):
-                yield *waiting.popleft()[:3], part
+        def known_parts() -> Iterator[tuple[Step, Result]]:
+            while waiting and (result := waiting[0][1]):
+                yield waiting.popleft()[0], result
 
         for data in self._pool.map(read_part, unknown_jobs(), lambda job: len(job.data)):
             yield from known_parts()
-            yield *waiting.popleft()[:3], msgpack.decode(data, type=Result)
+            yield waiting.popleft()[0], msgpack.decode(data, type=Result)
         yield from known_parts()
 
-    def _jobs(self, source: Source, beside: list[Source]) -> Iterator[tuple[Job, int]]:
-        """Yields a job for each part, with the number of stored bytes that have been read."""
-        from kg.readers.parts import cut
+    def _parts_of(self, source: Source) -> Iterator["Part"]:
+        jobs = self._jobs(source) if self._copies.is_intact(source.hash) else ()
+        return (job.part for job, _ in jobs if job.part)
 
-        job, path = Job(source.name, source.slice), self._copies.path
+    def _jobs(self, source: Source) -> Iterator[tuple[Job, int]]:
+        """Yields a job for each part, with the number of stored bytes that have been read."""
+        from kg.readers.parts import Part, cut
+
+        job, path = Job(source.name, source.slice), self._copies.path(source.hash)
         if service_of(source.location):
             for page, replaced in pages_of(source, self._copies):
                 if page.records.keys() - replaced:
                     keys = sorted({*replaced, *filter(None, map(page.aliases.get, replaced))})
-                    yield replace(job, data=page.data, replaced=keys, owner=page.owner), 0
+                    yield replace(job, part=Part(page.data), replaced=keys, owner=page.owner), 0
             return
-        others = [(s.name, self._copies.read(s.hash), s.encoding) for s in beside]
-        job = replace(
-            job, encoding=source.encoding, neighbours=others, is_own=job.source in self._own
-        )
+        job = replace(job, is_own=job.source in self._own)
         try:
-            with unpacking(), path(source.hash).open("rb") as stored, gzip.open(stored) as stream:
-                for data in cut(cast(BinaryIO, stream)):
-                    yield replace(job, data=data), stored.tell()
+            with unpacking(), path.open("rb") as stored, gzip.open(stored) as stream:
+                for part in cut(cast(BinaryIO, stream), source.encoding):
+                    yield replace(job, part=part), stored.tell()
         except UnreadableError as error:
             yield replace(job, error=str(error)), 0
-
-
-def _versions(sources: list[Source]) -> str:
-    return " ".join(sorted(f"{source.name} {source.content}" for source in sources))

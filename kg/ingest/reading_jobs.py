@@ -3,8 +3,9 @@
 import hashlib
 import logging
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from kg.clean.text import distinct, text_key
@@ -16,6 +17,9 @@ from kg.model import Problem, Profile, Record, Slice, Statement
 from kg.store.index import encode
 from kg.store.writer import Row
 
+if TYPE_CHECKING:
+    from kg.readers import Part
+
 LOG = logging.getLogger(__name__)
 OUTSIDE_SLICE = "none is within its --only and --years"
 NO_PUBLICATION = "it describes no publication in a way that bibkg knows"
@@ -26,13 +30,16 @@ class Job(Struct, frozen=True):
 
     source: str
     slice: Slice | None = None
-    data: bytes = b""
-    encoding: str = ""
-    neighbours: Sequence[tuple[str, bytes, str]] = ()  # Name, data and encoding.
+    part: "Part | None" = None
+    context: bytes = b""  # What its BibTeX uses of the rest of its folder.
     error: str = ""
     replaced: Sequence[str] | None = None  # For a page of a harvest, the keys that no longer count.
     owner: Owner | None = None
     is_own: bool = False  # Whether it is in `own_sources`, so that all its statements are served.
+
+    @property
+    def data(self) -> bytes:
+        return self.part.data if self.part else b""
 
 
 class Found(Struct, array_like=True, gc=False):
@@ -54,7 +61,7 @@ class Result(Struct):
     problems: list[Problem] = []
     statements: list[str] = []
     formats: list[str] = []
-    needs_neighbours: bool = False
+    needs_context: bool = False  # If so, it was not read.
     why_empty: str = ""
     is_cut: bool = False
     unserved: int = 0  # Statements.
@@ -81,14 +88,19 @@ def read_part(job: Job) -> bytes:
 def _read(job: Job) -> Result:
     from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
     from kg.readers.bibliometrics import unused_columns
+    from kg.readers.bibtex.context import Context, NeedsContextError
     from kg.readers.slices import keeps
     from kg.readers.source import is_partial
 
-    result = Result()
-    beside = [(name, readers.Part(data, codec)) for name, data, codec in job.neighbours]
-    reading = readers.read(readers.Part(job.data, job.encoding), beside)
-    result.formats, result.needs_neighbours = reading.formats, reading.needs_neighbours
-    result.is_cut = reading.is_cut
+    assert job.part
+    context = msgpack.decode(job.context, type=Context) if job.context else None
+    try:
+        if job.part.needs_context and not context:
+            raise NeedsContextError
+        reading = readers.read(job.part, context, stands_alone=job.replaced is not None)
+    except NeedsContextError:
+        return Result(formats=["BibTeX"], needs_context=True)
+    result = Result(formats=reading.formats, is_cut=reading.is_cut)
     result.why_empty = OUTSIDE_SLICE if job.slice else reading.why_empty or NO_PUBLICATION
     for item in reading.items:
         is_replaced = getattr(item, "key", None) in (job.replaced or ())
@@ -111,6 +123,17 @@ def _read(job: Job) -> Result:
         extras = (item.work.extra for item in reading.items if isinstance(item, Record))
         result.unused_columns = list(distinct(n for its in extras for n in unused_columns(its)))
     return result
+
+
+def survey_part(part: "Part") -> bytes:
+    from kg import readers
+
+    try:
+        return encode(readers.survey(part))
+    except (OSError, MemoryError):
+        raise
+    except Exception:  # Reading the part will report it.
+        return encode({})
 
 
 def _made_key(record: Record) -> str:

@@ -63,7 +63,8 @@ class Revision(ExitStack):
             scratch = Scratch(opened.enter_context(TemporaryFile(dir=folder)))
             pending = opened.enter_context(SpooledTemporaryFile(1 << 20, dir=str(folder)))
             self.known = self.index.source_stats()
-            self._reader = Reader(Copies(workspace), self.index, pool, scratch, recipe.own_sources)
+            copies, indexed = Copies(workspace), base.manifest.stored if base else []
+            self._reader = Reader(copies, self.index, pool, scratch, recipe.own_sources, indexed)
             logged = Lasting.of(workspace, b"", "").history
             # Whether `iris.jsonl` has all that the cache knows of IRIs, and no more.
             is_saved = bool(last and not last.has_unsaved_iris and last.lasting.history == logged)
@@ -97,6 +98,7 @@ class Revision(ExitStack):
         previous = Generation(self._workspace, base.generation) if base else None
         names = [*(self.known.keys() - {source.name for source in intake.stored}), *readings]
         edits = [provenance.store(index, name, readings.pop(name, None)) for name in names]
+        index.drop_unused_surveys()
         gone = [row for edit in edits for row, _ in edit.gone]
         new = (self._reader.rows.pop(id) for edit in edits for id in edit.new)
         new_update = partial(

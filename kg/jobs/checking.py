@@ -37,7 +37,7 @@ def faults(view: View) -> Iterator[str]:
     copies = Copies(view.folder)
     for source in view.manifest.stored:
         if not copies.is_intact(source.hash):
-            yield f"{source.name}: its stored copy is damaged or missing; add it again, or remove it"
+            yield f"{source.name}: its stored copy is damaged or missing; add it again or remove it"
     yield from (f"{s.name}: {s.failure}" for s in view.manifest.sources if s.is_lost)
     try:
         yield from (

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from kg.clean.text import clean_text, text_key
 from kg.errors import Error, UnreadableError
-from kg.readers import Part
 from kg.readers.decoding import decode
 from kg.readers.parts import refuse_foreign
 from kg.readers.tables import cells, delimited, workbook
@@ -36,7 +35,7 @@ def rows_of(
 def _sheets(data: bytes, is_header: IsHeader) -> Iterator[Sheet]:
     refuse_foreign(data)
     if not workbook.recognises(data):
-        yield delimited.rows_from_header(decode(Part(data))[0], is_header)
+        yield delimited.rows_from_header(decode(data)[0], is_header)
         return
     sheets, hidden = workbook.sheets_of(data)
     for name, rows in sheets.items():

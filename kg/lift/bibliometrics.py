@@ -9,6 +9,7 @@ from kg.model import Country, Institution, Publication
 def publication(publication: Publication, node: str, out: Quads) -> None:
     work = publication.work
     out.add(node, "kg:citationCount", integer(work.citation_count))
+    out.add(node, "kg:openAccess", text(work.open_access))
     if terms := work.terms:
         own = work.author_keywords
         out.add_all(node, "kg:keyword", (text(folded_keyword(each)) for each in terms))

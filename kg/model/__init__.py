@@ -26,6 +26,7 @@ from kg.model.mentions import (
 from kg.model.records import Change, Fingerprint, Problem, Profile, Record, Slice, Statement, Trust
 from kg.model.works import (
     MORE_AUTHORS,
+    OPEN_ACCESS,
     ORDER_UNKNOWN,
     PUBLISHED_IN,
     RETRACTED,

@@ -7,7 +7,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from kg.clean.identifiers import clean_doi
-from kg.clean.names import parse_name, split_names
+from kg.clean.name_lists import split_names
+from kg.clean.names import parse_name
 from kg.clean.numbers import clean_pages
 from kg.clean.spellings import could_be_same
 from kg.clean.text import distinct, is_start_of, text_key, words
@@ -56,6 +57,10 @@ def _plain(name: str, term: str = "") -> Field:
     return Field(name, name, term, fix=Fix())
 
 
+def _fix_title(value: str) -> Changes:
+    return {"title": value, "dblp_title": "", "rich_title": ()}
+
+
 def _fix_authors(work: Work, value: str) -> Changes:
     known: dict[str, list[Signature]] = defaultdict(list)  # Two authors may have one name.
     for signature in work.authors:
@@ -90,7 +95,7 @@ NOT_EMPTY = Fix(words, "must not be empty")
 # In the order of CSV's columns, so a new field with a label goes after the others that have one.
 FIELDS = (
     Field("title", "title", "dcterms:title", Fusion.OWN_RULE,
-          NOT_EMPTY._replace(changes=lambda _, value: {"title": value, "dblp_title": ""}),
+          NOT_EMPTY._replace(changes=lambda _, value: _fix_title(value)),
           agrees=lambda own, fused: text_key(own.title) == text_key(fused.title)),
     Field("authors", "authors", "kg:authorList", Fusion.OWN_RULE, Fix(changes=_fix_authors),
           _authors_agree, lambda w: w.author_list + (", and others" if w.truncated else "")),
@@ -128,6 +133,8 @@ FIELDS = (
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("index_terms", "topics", "funders", "withheld")),
     *(Field(name) for name in ("genre", "form", "dblp_title", "event_year", "stream", "dblp")),
+    Field("open_access", term="kg:openAccess", fusion=Fusion.OWN_RULE),
+    Field("rich_title", fusion=Fusion.OWN_RULE),
     Field("toc_page"),
     *(Field(name, fusion=Fusion.COLLECTED)
       for name in ("issns", "isbns", "other_ids", "urls", "references", "same_as")),

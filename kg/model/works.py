@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from kg.clean.names import Name, name_block
+from kg.clean.rich_text import Run
 from kg.clean.text import text_key
 
 # Notes that exports write where a format has no field, and that readers recognise.
@@ -12,6 +13,9 @@ ORDER_UNKNOWN = "The order of the authors is unknown."
 MORE_AUTHORS = "There are further authors."
 PUBLISHED_IN = "Published in: "
 RETRACTED = "Retracted or withdrawn"
+
+# The kinds of open access. Where a publication has several, the earliest here counts.
+OPEN_ACCESS = ("diamond", "hybrid", "gold", "bronze", "green", "open", "closed")
 
 
 class Frozen(Struct, frozen=True, gc=False, array_like=True):
@@ -162,6 +166,8 @@ class Work(Frozen, frozen=True):
     topics: tuple[str, ...] = ()  # OpenAlex's.
     added_keywords: tuple[str, ...] = ()  # Those of `keywords` that no author gave.
     funders: tuple[str, ...] = ()
+    open_access: str = ""  # One of `OPEN_ACCESS`.
+    rich_title: tuple[Run, ...] = ()  # The title again, if it has italics, scripts or formulas.
     # Each text that lost an e-mail address or a token: as it is served, and as it was written.
     withheld: tuple[tuple[str, str], ...] = ()
 

@@ -10,17 +10,24 @@ from msgspec.structs import replace
 
 from kg.clean import identifiers as ids
 from kg.clean.addresses import parse_address
+from kg.clean.funders import funders_in
 from kg.clean.names import name_block, parse_name
+from kg.clean.privacy import without_secrets
 from kg.clean.references import reference_keys
-from kg.clean.text import clean_text, distinct, first_text
-from kg.model import Affiliation, Reference, Signature
+from kg.clean.text import clean_text, distinct, first_text, words
+from kg.model import OPEN_ACCESS, Affiliation, Reference, Signature
 from kg.readers.draft import MAX_FIELD_LENGTH, Draft
 
 ABBREVIATED = re.compile(r"\b(?:Univ|Inst|Dept|Sch|Ctr|Fac|Coll|Acad),? ")
 CORRESPONDING = re.compile(r"\((?:corresponding|reprint) author\)", re.IGNORECASE)
 COUNT = re.compile(r"(?i)(?:cited by|times cited[^:]*):? ?(\d{1,9})\b")
 GROUPING = re.compile(r"(?<=\d)(?:[,.' \u00a0\u202f](?=\d{3}$)|[.,]0$)")  # "1,234" and "12.0".
-MAX_FUNDER_LENGTH = 150
+NOTED_OPEN_ACCESS = re.compile(
+    r"All Open Access(?:[,;] (?:Hybrid )?[A-Z][a-z]+(?: \w+)?(?: Open Access)?)*"
+)
+SIGNED_ADDRESS = re.compile(
+    r"(?:^|(?<=[.;,] ))\(([^()]+\.[^()]*)\) ((?:(?![.;,] \([^()]+\.[^()]*\) ).)+)"
+)
 
 
 def read(draft: Draft) -> None:
@@ -134,11 +141,45 @@ def reference(draft: Draft, text: str) -> Reference:
 
 
 def _funders(draft: Draft, values: list[str]) -> None:
-    for item in re.sub(r"\[[^\]]*\]|Funding Source:[^;]*", "", draft.text(values[0])).split(";"):
-        # Scopus repeats the name, and adds its acronym and the grants.
-        name = re.sub(r"^(.{4,200})\1.*", r"\1", item.strip(" .")).partition(", ")[0]
-        if len(name) < MAX_FUNDER_LENGTH:
-            draft.funders.append(name)
+    for value in values:
+        draft.funders += funders_in(draft.text(re.sub(r"\n\s*\n", "; ", value)))
+
+
+def _open_access(draft: Draft, values: list[str]) -> None:
+    """Reads a list such as Scopus's "All Open Access; Hybrid Gold Open Access; Green …"."""
+    said = {word for value in values for word in words(value)}
+    said |= (
+        {"open"}
+        if said & {"true", "yes", "oa", "doaj"}
+        else {"closed"}
+        if "false" in said
+        else set()
+    )
+    draft.open_access = draft.open_access or first_text(s for s in OPEN_ACCESS if s in said)
+
+
+def _noted_open_access(draft: Draft, values: list[str]) -> None:
+    _open_access(draft, [m[0] for value in values for m in NOTED_OPEN_ACCESS.finditer(value)])
+
+
+def _signed_addresses(draft: Draft, values: list[str]) -> None:
+    """Reads Embase's list: "(Nord P.; Berg O., e-mail) Address.; (Vik T.) Address."."""
+    for names, text in SIGNED_ADDRESS.findall(draft.text("; ".join(values))):
+        signed = _signatures(without_secrets(names))
+        draft.affiliations.append(affiliation(text.strip(" ;,"), signed))
+
+
+def _authors_with_affiliations(draft: Draft, values: list[str]) -> None:
+    """Reads Scopus's "Nord P., Address, Address; Berg O., Address", to tie authors to addresses."""
+    for item in draft.text(values[0]).split("; "):
+        found = {at: item.find(own.text) for at, own in enumerate(draft.affiliations)}
+        found = {at: start for at, start in found.items() if start > 0}
+        signers = [name_block(s.name) for s in _signatures(item[: min(found.values(), default=0)])]
+        texts = [draft.affiliations[at].text for at in found]
+        for at, own in ((at, draft.affiliations[at]) for at in found):
+            # One address may be the end of another.
+            if item.count(own.text) > sum(own.text in text for text in texts if text != own.text):
+                draft.affiliations[at] = replace(own, signers=distinct([*own.signers, *signers]))
 
 
 def _index_terms(draft: Draft, values: list[str]) -> None:
@@ -153,8 +194,10 @@ def unused_columns(extra: Sequence[tuple[str, str]]) -> list[str]:
 # Each function is given the values of the first of its fields that a record has.
 READERS: tuple[tuple[tuple[str, ...], Callable[[Draft, list[str]], None]], ...] = (
     (("table:authors (raw affiliation)", "table:authors affiliations"), _by_author),
+    (("table:author addresses", "ris:m1"), _signed_addresses),
     (("table:addresses", "table:affiliations", "bibtex:affiliation", "bibtex:affiliations",
-      "ris:ad"), _addresses),
+      "ris:ad", "table:author affiliations", "table:authoraffiliation"), _addresses),
+    (("table:authors with affiliations",), _authors_with_affiliations),
     (("table:reprint addresses",), _corresponding),
     (("table:cited by", "table:times cited, wos core", "table:times cited", "table:cited_by_count",
       "table:citing works count", "bibtex:times-cited"), _count),
@@ -162,6 +205,11 @@ READERS: tuple[tuple[tuple[str, ...], Callable[[Draft, list[str]], None]], ...] 
     (("bibtex:cited-references", "bibtex:references"), _references),
     (("table:funding orgs", "table:funding details", "table:funder", "table:funding",
       "bibtex:funding_details", "bibtex:funding-acknowledgement", "ris:fu"), _funders),
+    (("table:open access", "table:open access designations", "table:open access colour",
+      "table:open_access.oa_status", "table:oa_status", "table:oa", "table:access type",
+      "bibtex:oa", "ris:oa"), _open_access),
+    (("table:is open access", "table:open_access.is_oa", "table:is_oa"), _open_access),
+    (("bibtex:note", "ris:n1"), _noted_open_access),
     (("bibtex:keywords-plus",), _index_terms),
 )  # fmt: skip
 USED = frozenset(name for names, _ in READERS for name in names)

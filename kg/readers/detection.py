@@ -1,4 +1,7 @@
-"""Recognises the formats of a text by its content. One file may mix several."""
+"""Recognises the formats of a text by its content.
+
+A scraped page may mix several. But another format begins only between records, never within one.
+"""
 
 import re
 
@@ -40,11 +43,21 @@ ADVICE = [
     (r"<!(?:ELEMENT|ENTITY) ", "a DTD, which is not needed: dblp's entities are built in"),
     (r"^\s*<", UNKNOWN_XML),
     (r"(?m)^<(?:\?xml |[^<>]*xmlns)", "XML with other text before it; remove that text"),
-    (r"^\s*[\[{]", "JSON that holds no publication in a known shape; export CSL-JSON instead"),
+    (r"^\{\\rtf", "a formatted text (RTF); export BibTeX, RIS or CSL-JSON instead"),
+    (r"^\s*(?:\[\s*[\[\]{\"]|\{\s*[\"}]|\[[\d\s,.]*\]\s*$)",
+     "JSON that holds no publication in a known shape; export CSL-JSON instead"),
     (r"^\s*$", "empty"),
+    (r"(?s)^\s*1[.:] .*(?:PMID: ?\d|\nAuthor information:|\d{4}[^;\n]*;\d+[(:].*\bdoi:)",
+     "PubMed's Abstract or Summary text; save it from PubMed in the format 'PubMed' instead"),
+    (r'^"[^"\n]+" "[^"\n]+" "', "a table from R's write.table; save it with write.csv instead"),
+    (r"^\s*Scopus\s+EXPORT DATE", "Scopus's plain text; export CSV, RIS or BibTeX instead"),
+    (r"(?m)^<\d+>\s*$|^\d+\.?\s*\n(?:UI|AN|TI) +-? ?", "Ovid's text; export RIS instead"),
+    (r"(?m)^\{Reference Type\}:", "NoteExpress's text; export RefWorks or EndNote instead"),
+    (r"(?m)^SrcDatabase-|^DataType: ?\d", "CNKI's own text; export RefWorks or EndNote instead"),
+    (r"\\bibitem\b|\\datalist\b|\\entry\{", "a .bbl file; add the .bib that it was made from"),
     (r"^.*[,;\t].*\n.*[,;\t]", "a table whose header lacks a 'title' column and another known one"),
     (r"", "in no known format; export BibTeX, RIS, CSL-JSON or CSV with a 'title' column"),
-]
+]  # fmt: skip
 
 
 def describe_unknown(text: str) -> str:
@@ -93,18 +106,25 @@ def _changes_of_format(text: str) -> list[tuple[int, str]]:
     changes, position = _leading_documents(text)
     is_schema_org = _is_schema_org(text)
     triple_quotes = counted_to = 0
-    for start in STARTS.finditer("\n" + text, position):
+    lines = "\n" + text  # So a match begins where its line does in the text.
+    while start := STARTS.search(lines, position):
         name = NAMES[int(str(start.lastgroup).removeprefix("f"))]
         if name == "RDF" and is_schema_org and JSON_LD_START.match(text, start.start()):
             name = "JSON"
         current = changes[-1][1] if changes else ""
-        if current and name in (current, *FORMATS[current].may_contain):
+        position = start.start() + 1
+        if current and name in FORMATS[current].may_contain:
             continue
-        if current == "RDF":  # Nothing begins inside a Turtle string of several lines.
+        if current == "BibTeX" and text[start.start() : start.end()].lstrip().startswith("%"):
+            continue
+        if (
+            current == "RDF" and name != current
+        ):  # Nothing begins inside a Turtle string of several lines.
             triple_quotes += text.count('"""', max(counted_to, changes[-1][0]), start.start())
             counted_to = start.start()
-        if triple_quotes % 2 == 0:
-            changes.append((start.start(), name))
+        if triple_quotes % 2 == 0 or name == current:
+            changes += [(start.start(), name)] if name != current else []
+            position = max(position, FORMATS[name].end_of_records(text, start.start()))
     return changes
 
 

@@ -5,17 +5,23 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kg.clean import identifiers as ids
-from kg.clean.latex import from_latex, without_latex
+from kg.clean.latex import from_latex, to_latex, without_latex
+from kg.clean.name_lists import (
+    is_marked_as_organisation,
+    joined_names,
+    split_names,
+    with_capital_family,
+)
 from kg.clean.names import (
     CONTRIBUTION_MARK,
     ET_AL,
+    NO_NAME,
     from_parts,
-    is_marked_as_organisation,
+    group_named,
     parse_name,
-    split_names,
-    with_capital_family,
     without_dblp_number,
 )
+from kg.clean.organisations import ORGANISATION, is_group_in_wos, is_organisation
 from kg.clean.privacy import without_secrets
 from kg.clean.text import (
     clean_text,
@@ -29,7 +35,6 @@ from kg.model import (
     Affiliation,
     Genre,
     Kind,
-    Name,
     Problem,
     Reference,
     Signature,
@@ -88,6 +93,7 @@ class Draft:
     citation_count: int | None = None
     index_terms: list[str] = field(default_factory=list)  # They may be among `keywords` too.
     topics: list[str] = field(default_factory=list)
+    open_access: str = ""
     funders: list[str] = field(default_factory=list)
     extra: list[tuple[str, str]] = field(default_factory=list)  # Fields that the model lacks.
     repairs: list[str] = field(default_factory=list)  # Each is reported as a problem.
@@ -167,6 +173,11 @@ class Draft:
         """Sets the publisher, or for a thesis the school, since most formats have one field."""
         self["school" if self.is_thesis else "publisher"] = raw
 
+    def set_version(self, raw: str) -> None:
+        """Keeps the version of a data set or a program, as biblatex has it."""
+        if version := self.value(raw):
+            self.extra.append(("bibtex:version", to_latex(version)))
+
     def add_id(self, scheme: str, value: str) -> None:
         if re.fullmatch(r"[\w./-]{2,60}", value := value.strip(), re.ASCII):
             self.other_ids.append(f"{scheme}:{value}")
@@ -194,7 +205,15 @@ class Draft:
         given_first = given_first or numbered
         name = None if self._is_too_long(plain) else parse_name(plain, given_first=given_first)
         if name is None:
+            self._report_if_no_name(plain)
             return []
+        if name.given and "," not in text and self.is_from_wos and is_group_in_wos(text):
+            return self.group(text)
+        if not (name.is_group or given_first) and (
+            names := joined_names(plain) or joined_names(str(name))
+        ):
+            self.repairs.append(f"split {excerpt(plain)} into names; write them one by one")
+            return [Signature(own) for own in map(parse_name, names) if own]
         orcid = ids.clean_orcid(orcid) if orcid else ""
         mark = match[0] if (match := CONTRIBUTION_MARK.search(text)) else ""
         return [Signature(name, "", orcid, text if numbered else "", mark=mark)]
@@ -219,11 +238,19 @@ class Draft:
         given, family = self._name_text(given), self._name_text(family)
         if not (words(given) and words(family)) or self._is_too_long(given + family):
             return self.person(f"{given} {family}", orcid=orcid)
+        if ORGANISATION.fullmatch(family) and is_organisation(f"{given} {family}"):
+            return self.group(f"{given} {family}")
         return [Signature(from_parts(given, family, self.text(suffix)), "", ids.clean_orcid(orcid))]
 
     def group(self, raw: str) -> list[Signature]:
         name = without_secrets(self.text(raw))
-        return [Signature(Name("", name, is_group=True))] if words(name) else []
+        if ET_AL.fullmatch(name) or NO_NAME.fullmatch(name) or is_placeholder(name):
+            return self.person(raw)
+        return [Signature(group_named(name))]
+
+    def _report_if_no_name(self, text: str) -> None:
+        if words(text) and NO_NAME.fullmatch(text.strip(",; ")):
+            self.repairs.append(f"left out the name {excerpt(text)}, which is no name")
 
     def dblp_person(self, raw: str, pid: str = "", orcid: str = "") -> list[Signature]:
         """Gives the signature for a dblp name, in which even a missing number tells who it is."""

@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from typing import Any
 
+from msgspec.structs import replace
+
 from kg.clean import identifiers as ids
-from kg.clean.latex import without_latex
+from kg.clean.latex import to_latex, without_latex
 from kg.clean.numbers import clean_pages, clean_year, month_in
 from kg.clean.privacy import without_secrets
+from kg.clean.rich_text import Run, rich_text
 from kg.clean.text import (
     clean_text,
     distinct,
@@ -15,10 +18,11 @@ from kg.clean.text import (
     first_text,
     is_placeholder,
     script_language,
+    text_key,
     without_final_stop,
     words,
 )
-from kg.model import Container, Genre, Kind, Problem, Record, Trust, Work
+from kg.model import OPEN_ACCESS, Container, Genre, Kind, Problem, Record, Signature, Trust, Work
 from kg.readers import bibliometrics
 from kg.readers.draft import Draft
 from kg.readers.kinds import PREPRINT_SERVER, kind_by_venue
@@ -31,6 +35,14 @@ PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn
 RETRACTED_TITLE = re.compile(
     r"\{*(?:RETRACTED|WITHDRAWN)\}?(?: \{?[A-Z]{5,7}\}?)?:"
 )  # By publishers.
+# A name that Google Scholar has cut short, a link or a host, a text without letters, a date of
+# access, or an old arXiv id.
+NO_VENUE = re.compile(
+    r"^…|…$|^\.\.\.|\.\.\.$|^(?:URL:? |Available \w+:? )?(?:https?:|www\.)|^[\W\d_]+$"
+    r"|^(?:[a-z][a-z\d-]+\.)+[a-z]{2,3}$(?<!arxiv\.org)|^[A-Z](?:[a-z-]+\.)+(?:com|org|net)$"
+    r"|^(?:Accessed|Retrieved)\b|^\(No Title\)$|^[a-z-]+(?:\.[A-Z]{2})?/\d{4}"
+)
+OLD_ARXIV_ID = re.compile(r"[a-z-]+(?:\.[A-Z]{2})?/\d{4}[\d.v]+")
 PUBMED_LINK = re.compile(r"(?://pubmed\.ncbi\.nlm\.nih\.gov|\.nih\.gov/pubmed)/(\d{3,9})/?$")
 
 
@@ -51,12 +63,13 @@ def finish(draft: Draft) -> Record | Problem:
 
 
 def _work(draft: Draft) -> Work:
-    venue, volume = draft.value(draft.venue), draft.value(draft.free_text.get("volume", ""))
-    year = _year(draft, draft.date)
+    # Even a text that names no venue may tell the kind of work, or hold an arXiv id.
+    place, volume = draft.value(draft.venue), draft.value(draft.free_text.get("volume", ""))
+    venue, year = _venue(draft, place), _year(draft, draft.date)
     full_title, dois = _title(draft), _dois(draft)
     dblp = draft.dblp or first_text(map(ids.dblp_key, [draft.key, *draft.links]))
-    kind = draft.kind or KINDS_BY_KEY.get(dblp.partition("/")[0]) or kind_by_venue(venue, volume)
-    other_ids = _other_ids(draft, venue, volume, dois)
+    kind = draft.kind or KINDS_BY_KEY.get(dblp.partition("/")[0]) or kind_by_venue(place, volume)
+    other_ids = _other_ids(draft, place, volume, dois)
     isbns = distinct(ids.find_isbns(draft.serial_numbers)) if draft.serial_numbers else ()
     editors, container = tuple(draft.editors), None
     if kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
@@ -65,7 +78,8 @@ def _work(draft: Draft) -> Work:
             date = clean_year(draft.value(draft.container_date)) or year
             container = Container(kind, title, date, volume, draft.container_key, editors, isbns)
             editors, isbns = (), ()
-    if draft.authors and kind not in (Kind.BOOK, Kind.PROCEEDINGS) and editors:
+    is_edited = kind in (Kind.BOOK, Kind.PROCEEDINGS) or draft.genre is Genre.DATA
+    if draft.authors and editors and not is_edited:
         # A journal's handling editors and a thesis's supervisors did not create the work.
         draft.extra.append(("bibtex:editor", " and ".join(str(e.name) for e in editors)))
         editors = ()
@@ -74,11 +88,12 @@ def _work(draft: Draft) -> Work:
         texts |= _bibliometrics(draft)
     return Work(
         kind=kind,
-        genre=_genre(draft, venue, dois, other_ids),
+        genre=_genre(draft, place, dois, other_ids),
         title=without_final_stop(full_title),
         dblp_title=full_title if dblp and draft.trust != Trust.DBLP_BIBTEX else "",
         other_titles=_other_titles(draft, full_title),
-        authors=tuple(draft.authors),
+        rich_title=_rich_title(draft, full_title),
+        authors=_authors(draft, kind, venue),
         editors=editors,
         ordered=draft.ordered or len(draft.authors) + len(editors) < 2,
         truncated=draft.truncated,
@@ -87,7 +102,11 @@ def _work(draft: Draft) -> Work:
         form=draft.form if kind is Kind.MISC else "",
         event_year=_year(draft, draft.event_date),
         venue=venue,
-        venue_aliases=distinct(a for a in map(draft.value, draft.venue_aliases) if a != venue),
+        venue_aliases=distinct(
+            a
+            for a in map(draft.value, draft.venue_aliases)
+            if a != venue and not NO_VENUE.search(a)
+        ),
         stream=(stream := _stream(draft, kind, dblp)),
         other_streams=tuple(sorted({*draft.other_streams} - {stream, ""})),
         toc_page=ids.clean_url(draft.toc_page),
@@ -107,6 +126,46 @@ def _work(draft: Draft) -> Work:
     )
 
 
+def _venue(draft: Draft, venue: str) -> str:
+    """Gives the venue's name. Any other text in its place is kept as how the work was published."""
+    if not NO_VENUE.search(venue):
+        return venue
+    draft.links += re.findall(r"^https?://\S+$", venue)
+    if "bibtex:howpublished" not in dict(draft.extra):
+        draft.extra.append(("bibtex:howpublished", to_latex(venue)))
+    return ""
+
+
+def _authors(draft: Draft, kind: Kind, venue: str) -> tuple[Signature, ...]:
+    authors, half = draft.authors, len(draft.authors) // 2
+    if half > 1 and authors[:half] == authors[half:] and len(set(authors)) > half * 0.9:
+        return tuple(authors[:half])  # A database has given the list twice.
+    if len(authors) == 1 and not (name := authors[0].name).given and " " not in name.family:
+        # One word is a brand if it names the web site or the product too, as "Mozilla" does.
+        around = draft.title, draft.venue, draft.free_text.get("publisher", ""), *draft.links
+        is_brand = len(key := text_key(name.family)) > 2 and key in words(" ".join(around))
+        is_own = not venue or key in words(venue)
+        if is_brand and is_own and kind is not Kind.BOOK and draft.trust <= Trust.EXPORT:
+            return (Signature(replace(name, is_group=True)),)
+    return tuple(authors)
+
+
+def _rich_title(draft: Draft, title: str) -> tuple[Run, ...]:
+    raw = draft.title
+    if draft.subtitle and title != draft.text(raw):
+        raw += _separator(draft.text(raw)) + draft.subtitle
+    runs = rich_text(raw, is_latex=draft.latex)
+    if not runs or text_key("".join(run.text for run in runs)) != text_key(title):
+        return ()
+    if title != without_final_stop(title) and not runs[-1].latex:
+        runs = (*runs[:-1], replace(runs[-1], text=runs[-1].text.removesuffix(".").rstrip()))
+    return tuple(run for run in runs if run.text or run.latex)
+
+
+def _separator(title: str) -> str:
+    return " " if title.endswith((":", "?", "!", ".")) else ": "
+
+
 def _may_have_bibliometrics(draft: Draft) -> bool:
     """Tells whether `_bibliometrics` is worth its time. For most of dblp's records it is not."""
     return bool(
@@ -115,6 +174,7 @@ def _may_have_bibliometrics(draft: Draft) -> bool:
         or draft.topics
         or draft.affiliations
         or draft.reference_list
+        or draft.open_access
     )
 
 
@@ -129,6 +189,7 @@ def _bibliometrics(draft: Draft) -> dict[str, object]:
         "reference_list": tuple(draft.reference_list),
         "index_terms": _terms(draft.index_terms),
         "topics": _terms(draft.topics),
+        "open_access": draft.open_access if draft.open_access in OPEN_ACCESS else "",
         "funders": _terms(draft.funders),
     }
 
@@ -137,8 +198,7 @@ def _title(draft: Draft) -> str:
     title = without_latex(draft.text(draft.title), draft.repairs.append)
     subtitle = draft.value(draft.subtitle)
     if subtitle and subtitle.lower() not in title.lower():
-        separator = " " if title.endswith((":", "?", "!", ".")) else ": "
-        return title + separator + subtitle
+        return title + _separator(title) + subtitle
     return title
 
 
@@ -159,6 +219,9 @@ def _dois(draft: Draft) -> tuple[str, ...]:
         return ()
     if not doi and "arxiv" in draft.doi.lower() and (arxiv := ids.arxiv_id(draft.doi)):
         draft.add_id("arxiv", arxiv)
+    elif not doi and (short := ids.short_doi(draft.doi)):  # Another name of an unknown DOI.
+        draft.add_id("shortdoi", short)
+        draft.links.append(f"https://doi.org/{short}")
     elif not doi and not is_placeholder(draft.doi):
         draft.repairs.append(f"{excerpt(draft.doi)} is not a DOI; correct or remove it")
     # A link may lead to the data or the preprint, so it counts only where no field gives a DOI.
@@ -173,6 +236,8 @@ def _other_ids(draft: Draft, venue: str, volume: str, dois: tuple[str, ...]) -> 
     for text in (*draft.links, *dois, venue, volume, *report_fields):
         if "rxiv" in text.lower() or text.startswith("abs/"):
             draft.add_id("arxiv", ids.arxiv_id(text))
+        elif text is venue and OLD_ARXIV_ID.fullmatch(text):
+            draft.add_arxiv_id(re.sub(r"\.[A-Z]{2}(?=/)|^.*/(?=\d{4}\.)", "", text))
         elif "ncbi.nlm" in text and (pmid := PUBMED_LINK.search(text)):
             draft.add_id("pmid", pmid[1])
         elif "wikidata" in text:

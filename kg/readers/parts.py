@@ -10,17 +10,20 @@ from itertools import pairwise
 from typing import BinaryIO, NamedTuple
 
 from kg.errors import UnreadableError
+from kg.model import Problem
+from kg.readers.bibtex import syntax
+from kg.readers.decoding import decode
+from kg.readers.detection import split_by_format
+from kg.readers.tagged import ris
 from kg.readers.xml.dblp import RECORD_START
 
 PART_SIZE = 2 << 20  # A smaller source is not cut.
-RECORDS_IN_PART, SAMPLE = 512, 200  # On average; and the bytes of a record that decide.
+RECORDS_IN_PART, SAMPLE = 512, 200  # On average; and the characters of a record that decide.
 MAX_WHOLE_SIZE = 1 << 30  # Of every format but dblp's XML, which is streamed.
 MAX_RECORD_SIZE = 64 << 20
 DBLP_DUMP = re.compile(rb"<dblp[\s>]")
 XML_RECORD = re.compile(RECORD_START.encode())
-BIBTEX_ENTRY = re.compile(rb"@(?<=\n@)\w+\{[^\s,]+,\s*\n")
-BIBTEX_LINKS = (b"@string", b"@comment", b"xref", b"crossref")  # These tie entries together.
-RIS_RECORD = re.compile(rb"TY  - (?<=\nTY  - )")
+DEFINITION = re.compile(r"@[ \t]*(?i:string|preamble)")
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 OTHER_ZIP = "a zip archive or an Office file; unpack it, or export BibTeX, RIS or CSV"
 # A zip that starts with one of these may be a workbook. Only the list at its end tells for sure.
@@ -38,20 +41,45 @@ BINARY_FORMATS = [
 class Part(NamedTuple):
     data: bytes
     encoding: str = ""  # The one that the user named, if any.
+    # These three are known only if a text has been cut.
+    format: str = ""
+    problems: tuple[Problem, ...] = ()  # Of the whole text.
+    needs_context: bool = False  # Whether the text defines macros, perhaps in another part.
 
 
-def cut(stream: BinaryIO) -> Iterator[bytes]:
+def cut(stream: BinaryIO, encoding: str = "") -> Iterator[Part]:
     """Gives the parts of a stream. One that is small, or that cannot be cut, is a single part."""
     head = stream.read(PART_SIZE)
     refuse_foreign(head)
     if is_dblp_dump(head):
-        yield from _stream_xml(head, stream)
+        yield from (Part(data, encoding) for data in dump_pieces(head, stream))
+    elif len(head) < PART_SIZE:
+        yield Part(head, encoding)
+    else:
+        yield from _parts_of(Part(_whole(stream), encoding))
+
+
+def _parts_of(whole: Part) -> Iterator[Part]:
+    """The encoding and the format are told from the whole, so that no cut can change them."""
+    if whole.data.startswith((ZIP, OLE)) or not re.search(rb"(?i)\n(?:@|ER )", whole.data):
+        yield whole
         return
-    data = _whole(stream) if len(head) == PART_SIZE else head
-    boundary = _boundary(data) if len(data) > PART_SIZE else None
-    starts = (match.start() for match in boundary.finditer(data)) if boundary else ()
-    chosen = (at for at in starts if zlib.crc32(data[at : at + SAMPLE]) % RECORDS_IN_PART == 0)
-    yield from (data[start:end] for start, end in pairwise([0, *chosen, len(data)]))
+    text, problems = decode(whole.data, whole.encoding)
+    sections = split_by_format(text)
+    (name, text), *others = sections.items()
+    if others or name not in ("BibTeX", "RIS"):
+        yield whole
+        return
+    starts = syntax.boundaries(text) if name == "BibTeX" else ris.boundaries(text)
+    chosen = (at for at in starts if _checksum(text[at : at + SAMPLE]) % RECORDS_IN_PART == 0)
+    safe = [at for at in chosen if name == "RIS" or syntax.can_cut(text, at)]
+    defines = name == "BibTeX" and DEFINITION.search(text) is not None
+    for start, end in pairwise([0, *safe, len(text)]):
+        yield Part(text[start:end].encode(), "utf-8", name, () if start else (*problems,), defines)
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
 
 
 def _whole(stream: BinaryIO) -> bytes:
@@ -74,17 +102,8 @@ def is_dblp_dump(head: bytes) -> bool:
     return DBLP_DUMP.search(head, 0, 4096) is not None
 
 
-def _boundary(data: bytes) -> re.Pattern[bytes] | None:
-    """Gives the pattern at which the data can be cut, or None if it must be read whole."""
-    if re.match(rb"(?:\xef\xbb\xbf)?\s*TY  - ", data):
-        return RIS_RECORD
-    if not re.match(rb"(?:\xef\xbb\xbf|\s|%[^\n]*+)*+@\w+\{", data):
-        return None
-    lowered = data.lower()
-    return None if any(link in lowered for link in BIBTEX_LINKS) else BIBTEX_ENTRY
-
-
-def _stream_xml(data: bytes, stream: BinaryIO) -> Iterator[bytes]:
+def dump_pieces(data: bytes, stream: BinaryIO) -> Iterator[bytes]:
+    """Yields dblp's dump in pieces of whole records. `data` is what has been read of it."""
     while more := stream.read(PART_SIZE):
         data += more
         if match := XML_RECORD.search(data, max(1, len(data) - len(more))):

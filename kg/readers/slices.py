@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
 from kg.model import Record, Slice
-from kg.readers.parts import XML_RECORD, cut, is_dblp_dump
+from kg.readers.parts import PART_SIZE, XML_RECORD, dump_pieces, is_dblp_dump
 from kg.readers.source import spans
 
 YEAR = re.compile(rb"<year>\s*(\d{4})")
@@ -24,14 +25,11 @@ def _is_in_slice(wanted: Slice, key: str, year: int | None) -> bool:
 
 def sliced(stream: BinaryIO, wanted: Slice) -> Iterator[bytes]:
     """Gives the bytes to store: of dblp's dump only the wanted records, of other formats all."""
-    parts = cut(stream)
-    first = next(parts)
-    chunks = chain([first], parts)
-    if not is_dblp_dump(first):
-        yield from chunks
+    if not is_dblp_dump(head := stream.read(PART_SIZE)):
+        yield from chain([head], iter(partial(stream.read, PART_SIZE), b""))
         return
     yield b"<dblp>\n"
-    for data in chunks:
+    for data in dump_pieces(head, stream):
         for start, end in spans(XML_RECORD, data):
             year = YEAR.search(data, start.start(), end)
             if _is_in_slice(wanted, start[2].decode("latin-1"), int(year[1]) if year else None):

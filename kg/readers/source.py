@@ -1,11 +1,14 @@
 """What a reader is given, and what it gives back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import AnyStr
+from typing import TYPE_CHECKING, AnyStr
 
 from kg.model import Problem, Profile, Record, Statement
+
+if TYPE_CHECKING:
+    from kg.readers.bibtex.context import Context
 
 Item = Record | Profile | Statement | Problem
 
@@ -17,9 +20,8 @@ class Source:
     """The text of a source, or of a part of it, with "\\n" line ends."""
 
     text: str
-    # The name and text of each BibTeX file beside it, which may define its macros and crossrefs.
-    neighbours: Sequence[tuple[str, str]] = ()
-    needs_neighbours: bool = False
+    context: "Context | None" = None  # What its BibTeX uses of the whole file, and of others.
+    stands_alone: bool = True  # Whether it is its own context.
     why_empty: str = ""  # A reader may say here why a sound file has no records.
     is_cut: bool = False  # A reader says here that the text ends within a record.
     _position: int = 0

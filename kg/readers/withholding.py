@@ -9,7 +9,7 @@ from kg.clean.privacy import without_secrets
 from kg.model import Work
 
 # An identifier may look like an address, and `extra` is served only in part and after cleaning.
-UNTOUCHED = ("dois", "references", "keys", "extra")
+UNTOUCHED = ("dois", "references", "keys", "extra", "rich_title")
 TITLES = ("title", "dblp_title", "other_titles", "venue", "venue_aliases")
 
 
@@ -17,6 +17,8 @@ def withheld(work: Work) -> Work:
     """Gives the work without secrets. Its `withheld` keeps them for the user's own exports."""
     changes: dict[str, str] = {}
     public: Work = _cleaned(work, changes) if _may_have_secrets(work) else work
+    if public.title != work.title:
+        public = replace(public, rich_title=())
     return replace(public, withheld=tuple(changes.items())) if changes else work
 
 

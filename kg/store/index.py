@@ -55,6 +55,8 @@ CREATE INDEX entities_renamed ON entities (path) WHERE kind = 'renamed';
 CREATE TABLE identifiers (
     identifier, cited, path, PRIMARY KEY (identifier, cited, path)) WITHOUT ROWID;
 CREATE TABLE sources (name PRIMARY KEY, stats, problems, statements, parts);
+-- What each part of a BibTeX file defines and uses, if some part in its folder needs to know.
+CREATE TABLE surveys (part PRIMARY KEY, survey);
 -- Running counts: of triples and instances by term, and of entities and their bytes.
 CREATE TABLE counts (term PRIMARY KEY, count);
 CREATE TABLE tallies (type, year, count, size, PRIMARY KEY (type, year));
@@ -96,7 +98,8 @@ class SourceStats(Struct):
     skipped: int = 0
     problems: int = 0
     statements: int = 0
-    neighbours: str | None = None  # Versions of the files beside it, if it uses their macros.
+    parts: list[bytes] = []  # Their digests.
+    contexts: dict[int, bytes] = {}  # For each part that needs a context, the digest of that.
 
     @property
     def is_empty(self) -> bool:

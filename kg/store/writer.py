@@ -92,6 +92,18 @@ class IndexWriter(Index):
         rows = self.db.execute("SELECT parts FROM sources WHERE name = ?", (source,)).fetchall()
         return bytes(rows[0][0]) if rows else None
 
+    def survey(self, part: bytes) -> bytes | None:
+        rows = self.db.execute("SELECT survey FROM surveys WHERE part = ?", (part,)).fetchall()
+        return bytes(rows[0][0]) if rows else None
+
+    def add_survey(self, part: bytes, survey: bytes) -> None:
+        self.db.execute("REPLACE INTO surveys VALUES (?, ?)", (part, survey))
+
+    def drop_unused_surveys(self) -> None:
+        used = {part for stats in self.source_stats().values() for part in stats.parts}
+        unused = [row for row in self.db.execute("SELECT part FROM surveys") if row[0] not in used]
+        self.db.executemany("DELETE FROM surveys WHERE part = ?", unused)
+
     def drop_sources(self, names: Iterable[str]) -> None:
         self.where_in("DELETE FROM sources WHERE name IN {}", names)
 

@@ -2,8 +2,12 @@
 
 from collections import Counter
 
+from markupsafe import Markup, escape
+from msgspec.structs import replace
+
 from kg.clean.identifiers import doi_url
 from kg.clean.keywords import folded_keyword
+from kg.clean.rich_text import as_tagged
 from kg.export.citation import Citation
 from kg.model import RETRACTED, Work
 from kg.model.showcase import Link, Showcase
@@ -41,7 +45,14 @@ def shared_marks(work: Work) -> list[str]:
     ]
 
 
+def title_of(work: Work) -> Markup:
+    """Gives a work's title with its italics and scripts."""
+    runs = [replace(run, text=str(escape(run.text))) for run in work.rich_title]
+    return Markup(as_tagged(runs)) or escape(work.label)
+
+
 GLOBALS = {
+    "title_of": title_of,
     "doi_url": doi_url,
     "keywords_of": keywords_of,
     "kind_names": KIND_NAMES,

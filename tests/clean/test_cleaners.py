@@ -7,7 +7,8 @@ from pyoxigraph import NamedNode
 
 from kg.clean.identifiers import clean_doi, clean_url, doi_url
 from kg.clean.latex import from_latex, to_latex
-from kg.clean.names import parse_name, split_names
+from kg.clean.name_lists import split_names
+from kg.clean.names import parse_name
 from kg.clean.numbers import clean_pages, clean_year, month_in
 from kg.clean.text import CONTROL, clean_text, without_final_stop
 

@@ -9,6 +9,7 @@ from kg.clean.latex import without_latex
 from kg.clean.text import clean_text, without_final_stop, words
 from kg.jobs.exporting import bibliography
 from kg.model import Container, Genre, Kind, Name, Publication, Signature, Work
+from kg.readers.finishing import NO_VENUE
 from kg.readers.kinds import FORM_LABELS
 from tests.helpers import works
 
@@ -69,7 +70,7 @@ def any_works(draw):
         truncated=bool(authors) and draw(st.booleans()),
         year=year,
         month=year and draw(st.none() | st.integers(1, 12)),
-        venue=draw(texts if kind in PARTS else optional),
+        venue=draw((texts if kind in PARTS else optional).filter(lambda t: not NO_VENUE.search(t))),
         volume=draw(maybe("12", "IV")),
         issue=draw(maybe("3", "TR-2020-7")),
         pages=draw(maybe("7", "101-119", "e1234")),

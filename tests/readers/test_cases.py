@@ -24,7 +24,6 @@ PROBLEMS = {
     "bib_crossref.bib": [(12, "the crossref 'absent' was not found")],
     "bib_missing_comma.bib": [(1, "comma that is missing before 'year'"), (6, "'local note 1' has spaces")],
     "bib_cp1252.bib": [(2, "Windows-1252 was assumed, which gives 'Mörlund'")],
-    "rdf_latin1_declaration.rdf": [(4, "Windows-1252 was assumed, which gives 'Cafés'")],
     "rdf_d2r_damaged.ttl": [(None, "'Brav√©' as 'Bravé'"), (None, "unwrapped the DOI 10.5555/978-0-00_7")],
     "rdf_one_bad_iri.nt": [(2, "statement skipped: Invalid IRI")],
     "ris_control_character.ris": [(1, "replaced a control character")],

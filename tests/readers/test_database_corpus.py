@@ -104,6 +104,12 @@ RECORDS = {
 }  # fmt: skip
 
 
+OPEN_ACCESS = {
+    ("wos-plain", 4): "gold", ("xlsx", 260): "closed", ("xlsx", 460): "closed",
+    ("dimensions-csv", 19): "green", ("lens-csv", 1): "gold",
+}  # fmt: skip
+
+
 @pytest.fixture(scope="module")
 def items(corpus):
     files = {name: min((corpus / "more-formats" / name).iterdir()) for name in COUNTS}
@@ -122,5 +128,6 @@ def test_all_fields_of_a_record(items, folder, position):
     opening, _, ending = expected.pop("abstract", "").partition(" … ")
     abstract = actual.pop("abstract", "")
     assert all("@" in written for _, written in actual.pop("withheld", ()))
+    assert actual.pop("open_access", "") == OPEN_ACCESS.get((folder, position), "")
     assert actual == expected
     assert (abstract.startswith(opening) and abstract.endswith(ending)) if opening else not abstract

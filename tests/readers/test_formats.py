@@ -206,7 +206,7 @@ def test_latex_that_was_escaped_once_more():
         ("Ruiz Sol, Ana Luz and Sadowy, Ren", ["Ana Luz Ruiz Sol", "Ren Sadowy"], None),
         ("Ruiz Sol, Ana L.", ["Ana L. Ruiz Sol"], None),
         ("van der Sol, Ana Luz", ["Ana Luz van der Sol"], None),
-        ("St. Clair, Ana Luz", ["Ana Luz St. Clair"], "read"),
+        ("St. Clair, Ann Lee", ["Ann Lee St. Clair"], "read"),
     ],
 )
 def test_a_comma_that_may_stand_for_and(author, expected, note):

@@ -8,11 +8,11 @@ from pyoxigraph import RdfFormat, parse
 
 from kg import Error
 from kg.clean.latex import from_latex
-from kg.clean.names import name_block, parse_name, split_names
+from kg.clean.name_lists import split_names
+from kg.clean.names import name_block, parse_name
 from kg.iris import Iris
 from kg.kinds import lift
 from kg.model import Publication, Record
-from kg.readers import Part
 from kg.readers.decoding import decode
 from kg.sparql.canned import files
 from kg.sparql.syntax.scanner import scan, walk
@@ -98,4 +98,4 @@ def test_the_scanner_keeps_its_places(text):
 @example("charset=windows-1252 Å")
 def test_unicode_is_never_taken_for_windows_1252(text):
     for codec in ("utf-8", "utf-8-sig", "utf-16"):
-        assert decode(Part(text.encode(codec)))[0] == text
+        assert decode(text.encode(codec))[0] == text

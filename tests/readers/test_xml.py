@@ -1,5 +1,6 @@
 import pytest
 
+from kg.clean.rich_text import Run
 from kg.errors import UnreadableError
 from tests.helpers import names, publications, works
 from tests.readers.markup import (
@@ -22,7 +23,7 @@ PREPRINT = {
 }  # fmt: skip
 SAMPLES = {
     "EndNote": (ENDNOTE, PAPER),
-    "PubMed": (PUBMED, PAPER | {"other_ids": ("pmid:123456",), "references": ("doi:10.5555/cited",)}),
+    "PubMed": (PUBMED, PAPER | {"other_ids": ("pmid:123456",), "references": ("doi:10.5555/cited",), "rich_title": (Run("Cafés", ("i",)), Run(" by the Quay"))}),
     "DataCite": (DATACITE, PAPER),
     "arXiv": (ARXIV, PREPRINT),
     "OAI-PMH": (OAI_PMH, PAPER | {"extra": (("table:Source", "Tides; Vol. 3 No. 2 (2020); 101-109"),)}),

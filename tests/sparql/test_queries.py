@@ -78,7 +78,7 @@ ON_A_SEARCH = {
     "institution-per-year": 2, "institution-people": 1, "h-index": 3, "most-cited-overall": 3, "co-citation": 1,
     "bibliographic-coupling": 1, "keywords-per-year": 9, "keywords-together": 12, "top-funders": 1, "edited-by": 1,
     "most-cited-outside": 1, "publications-by-country": 2, "country-per-year": 2, "country-partners": 2,
-    "country-institutions": 1, "selected-publications": 0,
+    "country-institutions": 1, "selected-publications": 0, "open-access-per-year": 4,
 }  # fmt: skip
 
 

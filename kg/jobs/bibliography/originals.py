@@ -1,7 +1,6 @@
 """The entries of the BibTeX sources as their authors wrote them, from the stored copies."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -11,12 +10,12 @@ from kg.export.bibtex import Entry, braced
 from kg.ingest.fetching import stored_content
 from kg.model import Record
 from kg.readers.bibtex import syntax
+from kg.readers.bibtex.context import Folder, survey_of
 from kg.readers.bibtex.inheritance import inherit
 from kg.readers.bibtex.scope import REPEATABLE, Scope
 from kg.readers.decoding import decode
 from kg.readers.detection import split_by_format
 from kg.readers.draft import Draft
-from kg.readers.parts import Part
 from kg.readers.source import Source
 from kg.store import manifest
 from kg.store.copies import Copies
@@ -39,7 +38,7 @@ class Original:
 
     def inherited(self) -> dict[str, str]:
         """Gives the LaTeX of the fields that it takes from its `crossref` and `xdata`."""
-        fields = self.scope.fields(self.parsed, self.scope.own, ignore)
+        fields = self.scope.fields(self.parsed, ignore)
         inherit(self.parsed.type, fields, self.scope, Draft(None))
         return {name: text for name, text in fields.items() if name not in self.entry.fields}
 
@@ -58,6 +57,8 @@ class Originals:
 
     def __init__(self, view: View) -> None:
         self._view, self._text = view, cache(self._decoded)
+        self._parsed = cache(lambda source: list(syntax.entries(self._text(source))))
+        self._folder = cache(self._surveyed)
         self.strings: dict[str, str] = {}
         stats = view.index.source_stats()
         bibtex = [s for s in view.manifest.stored if "BibTeX" in stats[s.name].formats]
@@ -69,19 +70,18 @@ class Originals:
         self.files = {s.name: self._file(s, stats[s.name].formats) for s in self._sources}
 
     def _decoded(self, source: manifest.Source) -> str:
-        return decode(Part(self._contents[source] or b"", source.encoding))[0]
+        return split_by_format(decode(self._contents[source] or b"", source.encoding)[0])["BibTeX"]
 
-    def _beside(self, source: manifest.Source) -> Iterator[tuple[str, str]]:
-        for other in self._sources if not source.is_remote else ():
-            if other.folder == source.folder and other != source:
-                yield other.name, self._text(other)
+    def _surveyed(self, folder: str) -> Folder:
+        inside = (source for source in self._sources if (source.folder or source.name) == folder)
+        return Folder({source.name: [survey_of(self._parsed(source))] for source in inside})
 
     def _file(self, stored: manifest.Source, formats: list[str]) -> File:
         is_whole = len(formats) == 1 and not stored.slice  # Else the rest is not ours to keep.
         text = self._text(stored)
-        text = text if len(formats) == 1 else split_by_format(text)["BibTeX"]
-        source, parsed = Source(text, list(self._beside(stored))), list(syntax.entries(text))
-        scope, marking = Scope(source, parsed), Scope(source, parsed, MARK)
+        source, parsed = Source(text), self._parsed(stored)
+        context = self._folder(stored.folder or stored.name).context(stored.name, 0)
+        scope, marking = Scope(context), Scope(context, MARK)
         placed = map(with_line, self._view.index.records_in(stored.name))
         records = {(r.line, r.key): (r, path) for r, path in placed if isinstance(r, Record)}
         file, comments, read_to = File(), list[str](), 0
@@ -119,7 +119,7 @@ class Originals:
         has_two_titles = sum(name == "title" for name, _ in entry.fields) > 1
         for name, pieces in entry.fields:
             value = " # ".join(
-                self._macro(each, marking, entry.position)
+                self._macro(each.name, marking, entry.position)
                 if isinstance(each, syntax.Macro)
                 else braced(each)
                 for each in pieces or [""]

@@ -25,7 +25,7 @@ def inherit(entry_type: str, fields: dict[str, str], scope: Scope, draft: Draft)
         return
     # dblp's crossrefs name a volume even where the file does not hold it.
     self_contained = ids.dblp_key(key) and "booktitle" in fields and "year" in fields
-    if self_contained and key.lower() not in scope.own.entries:
+    if self_contained and not scope.has_own_entry(key):
         return
     if not (parent := scope.parent(key, report)):
         report(f"the crossref {excerpt(key)} was not found; add the file that has it too")

@@ -1,172 +1,112 @@
 """Reads the people and organisations in an author or editor field."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Container
 
 from kg.clean.latex import from_latex
-from kg.clean.names import (
-    ET_AL,
-    Name,
-    could_be_two,
-    name_block,
-    name_words,
-    parse_name,
-    split_names,
-    with_capital_family,
-)
+from kg.clean.name_lists import with_capital_family
+from kg.clean.names import ET_AL, INITIAL, SUFFIX
 from kg.clean.organisations import is_organisation, sounds_personal
 from kg.clean.text import excerpt, strip_markup
 from kg.model import Signature, Trust
-from kg.readers.bibtex.syntax import DEPTH_CHANGE
-from kg.readers.draft import MAX_NAME_LENGTH, Draft
+from kg.readers.bibtex.name_evidence import (
+    GLUED_AND,
+    WHOLLY_BRACED,
+    Evidence,
+    is_ambiguous,
+    is_name_list,
+    split_at_and,
+)
+from kg.readers.draft import Draft
 
-GLUED_AND = re.compile(r"(?<=\s)and(?=[A-Z][a-z.])")
-AND = re.compile(r"[{}]|(?<=[\s}.,])(?i:and)(?:(?=[\s{])|,|$)|" + GLUED_AND.pattern)
-WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
 BRACED_FAMILY = re.compile(r"([^,{}]+) \{([^\\{},]+ [^\\{},]+)\}")
 NAMED_PART = re.compile(r"\b(family|given|prefix|suffix) ?= ?([^,]*)")
-INITIAL = re.compile(r"(?<!\S)[A-Z]\.")
+IN_BRACES = re.compile(r"\{[^{}]*\}")
+# Spanish and Portuguese have these both between two people and within a family name.
+IBERIAN_AND = re.compile(r"[^\s,]+ [^,]+ [ye] [A-Z][^\s,]* [^,]+")
 
 
 class NameReader:
-    """Reads the name lists of one file. Where a name is ambiguous, the file's other lists tell."""
+    """Reads name lists. Where a name is ambiguous, facts from the folder's other lists tell."""
 
-    def __init__(self, all_lists: Iterable[str] = ()) -> None:
-        self._all_lists = all_lists  # Read only when the first ambiguous name needs them.
+    def __init__(self, facts: Container[str] = ()) -> None:
+        self._evidence = Evidence(facts)
         self._cache: dict[str, list[Signature]] = {}
 
     def read(self, draft: Draft, raw: str) -> list[Signature]:
         """Gives the signatures in an author or editor field."""
-        signatures = self._people(draft, raw)
-        if glued := GLUED_AND.search(raw):
-            name = raw[glued.start() :].split()[0]
+        text = " ".join((strip_markup(raw) if "&" in raw else raw).split())
+        if glued := GLUED_AND.search(text):
+            name = text[glued.start() :].split()[0]
             draft.repairs.append(f"split {excerpt(name)}; write a space after 'and'")
+        names = split_at_and(text)
+        if len(names) == 1 and (inner := WHOLLY_BRACED.fullmatch(text)):
+            inside = split_at_and(inner[1])
+            personal = sum(_is_plainly_personal(from_latex(name)) for name in inside)
+            names = inside if personal == len(inside) or personal > 2 else names
+        given_first = with_capital_family(names) if len(names) > 1 else set()
         # More commas show that the list has family names first, as Web of Science's always have.
-        if raw.count(",") == 1 and not draft.is_from_wos:
-            self._report_ambiguous_comma(draft, raw)
+        if text.count(",") == 1 and not draft.is_from_wos:
+            self._report_ambiguous_comma(draft, next((n for n in names if "," in n), ""))
+        signatures = []
+        for name in names:
+            is_given_first = name in given_first or draft.trust is Trust.DBLP_BIBTEX
+            signatures += self._cached(draft, name, is_given_first)
         return signatures
 
-    def _people(self, draft: Draft, raw: str) -> list[Signature]:
-        if raw in self._cache:
-            return self._cache[raw].copy()
+    def _cached(self, draft: Draft, name: str, is_given_first: bool) -> list[Signature]:
+        key = f"{is_given_first} {draft.is_from_wos} {name}"
+        if key in self._cache:
+            return self._cache[key]
         repairs_before = len(draft.repairs)
-        text = " ".join((strip_markup(raw) if "&" in raw else raw).split())
-        names = _split_at_and(text)
-        if len(names) == 1 and (inner := WHOLLY_BRACED.fullmatch(text)):
-            names = _split_at_and(inner[1])
-            if not all(_is_plainly_personal(from_latex(name)) for name in names):
-                names = [text]
-        if len(names) > 1:
-            given_first = with_capital_family(names)
-            people = []
-            for name in names:
-                if name in given_first:
-                    people += draft.person(name, given_first=True)
-                else:
-                    people += self._people(draft, name)
+        if is_given_first:
+            people = draft.person(name, given_first=True)
         else:
-            people = self._person(draft, text)
+            people = self._people(draft, name)
         # A repair or an "et al." changes the draft too, which an answer from the cache would not.
         if len(draft.repairs) == repairs_before and not draft.truncated:
-            self._cache[raw] = people.copy()
+            self._cache[key] = people
         return people
 
-    def _person(self, draft: Draft, text: str) -> list[Signature]:
-        if draft.trust is Trust.DBLP_BIBTEX:
-            return draft.person(text, given_first=True)
+    def _people(self, draft: Draft, text: str) -> list[Signature]:
+        """Reads what stands between two "and"s, which should be one name."""
         plain = draft.text(text)
         if WHOLLY_BRACED.fullmatch(text):
-            is_person = plain == "others" or _is_plainly_personal(plain) or self._knows(plain)
+            is_person = _is_plainly_personal(plain) or self._evidence.has_person(plain)
             return draft.person(text) if is_person else draft.group(text)
         if (braced := BRACED_FAMILY.fullmatch(text)) and not ET_AL.search(plain):
             return draft.person_in_parts(braced[1], braced[2])
         if parts := dict(NAMED_PART.findall(text)):
             family = f"{parts.get('prefix', '')} {parts.get('family', '')}"
             return draft.person_in_parts(parts.get("given", ""), family, parts.get("suffix", ""))
-        if _is_name_list(plain) or (_is_ambiguous(text, plain) and self._knows_as_two(plain)):
+        if is_name_list(plain) or (is_ambiguous(text, plain) and self._evidence.shows_two(plain)):
             draft.repairs.append(f"split {excerpt(plain)} into names; write 'and' between them")
             return draft.people(text.rstrip(","))  # In BibTeX, braces mark an organisation.
+        if _has_too_many_commas(text) or IBERIAN_AND.fullmatch(plain):
+            _report_as_one(draft, plain)
         return draft.person(text)
 
-    def _report_ambiguous_comma(self, draft: Draft, raw: str) -> None:
-        name = next((name for name in _split_at_and(raw) if "," in name), "")
-        plain = draft.text(name)
-        if not _is_ambiguous(name, plain) or _is_name_list(plain):
-            return
-        if not (self._knows_as_two(plain) or self._knows(plain)):
-            advice = "write 'and' between two, or braces around a family name"
-            draft.repairs.append(f"read {excerpt(plain)} as one name; {advice}")
-
-    def _knows(self, text: str) -> bool:
-        """Tells whether the file has this name elsewhere, where it is clearly one person's."""
-        name = parse_name(text) if sounds_personal(text) else None
-        return name is not None and name_words(name) in self._known_words
-
-    def _knows_as_two(self, text: str) -> bool:
-        """Tells whether the file has one half as a whole name, or both halves with initials."""
-        if self._knows(text):
-            return False
-        halves = split_names(text)
-        blocks = {name and name_block(name) for name in map(parse_name, halves)}
-        return any(map(self._knows, halves)) or blocks <= self._known_blocks
-
-    @cached_property
-    def _known(self) -> set[Name]:
-        return {name for name in _clear_names(self._all_lists) if name.given}
-
-    @cached_property
-    def _known_words(self) -> set[tuple[str, ...]]:
-        return set(map(name_words, self._known))
-
-    @cached_property
-    def _known_blocks(self) -> set[str]:
-        return set(map(name_block, self._known))
+    def _report_ambiguous_comma(self, draft: Draft, name: str) -> None:
+        plain, evidence = draft.text(name), self._evidence
+        is_open = is_ambiguous(name, plain) and not is_name_list(plain)
+        if is_open and not (evidence.shows_two(plain) or evidence.shows_one(plain)):
+            _report_as_one(draft, plain)
 
 
-def _clear_names(lists: Iterable[str]) -> Iterator[Name]:
-    """Gives the names in these lists that can be read in only one way."""
-    for text in {name for raw in lists for name in _split_at_and(" ".join(raw.split()))}:
-        if len(text) > MAX_NAME_LENGTH or WHOLLY_BRACED.fullmatch(text):
-            continue
-        plain = from_latex(text)
-        if not _is_ambiguous(text, plain):
-            names = split_names(plain) if _is_name_list(plain) else [plain]
-            yield from filter(None, map(parse_name, names))
+def _report_as_one(draft: Draft, name: str) -> None:
+    if not is_organisation(name):
+        advice = "write 'and' between two, or braces around a family name"
+        draft.repairs.append(f"read {excerpt(name)} as one name; {advice}")
 
 
-def _split_at_and(text: str) -> list[str]:
-    if "and" not in text.lower():  # Most texts are one name, and this is faster than `AND`.
-        return [text.strip()]
-    names, start, depth = [], 0, 0
-    for mark in AND.finditer(text):
-        depth += DEPTH_CHANGE.get(mark[0], 0)
-        if depth == 0 and mark[0] not in DEPTH_CHANGE:
-            names.append(text[start : mark.start()].strip())
-            start = mark.end()
-    return [*names, text[start:].strip()]
+def _has_too_many_commas(text: str) -> bool:
+    """Tells whether a name has more parts than a family name, a suffix and given names."""
+    parts = [part.strip() for part in IN_BRACES.sub("x", ET_AL.sub("", text)).split(",")]
+    return sum(" " in part and not SUFFIX.fullmatch(part) for part in parts[1:-1]) > 0 and all(
+        parts
+    )
 
 
 def _is_plainly_personal(text: str) -> bool:
     """Tells whether a text is a person's name by its form: it has an initial, or is inverted."""
     return ("," in text or bool(INITIAL.search(text))) and sounds_personal(text)
-
-
-def _is_ambiguous(written: str, plain: str) -> bool:
-    """Tells whether a name's comma may separate two people, as in "Pia Nord, Ola Berg"."""
-    is_braced = written.startswith("{") and not written.startswith("{\\")
-    starts_with_particle = plain[:1].islower()
-    return not (is_braced or starts_with_particle or "=" in plain) and could_be_two(plain)
-
-
-def _is_name_list(text: str) -> bool:
-    """Tells whether a text without "and" nevertheless holds several names."""
-    if " & " in text and not is_organisation(text):
-        return all(" " in name and sounds_personal(name) for name in split_names(text))
-    if ";" not in text and text.count(",") < 2:  # No family name holds an initial.
-        return could_be_two(text) and bool(INITIAL.search(text.partition(",")[0]))
-    names = split_names(text)
-    if len(names) != 2:
-        return len(names) > 2
-    has_bare_family = ";" not in text and " " not in names[0]  # As in "Taylor, Graham, W.".
-    return not (has_bare_family or re.search(r"\b[JS]r\b|\bI[IV]+\b", text))

@@ -10,6 +10,7 @@ from kg.clean import identifiers as ids
 from kg.clean.numbers import month_in
 from kg.clean.text import excerpt, is_placeholder, text_key
 from kg.model import Kind, Problem, Trust
+from kg.readers.bibtex.context import NeedsContextError, context_of
 from kg.readers.bibtex.inheritance import inherit
 from kg.readers.bibtex.keywords import with_separators
 from kg.readers.bibtex.names import NameReader
@@ -56,10 +57,14 @@ NOT_A_VENUE = re.compile(r"(?i)://|\\url|www\.|submi(?:tted|ssion)|under review|
 def read(source: Source) -> Iterator[Item]:
     parsed = list(entries(source.text))
     source.is_cut = is_cut(source.text, parsed)
-    scope = Scope(source, parsed)
-    names = NameReader(scope.name_lists())
-    if scope.own.macros or scope.own.commands:
+    defines = any(entry.type in ("string", "preamble") for entry in parsed)
+    if defines:
         source.why_empty = "it has only macros; keep it for the files beside it that use them"
+    if source.context is None and source.stands_alone:
+        source.context = context_of(parsed)
+    elif source.context is None and defines:
+        raise NeedsContextError
+    names = NameReader(scope := Scope(source.context))
     for entry in parsed:
         line = source.line_at(entry.position)
         if entry.error:
@@ -67,7 +72,7 @@ def read(source: Source) -> Iterator[Item]:
         elif entry.type not in NOT_WORKS:
             draft = Draft(line, entry.key, latex=True, repairs=entry.repairs)
             try:
-                fields = scope.fields(entry, scope.own, draft.repairs.append)
+                fields = scope.fields(entry, draft.repairs.append)
                 inherit(entry.type, fields, scope, draft)
             except ExpansionError as error:
                 yield _skipped(entry, str(error), line)

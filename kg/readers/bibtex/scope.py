@@ -1,25 +1,21 @@
 """Looks up macros, commands and parent entries: in the entry's own file, then beside it."""
 
 import calendar
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import cached_property
-from typing import NamedTuple
 
 from kg.clean.latex import is_known_command
 from kg.clean.text import Report, ignore
 from kg.readers.bibtex import commands
+from kg.readers.bibtex.context import Context, Definitions, NeedsContextError
 from kg.readers.bibtex.standard_macros import JOURNAL_COMMANDS, STYLE_STRINGS
 from kg.readers.bibtex.syntax import (
     MAX_EXPANSION,
     MAX_MACRO_DEPTH,
     Entry,
     ExpansionError,
+    Fields,
     Macro,
     Value,
-    entries,
 )
-from kg.readers.source import Source
 
 MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr, "Sept")}
 REPEATABLE = {"keywords": "; ", "keyword": "; ", "url": " ", "ee": " ", "author": " and "}
@@ -36,67 +32,54 @@ VERBATIM = ("url", "doi", "eprint")
 NO_YEAR = ("-1", "0", "0000")  # What Aigaion and other managers write for an unknown year.
 
 
-class Definitions(NamedTuple):
-    """The macros, entries and LaTeX commands of one file."""
-
-    name: str
-    macros: dict[str, list[tuple[int, Value]]]  # The position and value of each definition.
-    entries: dict[str, Entry]
-    commands: dict[str, commands.Command]
-
-    def macro(self, name: str, before: float) -> tuple[int, Value] | None:
-        """Gives a macro's last definition before a position, as in BibTeX, or else its first."""
-        if not (definitions := self.macros.get(name)):
-            return None
-        earlier = (each for each in reversed(definitions) if each[0] < before)
-        return next(earlier, definitions[0])
-
-
-def _index(name: str, parsed: Iterable[Entry]) -> Definitions:
-    file = Definitions(name, {}, {}, {})
-    for entry in parsed:
-        if entry.type == "string":
-            for macro, value in entry.fields:
-                file.macros.setdefault(macro, []).append((entry.position, value))
-        elif entry.type == "preamble":
-            file.commands.update(commands.defined_in("".join(entry.fields[0][1])))
-        elif not entry.error:
-            file.entries.setdefault(entry.key.lower(), entry)
-    return file
-
-
 def _differs(what: str, used: Definitions, other: Definitions) -> str:
     return f"{what} differs in '{used.name}' and '{other.name}'; used the first, so make them agree"
 
 
-def _has_two_titles(entry: Entry) -> bool:
+def _has_two_titles(fields: Fields) -> bool:
     """Tells whether two works ran together in an entry, so that their authors must stay apart."""
-    return len({tuple(value) for name, value in entry.fields if name == "title"}) > 1
+    return len({tuple(value) for name, value in fields if name == "title"}) > 1
 
 
 class Scope:
-    """The definitions that the entries of one file can use."""
+    """The definitions that some entries can use."""
 
-    def __init__(self, source: Source, own: list[Entry], mark: str = "") -> None:
-        """`mark` is put around each macro that no file defines, which is then left unexpanded."""
-        self.source, self._mark = source, mark
-        self._parsed = own
-        self.own = _index("", own)
+    def __init__(self, context: Context | None, mark: str = "") -> None:
+        """Without a context, it raises NeedsContextError as soon as an entry depends on one.
+
+        `mark` is put around each macro that no file defines, which is then left unexpanded.
+        """
+        self._context, self._mark = context, mark
+        self.own = context.own if context else Definitions("")
+        self._name_facts = frozenset(context.name_facts if context else ())
         self._expanded: dict[tuple[str, str, int], tuple[str, list[str]]] = {}
 
-    @cached_property
-    def neighbours(self) -> list[Definitions]:
-        self.source.needs_neighbours = True
-        return [_index(name, entries(text)) for name, text in sorted(self.source.neighbours)]
+    @property
+    def _neighbours(self) -> list[Definitions]:
+        return self._needed().neighbours
 
-    def fields(self, entry: Entry, file: Definitions, report: Report) -> dict[str, str]:
-        """Gives an entry's fields, with the macros of `file` expanded and repeats joined."""
+    def _needed(self) -> Context:
+        if self._context is None:
+            raise NeedsContextError
+        return self._context
+
+    def __contains__(self, name_fact: object) -> bool:
+        return bool(self._needed()) and name_fact in self._name_facts
+
+    def has_own_entry(self, key: str) -> bool:
+        return key.lower() in self._needed().own.entries
+
+    def fields(self, entry: Entry, report: Report) -> dict[str, str]:
+        """Gives an entry's fields, with macros expanded and repeats joined."""
+        return self._fields(entry.fields, self.own, entry.position, report)
+
+    def _fields(
+        self, written: Fields, file: Definitions, at: int, report: Report
+    ) -> dict[str, str]:
         fields: dict[str, str] = {}
-        repeatable = {} if _has_two_titles(entry) else REPEATABLE
-        for name, value in entry.fields:
-            text = self._expand(
-                value, file, entry.position, report if name in MODELLED else ignore, 0
-            )
+        repeatable = {} if _has_two_titles(written) else REPEATABLE
+        for name, value in written:
+            text = self._expand(value, file, at, report if name in MODELLED else ignore, 0)
             if "\\" in text and name in MODELLED and name not in VERBATIM:
                 text = self._with_commands_expanded(name, text)
             if not fields.get(name):
@@ -115,25 +98,18 @@ class Scope:
         """Gives the text for which a macro stands at a position in the file."""
         return self._macro(name, self.own, position, ignore, 0)
 
-    def name_lists(self) -> Iterator[str]:
-        """Gives the author and editor fields of all the file's entries."""
-        for entry in self._parsed:
-            for name, value in entry.fields:
-                if name in ("author", "editor"):
-                    with suppress(ExpansionError):  # It is reported when its entry is read.
-                        yield self._expand(value, self.own, entry.position, ignore, 0)
-
     def parent(self, key: str, report: Report) -> tuple[str, dict[str, str]] | None:
         """Gives the type and the fields of the entry with that key, or None if no file has it."""
         key = key.strip().lower()
-        files = [self.own] if key in self.own.entries else self.neighbours
+        files = [self.own] if key in self.own.entries else self._neighbours
         candidates = [(file, file.entries[key]) for file in files if key in file.entries]
         if not candidates:
             return None
-        file, entry = candidates[0]
-        if others := [each for each, other in candidates if other.fields != entry.fields]:
+        file, (position, parent) = candidates[0]
+        if others := [where for where, (_, other) in candidates if other.fields != parent.fields]:
             report(_differs(f"crossref '{key}'", file, others[0]))
-        return entry.type, self.fields(entry, file, ignore)  # Its faults are reported at its line.
+        # Its faults are reported at its own line.
+        return parent.type, self._fields(parent.fields, file, position, ignore)
 
     def _with_commands_expanded(self, field: str, text: str) -> str:
         if field in ("journal", "journaltitle", "booktitle", "series"):
@@ -149,16 +125,16 @@ class Scope:
         if own:
             return own
         return next(
-            (file.commands[name] for file in self.neighbours if name in file.commands), None
+            (file.commands[name] for file in self._neighbours if name in file.commands), None
         )
 
     def _expand(self, value: Value, file: Definitions, at: int, report: Report, depth: int) -> str:
-        if len(value) == 1 and not isinstance(value[0], Macro):
+        if len(value) == 1 and isinstance(value[0], str):
             return value[0]
         pieces, size = [], 0
         for piece in value:
             if isinstance(piece, Macro):
-                piece = self._macro(piece, file, at, report, depth)
+                piece = self._macro(piece.name, file, at, report, depth)
             pieces.append(piece)
             size += len(piece)
             if size > MAX_EXPANSION:
@@ -172,7 +148,7 @@ class Scope:
         if depth > MAX_MACRO_DEPTH:
             cause = f"is defined in terms of itself, or through over {MAX_MACRO_DEPTH} others"
             raise ExpansionError(f"the macro '{word}' {cause}")
-        files = [file] if name in file.macros else [self.own, *self.neighbours]
+        files = [file] if name in file.macros else [self.own, *self._neighbours]
         where = at if name in file.macros else float("inf")
         candidates = [(each, known) for each in files if (known := each.macro(name, where))]
         if not candidates and self._mark:
@@ -182,7 +158,7 @@ class Scope:
         if not candidates:
             advice = "correct it, or add the file with its @string"
             report(f"the macro '{word}' is not defined; kept its name, so {advice}")
-            return " and " if name == "and" else str(word)
+            return " and " if name == "and" else word
         file, (position, value) = candidates[0]
         if (cache_key := (file.name, name, position)) not in self._expanded:
             repairs: list[str] = []

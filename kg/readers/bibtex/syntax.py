@@ -7,6 +7,11 @@ leaves `#` unexpanded; mending those around it takes more code than parsing.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from msgspec import Struct
 
 START = re.compile(
     r"@(?<![\w\\]@)[ \t]*([a-zA-Z][a-zA-Z_]{1,29})\s{0,9}(?:\{|\((?=\s{0,9}[^\s=,()]*+ *[,=]))"
@@ -24,8 +29,12 @@ JOIN = re.compile(rf"{GAP}#{GAP}")
 DELIMITERS = re.compile(r'\\"|[{}"]')
 UNESCAPED_DELIMITERS = re.compile(r'\\.|[{}"]')
 SWALLOWED_FIELD = re.compile(r",\s*+[\w-]++\s*+=\s*+[{\"\w]")
+BOUNDARY = re.compile(r"@(?<=\n@)[a-zA-Z]{2,20}\s{0,9}\{")
+NESTED = reduce(lambda inner, _: rf"\{{(?:[^{{}}]++|{inner})*+\}}", range(8), r"\{[^{}]*+\}")
+WELL_FORMED = re.compile(rf"(?:{GAP}@\s*+\w++\s*+{NESTED})++")
 DEPTH_CHANGE = {"{": 1, "}": -1}
 MAX_STARTS_IN_VALUES = 5
+MAX_LOOK_BACK = 200_000
 MAX_EXPANSION = 1_000_000
 MAX_MACRO_DEPTH = 20
 
@@ -34,11 +43,22 @@ class ExpansionError(Exception):
     """A macro that never ends, or that grows too large."""
 
 
-class Macro(str):
+class Macro(Struct, frozen=True, array_like=True, gc=False):
     """A word that stands for the text of an `@string`."""
 
+    name: str
 
-Value = list[str]
+
+Value = list[str | Macro]  # The pieces that `#` joins.
+Fields = list[tuple[str, Value]]
+
+
+class Span(NamedTuple):
+    """Where a field stands in the text."""
+
+    name: int
+    value: int
+    end: int
 
 
 @dataclass(slots=True)
@@ -46,10 +66,16 @@ class Entry:
     type: str
     position: int
     key: str = ""
-    fields: list[tuple[str, Value]] = field(default_factory=list)
+    fields: Fields = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)  # One for each field.
     repairs: list[str] = field(default_factory=list)
     error: str = ""
     end: int = 0  # Stays 0 if the entry is never closed.
+
+
+def text_of(value: Value) -> str:
+    """Gives a value with each macro as its name."""
+    return "".join(piece if isinstance(piece, str) else piece.name for piece in value)
 
 
 def entries(text: str) -> Iterator[Entry]:
@@ -74,6 +100,44 @@ def entries(text: str) -> Iterator[Entry]:
                 entry = retry
         read_to = entry.end
         yield entry
+
+
+def end_of_entries(text: str, position: int) -> int:
+    """Gives the end of the entries that follow each other from a position on."""
+    if not (start := START.search(text, position)):
+        return position
+    if run := WELL_FORMED.match(text, start.start()):
+        return run.end()
+    window = list(islice(START.finditer(text, start.end()), MAX_STARTS_IN_VALUES))
+    limit = window[-1].start() if len(window) == MAX_STARTS_IN_VALUES else len(text)
+    first = next(entries(text[start.start() : limit]), None)
+    if first and first.end and not first.position:
+        return start.start() + first.end
+    gap = text.find("\n\n", start.end(), window[0].start() if window else len(text))
+    return max(gap, start.end())  # A broken entry is taken to end with its paragraph.
+
+
+def boundaries(text: str) -> Iterator[int]:
+    """Yields the lines on which an entry seems to begin. `can_cut` tells whether one does."""
+    return (match.start() for match in BOUNDARY.finditer(text))
+
+
+def can_cut(text: str, position: int) -> bool:
+    """Tells whether each entry or comment that could reach a position is closed before the next."""
+    window = text[max(0, position - MAX_LOOK_BACK) : position]
+    starts = [s.start() for s in START.finditer(window) if not _is_commented(window, s.start())]
+    near = [*starts[-MAX_STARTS_IN_VALUES:], len(window)]
+    if len(starts) < MAX_STARTS_IN_VALUES and position > MAX_LOOK_BACK:
+        return False
+    return all(_is_closed(window[start:end]) for start, end in pairwise(near))
+
+
+def _is_closed(text: str) -> bool:
+    start = START.match(text)
+    assert start
+    if start[1].lower() in ("comment", "preamble"):
+        return _value_end(text, start.end(), len(text), "}", DELIMITERS) is not None
+    return _entry(text, start, len(text), DELIMITERS).end > 0
 
 
 def is_cut(text: str, parsed: list[Entry]) -> bool:
@@ -112,10 +176,11 @@ def _entry(text: str, start: re.Match[str], limit: int, marks: re.Pattern[str]) 
             entry.error = f"the {name}'s brace or quote is never closed"
             return entry
         entry.fields.append((name, value))
+        entry.spans.append(Span(label.start(2), label.end(), end))
         at = end
     if close:
         entry.end = close.end()
-    elif entry.fields and SWALLOWED_FIELD.search("".join(entry.fields[-1][1])):
+    elif entry.fields and SWALLOWED_FIELD.search(text_of(entry.fields[-1][1])):
         entry.error = f"the {entry.fields[-1][0]}'s brace is never closed"
     elif entry.fields and not text[at:limit].strip(", \t\n"):
         entry.repairs.append("supplied the entry's closing brace; add it")

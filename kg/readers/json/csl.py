@@ -6,6 +6,7 @@ import re
 from msgspec.structs import replace
 
 from kg.clean.identifiers import clean_doi, institution_ids
+from kg.clean.latex import to_latex
 from kg.clean.references import paper_keys
 from kg.clean.text import excerpt, first_text, words
 from kg.model import Genre, Kind, Reference, Signature, Trust
@@ -25,6 +26,11 @@ OUR_CUSTOM = ("dblp", "venue", "subtype")
 EXTRAS = ("note", "genre", "annote")
 # Crossref's `select=` may leave any one of these.
 DATES = ("issued", "published", "published-print", "published-online", "posted", "approved")
+CSL_TYPES = (
+    "article", "article-journal", "article-magazine", "article-newspaper", "book", "chapter",
+    "dataset", "document", "entry", "entry-dictionary", "entry-encyclopedia", "manuscript",
+    "paper-conference", "patent", "post", "post-weblog", "report", "software", "thesis", "webpage",
+)  # fmt: skip
 # CSL's types that have no kind of their own.
 OTHER_TYPES = (
     "bill", "broadcast", "classic", "event", "figure", "graphic", "hearing", "interview",
@@ -42,6 +48,8 @@ def recognises(item: Json) -> bool:
     label = item.first("type")
     if item.has("title") and (kind_named(label) or label in OTHER_TYPES):
         return any(map(item.has, ("id", "doi", "author", "editor")))
+    if item.has("id") and label in CSL_TYPES:  # Even without a title, it is meant as a work.
+        return True
     has_csl_values = (
         any(person.has("family") for role in ("author", "editor") for person in item[role])
         or any(item[name].has("date-parts") for name in DATES)
@@ -98,6 +106,9 @@ def fill(item: Json, draft: Draft) -> None:
         draft.reference_list += _reference(reference, draft)
     notes = {name: draft.without_own_notes(item.first(name)) for name in EXTRAS}
     draft.extra = [(f"csl:{k}", v) for k, v in notes.items() if v]
+    draft.set_version(item.first("version"))
+    if pages := item.first("number-of-pages"):
+        draft.extra.append(("bibtex:pagetotal", to_latex(pages)))
     draft.add_translators(_people(item, "translator", draft))
     ends = ["-".join(part.zfill(2) for part in end.texts) for end in item["issued"]["date-parts"]]
     if len("".join(ends)) > len("2020-01") and all(

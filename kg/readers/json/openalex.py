@@ -57,6 +57,8 @@ def fill(item: Json, draft: Draft) -> None:
     draft.references = [f"openalex:{url.rpartition('/')[2].upper()}" for url in cited]
     if isinstance(index := item["abstract_inverted_index"].value, dict):
         draft["abstract"] = _abstract(index)
+    access = item["open_access"]
+    draft.open_access = access.first("oa_status") or ("open" if access["is_oa"].value else "")
     funders = [*item["funders"], *item["grants"]]
     extras.keep(
         draft,

@@ -15,6 +15,7 @@ LIST = re.compile(r"""(?s)\[\s*(u?['"{].*)?\]|c\((".*)\)""")
 QUOTED = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 # Texts in any brackets, as numpy, a tuple, a set or PostgreSQL has them.
 TEXTS = re.compile(rf"(?s)[\[({{]++(?=\s*+{QUOTED})(?:{QUOTED}|None|nan|\.\.\.|[\s,\[\](){{}}])++")
+SHORT_ESCAPE = re.compile(r"\\u(\d[\da-f]|[a-f]\d)")  # Some repositories write "O\u27Tool".
 NUMBER = re.compile(r"(\d{1,2}(?:[,.' \u00a0\u202f]\d{3}){1,2}|\d+)(?:[.,]0)?")
 PMID = re.compile(r"(?i)(?:(?:pmid|pubmed|medline):? ?|https?://\S+/)?([0-9]{1,9})/?")
 MONTH = f"(?:{'|'.join(MONTHS)})"
@@ -49,7 +50,7 @@ def _item(value: object) -> str:
         parts = filter(None, (value.get("family"), value.get("given")))
         if not (value := value.get("name") or value.get("display_name") or ", ".join(parts)):
             raise ValueError
-    return "" if value is None else str(value)
+    return "" if value is None else SHORT_ESCAPE.sub(lambda m: chr(int(m[1], 16)), str(value))
 
 
 def is_missing(cell: str) -> bool:

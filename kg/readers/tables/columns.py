@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from kg.clean import identifiers as ids
 from kg.clean.countries import split_off_country
-from kg.clean.names import split_glued_names
+from kg.clean.name_lists import split_glued_names, split_names
 from kg.clean.numbers import clean_year, month_in
 from kg.clean.text import distinct, first_text, text_key
-from kg.model import Affiliation, Genre, Kind, Name, Reference, Signature
+from kg.model import Affiliation, Genre, Kind, Reference, Signature
 from kg.readers.bibliometrics import reference
 from kg.readers.draft import FREE_TEXT, Draft
 from kg.readers.endnote_conventions import is_marked_group
@@ -22,17 +22,19 @@ HEADERS = {
     "other_title": "originaltitle translatedtitle",
     "authors": "authorfullnames authors author authornames authorname creators creator "
     "authorshipsauthordisplayname",
+    "author_ids": "authorsid",
     "orcids": "authorshipsauthororcid",
     "editors": "editors editor bookeditors",
     "date": "year publicationyear publishedyear pubyear yearpublished date publicationdate "
-    "datepublished dateofpublication published",
+    "datepublished dateofpublication published pubdate",
     "journal": "journal journaltitle journalname",
     "booktitle": "booktitle anthologytitle proceedingstitle",
-    "venue": "venue sourcetitle sourcetitleanthologytitle publicationtitle publication "
+    "venue": "venue sourcetitle sourcetitleanthologytitle publicationtitle pubtitle "
+    "publication "
     "journalbook secondarytitle primarylocationsourcedisplayname conferencename conference source",
     "alias": "abbreviatedsourcetitle journalabbreviation",
     "kind": "entrytype itemtype documenttype typecrossref contenttype publicationtype type "
-    "documentidentifier",
+    "documentidentifier articletype",
     "volume": "volume journalvolume vol bibliovolume",
     "issue": "issue journalissue issuenumber number biblioissue",
     "pages": "pages page pagerange pagination",
@@ -40,21 +42,22 @@ HEADERS = {
     "last_page": "endpage pageend lastpage bibliolastpage",
     "citation": "citation",
     "edition": "edition",
+    "version": "version",
     "month": "month publishedmonth publicationmonth",
     "genre": "genre",
     "retracted": "isretracted",
     "series": "series bookseriestitle seriestitle",
-    "address": "address place",
+    "address": "address place placeofpublication",
     "school": "school",
     "language": "language languageoforiginaldocument articlelanguage",
     "accession": "accession accessionnumber eid lensid publicationid centralid pui",
     "arxiv": "arxiv arxivid",
     "publisher": "publisher bookpublisher primarylocationsourcehostorganizationname",
     "serial_numbers": "issn issns eissn isbn isbns primarylocationsourceissn",
-    "doi": "doi itemdoi doilink",
+    "doi": "doi itemdoi digitalobjectidentifier doilink",
     "pmid": "pmid pubmedid medlinepmid idspmid",
     "links": "url link externalurl fulltextlink pdflink articleurl sourcelinkout sourceurls "
-    "dimensionsurl",
+    "dimensionsurl documenturl",
     "abstract": "abstract abstractnote",
     "keywords": "keywords authorkeywords manualtags indexkeywords automatictags ieeeterms "
     "keywordsdisplayname",
@@ -70,7 +73,13 @@ COLUMNS = {field: headers.split() for field, headers in HEADERS.items()}
 # Dimensions, Lens, Scopus, Zotero and Cochrane have these. They part names only by semicolons, so
 # "Ruiz Sol, Ana Luz" is one person there.
 SEMICOLON_TABLES = {"publicationid", "lensid", "authorfullnames", "abstractnote", "centralid"}
-KINDS = {"proceeding": "inproceedings"}  # Dimensions' word for a paper at a conference.
+# Dimensions' and ProQuest's words.
+KINDS = {
+    "proceeding": "inproceedings",
+    "scholarlyjournals": "article",
+    "conferencepapersproceedings": "inproceedings",
+    "dissertationstheses": "thesis",
+}
 # PubMed's table gives these only inside its citation: "2020 Feb;63(2):103640."
 CITATION = re.compile(r"\d{4}([^;.]{0,12});(\w+)(?:\(([^)]{1,30})\))?(?::([\w-]+))?")
 NO_ABSTRACT = "[No abstract available]"  # Scopus.
@@ -131,6 +140,8 @@ def fill(draft: Draft, pairs: Iterable[tuple[str, str]]) -> None:
     _read_references(row, draft)
     if not row.cells.get("authorsrawaffiliation") and not row.cells.get("authorsaffiliations"):
         _read_organisations(row, draft)
+    row.used.discard("authorsid")
+    draft.set_version(row.first("version"))
     draft.extra += [(f"table:{header}", cell) for header, cell in row.unused()]
 
 
@@ -155,6 +166,12 @@ def _authors(row: Row, draft: Draft) -> list[Signature]:
     columns = next((its for key in COLUMNS["authors"] if (its := row.cells.get(key))), [])
     if len(repeated := distinct(cell for _, cell in columns)) > 1:  # A column for each author.
         return draft.people("; ".join(repeated))
+    if (scopus_ids := re.findall(r"\d{5,}", row.first("author_ids"))) and "(" not in names:
+        listed = split_names(draft.text(names))
+        if len(listed) == len(scopus_ids):
+            return draft.people(
+                f"{name} ({id})" for name, id in zip(listed, scopus_ids, strict=True)
+            )
     if "itemtitle" in row.cells and not re.search(r"[,;]", names):  # Springer's table.
         return draft.people(split_glued_names(names))
     if orcids and orcids.count("|") == names.count("|"):
@@ -174,16 +191,7 @@ def _people(row: Row, draft: Draft, names: str) -> list[Signature]:
         ]
     is_one_name = names.count(",") == 1 and not re.search(r"[;|]| and ", names)
     is_semicolon_table = not SEMICOLON_TABLES.isdisjoint(row.cells)
-    people = draft.person(names) if is_one_name and is_semicolon_table else draft.people(names)
-    return list(map(_uninverted, people)) if "publicationid" in row.cells else people
-
-
-def _uninverted(signature: Signature) -> Signature:
-    """Undoes Dimensions' inversion of an organisation's name: "Group, Harbour Study"."""
-    last, comma, rest = signature.name.family.partition(", ")
-    if signature.name.is_group and comma and " " not in last:
-        return Signature(Name("", f"{rest} {last}", is_group=True))
-    return signature
+    return draft.person(names) if is_one_name and is_semicolon_table else draft.people(names)
 
 
 def _read_kind(row: Row, draft: Draft) -> None:

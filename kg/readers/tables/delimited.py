@@ -4,12 +4,14 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from kg.readers.draft import Draft
 from kg.readers.source import Item, Source
 from kg.readers.tables.rows import MAX_TITLE_ROWS, IsHeader, Table, is_header
 
 SEPARATORS = ",;\t|"
+SAMPLED_LINES, MAX_LINES_IN_ROW = 200, 8
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 csv.field_size_limit(1 << 30)  # No cell is refused here: a draft leaves out one that is too long.
 
@@ -21,7 +23,9 @@ def find_header(text: str, is_header: IsHeader = is_header) -> tuple[int, str] |
             return None
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             with suppress(csv.Error):
-                if is_header(_split(line, separator)):
+                if is_header(_split(line, separator)) or is_header(
+                    _split(_unwrapped(line), separator)
+                ):
                     return index, separator
     return None
 
@@ -40,9 +44,12 @@ def rows_from_header(text: str, is_header: IsHeader) -> list[tuple[int, list[str
 def read(source: Source) -> Iterator[Item]:
     start, separator = find_header(source.text) or (0, ",")
     lines = source.text.split("\n")
+    if _is_wrapped(lines[start : start + SAMPLED_LINES], separator):
+        lines = [_unwrapped(line, separator) for line in lines]
     table = Table(_split(lines[start], separator))
     width = len(table.header)
-    split_rows = _unquoted_rows if table.is_wos and separator == "\t" else _rows
+    is_unquoted = table.is_wos and separator == "\t"
+    split_rows = _unquoted_rows if is_unquoted else partial(_rows, width=width)
     for index, cells in split_rows(lines, start + 1, separator):
         line = index + 1
         if cells is None or any(cells):
@@ -54,6 +61,25 @@ def read(source: Source) -> Iterator[Item]:
             yield Draft(line).skip(f"{cause}; quote the cells that hold {separator!r}")
         else:
             yield from table.read_row(line, cells)
+
+
+def _is_wrapped(lines: list[str], separator: str) -> bool:
+    """Tells whether a spreadsheet has opened the file with another separator, and saved it.
+
+    It then has quoted each row whole, or the pieces between that other separator.
+    """
+    if not is_header(_split(lines[0], separator)):
+        return True
+    width = len(_split(lines[0], separator))
+    firsts = (match[1] for line in lines[1:] if (match := QUOTED.match(line)))
+    holds_row = ('""' in first and first.count(separator) > min(3, width - 2) for first in firsts)
+    as_it_is = sum(len(_split(line, separator)) == width for line in lines[1:])
+    return sum(holds_row) > as_it_is
+
+
+def _unwrapped(line: str, separator: str = ",") -> str:
+    outer = "," if separator == ";" else ";"
+    return outer.join(next(csv.reader([line], delimiter=outer), [])).rstrip(outer)
 
 
 def _unquoted_rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -76,7 +102,9 @@ def _unquoted(cell: str) -> str:
     return match[1].replace('""', '"') if (match := QUOTED.fullmatch(cell)) else cell
 
 
-def _rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list[str] | None]]:
+def _rows(
+    lines: list[str], at: int, separator: str, width: int = 0
+) -> Iterator[tuple[int, list[str] | None]]:
     """Gives each row's line index and cells, or None for a row with an open quote."""
     while at < len(lines):
         start = at
@@ -88,6 +116,37 @@ def _rows(lines: list[str], at: int, separator: str) -> Iterator[tuple[int, list
                 yield at, cells
                 at = start + reader.line_num
         except csv.Error:
+            if found := _with_unescaped_quotes(lines[at : at + MAX_LINES_IN_ROW], separator, width):
+                yield at, found[0]
+                at += found[1]
+                continue
             is_whole = lines[at].count('"') % 2 == 0
             yield at, _split(lines[at], separator) if is_whole else None
             at += 1
+
+
+def _with_unescaped_quotes(
+    lines: list[str], separator: str, width: int
+) -> tuple[list[str], int] | None:
+    """Gives the cells and the number of lines of a row whose writer has not doubled its quotes.
+
+    A quote then ends a cell only before a separator, and in a JSON list only after the bracket.
+    """
+    s = re.escape(separator)
+    cell = re.compile(rf'(?s)(?:"(\[".*?"\])"|"(.*?)"|(?!")([^{s}\n]*))(?:{s}|\Z)')
+    for count in range(1, len(lines) + 1):
+        text, cells, at = "\n".join(lines[:count]), list[str](), 0
+        while len(cells) < width and (match := cell.match(text, at)):
+            cells.append(match[1] or match[2] or match[3] or "")
+            at = match.end()
+        if (
+            at == len(text)
+            and len(cells) == width > 0
+            and (cells[-1] or text[-1] in separator + '"')
+        ):
+            # Over several lines, an open quote could as well have swallowed whole rows.
+            is_sound = count == 1 or all(
+                line.count(separator) < width - 1 for line in lines[1 : count - 1]
+            )
+            return (cells, count) if (is_sound and text.count('"') % 2 == 0) or count == 1 else None
+    return None

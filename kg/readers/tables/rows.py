@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from kg.clean.identifiers import DOI
+from kg.clean.numbers import YEAR
 from kg.clean.text import excerpt, text_key
 from kg.model import Problem
 from kg.readers.draft import Draft
@@ -27,7 +29,11 @@ LOOKALIKES = {
 OTHERWISE = re.compile(
     r"(?i)\bids?\b|keyw|affil|address|count|mail|orcid|correspond|number of|add|modif|access|export"
     r"|creat(?:ed|ion)|updat|retriev|issn|abbrev|locat|code|sponsor|book|group|conference d|filing"
+    r"|query|search|entry|\bper\b|(?-i:Per[A-Z])"
 )
+# What a cell must hold for its column to be worth a word.
+FITS = {"year": YEAR, "doi": DOI}
+WORDED = re.compile(r"[^\W\d]{2}")
 
 
 def is_header(cells: Sequence[str]) -> bool:
@@ -78,8 +84,9 @@ class Table:
             "venue": draft.venue,
             "doi": draft.doi,
         }
-        for name, _ in draft.extra if self._suspects else ():
-            if (field := self._suspects.get(name)) and not values[field]:
+        for name, cell in draft.extra if self._suspects else ():
+            field = self._suspects.get(name)
+            if field and not values[field] and FITS.get(field, WORDED).search(cell):
                 del self._suspects[name]
                 column = excerpt(name.removeprefix("table:"))
                 advice = f"if it holds the {field}, call it '{field}'"

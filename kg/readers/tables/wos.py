@@ -12,6 +12,7 @@ from kg.model import Kind, Name, Signature
 from kg.readers.bibliometrics import reference
 from kg.readers.draft import Draft
 from kg.readers.tables import cells
+from kg.readers.tables.columns import COLUMNS
 from kg.readers.tagged.lines import Block
 
 HEADERS = {
@@ -38,6 +39,8 @@ HEADERS = {
     "DA": "Date of Export", "UT": "UT (Unique WOS ID)",
 }  # fmt: skip
 TAGS = {text_key(name): tag for tag, header in HEADERS.items() for name in (tag, header)}
+# A user may have added a column, or renamed one.
+STAND_INS = {"PY": "date", "DI": "doi", "SO": "journal", "AB": "abstract", "PM": "pmid"}
 TELLING_HEADERS = {"utuniquewosid", "keywordsplus", "bookauthorfullnames", "timescitedwoscore"}
 FIELDS = {
     "title": "TI", "abstract": "AB", "language": "LA", "series": "SE", "publisher": "PU",
@@ -65,6 +68,11 @@ def fill(draft: Draft, fields: Iterable[tuple[str, str]]) -> None:
         tag, value = TAGS.get(text_key(name), name.strip()), cells.unguarded(value)
         if tag == "TI" or (tag and not cells.is_missing(value)):
             block.fields.append((tag, [value]))
+    present = {tag for tag, _ in block.fields}
+    absent = {
+        h: tag for tag, name in STAND_INS.items() if tag not in present for h in COLUMNS[name]
+    }
+    block.fields = [(absent.get(text_key(tag), tag), value) for tag, value in block.fields]
     draft.set_fields(FIELDS, block.first)
     draft.key = block.first("UT")
     types = block.first("DT")

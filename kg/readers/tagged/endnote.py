@@ -17,6 +17,7 @@ START = (
     r"%0[ \t]++\w[^\n]*+\s++%[^\s%][ \t]"
     r"|(?=(?:%[A-Z0-9] [^\n]*+\s++){0,200}?%T )%[A-Z] [^\n]*+\s++%[A-Z0-9] "
 )
+TAGGED = r"%[A-Z0-9] "
 TAG = re.compile(r"[ \t\ufeff]*+%([^\s%])(?:\s|$)")
 ONCE_IN_A_RECORD = {"0", "T", "D"}
 FIELDS = {

@@ -1,7 +1,7 @@
 """The tagged lines that RIS, MEDLINE, EndNote and Web of Science are made of."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from kg.clean.text import first_text
@@ -9,6 +9,8 @@ from kg.model import Signature
 from kg.readers.draft import Draft
 from kg.readers.endnote_conventions import is_marked_group
 from kg.readers.source import Source
+
+MAX_PREAMBLE_LINES = 30
 
 
 @dataclass
@@ -29,6 +31,16 @@ class Block:
     def first(self, *tags: str) -> str:
         """Gives the value of the first of these tags that has one."""
         return first_text([value for tag in tags for value in self.every(tag)])
+
+    def has(self, tag: str) -> bool:
+        return any(own == tag for own, _ in self.fields)
+
+    def take(self, tag: str, fits: Callable[[str], object]) -> str:
+        """Gives a tag's value if it fits. Otherwise the tag stays unused."""
+        if not fits(value := self.first(tag)):
+            self.used.discard(tag)
+            return ""
+        return value
 
     def lines(self, *tags: str) -> list[str]:
         """Gives each line under these tags, since EndNote lists a tag's values one a line."""
@@ -59,6 +71,19 @@ def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "")
     source.is_cut = bool(block and last) or ends_in_mid_line(source, (last, "EF"))
     if block:
         yield block
+
+
+def up_to_last(tagged: str) -> Callable[[str, int], int]:
+    """Makes a format's `end_of_records`. `tagged` is the pattern of a line that only it has."""
+    pattern = re.compile(rf"(?s).*\n(?:{tagged})(?-s:.*(?:\n.+)*+)")
+
+    def end_of_records(text: str, position: int) -> int:
+        # Within another format's file, a few such lines may be a mere comment.
+        if text.count("\n", 0, position) > MAX_PREAMBLE_LINES or "@" in text[:position]:
+            return position
+        return match.end() if (match := pattern.match(text, position)) else position
+
+    return end_of_records
 
 
 def ends_in_mid_line(source: Source, closing_tags: tuple[str, ...] = ()) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from kg.clean.addresses import split_addresses
 from kg.clean.identifiers import clean_orcid
 from kg.clean.text import without_translation_mark
 from kg.model import Genre, Kind, Signature, Trust
@@ -15,6 +16,7 @@ from kg.readers.source import Item, Source
 from kg.readers.tagged.lines import Block, blocks
 
 START = r"(?i:PMID)- ?\d"
+TAGGED = r"(?:PMID|TI  |AB  |SO  |DP  |MH  |AID )- "
 FIELDS = {
     "title": "TI", "venue": "JT TA", "date": "DP", "volume": "VI", "issue": "IP", "pages": "PG",
     "publisher": "PB", "abstract": "AB", "address": "PL", "series": "CTI", "edition": "EN",
@@ -67,9 +69,9 @@ def _authors(block: Block, draft: Draft) -> list[Signature]:
             follows_author = False
         elif tag == "AD":
             signed = authors[-1:] if follows_author else []
-            draft.affiliations += [
-                affiliation(draft.text(each), signed) for each in value.split("; ")
-            ]
+            draft.affiliations += (
+                affiliation(a, signed) for a in split_addresses(draft.text(value))
+            )
         elif tag == "AUID" and follows_author and "orcid" in value.lower():
             authors[-1] = replace(authors[-1], orcid=clean_orcid(value))
     return authors

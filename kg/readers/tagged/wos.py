@@ -10,6 +10,7 @@ from kg.readers.tables import wos
 from kg.readers.tagged.lines import blocks
 
 START = r"FN [^\n]*+\s++VR \d|PT [A-Z][a-z]*+[ \t]*+\n\s*+[A-Z][A-Z0-9] \S"
+TAGGED = r"(?:ER|EF)[ \t]*(?=\n|\Z)|(?:AB|UT) "
 TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9])(?:\s|$)")
 # These have one item a line. Under other tags, a new line only continues the text.
 LISTS = {"AU", "AF", "BA", "BF", "CA", "GP", "C1", "CR"}

@@ -44,7 +44,7 @@ class Node:
 
     @property
     def text(self) -> str:
-        """All text within the element, without inline markup."""
+        """All text within the element, with no markup but italics and scripts."""
         return "".join(map(str, self.element.itertext())).strip()
 
     def attribute(self, name: str) -> str:
@@ -125,7 +125,14 @@ def _simplify(record: etree._Element) -> None:
     """Drops the namespaces, and makes the text within elements read as it is displayed."""
     for element in record.iter():
         element.tag = str(element.tag).rpartition("}")[2].rpartition(":")[2]
-        if element.tag == "br":
+        # Cleaning knows what these mean.
+        if (
+            element.tag in ("i", "sub", "sup")
+            and next(element.iterancestors(element.tag), None) is None
+        ):
+            element.text = f"<{element.tag}>{element.text or ''}"
+            element.tail = f"</{element.tag}>{element.tail or ''}"
+        elif element.tag == "br":
             element.text = " "
         elif element.tag == "annotation":  # MathML's second spelling of a formula.
             element.text = ""

@@ -3,14 +3,27 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
 from kg.clean.institution_names import institution_key, is_abbreviated
 from kg.clean.names import name_words
+from kg.clean.rich_text import Run
 from kg.clean.spellings import could_be_same, fullness
-from kg.clean.text import TRUNCATION_MARK, distinct, is_start_of, text_key
-from kg.model import Affiliation, Container, Genre, Kind, Record, Reference, Signature, Trust, Work
+from kg.clean.text import TRUNCATION_MARK, WORD, distinct, is_start_of, text_key
+from kg.model import (
+    OPEN_ACCESS,
+    Affiliation,
+    Container,
+    Genre,
+    Kind,
+    Record,
+    Reference,
+    Signature,
+    Trust,
+    Work,
+)
 from kg.model.fields import FIELDS, LABELLED, Fusion
 
 MOST_TRUSTED = [field.attribute for field in FIELDS if field.fusion is Fusion.MOST_TRUSTED]
@@ -54,6 +67,8 @@ def fuse(records: Sequence[Record]) -> Work:
     return Work(
         kind=next((work.kind for work in works if work.kind is not Kind.MISC), Kind.MISC),
         title=title,
+        rich_title=_rich_title(works, title),
+        open_access=next((s for s in OPEN_ACCESS if any(w.open_access == s for w in works)), ""),
         other_titles=distinct(each for each in others if text_key(each[0]) != text_key(title)),
         authors=_aligned(lead.authors, [work.authors for work in works if work is not lead]),
         editors=_aligned(editors, [w.editors for w in works if w.editors is not editors]),
@@ -72,6 +87,17 @@ def fuse(records: Sequence[Record]) -> Work:
         citation_count=max(counts, default=None),
         **fields,
     )
+
+
+def _rich_title(works: Sequence[Work], title: str) -> tuple[Run, ...]:
+    """Takes the markup of a record whose title has the same words in the same case."""
+    letters = "".join(WORD.findall(normalize("NFKC", title)))
+    alike = (
+        w
+        for w in works
+        if w.rich_title and "".join(WORD.findall(normalize("NFKC", w.title))) == letters
+    )
+    return next((work.rich_title for work in alike), ())
 
 
 def in_one_venue(work: Work, records: Sequence[Record], matches: Mapping[str, int]) -> Work:

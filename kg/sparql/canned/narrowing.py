@@ -1,5 +1,7 @@
 """The filters that every list of publications takes. A query asks for them with `MARK`."""
 
+import re
+
 MARK = "#narrow"
 FILTERS = """FILTER(!BOUND(?__year_integer) || EXISTS { ?publication kg:year ?__year_integer })
 FILTER(!BOUND(?__since_integer) || EXISTS { ?publication kg:year ?narrow_late FILTER(?narrow_late >= ?__since_integer) })
@@ -11,11 +13,20 @@ FILTER(!BOUND(?__withCountry_iri) || EXISTS { ?__withCountry_iri kg:code ?narrow
 FILTER(!BOUND(?__keyword) || EXISTS { ?publication kg:keyword ?__keyword })
 FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXISTS { ?publication kg:preprintOf ?narrow_published })"""  # noqa: E501
 
+# For a ranking. The mark may name another variable than ?publication, as in "#years ?citer".
+YEARS = re.compile(r"(?m)^([ \t]*)#years(?: (\?\w+))?\n")
+
+
+def _years(mark: re.Match[str]) -> str:
+    lines = (line for line in FILTERS.splitlines() if "__since" in line or "__until" in line)
+    filters = "".join(f"{mark[1]}{line}\n" for line in lines)
+    return filters.replace("?publication", mark[2] or "?publication")
+
 
 def expanded(text: str) -> str:
     """Gives the text with the filters in place of each line that is only the mark."""
     lines = []
-    for line in text.splitlines(keepends=True):
+    for line in YEARS.sub(_years, text).splitlines(keepends=True):
         indent, _, rest = line.partition(MARK)
         is_mark = not indent.strip() and rest == "\n"
         lines += [f"{indent}{each}\n" for each in FILTERS.splitlines()] if is_mark else [line]

@@ -1,0 +1,142 @@
+"""Tells "Pia Nord, Ola Berg" from "Ruiz Sol, Ana Luz" by how the folder's other names are written.
+
+Each clear name gives some facts, such as "given ola". A doubtful name asks for some.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from functools import lru_cache
+
+from kg.clean.latex import from_latex
+from kg.clean.name_lists import FOREIGN_AND, could_be_two, has_initials_last, split_names
+from kg.clean.names import ET_AL, INITIAL, SUFFIX, Name, name_block, name_words, parse_name
+from kg.clean.organisations import is_organisation, sounds_personal
+from kg.clean.text import clean_text, words
+from kg.clean.word_lists import word_list
+from kg.readers.bibtex.syntax import DEPTH_CHANGE
+from kg.readers.draft import MAX_NAME_LENGTH
+
+GLUED_AND = re.compile(r"(?<=\s)and(?=[A-Z][a-z.])")
+AND = re.compile(r"[{}]|(?<=[\s}.,])(?i:and)(?:(?=[\s{])|,|$)|" + GLUED_AND.pattern)
+WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
+
+
+def split_at_and(text: str) -> list[str]:
+    if "and" not in text.lower():  # Most texts are one name, and this is faster than `AND`.
+        return [text.strip()]
+    names, start, depth = [], 0, 0
+    for mark in AND.finditer(text):
+        depth += DEPTH_CHANGE.get(mark[0], 0)
+        if depth == 0 and mark[0] not in DEPTH_CHANGE:
+            names.append(text[start : mark.start()].strip())
+            start = mark.end()
+    return [*names, text[start:].strip()]
+
+
+def is_ambiguous(written: str, plain: str) -> bool:
+    """Tells whether a name's comma may separate two people, as in "Pia Nord, Ola Berg"."""
+    is_braced = written.startswith("{") and not written.startswith("{\\")
+    if is_braced or plain[:1].islower() or "=" in plain:
+        return False
+    return could_be_two(ET_AL.sub("", plain))
+
+
+def is_name_list(text: str) -> bool:
+    """Tells whether a text without "and" nevertheless holds several names."""
+    if len(names := split_names(ET_AL.sub("", text))) < 2:
+        return False
+    if ";" in text:
+        return True
+    if text.count(",") == 1 and not (" & " in text or FOREIGN_AND.search(text)):
+        # No family name holds an initial.
+        first = text.partition(",")[0]
+        is_pubmeds = all(map(has_initials_last, names)) and not SUFFIX.search(first)
+        return is_pubmeds or (could_be_two(text) and bool(INITIAL.search(first)))
+    is_one_organisation = is_organisation(text) and not any(map(sounds_personal, names))
+    # "Alves Lima, Jr., Rui Paulo" is one name, and so is "Procter & Gamble".
+    is_one_name = len(names) == 2 and (
+        any(" " not in name or SUFFIX.fullmatch(name.partition(", ")[2]) for name in names)
+    )
+    return not (is_one_organisation or is_one_name)
+
+
+def _names_in(raw: str) -> Iterator[tuple[str, str]]:
+    """Yields each name in a list, as it is written and as plain text."""
+    for written in split_at_and(" ".join(raw.split())):
+        if len(written) <= MAX_NAME_LENGTH:
+            yield written, _plain(written)
+
+
+@lru_cache(maxsize=1 << 16)
+def _plain(written: str) -> str:
+    return clean_text(from_latex(written))
+
+
+def facts_in(raw: str) -> Iterator[str]:
+    """Yields the facts of those names in a list that can be read in only one way."""
+    for written, plain in _names_in(raw):
+        if not (WHOLLY_BRACED.fullmatch(written) or is_ambiguous(written, plain)):
+            yield from _facts_of(plain)
+
+
+@lru_cache(maxsize=1 << 16)
+def _facts_of(plain: str) -> tuple[str, ...]:
+    names = map(parse_name, split_names(plain) if is_name_list(plain) else [plain])
+    return tuple(
+        fact
+        for name in names
+        if name and name.given
+        for fact in (_whole(name), _block(name), *_roles(name))
+    )
+
+
+def _roles(name: Name) -> Iterator[str]:
+    yield from (f"given {word}" for word in words(name.given)[:1] if len(word) > 2)
+    yield from (f"family {word}" for word in words(name.family))
+
+
+def _whole(name: Name | None) -> str:
+    return f"name {' '.join(name_words(name))}" if name else ""
+
+
+def _block(name: Name | None) -> str:
+    return f"block {name_block(name)}" if name else ""
+
+
+def questions_in(raw: str) -> Iterator[str]:
+    """Yields the facts that `Evidence` may ask for when it judges the names in a list."""
+    for written, plain in _names_in(raw) if "," in raw or "{" in raw else ():
+        if WHOLLY_BRACED.fullmatch(written):
+            yield _whole(parse_name(plain))
+        elif is_ambiguous(written, plain):
+            for name in map(parse_name, (plain, *split_names(plain))):
+                yield from (_whole(name), _block(name))
+            yield from (f"{role} {word}" for role in ("given", "family") for word in words(plain))
+
+
+class Evidence:
+    def __init__(self, facts: Container[str]) -> None:
+        self._facts = facts
+
+    def has_person(self, text: str) -> bool:
+        """Tells whether this name stands elsewhere, where it is clearly one person's."""
+        return sounds_personal(text) and _whole(parse_name(text)) in self._facts
+
+    def shows_two(self, text: str) -> bool:
+        """Tells whether one half stands elsewhere as a whole name, or both do with initials."""
+        halves = split_names(ET_AL.sub("", text))
+        if self.has_person(text):
+            return False
+        return any(map(self.has_person, halves)) or all(
+            _block(parse_name(half)) in self._facts for half in halves
+        )
+
+    def shows_one(self, text: str) -> bool:
+        """Tells whether it is a known name, or ends but does not begin with a given name."""
+        first, *_, last = words(ET_AL.sub("", text))
+        return self.has_person(text) or (self._is_given(last) and not self._is_given(first))
+
+    def _is_given(self, word: str) -> bool:
+        if word in word_list("iberian-given-names"):
+            return True
+        return f"given {word}" in self._facts and f"family {word}" not in self._facts
