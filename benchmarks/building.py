@@ -3,12 +3,14 @@
 import random
 import re
 import shutil
+import time
 from statistics import median
 
 from benchmarks.generating import shifted, text_of
 from benchmarks.measuring import kg, report, timed, weighed
 from benchmarks.peers import PEER
 from kg import Library
+from tests.formats import listing
 from tests.servers import BIN, bibkg
 
 
@@ -46,6 +48,7 @@ def run(bench):
     report("peak memory", f"{peak:.1f} GB")
     changes(bench, workspace, full)
     edits(bench)
+    siblings(bench)
 
 
 def changes(bench, workspace, full):
@@ -77,7 +80,12 @@ def edits(bench):
     texts = (text_of(path) for path in sorted(bench.bibtex.iterdir()))
     entries = [e for text in texts for e in re.split(r"(?m)^(?=@)", text)[1:]][:30_001]
     file, workspace = bench.folder / "large.bib", bench.folder / "large"
-    for kind, head in (("", ""), (", with a `@string`", "@string{acm = {ACM}}\n")):
+    macros = "@comment{xref}\n@string{acm = {ACM}}\n"
+    for kind, head in (("", ""), (", with macros and comments", macros)):
+        if head:
+            entries = [
+                e.replace("publisher = {{ACM}}", "publisher = acm") + "% read\n" for e in entries
+            ]
         file.write_text(head + "".join(entries[1:]))
         full, found = full_build(file, workspace)[0], []
         changed = [
@@ -95,6 +103,24 @@ def edits(bench):
             found.append(f"{what} {seconds:.1f} s ({seconds / full:.1%})")
         report(f"one entry of 30,000{kind}", f"build {full:.0f} s; {', '.join(found)}")
     shutil.rmtree(workspace)
+
+
+def siblings(bench):
+    """Times one new entry in a folder whose files all use one file of macros."""
+    found = []
+    for count in (40, 80, 160):
+        (folder := bench.folder / f"siblings-{count}").mkdir()
+        (folder / "strings.bib").write_text('@string{jt = "Journal of Tides"}\n')
+        texts = [listing(range(20 * n, 20 * n + 20)) for n in range(count + 1)]
+        texts = [re.sub(r"journal = \{.*\}", "journal = jt", text) for text in texts]
+        for number, text in enumerate(texts[:-1]):
+            (folder / f"{number}.bib").write_text(text)
+        time.sleep(2)  # Or the files' times are too fresh to be trusted.
+        full_build(folder, workspace := folder / "kg-data")
+        (folder / "0.bib").write_text(texts[0] + texts[-1].partition("\n}\n")[0] + "\n}\n")
+        found.append(f"{kg('refresh', '-w', workspace):.2f} s")
+        shutil.rmtree(folder)
+    report("one new entry among 40, 80 and 160 files that share macros", ", ".join(found))
 
 
 def fixes(workspace, keys):

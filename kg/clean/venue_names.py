@@ -124,10 +124,14 @@ def _meeting(text: str) -> VenueName:
         topic = tuple(word for word in topic if word not in words(host)) or topic
     elif form == "workshop":
         track, form = track or "Workshops", ""
+    # Two letters are more often a country or a part, unless they are dated or spell the title.
+    acronyms = [
+        a for a in acronyms if len(a) > 2 or not title or spells(a, title) or _is_dated(a, text)
+    ]
     acronym = acronyms[0] if acronyms else ""
     sponsors = distinct([*in_title[:1], *terms.SIG.findall(text)])
     # In "The Open Sea: IOSC 2014" only the acronym names the series. The rest may be another's too.
-    is_dated = acronym and re.search(rf"{re.escape(acronym)}\W{{0,2}}(?:19|20)?\d\d\b", text)
+    is_dated = acronym and _is_dated(acronym, text)
     if is_dated and not form and not (spells(acronym, title) or _is_anagram(acronym, title)):
         topic = ()
     if not topic and (acronym or sponsors):
@@ -136,6 +140,10 @@ def _meeting(text: str) -> VenueName:
     sponsor = sponsors[0] if len(sponsors) == 1 and not acronym else ""
     is_edition = bool(acronym and re.search(r"\d", text))
     return VenueName(title, acronym, form, topic, track, host, sponsor, is_edition)
+
+
+def _is_dated(acronym: str, text: str) -> bool:
+    return re.search(rf"{re.escape(acronym)}\W{{0,2}}(?:19|20)?\d\d\b", text) is not None
 
 
 def _workshop_acronyms(

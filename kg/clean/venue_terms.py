@@ -34,11 +34,12 @@ PAPER_ID = re.compile(
     r"|(?:arxiv(?: preprint)?[:. ]*)?(?:abs/)?(?:\d{4}\. ?\d{4,5}|[a-z.-]{2,12}/\d{7})(?:v\d+)?"
 )
 LEAD_IN = re.compile(
-    r"(?i)^\W*(?:(?:to appear|accepted|submitted|presented|published|invited talk|appeared)"
-    r"(?: (?:in|at|to|for|by))? |in:? (?!vi(?:tro|vo)|silico))"
+    r"(?i)^\W*(?:(?:to appear|accepted|submitted|(?:paper |talk |poster )?presented|published"
+    r"|invited talk|appeared|available)(?: (?:in|at|to|for|by))? |(?:selected )?papers from "
+    r"|in:? (?!vi(?:tro|vo)|silico|and ))"
 )
 PROCEEDINGS = re.compile(
-    r"(?i)^(?:(?:the|informal|conference record|actes|proc\w*\.?|of|on|du|des) ?\b\s*)+"
+    r"(?i)^(?:(?:the|informal|conference record|actes|proc\w*\.?|of|on|du|des|from|for|at) ?\b\s*)+"
     r"|(?:^|\s)proceedings$"
 )
 BEFORE_TITLE = re.compile(
@@ -54,8 +55,8 @@ _TENS = "twent|thirt|fou?rt|fift|sixt|sevent"
 EDITION = re.compile(
     rf"(?i:(?:\b|(?<=the))(?:{_TENS})(?:ieth|y[- ]?(?:{_ONES}|{_UNITS})?)\b"
     rf"|\b(?:{_ONES}|(?:ten|eleven|twelf|\w+teen)th)\b"
-    r"|\b\d+ ?(?:st|nd|rd|th|d|[eè]me|e)\b(?<!3D)(?<!2D)"
-    r"|\b(?:vol(?:ume)?|part|no)\b\.? ?(?:\d+|[IVX]+\b))"
+    r"|\b\d+[ -]?(?:st|nd|rd|th|d|[eè]me|e)\b(?<!3D)(?<!2D)"
+    r"|\b(?:vol(?:ume)?|part|pt|no)\b\.? ?(?:\d+|[IVX]+\b))"
     r"|(?:[-*'’`‘]+|(?<=[A-Z]{2})|(?<![\w.]))\w?(?<![A-Za-z])\d+(?![\w.]\w|[A-Za-z])\.?"
     r"|(?<=[a-z])(?:19|20)\d\d\b|(?<=[A-Z]{3})\d+\b|"
     r"[- ](?=[IVX]{2})X{0,3}(?:IX|IV|V?I{0,3})$|^[IVX]{2,6}\b"
@@ -71,7 +72,8 @@ NUMERAL = re.compile(
 )
 UNPUBLISHED = re.compile(
     r"(?i)\W*(?:(?:currently )?(?:under|in) (?:submission|review|revision|preparation|press)"
-    r"|submitted(?: for (?:publication|review))?|to appear|forthcoming|accepted|draft"
+    r"(?:[,.;] .*)?|submitted(?: for (?:publication|review))?"
+    r"|to appear|forthcoming|accepted|draft|paper(?: presented)?"
     r"|(?:unpublished|mimeo(?:graph)?|personal communication)\b.*"
     r"|(?:manuscript|ms\.)(?:[,.].*)?)\W*"
 )

@@ -14,6 +14,8 @@ from kg.resolve.clusters import Cluster
 from kg.resolve.venues.mentions import identity_keys, own_names, unnumbered_names
 
 USUAL_SHARE = 0.15
+# What is left at the ends of a title when its edition, its place or its date is taken off.
+LOOSE_ENDS = re.compile(r'^(?:[". ]+|(?:and|at|for|from) )|,? (?:and|at|from|of|OF|on)$')
 NOUNS = {Kind.ARTICLE: "journal", Kind.INPROCEEDINGS: "conference", Kind.PROCEEDINGS: "conference"}
 Uses = dict[VenueMention, int]  # How many publications make each mention.
 
@@ -100,7 +102,9 @@ def _possible_labels(members: Uses) -> list[str]:
     title = title if title_uses >= usual or not stream else ""
     is_usual = bool(acronym) and acronyms[acronym] >= usual
     meets = _kind(members) is not Kind.ARTICLE and not stream.startswith("journals/")
-    options = [spelled, acronym if is_usual and (meets or not title) else "", title]
+    is_clear = meets and len(acronym) > 2  # Two letters name too many meetings.
+    title = LOOSE_ENDS.sub("", title)
+    options = [spelled, acronym if is_usual and (is_clear or not title) else "", title]
     return list(distinct(options)) or [key or acronym]
 
 
