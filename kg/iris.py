@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote
 
 from msgspec import Struct
 
-from kg.vocabulary import DBLP
+from kg.vocabulary import DBLP, VOCABULARIES
 
 # A path is dblp's own unless its second segment says how we made it.
 MINTED = frozenset(
@@ -16,8 +16,11 @@ _quoted = lru_cache(maxsize=16)(quote)  # A source's name, for each of its recor
 
 
 class Iris(Struct, frozen=True):
+    """How a graph is spelled: the IRIs of its entities, and the vocabularies of its terms."""
+
     base: str
     keep_dblp: bool = False
+    vocabularies: tuple[str, ...] = VOCABULARIES
 
     def of(self, path: str) -> str:
         return (self.keep_dblp and dblp_iri(path)) or self.base + path

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from kg.errors import Error
+from kg.vocabulary import VOCABULARIES, Vocabulary
 
 ADDRESS = r"https?://[a-zA-Z0-9.\[\]:-]+"
 Url = Annotated[str, Meta(pattern=rf"^({ADDRESS}(/[^\s<>\"{{}}|\\^`]*)?)?\Z")]
@@ -59,6 +60,7 @@ class Settings(Section, frozen=True):
     licence: Url = ""
     base_iri: Base = "http://localhost:8000/"
     keep_dblp_iris: bool = False
+    vocabularies: tuple[Vocabulary, ...] = VOCABULARIES
     identifiers_only: bool = False
     members: tuple[str, ...] = ()
     assets: str = ""
@@ -75,6 +77,10 @@ class Settings(Section, frozen=True):
     federation: Federation = Federation()
     services: Services = Services()
 
+    def __post_init__(self) -> None:
+        if "dblp" not in self.vocabularies:
+            raise ValueError('it needs "dblp" - at vocabularies')
+
     @property
     def base(self) -> str:
         return self.base_iri.rstrip("/") + "/"
@@ -85,6 +91,7 @@ ABOUT = {
     "licence": "The address of the data's licence",
     "base_iri": "Where the graph is published; every IRI starts with it",
     "keep_dblp_iris": "Give what dblp knows dblp's own IRIs",
+    "vocabularies": 'With only "dblp", what the others repeat is left out',
     "identifiers_only": "Merge publications on identifiers alone",
     "members": "The people to whose publications `kg site` is narrowed",
     "assets": "A folder with the PDFs and pictures that `kg site` is to copy",
@@ -159,6 +166,8 @@ def _fault(error: msgspec.ValidationError) -> tuple[str, str]:
     if unknown := re.search(r"unknown field `(.*)`", cause):
         return unknown[1], "is in the wrong section" if unknown[1] in ABOUT else "is not a setting"
     name = re.findall(r"[a-z_]+", where)[-1]
+    if "enum value" in cause:
+        return name, f"may have only {', '.join(VOCABULARIES)}"
     if "regex" in cause:
         example = ', such as "https://example.org", without a path' if name == "origins" else ""
         return name, f"must be a full address{example}"

@@ -1,6 +1,7 @@
 """The namespaces of the graph, and where the files that ship with the package are."""
 
 from pathlib import Path
+from typing import Literal, get_args
 
 PREFIXES = {
     "dblp": "https://dblp.org/rdf/schema#",
@@ -23,7 +24,10 @@ PREFIXES = {
 QUERY_PREFIXES = PREFIXES | {
     "text": "http://jena.apache.org/text#",
     "ql": "http://qlever.cs.uni-freiburg.de/builtin-functions/",
+    "bif": "bif:",  # Virtuoso's, so that it can be refused by name.
 }
+Vocabulary = Literal["dblp", "swrc", "dcterms"]  # The last goes with dc: and foaf:.
+VOCABULARIES: tuple[Vocabulary, ...] = get_args(Vocabulary)
 DBLP = "https://dblp.org/"
 
 

@@ -51,7 +51,7 @@ def resolve_batch(job: bytes) -> bytes:
 def _outcome(kind: ResolvedKind[Any], path: str, ids: list[int], entity: Entity | None) -> Outcome:
     if entity is None or not kind.makes_mentions:
         return Outcome(path, ids, as_entry(entity) if entity else None)
-    unlinked = Entry(path, encode(entity), "", "", ())  # It gets the rest when it is linked.
+    unlinked = Entry(path, encode(entity), ("", "", ""), ())  # It gets the rest when linked.
     work = entity.work if isinstance(entity, Publication) else None
     identifiers = (cited_as(work), citing(work)) if work else ((), ())
     return Outcome(path, ids, unlinked, as_rows(kind.mentions(entity)), *identifiers)

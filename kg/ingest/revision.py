@@ -31,11 +31,13 @@ from kg.store.lasting import Lasting
 from kg.store.manifest import Manifest, Source
 from kg.store.version import current_version
 from kg.store.writer import IndexWriter
+from kg.vocabulary import VOCABULARIES
 
 
 def recipe_for(settings: Settings) -> Recipe:
-    iris, has_graph = Iris(settings.base, settings.keep_dblp_iris), not settings.endpoint
-    version = current_version()
+    vocabularies = tuple(name for name in VOCABULARIES if name in settings.vocabularies)
+    iris = Iris(settings.base, settings.keep_dblp_iris, vocabularies)
+    has_graph, version = not settings.endpoint, current_version()
     return Recipe(iris, settings.identifiers_only, has_graph, version, settings.own_sources)
 
 

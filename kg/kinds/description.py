@@ -24,6 +24,7 @@ class Listing(Frozen, frozen=True):
     kind: str = ""
     venue: str = ""
     source: str = ""
+    abstract: str = ""  # Counts as a detail does.
 
 
 class EntityKind(Generic[E]):

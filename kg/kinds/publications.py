@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kg.clean.text import distinct
 from kg.kinds.description import Listing, ResolvedKind
-from kg.lift import bibliometrics, dblp, dcterms, own, swrc
+from kg.lift import bibliometrics, dblp, dcterms, further, own, swrc
 from kg.model import CountryMention, Mention, Publication, Record, Subject
 from kg.model.fields import LABELLED
 from kg.resolve import institutions, publications, volumes
@@ -26,6 +26,7 @@ class Publications(ResolvedKind[Publication]):
         dblp.publication,
         swrc.publication,
         dcterms.publication,
+        further.publication,
         own.publication,
         bibliometrics.publication,
     )
@@ -53,9 +54,9 @@ class Publications(ResolvedKind[Publication]):
     def listing(self, entity: Publication) -> Listing:
         work = entity.work
         titles = work.title, *(title for title, _ in work.other_titles)
-        detail = work.author_list, work.abstract, *work.keywords
-        source = entity.sources[0]
-        return Listing(self.noun, titles, detail, 0, work.year, work.kind, entity.venue, source)
+        detail = work.author_list, *work.keywords
+        filters = work.year, work.kind, entity.venue, entity.sources[0]
+        return Listing(self.noun, titles, detail, 0, *filters, work.abstract)
 
     def mentions(self, entity: Publication) -> Iterator[Mention]:
         work = entity.work

@@ -6,4 +6,4 @@ from kg.model import Summary
 
 
 class Summaries(EntityKind[Summary]):
-    entity_type, noun, lifters = Summary, "summary", (own.summary, dblp.hierarchy)
+    entity_type, noun, lifters = Summary, "summary", (own.summary, dblp.schema)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kg.clean.numbers import counted
 from kg.kinds.description import RENAMED, Listing, ResolvedKind
-from kg.lift import dblp, dcterms, own
+from kg.lift import dblp, dcterms, own, swrc
 from kg.model import Venue, VenueMention
 from kg.model.fields import NOT_EMPTY
 from kg.resolve import venues
@@ -15,7 +15,7 @@ class Venues(ResolvedKind[Venue]):
     entity_type, mention_types = Venue, (VenueMention,)
     noun, plural = "venue", "venues"
     keys, resolve = staticmethod(mentions.keys), staticmethod(venues.resolve)
-    lifters = (dblp.venue, dcterms.venue, own.venue)
+    lifters = (dblp.venue, swrc.venue, dcterms.venue, own.venue)
     has_shared_mentions = True
     clustering = venues.VenueClustering
     fixes = {"name": NOT_EMPTY}

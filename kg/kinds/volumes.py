@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kg.clean.text import distinct
 from kg.kinds.description import Listing, ResolvedKind
-from kg.lift import dcterms, own, swrc
+from kg.lift import dblp, dcterms, further, own, swrc
 from kg.model import Mention, Volume, VolumeMention, Work
 from kg.resolve import volumes
 from kg.resolve.people import mentions as people
@@ -16,7 +16,7 @@ class Volumes(ResolvedKind[Volume]):
     entity_type, mention_types = Volume, (VolumeMention,)
     noun, plural = "volume", "volumes"
     keys, resolve = staticmethod(volumes.keys), staticmethod(volumes.resolve)
-    lifters = (swrc.volume, dcterms.volume, own.volume)
+    lifters = (dblp.volume, swrc.volume, dcterms.volume, further.volume, own.volume)
     makes_mentions = has_shared_mentions = True
 
     def names(self, entity: Volume) -> Sequence[str]:

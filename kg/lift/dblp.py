@@ -4,11 +4,24 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from kg.clean.directories import personal_identifier
 from kg.clean.identifiers import OLD_RESOLVER, doi_in_link, doi_url
 from kg.clean.venue_names import parse_venue
 from kg.iris import dblp_iri
 from kg.lift.quads import Quads, integer, link, term, text, year
-from kg.model import Entity, Genre, Kind, Person, Publication, Signature, Summary, Venue, Work
+from kg.model import (
+    Entity,
+    Genre,
+    Kind,
+    Person,
+    Publication,
+    Signature,
+    Summary,
+    Venue,
+    Volume,
+    Work,
+)
+from kg.vocabulary import shipped, shorten
 
 CLASSES = {
     Kind.ARTICLE: "dblp:Article",
@@ -28,27 +41,11 @@ GENRES = {
     Genre.DATA: "dblp:Data",
     Genre.WITHDRAWN: "dblp:Withdrawn",
 }
-STREAMS = {"conf": "dblp:Conference", "journals": "dblp:Journal", "series": "dblp:Series"}
+STREAMS = {"conf": "Conference", "journals": "Journal", "series": "Series"}
 STREAMS_BY_KIND = {
-    Kind.ARTICLE: "dblp:Journal",
-    Kind.INPROCEEDINGS: "dblp:Conference",
-    Kind.PROCEEDINGS: "dblp:Conference",
-}
-HIERARCHY = {
-    "Entity": "Publication Creator Stream",
-    "Publication": "Article Inproceedings Incollection Book Editorship "
-    "Reference Data Informal Withdrawn",
-    "Creator": "Person Group AmbiguousCreator",
-    "Stream": "Conference Journal Series Repository",
-    "Signature": "AuthorSignature EditorSignature",
-    "createdBy": "authoredBy editedBy",
-    "creatorName": "primaryCreatorName",
-    "affiliation": "primaryAffiliation",
-    "webpage": "homepage",
-    "homepage": "primaryHomepage",
-    "documentPage": "primaryDocumentPage",
-    "publishedIn": "publishedInJournal publishedInBook publishedInSeries",
-    "streamTitle": "primaryStreamTitle",
+    Kind.ARTICLE: "Journal",
+    Kind.INPROCEEDINGS: "Conference",
+    Kind.PROCEEDINGS: "Conference",
 }
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 VOLUME_TITLE = re.compile(rf"{YEAR.pattern}|Proceedings|.{{60}}")
@@ -171,14 +168,19 @@ def _signatures(
             add(part, "dblp:signatureOrcid", link(ORCID + signature.orcid))
 
 
+def document_pages(work: Work) -> list[str]:
+    """A DOI's link is given in its one spelling, and leads unless dblp puts another first."""
+    dois = [link(doi_url(doi)) for doi in work.dois]
+    urls = (url for url in work.urls if "wikidata.org/" not in url)
+    pages = [link(doi_url(doi) if (doi := doi_in_link(url)) else url) for url in urls]
+    return pages + dois if work.dblp_title else dois + pages
+
+
 def _identifiers(work: Work, node: str, out: Quads) -> None:
     dois = [link(doi_url(doi)) for doi in work.dois]
     twins = (each for each in work.same_as if each.startswith(OLD_RESOLVER))
     out.add_all(node, "dblp:doi", [*dois, *map(link, twins)] if _is_dblps_own(work, out) else dois)
-    # A DOI's link is given in its one spelling, and leads unless dblp puts another first.
-    urls = (url for url in work.urls if "wikidata.org/" not in url)
-    pages = [link(doi_url(doi) if (doi := doi_in_link(url)) else url) for url in urls]
-    pages = pages + dois if work.dblp_title else dois + pages
+    pages = document_pages(work)
     out.add_all(node, "dblp:primaryDocumentPage", pages[:1])
     out.add_all(node, "dblp:documentPage", pages)
     seen: list[str] = []
@@ -213,11 +215,9 @@ def person(person: Person, node: str, out: Quads) -> None:
     out.add_all(node, "dblp:creatorName", map(text, person.names))
     out.add(node, "dblp:orcid", link(person.orcid and ORCID + person.orcid))
     out.add(node, "dblp:wikidata", link(person.wikidata and WIKIDATA + person.wikidata))
-    for scheme, value in (
-        ("dblp", person.pid),
-        ("orcid", person.orcid),
-        ("wikidata", person.wikidata),
-    ):
+    identifiers = dict(filter(None, map(personal_identifier, reversed(person.webpages))))
+    identifiers |= {"dblp": person.pid, "orcid": person.orcid, "wikidata": person.wikidata}
+    for scheme, value in identifiers.items():
         if value:
             _identifier(
                 node, scheme, f"datacite:{scheme}", value, "datacite:PersonalIdentifier", out
@@ -231,18 +231,27 @@ def person(person: Person, node: str, out: Quads) -> None:
         out.add_all(node, "dblp:possibleActualCreator", map(out.node, person.candidates))
 
 
+def volume(volume: Volume, node: str, out: Quads) -> None:
+    container = volume.container
+    out.add(node, "rdfs:label", text(container.title or container.dblp))
+    out.add(node, "dblp:title", text(container.title))
+
+
+def stream_class(venue: Venue) -> str:
+    return STREAMS.get(venue.path.split("/")[1]) or STREAMS_BY_KIND.get(venue.kind, "")
+
+
 def venue(venue: Venue, node: str, out: Quads) -> None:
-    kind = STREAMS.get(venue.path.split("/")[1]) or STREAMS_BY_KIND.get(venue.kind)
-    out.types(node, "dblp:Stream", *filter(None, [kind]))
+    out.types(node, "dblp:Stream", *([f"dblp:{kind}"] if (kind := stream_class(venue)) else []))
     out.add(node, "rdfs:label", text(venue.label))
     out.add(node, "dblp:primaryStreamTitle", text(venue.label))
     out.add_all(node, "dblp:streamTitle", map(text, venue.titles))
     out.add_all(node, "dblp:issn", map(text, venue.issns))
 
 
-def hierarchy(summary: Summary, node: str, out: Quads) -> None:
-    """Gives the vocabulary's subclasses and subproperties, once for the whole graph."""
-    for general, specific in HIERARCHY.items():
-        relation = "rdfs:subClassOf" if general[0].isupper() else "rdfs:subPropertyOf"
-        for name in specific.split():
-            out.add(term(f"dblp:{name}"), relation, term(f"dblp:{general}"))
+def schema(summary: Summary, node: str, out: Quads) -> None:
+    """Gives the labels and the hierarchy of the terms, once for the whole graph."""
+    from pyoxigraph import parse
+
+    for quad in parse(path=shipped("ontology") / "dblp.ttl"):
+        out.add(str(quad.subject), shorten(quad.predicate.value), str(quad.object))

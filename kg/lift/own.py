@@ -9,6 +9,8 @@ TRUE = f'"true"^^{term("xsd:boolean")}'
 
 def publication(publication: Publication, node: str, out: Quads) -> None:
     work = publication.work
+    out.add(node, "kg:title", text(work.title))
+    out.add(node, "kg:venue", out.node(publication.venue))
     out.add(node, "kg:year", integer(work.year))
     out.add(node, "kg:authorList", text(work.author_list))
     out.add(node, "kg:hasMoreAuthors", TRUE if work.truncated else "")

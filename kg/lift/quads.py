@@ -1,13 +1,15 @@
 """Collects N-Quads, and counts them by property and class as it goes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
+from typing import TypeVar
 
 from kg.clean.text import CONTROL
 from kg.iris import Iris
 from kg.vocabulary import in_full
 
+E = TypeVar("E")
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
@@ -79,3 +81,19 @@ class Quads:
         triples = {term(name): len(pairs) for name, pairs in self._pairs.items()}
         classes = Counter([value for _, value in self._pairs.get("rdf:type", ())])
         return triples | {f"a {name}": count for name, count in classes.items()}
+
+
+Lifter = Callable[[E, str, Quads], None]
+
+
+def only_with(vocabulary: str) -> Callable[[Lifter[E]], Lifter[E]]:
+    """Marks a lifter whose triples are left out unless the graph is to have this vocabulary."""
+
+    def marked(lifter: Lifter[E]) -> Lifter[E]:
+        def lift(entity: E, node: str, out: Quads) -> None:
+            if vocabulary in out.iris.vocabularies:
+                lifter(entity, node, out)
+
+        return lift
+
+    return marked

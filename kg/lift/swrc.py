@@ -1,7 +1,8 @@
 """The Semantic Web for Research Communities ontology, linked as D2R Server linked it."""
 
-from kg.lift.quads import Quads, text
-from kg.model import Kind, Person, Publication, Volume
+from kg.lift.dblp import stream_class
+from kg.lift.quads import Quads, only_with, text
+from kg.model import Kind, Person, Publication, Venue, Volume
 
 CLASSES = {
     Kind.ARTICLE: "swrc:Article",
@@ -16,21 +17,27 @@ CLASSES = {
 }
 
 
+@only_with("swrc")
 def volume(volume: Volume, node: str, out: Quads) -> None:
-    container = volume.container
-    is_meeting = container.kind is Kind.INPROCEEDINGS
+    is_meeting = volume.container.kind is Kind.INPROCEEDINGS
     out.types(node, "swrc:Proceedings" if is_meeting else "swrc:Collection")
-    out.add_all(node, "swrc:editor", map(out.node, volume.editors))
-    out.add_all(node, "swrc:isbn", map(text, container.isbns))
-    out.add(node, "swrc:volume", text(container.number))
+    out.add(node, "swrc:series", out.node(volume.venue))
 
 
+@only_with("swrc")
+def venue(venue: Venue, node: str, out: Quads) -> None:
+    if (kind := stream_class(venue)) in ("Conference", "Journal"):
+        out.types(node, f"swrc:{kind}")
+
+
+@only_with("swrc")
 def person(person: Person, node: str, out: Quads) -> None:
     if not person.is_ambiguous:
         out.types(node, "swrc:Organization" if person.name.is_group else "swrc:Person")
     out.add(node, "swrc:name", text(str(person.name)))
 
 
+@only_with("swrc")
 def publication(publication: Publication, node: str, out: Quads) -> None:
     work, add = publication.work, out.add
     out.types(node, CLASSES[work.kind])
@@ -42,9 +49,9 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "swrc:journal" if is_article else "swrc:series", out.node(publication.venue))
     if work.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
         add(node, "swrc:booktitle", text(work.venue))
-    add(node, "swrc:volume", text(work.volume))
-    add(node, "swrc:number", text(work.issue))
+    if is_article:
+        add(node, "swrc:volume", text(work.volume))
+        add(node, "swrc:number", text(work.issue))
     add(node, "swrc:month", text(str(work.month or "")))
     add(node, "swrc:pages", text(work.pages))
-    add(node, "swrc:edition", text(work.edition))
     out.add_all(node, "swrc:isbn", map(text, work.isbns))

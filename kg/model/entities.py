@@ -59,6 +59,7 @@ class Volume(Frozen, frozen=True, tag=True):
     path: str
     container: Container
     editors: tuple[str, ...] = ()
+    venue: str = ""  # Known only from dblp's keys.
 
 
 class Person(Frozen, frozen=True, tag=True):

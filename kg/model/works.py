@@ -81,6 +81,8 @@ class Container(Frozen, frozen=True):
     dblp: str = ""
     editors: tuple[Signature, ...] = ()
     isbns: tuple[str, ...] = ()
+    publisher: str = ""
+    stream: str = ""  # dblp's key of the venue.
 
     @property
     def label(self) -> str:

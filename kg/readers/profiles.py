@@ -1,19 +1,11 @@
 """dblp's person records, which its XML and its RDF both hold."""
 
-import re
-
 from kg.clean import identifiers as ids
+from kg.clean.directories import DIRECTORY
 from kg.clean.privacy import without_secrets
 from kg.clean.text import distinct, first_text
 from kg.model import Problem, Profile
 from kg.readers.draft import Draft
-
-# dblp lists a person's pages at these services among the home pages.
-DIRECTORY = re.compile(
-    r"orcid\.org|wikidata\.org|wikipedia\.org|scholar\.google|dl\.acm\.org|ieeexplore|scopus\.com"
-    r"|researcherid|d-nb\.info|id\.loc\.gov|viaf\.org|isni\.org|zbmath|mathgenealogy|twitter\.com"
-    r"|linkedin\.com|researchgate|openreview|semanticscholar|dblp\.org"
-)
 
 
 def make_profile(

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from kg.clean.text import text_key
 from kg.clean.venue_names import acronym_key, parse_venue
 from kg.model import Container, Kind, Publication, Volume, VolumeMention
@@ -21,7 +23,7 @@ def mentions(publication: Publication) -> Iterator[VolumeMention]:
     """Gives the volume that a publication is in, then the one that it is."""
     work = publication.work
     if work.container:
-        yield VolumeMention(work.container)
+        yield VolumeMention(replace(work.container, publisher=work.publisher, stream=work.stream))
     is_whole = work.kind in (Kind.PROCEEDINGS, Kind.BOOK)
     if is_whole or (work.dblp and VOLUME_KEY.fullmatch(work.dblp)):
         title = work.title if is_whole else ""
@@ -98,4 +100,5 @@ def _volume(path: str, members: list[VolumeMention]) -> Resolved:
     if described := min((m.described_by for m in members if m.described_by), default=""):
         return Resolved(described, members, None)
     container = fuse_containers([mention.container for mention in members])
-    return Resolved(path, members, Volume(path, container) if container else None)
+    venue = paths.from_dblp("streams", container.stream) if container and container.stream else ""
+    return Resolved(path, members, Volume(path, container, venue=venue) if container else None)

@@ -7,8 +7,8 @@ from msgspec import Struct
 from kg.settings import Limits
 
 READ_ONLY = "the graph is read-only and takes no updates; change its sources with `kg add`"
-# The IRIs and scores that each text search has found, by its property and its string as written.
-Matches = dict[tuple[str, str], list[tuple[str, float]]]
+# The IRIs and scores that each text search has found, by its predicate, field and string.
+Matches = dict[tuple[str, str, str], list[tuple[str, float]]]
 
 
 class Target(Struct, frozen=True):
@@ -40,7 +40,6 @@ class Request(Struct, frozen=True):
     use_columns: bool = True
     matches: Matches = {}
     contact: str = ""  # An e-mail address, which Wikidata asks for.
-    as_dblp: bool = False  # Whether the graph has dblp's IRIs.
     explain: bool = False  # Whether the answer is to have its `steps`.
 
 

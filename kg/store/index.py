@@ -63,7 +63,7 @@ CREATE TABLE tallies (type, year, count, size, PRIMARY KEY (type, year));
 -- The lines of `iris.jsonl` that no longer hold, and the paths that each one names.
 CREATE TABLE history (id INTEGER PRIMARY KEY, line);
 CREATE TABLE former (path, history, PRIMARY KEY (path, history)) WITHOUT ROWID;
-CREATE VIRTUAL TABLE search USING fts5 (name, detail, content = '', tokenize = 'ascii');
+CREATE VIRTUAL TABLE search USING fts5 (name, detail, abstract, content = '', tokenize = 'ascii');
 """
 EACH = "(SELECT value FROM json_each(?))"
 PLACED = "SELECT payload, entity, line FROM records JOIN mentions ON id = mention"

@@ -1,6 +1,5 @@
 """Full-text search with SQLite's FTS5. Text is folded here, so that both sides fold alike."""
 
-import re
 import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,9 +11,6 @@ from kg.store.index import Index, decode_entity
 
 MAX_WORDS = 20
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
-TERM = re.compile(r'([+-]?)("[^"]*"|[()]|[^\s"()]+)')
-OPERATORS = ("AND", "OR", "NOT", "(", ")")
-UNKNOWN_SYNTAX = re.compile(r"\w+(?::\w+|~)")
 TYPES = {
     "person": ("person", "ambiguous"),
     **{t: (t,) for t in ("venue", "publication", "institution", "country", "volume")},
@@ -58,42 +54,18 @@ def _expression(text: str, star: str) -> str:
     return " ".join(f'"{p}"{star if len(p) > 1 else ""}' for p in phrases[:MAX_WORDS] if p)
 
 
-def named_so(index: Index, text: str, limit: int, *, needs_all: bool) -> list[tuple[str, float]]:
-    """Gives the paths and scores of the entities whose titles or main names match, the best first.
-
-    It takes Lucene's `prefix*`, "phrase", +needed, -unwanted, AND, OR, NOT and brackets.
-    """
-    if odd := UNKNOWN_SYNTAX.search(text := text[:1000]):
-        raise QueryError(f"text search takes no fields and no fuzzy words, as in {excerpt(odd[0])}")
-    terms = TERM.findall(text)[: 2 * MAX_WORDS]
-    is_boolean = any(part in OPERATORS for _, part in terms)
-    if not (wanted := _boolean(terms) if is_boolean else _listed(terms, needs_all)):
-        return []
-    sql = """SELECT path, -rank FROM search CROSS JOIN entities ON id = search.rowid
-        WHERE search.name MATCH ? ORDER BY rank, path LIMIT ?"""
+def matching(
+    index: Index, column: str, expression: str, entity_type: str, limit: int
+) -> list[tuple[str, float]]:
+    """Gives the paths and scores of the entities that an FTS5 query finds, the best first."""
+    types = TYPES[entity_type] if entity_type else ()
+    of_type = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
+    sql = f"""SELECT path, -rank FROM search CROSS JOIN entities ON id = search.rowid
+        WHERE search.{column} MATCH ? {of_type} ORDER BY rank, path LIMIT ?"""
     try:
-        return index.db.execute(sql, (wanted, limit)).fetchall()
+        return index.db.execute(sql, (expression, *types, limit)).fetchall() if expression else []
     except sqlite3.OperationalError:
-        raise QueryError(f"an operator or a bracket is misplaced in {excerpt(text)}") from None
-
-
-def _phrase(part: str) -> str:
-    phrase = " ".join(WORD.findall(searchable(part)))
-    return phrase and f'"{phrase}"{"*" if part.endswith("*") else ""}'
-
-
-def _listed(terms: list[tuple[str, str]], needs_all: bool) -> str:
-    needed, optional, unwanted = list[str](), list[str](), list[str]()
-    for sign, phrase in ((sign, _phrase(part)) for sign, part in terms if _phrase(part)):
-        (unwanted if sign == "-" else needed if sign or needs_all else optional).append(phrase)
-    wanted = " AND ".join(needed) or " OR ".join(optional)
-    return wanted and " NOT ".join([f"({wanted})", *unwanted])
-
-
-def _boolean(terms: list[tuple[str, str]]) -> str:
-    parts = (p if p in OPERATORS else "NOT " * (sign == "-") + _phrase(p) for sign, p in terms)
-    text = " ".join(filter(None, parts)).replace("AND NOT", "NOT")
-    return re.sub(r'(?<=["*)]) (?=["(])', " OR ", text)  # As in Lucene.
+        raise QueryError("the brackets of the text search are nested too deeply") from None
 
 
 def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) -> list[Entity]:
@@ -121,7 +93,7 @@ def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) 
             conditions.append(condition)
             values += its_values
     tables = "search CROSS JOIN entities ON id = search.rowid"
-    rank = "bm25(search, 10, 1) * (1 + count / (count + 10.0)),"
+    rank = "bm25(search, 10, 1, 1) * (1 + count / (count + 10.0)),"
     if not prefixes:
         tables, rank = "entities", ""
     where = " AND ".join(conditions)

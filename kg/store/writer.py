@@ -40,8 +40,7 @@ class Entry(Frozen, frozen=True):
 
     path: str
     payload: bytes
-    name: str
-    detail: str
+    texts: tuple[str, str, str]  # The columns of `search`.
     columns: tuple[str | int | None, ...]  # Those of `entities` from `type` to `merges`.
     meaning: bytes = b""  # Its line in `iris.jsonl`, if it has one.
 
@@ -51,8 +50,8 @@ def as_entry(entity: Entity) -> Entry:
     it, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
     has_merges = 1 if any(each.is_open for each in kind.merges(entity)) else 0
     columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts, has_merges
-    texts = with_spellings(it.name), with_spellings(it.detail)
-    return Entry(entity.path, encode(entity), *texts, columns, line_of(entity))
+    texts = with_spellings(it.name), with_spellings(it.detail), with_spellings([it.abstract])
+    return Entry(entity.path, encode(entity), texts, columns, line_of(entity))
 
 
 class IndexWriter(Index):
@@ -203,8 +202,9 @@ class IndexWriter(Index):
         old = [(at, as_entry(decode_entity(data))) for at, data in self.where_in(sql, paths)]
         # An FTS5 table that keeps no text must be told the words that it is to forget.
         self.db.executemany(
-            "INSERT INTO search (search, rowid, name, detail) VALUES ('delete', ?, ?, ?)",
-            ((at, entry.name, entry.detail) for at, entry in old),
+            "INSERT INTO search (search, rowid, name, detail, abstract) "
+            "VALUES ('delete', ?, ?, ?, ?)",
+            ((at, *entry.texts) for at, entry in old),
         )
         self.where_in("DELETE FROM entities WHERE path IN {}", paths)
         self._tally(entries := [entry for _, entry in old], -1)
@@ -217,8 +217,8 @@ class IndexWriter(Index):
             ((at, e.path, *e.columns, e.payload) for at, e in enumerate(entries, first)),
         )
         self.db.executemany(
-            "INSERT INTO search (rowid, name, detail) VALUES (?, ?, ?)",
-            ((at, entry.name, entry.detail) for at, entry in enumerate(entries, first)),
+            "INSERT INTO search (rowid, name, detail, abstract) VALUES (?, ?, ?, ?)",
+            ((at, *entry.texts) for at, entry in enumerate(entries, first)),
         )
         self._tally(entries, 1)
 

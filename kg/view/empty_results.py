@@ -16,6 +16,7 @@ LINKS = {
 CHECKED = tuple(
     iri for name, iri in PREFIXES.items() if name not in ("xsd", "rdf", "datacite", "bibtex")
 )
+REPEATING = {"swrc": "swrc", "dcterms": "dcterms", "dc": "dcterms", "foaf": "dcterms"}
 OF_RECORDS = {"kg:Record", "kg:describes", "kg:key", "kg:line"}
 # A pattern after one of these words may match nothing and do no harm, or is not in the merged view.
 EXEMPT = ("OPTIONAL", "MINUS", "EXISTS", "UNION", "GRAPH", "SERVICE", "VALUES")
@@ -35,6 +36,9 @@ def why_empty(view: View, text: str, result: Result) -> str:
         if name in OF_RECORDS:
             return f"{name} is only in the sources' graphs; put its pattern in GRAPH ?source {{ }}."
         if iri.startswith(CHECKED) and iri not in known and f"<{iri}>" not in extensions.TERMS:
+            vocabulary = REPEATING.get(name.partition(":")[0], "dblp")
+            if vocabulary not in view.iris.vocabularies:
+                return f'The graph has no {name}; add "{vocabulary}" to vocabularies in kg.toml.'
             near = get_close_matches(name, sorted(map(shorten, known)), 1, 0.75)
             return f"The graph has no {name}" + (f"; did you mean {near[0]}?" if near else ".")
         if iri.startswith("https://doi.org/") and iri[16:] != iri[16:].upper():

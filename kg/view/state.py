@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from kg.clean.text import distinct
 from kg.errors import DAMAGED, NotFoundError, QueryError
 from kg.ingest.locations import is_under
 from kg.ingest.pool import Progress
@@ -98,7 +99,9 @@ class View:
         options = settings.limits, settings.federation.allow, *switches
         is_allowed = len(text) <= settings.limits.query_kb * 1000  # Else the workers refuse it.
         matches = matches_for(self, text) if is_allowed else {}
-        reading = matches, settings.services.contact, self.iris.keep_dblp, explain
+        if dataset:  # A graph that is named twice counts once.
+            dataset = Dataset(distinct(dataset.default), distinct(dataset.named))
+        reading = matches, settings.services.contact, explain
         request = Request(text, target, tuple(formats), dataset, self.iris.base, *options, *reading)
         try:
             answer = self._workers.run(request, fresh=fresh, caller=caller)

@@ -5,36 +5,39 @@ from typing import TYPE_CHECKING
 
 from kg.errors import QueryError
 from kg.sparql.messages import Matches
-from kg.sparql.rewrites.text_search import JENA, SIGNED, searches_in
+from kg.sparql.rewrites.text_search import ABSTRACT, FIELDS, JENA, SIGNED, searches_in
 from kg.sparql.syntax.scanner import scan_query
-from kg.store.search import named_so
+from kg.store import lucene
+from kg.store.search import matching
 
 if TYPE_CHECKING:
     from kg.view.state import View
 
 MAX_SEARCHES, MAX_HITS = 10, 100_000
-MAY_SEARCH = re.compile("query|contains-word|signedAs")
+MAY_SEARCH = re.compile("query|-word|signedAs")
 
 
 def matches_for(view: "View", query: str) -> Matches:
     iris = view.iris
     searches = searches_in(scan_query(query, iris.base)) if MAY_SEARCH.search(query) else set()
-    if len(searches) > MAX_SEARCHES:
+    if len({(predicate, string) for predicate, _, string in searches}) > MAX_SEARCHES:
         raise QueryError(f"a query may have at most {MAX_SEARCHES} text searches")
     matches: Matches = {}
-    for property, string in sorted(searches):
+    for predicate, field, string in sorted(searches):
         words = _unquoted(string)
-        if property == SIGNED:
+        if predicate == SIGNED:
             from kg.view.authorship import papers_signed_as  # It looks names up through the view.
 
             hits = [
                 (path, float(fit)) for path, fit in sorted(papers_signed_as(view, words).items())
             ]
         else:
-            hits = named_so(view.index, words, MAX_HITS + 1, needs_all=property != JENA)
+            expression = lucene.translated(words, needs_all=predicate != JENA)
+            column = "abstract" if field == ABSTRACT else "name"
+            hits = matching(view.index, column, expression, FIELDS[field], MAX_HITS + 1)
         if len(hits) > MAX_HITS:
             raise QueryError(f"{string} matches over {MAX_HITS:,} things; use more words", 507)
-        matches[property, string] = [(iris.of(path), score) for path, score in hits]
+        matches[predicate, field, string] = [(iris.of(path), score) for path, score in hits]
     return matches
 
 

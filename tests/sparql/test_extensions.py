@@ -8,7 +8,7 @@ from tests.helpers import entry
 
 PAPERS = (
     entry("a", title="Graphs of Tides", author="Ada Lind and Ren Sadowy", year=2014, doi="10.5555/a")
-    + entry("b", title="Graphical Ropes", author="Ada Lind and Ren Sadowy", year=2016, references="Lind, A., Graphs of Tides (2014) DOI 10.5555/a")
+    + entry("b", title="Graphical Ropes", author="Ada Lind and Ren Sadowy", year=2016, abstract="Of hemp.", references="Lind, A., Graphs of Tides (2014) DOI 10.5555/a")
     + entry("c", title="Tides and Ropes in Malmö", author="Ada Lind and Mira Quellan", year=2016)
     + entry("d", "proceedings", title="Knots", author="", editor="Ren Sadowy and Mira Quellan", year=2018)
 )  # fmt: skip
@@ -28,7 +28,7 @@ CASES = [
     (f"?t {{ {YEAR} FILTER('2015' >= ?y) }}", [GRAPHS]),
     (f"?t {{ {YEAR} FILTER(?y IN (2014, 2018)) }}", [GRAPHS, "Knots"]),
     (f"?t {{ {YEAR} FILTER(?y > '2016'^^xsd:gYear) }}", ["Knots"]),
-    (f"?t {{ {TITLE} ; dblp:yearOfPublication 2014 }}", [GRAPHS]),
+    (f"?t {{ {TITLE} ; dblp:yearOfPublication '2014'^^xsd:gYear }}", [GRAPHS]),
     (f"(xsd:integer(?y) AS ?n) {{ {YEAR} }}", [2014, 2016, 2016, 2018]),
     (f"(MAX(?y) - MIN(?y) AS ?n) {{ {YEAR} }}", [4]),
     (f"(COUNT(*) AS ?n) {{ {YEAR} }} GROUP BY ?y HAVING (?n > 1)", [2]),
@@ -42,14 +42,24 @@ CASES = [
     ("?n { ?p text:query 'graphs' ; dblp:authoredBy/rdfs:label ?n }", ["Ada Lind", "Ren Sadowy"]),
     (f"?t {{ {TITLE} . ?x ql:contains-entity ?t ; ql:contains-word 'rope* tides' }}", [MALMO]),
     (f"?t {{ ?p text:query '(graphs OR ropes) AND tides' . {TITLE} }}", [GRAPHS, MALMO]),
-    (f"?t {{ ?p text:query 'knots tides AND NOT ropes' . {TITLE} }}", [GRAPHS, "Knots"]),
+    (f"?t {{ ?p text:query 'knots tides AND NOT ropes' . {TITLE} }}", [GRAPHS]),
+    (f"?t {{ ?p text:query 'tides -(ropes OR knots)' . {TITLE} }}", [GRAPHS]),
+    (f"?t {{ ?p text:query 'tides !ropes' . {TITLE} }}", [GRAPHS]),
+    (f"?t {{ ?p text:query 'tides && ropes' . {TITLE} }}", [MALMO]),
+    (f"?t {{ ?p text:query 'knots || graphs' . {TITLE} }}", [GRAPHS, "Knots"]),
+    (f"?t {{ ?p text:query (dcterms:abstract 'hemp') . {TITLE} }}", [ROPES]),
+    (f"?t {{ ?p text:query (dblp:title 'lind knots' 1) . {TITLE} }}", ["Knots"]),
+    (f"?t {{ {TITLE} . ?t ql:has-word 'tides' }}", [GRAPHS, MALMO]),
+    (f"?t {{ {TITLE} ; dcterms:abstract ?a . ?a ql:has-word 'hemp' }}", [ROPES]),
+    (f"?t {{ VALUES ?link {{ dblp:editorOf }} ?a ?link ?p . {TITLE} }}", ["Knots", "Knots"]),
+    ("(COUNT(DISTINCT *) AS ?n) { ?a dblp:coAuthorWith/dblp:coAuthorWith ?a }", [3]),
     (f"?t {{ ?x kg:year 2014 ; (^cito:hasCitedEntity/cito:hasCitingEntity)+ ?p . {TITLE} }}", [ROPES]),
     (f"?t {{ {TITLE} ; kg:year 2014 ; dblp:omid ?o . ?o <https://schema.org/url> ?u }}", [GRAPHS]),
     (f"?t {{ {YEAR} OPTIONAL {{ ?p dblp:yearOfEvent ?e }} FILTER(COALESCE(?e, ?y) > 2016) }}", ["Knots"]),
     (f"?t {{ {TITLE} ; dblp:yearOfEvent|dblp:yearOfPublication ?y FILTER(?y > 2016) }}", ["Knots"]),
-    (f"?t {{ VALUES ?y {{ 2014 }} {YEAR} FILTER REGEX(?y, '^201') }}", [GRAPHS]),
+    (f"?t {{ {YEAR} FILTER(?y < 2015) FILTER REGEX(?y, '^201') }}", [GRAPHS]),
     ("(COUNT(*) AS ?n) { ?c cito:hasCitedEntity ?a , ?b FILTER(?a = ?b) }", [1]),
-    ("(STR(?type) AS ?n) { ?c a cito:Citation , ?type }", ["http://purl.org/spar/cito/Citation"]),
+    ("(COUNT(?c) AS ?n) { ?c a ?type FILTER(?type = cito:Citation) }", [1]),
     ("(COUNT(?u) AS ?n) { ?c cito:hasCitedEntity ?x . ?x <https://schema.org/url> ?u }", [1]),
     ("(GROUP_CONCAT(?y) AS ?n) { ?p kg:year ?y FILTER(?y = 2014) }", ["2014"]),
     (f"?t {{ {YEAR} FILTER(xsd:int(?y) = 2014) }}", [GRAPHS]),
@@ -81,13 +91,23 @@ def test_a_star_selects_only_the_users_variables(small):
         ("SELECT ?y (COUNT(*) AS ?n) { ?p kg:year ?y }", r"\?y is selected .* GROUP BY"),
         ("SELECT * { ?p text:query 'tides) OR (' }", "misplaced"),
         ("SELECT * { ?p text:query 'title:tides' }", "no fields"),
-        ("SELECT * { ?a (dblp:coAuthorWith|dblp:title) ?b }", "cannot stand in a path"),
+        ("SELECT * { ?a (dblp:coAuthorWith|dblp:title) ?b }", "cannot stand in this path"),
         ("SELECT * { ?p text:query ?words }", "plain quotes"),
-        ("SELECT * { ?p text:query (dcterms:abstract 'tides') }", "titles and main names"),
+        ("SELECT * { ?p text:query (dblp:pagination 'tides') }", "titles, main names and abstracts"),
+        ("SELECT * { ?p text:query 'ti*es' }", "no wildcards"),
+        ("SELECT * { ?p text:query '\"and ropes\"~2' }", "no fuzzy"),
+        ("SELECT * { ?p text:query '-ropes' }", "a word that is wanted"),
+        ("SELECT * { ?p text:query 'ropes AND' }", "misplaced"),
+        ("SELECT * { GRAPH ?g { ?p text:query 'ropes' } }", "outside GRAPH"),
+        ("SELECT * { ?t bif:contains 'ropes' }", "not supported; to search"),
+        ("SELECT ?ql_score_t_var_x { ?t ql:contains-word 'ropes' ; ql:contains-entity ?x }", "not supported"),
+        ("SELECT * { ?a !dblp:authorOf ?p }", "never matches"),
+        ("SELECT * { ?p dblp:yearOfPublication 2014 }", "use kg:year 2014"),
+        ("SELECT * { VALUES ?y { '2014' } ?p dcterms:issued ?y }", "use kg:year 2014"),
         ("SELECT * { ?x ql:contains-entity ?t }", "needs a ql:contains-word"),
         ("SELECT * { ?a dblp:authorOf ?p ?p ?q ?r }", "syntax error"),
     ],
-)
+)  # fmt: skip
 def test_a_wrong_query_is_told_why(small, query, cause):
     with pytest.raises(Error, match=cause):
         small.query(query)
@@ -125,7 +145,7 @@ def test_a_record_of_dblp_has_dblps_terms(make):
     )
     library = make(paper, "key,title,year\nconf/tico/L20,Gulls,2020\n")
     (row,) = library.query(
-        """SELECT * { ?p dblp:publishedIn "TiCo" ; swrc:booktitle ?title ; swrc:month "4" ; dblp:yearOfEvent 2020 ;
+        """SELECT * { ?p dblp:publishedIn "TiCo" ; swrc:booktitle ?title ; swrc:month "4" ; dblp:yearOfEvent "2020"^^xsd:gYear ;
         dblp:publishedInSeries "LNT" ; dblp:publishedInSeriesVolume "7" ; dblp:monthOfPublication "--04"^^xsd:gMonth }"""
     )
     assert row["title"] == title
@@ -137,6 +157,8 @@ def test_a_record_of_dblp_has_dblps_terms(make):
     [
         ("((1/3) * 0.5 AS ?x) {}", 1 / 6),
         ("(AVG(?n) * 0.5 AS ?x) { VALUES ?n { 0 1 1 } }", 1 / 3),
+        ("(?a * ?a AS ?x) { VALUES ?a { 0.3333333333333 } }", 1 / 9),
+        ("(?a * 0.5 + 0.5 * ?a + 1 AS ?x) { VALUES ?a { 0 } }", 1),
         ("?x { BIND(1/3 AS ?third) BIND(?third * ?third AS ?x) }", 1 / 9),
     ],
 )
@@ -159,7 +181,7 @@ def test_a_canned_query_may_omit_its_limit_and_name_its_variables_freely(small):
 
 
 def test_a_record_is_in_each_of_its_streams_and_has_dblps_label(tmp_path):
-    (tmp_path / "kg.toml").write_text("keep_dblp_iris = true")
+    (tmp_path / "kg.toml").write_text('keep_dblp_iris = true\nvocabularies = ["dblp"]')
     (tmp_path / "a.xml").write_text("""<dblp><article key="journals/tide/Lund20">
       <author>Ana Lund</author><author>Bo Ek</author><title>Ropes.</title><year>2020</year>
       <journal>Tides</journal><stream>streams/journals/tide</stream>
@@ -183,6 +205,8 @@ def test_a_record_is_in_each_of_its_streams_and_has_dblps_label(tmp_path):
         )
         assert [row["t"] for row in kinds] == ["https://dblp.org/rdf/schema#Article"]
         assert len(library.query("SELECT * { ?person dblp:webpage ?page }")) == 2
+        scheme = "[] datacite:usesIdentifierScheme datacite:google-scholar ; litre:hasLiteralValue"
+        assert list(library.query(f"SELECT ?id {{ {scheme} ?id }}")) == [{"id": "a"}]
 
 
 @pytest.mark.parametrize(

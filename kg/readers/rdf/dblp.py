@@ -7,11 +7,12 @@ from functools import partial
 from pyoxigraph import Literal
 
 from kg.clean import identifiers as ids
+from kg.clean.directories import DIRECTORY
 from kg.clean.text import first_text
 from kg.model import Genre, Kind, Problem, Profile, Record, Signature, Trust
 from kg.readers.draft import Draft
 from kg.readers.finishing import finish
-from kg.readers.profiles import DIRECTORY, make_profile
+from kg.readers.profiles import make_profile
 from kg.readers.rdf.triples import Term, Triples
 from kg.readers.source import Item
 from kg.vocabulary import PREFIXES
@@ -45,7 +46,8 @@ DERIVED = ("rdf:type", "rdfs:label", "dblp:createdBy", "dblp:numberOfCreators")
 def read(graph: Triples) -> Iterator[Item]:
     subjects = [(subject, graph.types(subject)) for subject in graph.subjects]
     for subject, types in subjects:
-        if types & {"dblp:Publication", *CLASSES} or graph.peek(subject, "dblp:title"):
+        is_titled = graph.peek(subject, "dblp:title") and "kg:Volume" not in types
+        if types & {"dblp:Publication", *CLASSES} or is_titled:
             graph.claimed.add(subject)
             graph.publications.add(subject)
             yield _record(graph, subject, types)

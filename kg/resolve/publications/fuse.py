@@ -11,7 +11,7 @@ from kg.clean.institution_names import institution_key, is_abbreviated
 from kg.clean.names import name_words
 from kg.clean.rich_text import Run
 from kg.clean.spellings import could_be_same, fullness
-from kg.clean.text import TRUNCATION_MARK, WORD, distinct, is_start_of, text_key
+from kg.clean.text import TRUNCATION_MARK, WORD, distinct, first_text, is_start_of, text_key
 from kg.model import (
     OPEN_ACCESS,
     Affiliation,
@@ -218,6 +218,8 @@ def fuse_containers(containers: Sequence[Container]) -> Container | None:
         dblp=next((each.dblp for each in containers if each.dblp), ""),
         editors=max((each.editors for each in containers), key=len),
         isbns=distinct(isbn for each in containers for isbn in each.isbns),
+        publisher=first_text(container.publisher for container in containers),
+        stream=first_text(container.stream for container in containers),
     )
 
 

@@ -21,6 +21,7 @@ from kg.sparql.columns.values import (
     boolean,
     computed,
 )
+from kg.sparql.syntax import years
 from kg.sparql.syntax.tree import Call, Exists, Expression, UnsupportedError
 
 MAX_SQL = 100_000  # Characters. Nested functions repeat their arguments.
@@ -83,6 +84,13 @@ class Expressions:
         return self._rows.names.constant(written)
 
     def _call(self, call: Call) -> Value:
+        if conversion := years.conversion_in(call):  # Most columns have only years, or none.
+            operand, converted = conversion
+            if not (value := self.value(operand)).kinds & (OPAQUE | {Kind.YEAR}):
+                return value
+            is_plain = converted in (years.as_number(operand), years.as_text(operand))
+            if value.only is Kind.YEAR and is_plain:
+                return self.value(converted)
         values = [self.value(each) for each in call.arguments]
         with suppress(UnsupportedError):
             value = self._in_sql(call, values)

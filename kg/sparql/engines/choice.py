@@ -46,7 +46,7 @@ def estimate(query: Query, statistics: Statistics, count: Counter, is_named: boo
     work = _Work(statistics, count)
     solutions = work.select(query.select, is_named)
     is_limited = query.form == "ASK" or query.select.limit is not None
-    if _streams(query) and (is_limited or work.rows <= solutions):
+    if _streams(query) and (is_limited or (work.rows <= solutions and not work.has_walk)):
         # Oxigraph stops at the limit, and is the faster at writing rows out.
         return Estimate(0, work.scanned)
     return Estimate(work.rows, work.scanned)
@@ -57,6 +57,7 @@ class _Work:
 
     def __init__(self, statistics: Statistics, count: Counter) -> None:
         self.rows = self.scanned = 0.0
+        self.has_walk = False  # Whether a repeated path starts from every node.
         self._statistics, self._count = statistics, count
 
     def select(self, select: Select, is_named: bool) -> float:
@@ -122,6 +123,10 @@ class _Work:
         triples = max(self._statistics.of(each, is_named).triples for each in _predicates(pattern))
         from_subject, from_value = (_is_known(end, bound) for end in ends)
         is_counted = is_constant(pattern.value) and isinstance(path, str) and not is_named
+        if not (from_subject or from_value) and has_operator(path, "*+?"):
+            self.has_walk = True
+            if has_operator(path, "*?"):  # A path of no steps is found by reading all triples.
+                return self._statistics.of("?any", is_named).triples
         if not from_subject and (is_counted or not from_value):
             return triples
         reach = self._reach(path, rows, not from_subject, is_named)

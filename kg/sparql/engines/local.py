@@ -34,7 +34,7 @@ from kg.sparql.syntax.writer import written
 if TYPE_CHECKING:
     from kg.sparql.columns.engine import Columns
 
-EMPTY, MAX_SHAPE = Store(), 10_000
+EMPTY, MAX_SHAPE, TOO_LARGE = Store(), 10_000, 507
 WEB_IRI = re.compile(r"<https?://[\w./:#%~-]*>(?!\s*\()", re.ASCII)  # But no function.
 
 
@@ -60,24 +60,31 @@ class Local:
             self.verdict = "Oxigraph, since the query has syntax beyond SPARQL 1.1"
             return self._store.query(text)
         # After a failure the text runs as it was written, so that the error refers to that.
-        with suppress(QueryError, SyntaxError, RecursionError):
-            self._ran = query
-            if is_large := self._is_for_columns(query):
-                variables = self._check(text)
-                try:
-                    if query.form == "CONSTRUCT":
-                        return self._columns.constructed(self._whole(query))
-                    return self._columns.answer(self._whole(query), variables)
-                except UnsupportedError as error:
-                    self.verdict = f"Oxigraph, since the column engine does not take {error}"
-                    self._ran = split(query, partial(self._part, query))
-            if self._request.plan:
-                self._ran = Planner(self._count).planned(self._ran)
-            if self._ran != query:
-                if not is_large:
-                    self._check(text)
-                return self._store.query(written(self._ran))
+        try:
+            return self._answer(query, text)
+        except (QueryError, SyntaxError, RecursionError) as error:
+            if isinstance(error, QueryError) and error.status == TOO_LARGE:
+                raise
         return self._store.query(text)
+
+    def _answer(self, query: Query, text: str) -> Results:
+        self._ran = query
+        if is_large := self._is_for_columns(query):
+            variables = self._check(text)
+            try:
+                if query.form == "CONSTRUCT":
+                    return self._columns.constructed(self._whole(query))
+                return self._columns.answer(self._whole(query), variables)
+            except UnsupportedError as error:
+                self.verdict = f"Oxigraph, since the column engine does not take {error}"
+                self._ran = split(query, partial(self._part, query))
+        if self._request.plan:
+            self._ran = Planner(self._count).planned(self._ran)
+        if self._ran == query:
+            return self._store.query(text)
+        if not is_large:
+            self._check(text)
+        return self._store.query(written(self._ran))
 
     @property
     def _columns(self) -> "Columns":
@@ -112,7 +119,7 @@ class Local:
         """Gives the column engine's answer to one SELECT of a query, if that is heavy."""
         part, variables = replace(query, form="SELECT", select=select), sorted(in_scope((select,)))
         if variables and self._estimate(part).is_large:
-            with suppress(UnsupportedError):
+            with suppress(UnsupportedError, QueryError):  # A part may be larger than the result.
                 table = self._columns.as_values(self._whole(part), variables)
                 self.verdict = "columns for the heavy parts, and Oxigraph for the rest"
                 return table

@@ -1,43 +1,62 @@
-"""Turns a query that uses our extensions of SPARQL into one that any engine answers."""
+"""Turns a query into one to which any engine gives the right answer.
+
+An extension may give a value where SPARQL has an error, or answer a term as if it were stored.
+It holds in every spelling, or the query is refused.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from kg.errors import QueryError
-from kg.sparql.messages import Matches
-from kg.sparql.rewrites import derived, leniency, text_search, years
+from kg.sparql.messages import Dataset, Matches
+from kg.sparql.rewrites import derived, graphs, text_search, years
+from kg.sparql.rewrites.aggregates import with_texts_joined
 from kg.sparql.rewrites.aliases import with_aliases_resolved
 from kg.sparql.rewrites.describing import with_signatures
+from kg.sparql.rewrites.editing import Holds
 from kg.sparql.rewrites.overflows import guarded
 from kg.sparql.syntax import checking
 from kg.sparql.syntax.parser import parse
-from kg.sparql.syntax.scanner import Scanned, scan_query, walk
-from kg.sparql.syntax.tree import UnsupportedError
+from kg.sparql.syntax.scanner import Scanned, edited, scan_query, walk
+from kg.sparql.syntax.tree import Query, UnsupportedError
 from kg.sparql.syntax.writer import written
 
-TERMS = derived.TERMS | text_search.TERMS | years.TERMS
+TERMS = derived.TERMS | text_search.TERMS
+# A query that has none of these words runs as it is.
+TRIGGERS = {"AS", "BY", "FILTER", "HAVING", "DESCRIBE", "FROM", "GRAPH", *years.PROPERTIES, *TERMS}
 
 
-def standard(query: Scanned, matches: Matches, as_dblp: bool = False) -> Scanned:
-    """`as_dblp` is for a graph that has dblp's IRIs, and so stands in for dblp's endpoint."""
-    nodes = list(walk(query.body))
-    aliases = sum(node.is_word("AS", "HAVING") for node in nodes)
-    texts = {node.text for node in nodes}
-    may_overflow = ("*" in texts and texts & {"/", "AVG"}) or texts & {"REGEX", "REPLACE"}
-    is_plain = aliases < 2 and query.form != "DESCRIBE" and not may_overflow
-    terms = TERMS | leniency.TERMS if as_dblp and "!=" in query.text else TERMS
-    if (
-        is_plain
-        and "GROUP_CONCAT" not in texts
-        and terms.isdisjoint(f"<{query.iri(node)}>" for node in nodes)
-    ):
+class Setting(NamedTuple):
+    """What the rewrites need to know besides the query."""
+
+    matches: Matches
+    holds: Holds = lambda _: False
+    graphs: Callable[[], Sequence[str]] = tuple  # The IRIs of the store's named graphs.
+    dataset: Dataset | None = None  # The request's, which overrides FROM.
+
+
+def standard(query: Scanned, setting: Setting) -> Scanned:
+    words = {f"<{iri}>" if (iri := query.iri(n)) else n.text for n in walk(query.body)}
+    text_search.refuse_others(words)
+    if words & {"TRUE", "FALSE"}:  # Oxigraph knows them only in lower case.
+        booleans = (node for node in walk(query.body) if node.is_word("TRUE", "FALSE"))
+        edits = [(node.start, node.end, node.text.lower()) for node in booleans]
+        query = query._replace(text=edited(query.text, edits))
+    if words.isdisjoint(TRIGGERS) and not setting.dataset:
         return query
     try:
         original = parse(query)
     except UnsupportedError:
+        if words & TERMS:
+            checking.check_federated(query)
+            name = min(words & TERMS)
+            raise QueryError(f"a query that uses {name} must keep to SPARQL 1.1") from None
         return query
     resolved = with_aliases_resolved(original)
-    changed = years.with_years_as_numbers(resolved)
-    changed = text_search.with_matches(derived.with_derived(changed), matches)
-    changed = with_signatures(guarded(leniency.with_texts_joined(changed)))
-    changed = leniency.with_dblps_types(changed) if as_dblp else changed
+    changed = _rewritten(resolved, words, setting)
     if changed == original:
         return query
     try:
@@ -46,3 +65,35 @@ def standard(query: Scanned, matches: Matches, as_dblp: bool = False) -> Scanned
         if resolved == original:
             raise
     return scan_query(written(changed), query.base)
+
+
+def _rewritten(query: Query, words: set[str], setting: Setting) -> Query:
+    query = replace(query, dataset=tuple(dict.fromkeys(query.dataset)))
+    dataset = setting.dataset or dataset_of(query)
+    if "GROUP_CONCAT" in words:
+        query = with_texts_joined(query)
+    query = years.with_years_converted(query)
+    if words & {"*", "REGEX", "REPLACE"}:
+        query = guarded(query)
+    if words & text_search.TERMS:
+        query = text_search.with_matches(query, setting.matches)
+    if not dataset and words & years.PROPERTIES:
+        years.check_patterns(query, setting.holds)
+    if not dataset and words & derived.TERMS:
+        query = derived.with_derived(query, setting.holds)
+    if dataset and dataset.default[1:]:
+        query = graphs.with_graphs_merged(query)
+    if "GRAPH" in words:
+        names = cache(lambda: [f"<{g}>" for g in (dataset.named if dataset else setting.graphs())])
+        query = graphs.with_graphs_listed(query, names)
+    return with_signatures(query)
+
+
+def dataset_of(query: Query) -> Dataset | None:
+    """Gives the graphs that the query's FROM clauses name."""
+    clauses = [clause.split() for clause in query.dataset]
+    default, named = (
+        tuple(words[-1][1:-1] for words in clauses if ("NAMED" in words) == is_named)
+        for is_named in (False, True)
+    )
+    return Dataset(default, named) if clauses else None

@@ -6,37 +6,39 @@ from msgspec.structs import replace
 from pyoxigraph import QuerySolutions, Store
 
 from kg.errors import QueryError
-from kg.sparql.syntax.tree import Bind, Call, Expression, Query, mapped, walk
+from kg.sparql.rewrites.datatypes import Possible
+from kg.sparql.syntax.tree import Call, Expression, Query, Triples, mapped
 from kg.vocabulary import in_full
 
 DECIMAL, DOUBLE = in_full("xsd:decimal"), in_full("xsd:double")
-FRACTION = re.compile(r"[+-]?\d*\.\d+")
+FRACTION = re.compile(rf"[+-]?\d*\.\d*[1-9]\d*|.*\^\^{DECIMAL}")
 REPEATED = re.compile(r"""["'].*\{\d+(?:,\d*)?\}.*["']""")
 
 
 def guarded(query: Query) -> Query:
-    binds = (each for each in walk(query.select) if isinstance(each, Bind))
-    quotients = {each.variable for each in binds if _divides(each.value, set())}
+    may_be_fraction = Possible(query, _is_made)
 
     def change(part: object) -> object:
         if not isinstance(part, Call) or len(part.arguments) < 2:
             return part
         if part.name in ("REGEX", "REPLACE"):
             _check_size(part.arguments[1])
-        long = [_divides(each, quotients) for each in part.arguments]
-        written = [isinstance(each, str) and FRACTION.fullmatch(each) for each in part.arguments]
-        if part.name == "*" and any(long) and all(map(max, long, map(bool, written))):
-            # A quotient uses all 18 places of a decimal, so its product with a fraction overflows.
-            doubles = tuple(Call(DOUBLE, (Call("+", (each,)),)) for each in part.arguments)
+        if part.name == "*" and all(map(may_be_fraction, part.arguments)):
+            # A decimal has 18 places, and a product that needs more overflows.
+            doubles = tuple(Call(DOUBLE, (Call("+", (factor,)),)) for factor in part.arguments)
             return Call("COALESCE", (part, Call(DECIMAL, (Call("*", doubles),))))
         return part
 
-    return replace(query, select=mapped(query.select, change))
+    return replace(query, select=mapped(query.select, change, (Triples,)))
 
 
-def _divides(value: Expression, quotients: set[str]) -> bool:
-    parts = walk(value, into_patterns=False)
-    return any(p.name in ("/", "AVG") if isinstance(p, Call) else p in quotients for p in parts)
+def _is_made(value: Expression, may_be_fraction: Possible) -> bool:
+    if not isinstance(value, Call):
+        return bool(FRACTION.fullmatch(str(value)))
+    is_kept = value.name in ("+", "-", "*", "ABS", "SUM")
+    return value.name in ("/", "AVG", DECIMAL, "STRDT") or (
+        is_kept and any(map(may_be_fraction, value.arguments))
+    )
 
 
 def _check_size(pattern: Expression) -> None:

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, cast
 
@@ -15,18 +16,18 @@ from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, RdfForm
 
 from kg.errors import QueryError
 from kg.settings import Limits
-from kg.sparql.engines.embedded import Engine, Results
+from kg.sparql.engines.embedded import Embedded, Engine, Results, open_store
 from kg.sparql.engines.local import Local
 from kg.sparql.engines.remote import Remote
 from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.sparql.messages import Answer, Request, Target, receive, send, too_large
-from kg.sparql.rewrites.extensions import standard
+from kg.sparql.rewrites.extensions import Setting, standard
 from kg.sparql.rewrites.text_search import searches_in
 from kg.sparql.syntax import checking
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import CHANGING, Scanned, scan_query, walk
-from kg.sparql.syntax.tree import UnsupportedError
-from kg.sparql.syntax.writer import written
+from kg.sparql.syntax.tree import Triple, UnsupportedError
+from kg.sparql.syntax.writer import written, written_triples
 from kg.vocabulary import PREFIXES
 
 if TYPE_CHECKING:
@@ -51,18 +52,37 @@ class LimitedBuffer(io.BytesIO):
 def answer(request: Request) -> Answer:
     query, target = scan_query(request.text, request.base), request.target
     if target == Target():  # Only the syntax is to be checked.
-        checking.check_federated(standard(query, {each: [] for each in searches_in(query)}))
+        checking.check_federated(standard(query, Setting({s: [] for s in searches_in(query)})))
         return Answer(b"", is_repeatable=True)
-    query = standard(query, request.matches, request.as_dblp)
-    words = {node.text for node in walk(query.body) if node.kind == "word"}
     seconds = request.limits.timeout
     deadline = time.monotonic() + max(seconds - GRACE, seconds / 2)
+    query = standard(query, _setting(request, deadline))
+    words = {node.text for node in walk(query.body) if node.kind == "word"}
     engine = Remote(request, deadline) if target.endpoint else Local(request, query)
     text = _federated(query, engine, request, deadline) if "SERVICE" in words else query.text
     body, media_type = _serialised(engine.query(text), request)
     is_repeatable = not (target.endpoint or words & {"SERVICE", *CHANGING})
     steps = engine.steps if request.explain else ()
     return Answer(body, media_type, 200, is_repeatable, engine.verdict, steps)
+
+
+def _setting(request: Request, deadline: float) -> Setting:
+    target = request.target
+
+    def holds(pattern: Triple) -> bool:
+        store = (
+            Remote(request, deadline) if target.endpoint else Embedded(request, open_store(target))
+        )
+        return bool(store.query(f"ASK {{ {written_triples([pattern])} }}"))
+
+    def graphs() -> Sequence[str]:
+        return (
+            target.graphs
+            if target.endpoint
+            else [g.value for g in open_store(target).named_graphs()]
+        )
+
+    return Setting(request.matches, holds, graphs, request.dataset)
 
 
 def _federated(query: Scanned, engine: Engine, request: Request, deadline: float) -> str:

@@ -106,7 +106,7 @@ def _dataset() -> Iterator[Triple]:
         ("void:uriSpace", iris.base),
         ("void:triples", sum(properties.values())),
         *(("void:dataDump", _address("dumps.download", syntax=syntax)) for syntax in ("nt", "nq")),
-        *(("void:vocabulary", _term(f"{name}:")) for name in ("dblp", "swrc", "dcterms", "kg")),
+        *(("void:vocabulary", _term(f"{name}:")) for name in (*view().iris.vocabularies, "kg")),
         *(("void:rootResource", NamedNode(iri)) for iri in roots),
     )
     for link in (each for each in map(_term, LINKS) if each.value in properties):

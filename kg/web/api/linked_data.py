@@ -1,10 +1,11 @@
 """Each entity's IRI, and its documents: https://www.w3.org/TR/cooluris/#r303uri"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, request, url_for
+from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 from werkzeug.wrappers import Response as Redirect
 
 from kg.clean.identifiers import doi_url
@@ -16,7 +17,8 @@ from kg.sparql.results import Iri
 from kg.store.index import SUMMARY
 from kg.view.lookup import by_doi, hit
 from kg.view.retired import whereabouts
-from kg.web.api.descriptions import licence_iri
+from kg.vocabulary import PREFIXES
+from kg.web.api.descriptions import as_rdf, licence_iri
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import DOCUMENTS, RDF, choose
@@ -36,6 +38,7 @@ PAGES: dict[type, Callable[[Any, str], Response]] = {
 }
 LISTS = {FORMATS[name].extension: name for name in ("bibtex", "ris", "csv")}
 WITH_LISTS = DOCUMENTS | {ending: FORMATS[name].media_type for ending, name in LISTS.items()}
+SAME_AS, SEE_ALSO = NamedNode(f"{PREFIXES['owl']}sameAs"), NamedNode(f"{PREFIXES['rdfs']}seeAlso")
 MAX_LINKED_AUTHORS = 10  # Proxies refuse long headers.
 
 
@@ -86,9 +89,26 @@ def _document(entity: Entity, extension: str) -> Response:
     if extension in RDF:
         result = run(query_text("describe", resource=iri), [RDF[extension]])
         response = typed(result.body, result.media_type)
+        if view().iris.keep_dblp:
+            triples = [
+                q.triple for q in parse(result.body, RdfFormat.from_media_type(RDF[extension]))
+            ]
+            response = as_rdf([*triples, *_links_back(triples)], extension)
         response.last_modified = view().modified
         return response
     return _bibliography(entity, iri, extension)
+
+
+def _links_back(triples: list[Triple]) -> Iterator[Triple]:
+    """Gives our own address of each entity that has dblp's IRI, so that a crawler can stay."""
+    iris, nodes = (
+        view().iris,
+        (node for triple in triples for node in (triple.subject, triple.object)),
+    )
+    for entity in view().entities(node.value for node in nodes if isinstance(node, NamedNode)):
+        if (iri := iris.of(entity.path)) != (own := iris.base + entity.path):
+            for link in (SAME_AS, SEE_ALSO):
+                yield Triple(NamedNode(iri), link, NamedNode(own))
 
 
 def _bibliography(entity: Entity, iri: str, extension: str) -> Response:

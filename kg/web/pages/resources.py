@@ -40,7 +40,7 @@ def _rows_by_subject(name: str) -> dict[str, list[Row]]:
 @routes.get("/ontology.<any(ttl, nt, rdf, jsonld):extension>")
 def ontology(extension: str = "") -> Response:
     if (extension := extension or choose(DOCUMENTS)) != "html":
-        files = ("kg.ttl", "alignment.ttl", "shapes.ttl")
+        files = ("kg.ttl", "dblp.ttl", "alignment.ttl", "shapes.ttl")
         return as_rdf([triple for name in files for triple in _triples(name)], extension)
     comment, (classes, properties) = PREFIXES["rdfs"] + "comment", view().term_counts()
     own = [
