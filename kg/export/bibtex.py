@@ -1,4 +1,4 @@
-"""BibTeX, in UTF-8."""
+"""BibTeX that both BibTeX and biber take."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,9 +13,13 @@ from kg.clean.numbers import MONTHS
 from kg.clean.rich_text import Run, as_latex
 from kg.clean.text import CJK, clean_text, without_final_stop
 from kg.export.citation import Citation
+from kg.export.latex import definitions, in_ascii, typeset
 from kg.model import RETRACTED, Kind, Name, Signature
 
 KEY_FIELDS = ("crossref", "xdata", "xref", "related", "entryset", "ids")
+UNPRINTED = ("abstract", "keywords")  # These stay readable.
+PRINTED = ("howpublished", "organization", "chapter", "type", "translator", "note")
+FORMULA = re.compile(r"(?<!\\)\$[^$]+\$|\\\(.*?\\\)|\\ensuremath\{.*\}")
 # Styles would put these in lower case.
 ACRONYMS = re.compile(r"(?<![\\\w])\w+[A-Z]\w*")
 NAMES = re.compile(rf"{ACRONYMS.pattern}|(?<=[^\\\w])[A-Z]\w*")
@@ -33,7 +37,13 @@ class Entry(NamedTuple):
 
 
 def write(citations: Iterable[Citation]) -> Iterator[str]:
-    return (entry_of(citation).text for citation in citations)
+    return (standalone(entry_of(citation)) for citation in citations)
+
+
+def standalone(entry: Entry) -> str:
+    """Gives an entry's text, after what LaTeX must be told of its letters."""
+    text = entry.text
+    return f"@preamble{{{{{needed}}}}}\n\n{text}" if (needed := definitions(text)) else text
 
 
 def entry_of(citation: Citation) -> Entry:
@@ -71,15 +81,25 @@ def _title(citation: Citation) -> str:
     """Gives the title in its source's LaTeX if that still fits, else with capitals protected."""
     title, written = citation.work.title, citation.as_written("title")
     is_current = written and without_final_stop(clean_text(from_latex(written))) == title
-    if is_current and _is_balanced(written):
-        return written
+    if is_current and _is_balanced(written) and not _has_bare_special(written):
+        return in_ascii(written)
     # In sentence case, each capital after the first is a name's.
     long_words = re.findall(r"\b[^\W\d_]{5,}", title)
     lower_case = [word for word in long_words if word.islower()]
     is_sentence = len(lower_case) > len(long_words) / 2
     capitals = NAMES if is_sentence else ACRONYMS
     runs = citation.work.rich_title or [Run(title)]
-    return as_latex(runs, lambda text: capitals.sub(r"{\g<0>}", to_latex(text)))
+
+    def protected(text: str) -> str:
+        pieces = enumerate(map(typeset, re.split(f"({capitals.pattern})", text)))
+        return "".join(f"{{{latex}}}" if at % 2 else latex for at, latex in pieces)
+
+    return in_ascii(as_latex(runs, protected))
+
+
+def _has_bare_special(latex: str) -> bool:
+    """Databases write titles with "&" or "_" as they are, and TeX stops at those."""
+    return bool(re.search(r"(?<!\\)[&%#_^$]", FORMULA.sub("", latex)))
 
 
 def modelled_fields(citation: Citation) -> dict[str, str]:
@@ -109,8 +129,8 @@ def modelled_fields(citation: Citation) -> dict[str, str]:
         "author": " and ".join(authors),
         "editor": " and ".join(map(_signed, citation.editors)),
         "title": _title(citation),
-        **{name: to_latex(text) for name, text in texts.items()},
-        "pages": to_latex(work.pages).replace("-", "--"),
+        **{n: to_latex(text) if n in UNPRINTED else typeset(text) for n, text in texts.items()},
+        "pages": typeset(work.pages).replace("-", "--"),
         "doi": citation.doi,
         "url": "".join(citation.urls[:1]),
         "eprint": citation.other_id("arxiv"),
@@ -125,9 +145,12 @@ def modelled_fields(citation: Citation) -> dict[str, str]:
 def other_fields(citation: Citation, with_bibtex: bool = True) -> Iterator[tuple[str, str]]:
     """Yields the fields that the model lacks, without those that name another file's keys."""
     if with_bibtex:
-        yield from (each for each in citation.extras("bibtex") if each[0] not in KEY_FIELDS)
+        extras = (
+            (name, text) for name, text in citation.extras("bibtex") if name not in KEY_FIELDS
+        )
+        yield from ((name, in_ascii(text) if name in PRINTED else text) for name, text in extras)
     for name, text in citation.extras("csl", "table", "ris"):
-        yield _field_name(name), to_latex(text)
+        yield _field_name(name), typeset(text) if _field_name(name) in PRINTED else to_latex(text)
 
 
 def _field_name(name: str) -> str:
@@ -142,14 +165,14 @@ def _is_balanced(text: str) -> bool:
 
 def _signed(signature: Signature) -> str:
     name = signature.name
-    return _name(replace(name, family=name.family + signature.mark))
+    return name_of(replace(name, family=name.family + signature.mark))
 
 
-def _name(name: Name) -> str:
+def name_of(name: Name) -> str:
     """Gives a name with braces around whatever BibTeX would otherwise split."""
     if name.is_group or (not name.given and " " in name.family and not CJK.search(name.family)):
-        return f"{{{to_latex(name.family)}}}"
-    parts = [to_latex(part) for part in (name.family, name.suffix, name.given) if part]
+        return f"{{{typeset(name.family)}}}"
+    parts = [typeset(part) for part in (name.family, name.suffix, name.given) if part]
     if " " in name.family and could_be_two(f"{name.family}, {name.given}"):
         parts[0] = f"{{{parts[0]}}}"
     return ", ".join(re.sub(r"(?i)\band\b|,", r"{\g<0>}", part) for part in parts)

@@ -28,7 +28,7 @@ from kg.vocabulary import DBLP
 AS_WRITTEN = ("@", "title")  # BibTeX's own text of an entry's type and title; not private.
 PUBLIC = (
     *AS_WRITTEN, "howpublished", "month", "organization", "chapter", "type", "date", "translator",
-    "urldate", "volumes", "pubstate", "version", "pagetotal",
+    "urldate", "volumes", "pubstate", "version", "pagetotal", "arxiv",
 )  # fmt: skip
 SMALL_WORDS = frozenset({"a", "an", "the", "on", "of", "in", "to", "for", "and"})
 TEXTS = ("title", "venue", "abstract", "address", "publisher", "school", "series")

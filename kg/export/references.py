@@ -13,7 +13,7 @@ from kg.errors import Error
 from kg.export.citation import Citation
 from kg.export.csl import item_of
 from kg.export.pandoc import TAG_START, Item, Run, rendered
-from kg.model import RETRACTED, Name, Publication
+from kg.model import RETRACTED, Kind, Name, Publication
 
 STYLES = {"apa": "apa", "ieee": "ieee", "acm": "association-for-computing-machinery"}
 FORMATS = ("text", "html", "markdown")
@@ -22,6 +22,11 @@ MARKDOWN = {"i": "*", "b": "**"}
 BOLD = (
     "\u2063"  # Follows the family name that is to be bold. It is invisible, and sorts as nothing.
 )
+
+# CSL cannot say that a list is cut short, so two stand-ins for authors end it.
+MORE = "\ue003", "\ue004"
+ET_AL = re.compile("(?:{0}(?:[^{1}]{{0,12}}{1}|,? et al)?|{1})\\.?".format(*MORE))
+WHOLES = (Kind.BOOK, Kind.PROCEEDINGS, Kind.PHD_THESIS, Kind.MASTERS_THESIS, Kind.REPORT)
 
 
 class Reference(NamedTuple):
@@ -50,7 +55,7 @@ def references(
         publication = publications[at]
         for name in (name for name, path in _signed(publication) if path == bold):
             runs = _with_bold(runs, name)
-        runs = [Run(run.text.replace(BOLD, ""), run.tags) for run in runs]
+        runs = [Run(run.text.replace(BOLD, ""), run.tags) for run in _with_et_al(runs)]
         if Citation("", publication.work).is_retracted:
             runs.append(Run(f" [{RETRACTED}]"))
         listed.append(Reference(publication, label, runs))
@@ -73,10 +78,22 @@ def _item(publication: Publication, bold: str) -> Item:
         for name, path in zip(item.get(role, ()), paths, strict=False):
             if path == bold:
                 name["family" if "family" in name else "literal"] += BOLD
+    if citation.work.truncated and "author" in item:
+        item["author"] += ({"literal": mark} for mark in MORE)
+    if citation.work.kind in WHOLES and citation.work.pages.isdecimal():
+        item["number-of-pages"] = item.pop("page")
     for name in (*item.get("author", ()), *item.get("editor", ())):
         if " " in name.get("family", ""):  # Quoted, "ben Tovi" is filed as its bearer writes it.
             name["family"] = f'"{name["family"]}"'
     return item
+
+
+def _with_et_al(runs: list[Run]) -> list[Run]:
+    """Puts "et al." in the place of the stand-ins, and of the style's "and" between them."""
+    if not (match := ET_AL.search("".join(run.text for run in runs))):
+        return runs
+    letters = [Run(letter, run.tags) for run in runs for letter in run.text]
+    return [*letters[: match.start()], Run("et al."), *letters[match.end() :]]
 
 
 def _with_bold(runs: list[Run], name: Name) -> list[Run]:

@@ -15,6 +15,7 @@ from kg.export import parquet
 from kg.export.citation import Citation
 from kg.ingest import lifting
 from kg.ingest.pool import Pool, Progress
+from kg.jobs.bibliography.returning import returned
 from kg.jobs.bibliography.writing import Bibliography
 from kg.jobs.destination import Destination
 from kg.jobs.push.freshness import note_export
@@ -60,10 +61,17 @@ def export(
     sources = frozenset() if choice.source is None else view.sources_named(choice.source)
     is_list = format_name in bibliographies.FORMATS
     chosen = _chosen(view, choice, sources, is_list)
-    listed = Bibliography(view, chosen, sources, own_keys=choice.keys == "own") if is_list else None
+    is_own_file = sources and chosen is None and (format_name, choice.keys) == ("bibtex", "own")
+    own_file = returned(view, sources) if is_own_file else None
+    is_listed = is_list and not own_file
+    listed = (
+        Bibliography(view, chosen, sources, own_keys=choice.keys == "own") if is_listed else None
+    )
 
     def write(file: BinaryIO) -> None:
-        if listed:
+        if own_file:
+            file.write(own_file[0])
+        elif listed:
             file.writelines(text.encode() for text in listed.text(format_name))
         else:
             _write_rdf(view, file, format_name, chosen)
@@ -85,14 +93,16 @@ def export(
                 file = stack.enter_context(destination.opened(path))
                 if path.suffix == ".gz":
                     file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 3, file)))
-                write(stack.enter_context(destination.encoding_for(path, file)))
+                write(
+                    file if own_file else stack.enter_context(destination.encoding_for(path, file))
+                )
     except OSError as error:
         if path is None:
             raise
         raise Error(f"cannot write {path}: {error.strerror or error}") from None
     if chosen is None and format_name in (*LINES, *SYNTAXES):
         note_export(view)
-    return sorted(listed.notes) if listed else []
+    return sorted(listed.notes if listed else own_file[1] if own_file else [])
 
 
 def _chosen(

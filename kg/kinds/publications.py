@@ -48,8 +48,8 @@ class Publications(ResolvedKind[Publication]):
         return {label: field.text(entity.work) for label, field in LABELLED.items()}
 
     def fixable(self, entity: Publication) -> dict[str, str]:
-        authors = "; ".join(str(each.name) for each in entity.work.authors)
-        return super().fixable(entity) | {"authors": authors}
+        names = "; ".join(str(signature.name) for signature in entity.work.authors)
+        return super().fixable(entity) | {"authors": names + " and others" * entity.work.truncated}
 
     def listing(self, entity: Publication) -> Listing:
         work = entity.work

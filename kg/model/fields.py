@@ -65,9 +65,10 @@ def _fix_authors(work: Work, value: str) -> Changes:
     known: dict[str, list[Signature]] = defaultdict(list)  # Two authors may have one name.
     for signature in work.authors:
         known[str(signature.name)].append(signature)
-    names = filter(None, map(parse_name, split_names(value)))
+    texts = split_names(value)
+    names = filter(None, (parse_name(text) for text in texts if text != "others"))
     authors = tuple(known[str(n)].pop(0) if known[str(n)] else Signature(n) for n in names)
-    return {"authors": authors, "ordered": True, "truncated": False}
+    return {"authors": authors, "ordered": True, "truncated": "others" in texts}
 
 
 def _fix_venue(work: Work, value: str) -> Changes:

@@ -27,6 +27,7 @@ class Record(Frozen, frozen=True, tag=True):
     line: int | None = None
     trust: Trust = Trust.EXPORT
     repairs: tuple[str, ...] = ()
+    is_cited_by_key: bool = False  # Whether its format has the key for citing, as CSL-JSON does.
     source: str = ""
     id: str = ""  # "source#key", made unique.
 

@@ -57,6 +57,7 @@ class Draft:
     trust: Trust = Trust.EXPORT
     latex: bool = False  # Whether the raw values are written in LaTeX.
     may_lack_title: bool = False  # Whether it is a record even if nothing identifies it.
+    is_cited_by_key: bool = False
     kind: Kind | None = None
     genre: Genre = Genre.ORDINARY
     form: str = ""

@@ -59,7 +59,9 @@ def finish(draft: Draft) -> Record | Problem:
     if not work.title:
         draft.repairs.append("the record has no title; give it one")
     key = without_secrets(clean_text(draft.key))
-    return Record(work, key, draft.line, draft.trust, distinct(draft.repairs))
+    return Record(
+        work, key, draft.line, draft.trust, distinct(draft.repairs), draft.is_cited_by_key
+    )
 
 
 def _work(draft: Draft) -> Work:

@@ -29,6 +29,8 @@ class Clustering(Generic[M]):
         self._cluster_of = {member: each for each in clusters for member in each.members}
         self._kept_apart: list[tuple[int, int]] = []
         self._confirmed: list[tuple[int, int]] = []
+        # A file may have been replaced by its export, and so say what a fix has put there.
+        self.fixes: list[Decision] = []
 
     def name(self, member: int) -> str:
         """Gives what the reasons for merges call a member."""
@@ -47,6 +49,13 @@ class Clustering(Generic[M]):
         """Gives the clusters that a fix of one side changes."""
         return self._clusters_of(side)
 
+    def is_absorbed(self, decision: Decision, sides: Sides) -> bool:
+        """Tells whether the sides that a merge lacks have become one with those that are left."""
+        return False
+
+    def new_names(self) -> list[str]:
+        return [value for fix in self.fixes for label, value in fix.fields if label == "name"]
+
     def fit(self, member: int, other: int) -> float:
         """Tells how well a member that a split does not name goes with one that it names."""
         return fuzz.ratio(text_key(self.name(member)), text_key(self.name(other)))
@@ -54,7 +63,8 @@ class Clustering(Generic[M]):
     def apply(self, group: Iterable[Mention]) -> list[Decision]:
         """Applies the group's decisions in the file's order, fixes last. Gives the lapsed ones."""
         lapsed = []
-        decisions = (each for each in group if isinstance(each, Decision))
+        decisions = [mention for mention in group if isinstance(mention, Decision)]
+        self.fixes = sorted((d for d in decisions if d.action == "fix"), key=lambda fix: fix.line)
         for decision in sorted(decisions, key=lambda each: (each.action == "fix", each.line)):
             sides = [side for side in self.sides(decision) if side]
             if decision.action == "split":
@@ -65,7 +75,7 @@ class Clustering(Generic[M]):
             else:
                 for cluster in (each for side in sides for each in self.fixed(side)):
                     cluster.fixes.update(decision.fields)
-            if len(sides) < len(decision.terms):
+            if len(sides) < len(decision.terms) and not self.is_absorbed(decision, sides):
                 lapsed.append(decision)
         self._mark_open_merges()
         return lapsed

@@ -22,12 +22,17 @@ SAMPLED = 3  # Signatures that stand for a person, so that the loss of one paper
 def sides_of(index: Index, decision: Decision) -> list[list[str]]:
     """Gives the paths that each term leads to, the main one first."""
     kind = DECIDABLE[decision.about]
-    found = index.mentions(kind, kind.keys(decision))
+    near_decisions = (
+        m for m, _ in index.mentions(kind, kind.keys(decision)) if isinstance(m, Decision)
+    )
+    fixes = sorted((d for d in near_decisions if d.action == "fix"), key=lambda fix: fix.line)
+    found = index.mentions(kind, [key for own in (decision, *fixes) for key in kind.keys(own)])
     near = [(each, path) for each, path in found if not isinstance(each, Decision | Subject)]
     clusters: dict[str, Cluster] = defaultdict(lambda: Cluster([]))
     for at, (_, path) in enumerate(near):
         clusters[path].members.append(at)
     clustering = kind.clustering([cast(Any, each) for each, _ in near], clusters.values())
+    clustering.fixes = fixes
     return [
         list(dict.fromkeys(near[at][1] for at in (clustering.main_member(side), *side)))
         if side

@@ -150,6 +150,12 @@ class Index:
     def publications(self) -> Iterator[Publication]:
         return map(msgpack.Decoder(Publication).decode, self.all_payloads("publication"))
 
+    def publications_in(self, venue: str) -> Iterator[Publication]:
+        rows = self.db.execute(
+            "SELECT payload FROM entities WHERE venue = ? AND venue != ''", (venue,)
+        )
+        return (msgpack.decode(payload, type=Publication) for (payload,) in rows)
+
     def summary(self) -> Summary:
         return cast(Summary, self.entity(SUMMARY) or Summary(SUMMARY, 0, 0, 0, (), ()))
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from kg.clean.text import excerpt
 from kg.kinds import kind_of
-from kg.model import Decision, Entity
+from kg.model import Decision, Entity, Venue
 from kg.store.decided import sides_of
 from kg.view.lookup import Hit, hit
+from kg.view.renaming import reach
 from kg.view.state import View
 
 Sides = list[Entity | None]  # For each term of a decision.
@@ -62,6 +63,8 @@ def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:
         yield f"fixed {_named(view, after[0])}"
         for name, _ in decision.fields:
             yield f"  {name}: {excerpt(old[name], 200)} is now {excerpt(new[name], 200)}"
+        if isinstance(after[0], Venue):
+            yield f"  {reach(view.index, after[0])}"
 
 
 def _named(view: View, entity: Entity) -> str:

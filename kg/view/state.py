@@ -12,7 +12,7 @@ from kg.clean.text import distinct
 from kg.errors import DAMAGED, NotFoundError, QueryError
 from kg.ingest.locations import is_under
 from kg.ingest.pool import Progress
-from kg.model import Entity, Kind, Person, Publication, Record, Signature, Venue
+from kg.model import Entity, Person, Publication, Record, Signature, Venue
 from kg.settings import Settings
 from kg.sparql.canned.catalogue import Catalogue
 from kg.sparql.messages import Dataset, Request, Target
@@ -23,6 +23,7 @@ from kg.store.cache import Generation, Stamp
 from kg.store.decided import records_of
 from kg.store.index import Index
 from kg.store.pushes import merged_graph
+from kg.view.renaming import with_venue
 from kg.view.text_search import matches_for
 
 
@@ -135,16 +136,14 @@ class View:
         return {entity.path: entity for entity in self.index.renamed()}
 
     def as_cited(self, publication: Publication) -> Publication:
-        """Gives it with its people's and its journal's corrected names, which the graph lacks."""
+        """Gives it with its people's and its venue's corrected names, which the graph lacks."""
         if not self._renamed:
             return publication
-        work = publication.work
+        work, venue = publication.work, self._renamed.get(publication.venue)
         cited = replace(
-            work,
+            with_venue(work, venue.label) if isinstance(venue, Venue) else work,
             authors=tuple(map(self._corrected, work.authors, publication.authors)),
             editors=tuple(map(self._corrected, work.editors, publication.editors)),
-            # A paper at a conference is cited by its own volume's title, not by that of the series.
-            venue=self._venue(publication) if work.kind is Kind.ARTICLE else work.venue,
         )
         return replace(publication, work=cited)
 

@@ -94,13 +94,17 @@ def test_merged_entries_keep_the_first_key_and_lose_nothing(make):
     new = parsed(exported(library, "bibtex"))
     assert new["first"] == {
         "@": "article", "author": "Moen, Ida", "title": "Why Ferries Wait", "journaltitle": "Tides",
-        "date": "2015-03-02", "annote": "Mine", "annote2": "Yours", "pages": "1--9",
+        "date": "2015-03-02", "annote": "Mine", "pages": "1--9",
         "doi": "10.5555/wait", "ids": "twin",
     }  # fmt: skip
     assert (new["view"]["related"], new["both"]["entryset"]) == ("first", "first,view")
     assert notes_of(library)[1:] == [
-        "0: 'twin' is now 'first'; biber finds it in the ids, but BibTeX does not"
+        "0: 'twin' is now 'first'; biber finds it in the ids, but BibTeX does not",
+        "repaired: view: wrote the authors with 'and' between them",
     ]
+    assert "% twin in 0 is the same work, and said:\n%   annote = {Yours}\n" in exported(
+        library, "bibtex"
+    )
 
 
 @pytest.mark.parametrize("keys", ["own", "generated"])
@@ -158,14 +162,14 @@ def test_a_clash_of_keys_or_macros_is_settled_by_the_sources_names(make):
     assert "since another work has that key" in notes_of(library)[0]
 
 
-def test_a_part_stands_alone(make):
+def test_a_part_brings_what_it_names(make):
     library = make(OWN)
     text = exported(
         library, "bibtex", query="publications-by-author", parameters={"author": "Wei Zhang"}
     )
     new = parsed(text)
-    assert list(new) == ["part", "first", "Works"] and "unused" not in text
-    assert "crossref" not in new["part"] and new["part"]["booktitle"] == "The Sea"
+    assert list(new) == ["part", "Sea", "first", "Works"] and "unused" not in text
+    assert re.search(r"(?s)@collection.*?2001\}", OWN)[0] in text
 
 
 def test_a_broken_entry_is_kept_as_a_comment(make):
@@ -181,7 +185,7 @@ def test_a_fix_changes_only_its_field(make):
     library.fix("twin", doi="", year="2014")
     new = parsed(exported(library, "bibtex"))
     assert new["Works"] == parsed(OWN)["Works"] | {"title": "Collected Hitches"}
-    assert new["first"]["date"] == "2014" and "doi" not in new["first"]
+    assert new["first"]["date"] == "2014-03-02" and "doi" not in new["first"]
 
 
 def test_a_manuscripts_file_is_completed_under_its_own_keys(make):
@@ -240,11 +244,13 @@ def test_an_equal_does_not_overrule_an_entry_but_its_words_are_kept(make):
         pages="1--9",
         doi="10.5555/n",
     )
-    new = parsed(exported(make(kept + other), "bibtex"))["a"]
+    new = parsed(text := exported(make(kept + other), "bibtex"))["a"]
     assert (
         parsed(kept)["a"].items() < new.items() and not {"journal", "volume", "pages"} & new.keys()
     )
-    assert (new["title2"], new["pages2"]) == ("Events in Nerve Nets and Automata", "1--9")
+    assert (
+        "%   title = {Events in Nerve Nets and Automata}" in text and "%   pages = {1--9}" in text
+    )
 
 
 def test_a_name_keeps_the_accents_that_a_better_source_lacks(make):

@@ -1,7 +1,7 @@
 """Export and reading back keep every field that the format can hold."""
 
 import pytest
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from msgspec.structs import asdict, replace
 
@@ -108,5 +108,6 @@ def held_by(format, work):
 # Its UTF-8 looks less like text than its Windows-1252 does.
 @example(work=Work(title="000000000岚", abstract="0000000X岚岚", authors=(Signature(Name("Åsne", "Ørnvik")),)))  # fmt: skip
 def test_what_is_written_is_read_back(format, work):
+    assume(format != "csv" or work.title.count("$") < 2)  # A table's cell may hold a formula.
     (again,) = works("".join(bibliography([Publication("rec/a", work, ())], format)))
     assert held_by(format, again) == held_by(format, work)

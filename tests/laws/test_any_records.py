@@ -51,8 +51,8 @@ def test_entities_stay_apart_even_if_the_hashes_in_their_paths_collide(make, mon
 
 
 def test_a_fault_in_a_reader_costs_only_the_file_that_meets_it(make, monkeypatch):
-    def read(part, *more, read=readers.read):
-        return 1 / 0 if b"Tides" in part.data else read(part, *more)
+    def read(part, *more, read=readers.read, **options):
+        return 1 / 0 if b"Tides" in part.data else read(part, *more, **options)
 
     library = make(entry(), entry(title="Tides"))
     shutil.rmtree(library.folder / "cache")

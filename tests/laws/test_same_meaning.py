@@ -63,6 +63,7 @@ def test_bibtex_means_the_same_wherever_it_is_cut_and_whatever_is_said_between(
     chance = random.Random(seed)
     filler = [formats.bibtex([formats.paper(n)]).replace("{k0", f"{{k{n}") for n in range(60)]
     blocks = chance.sample(DEPENDENT + filler, len(DEPENDENT) + len(filler))
+    blocks.append(entry("last"))  # A refresh refuses a file that ends in a broken entry.
     whole = meaning(make("\n\n".join(blocks)))
     assert len(whole[0]) >= 68
     cut_often(monkeypatch, chance.choice([1, 2, 5]))

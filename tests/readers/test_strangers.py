@@ -256,3 +256,9 @@ def test_no_record_of_other_peoples_files_leaves_without_a_problem(corpus):
         ), path
         skipped += lost
     assert len(counts) == 122 and skipped < 30
+
+
+def test_ris_with_a_comment_or_saved_by_a_spreadsheet():
+    clean = "TY  - JOUR\nAU  - Nord, Pia\nTI  - Tides, and Ropes\nT2  - Kelp\nER  - \n"
+    csv.writer(out := io.StringIO()).writerows([line] for line in clean.splitlines())
+    assert works(out.getvalue()) == works(clean.replace("\nT", "\n% check\nT")) == works(clean)

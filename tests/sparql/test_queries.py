@@ -24,7 +24,7 @@ ROWS = {
         {"firstPerson": "Mira Quellan", "secondPerson": "Tomas Okonde", "since": 2020},
         "verdict title", [("conflict", AT_FIVE), ("conflict", TIDEWATCH)], 2),
     "dcterms-documents": ({}, "title issued", [("A Clock for Drifting Sensors", 2023)], 43),
-    "incoming-links": ({"resource": f"{BASE}rec/conf/ics/2008"}, "subject", [(f"{BASE}rec/conf/ics/BaskaranBKRRS08",)], 2),
+    "incoming-links": ({"resource": f"{BASE}rec/conf/ics/2008"}, "subject", [(f"{BASE}rec/conf/ics/BaskaranBKRRS08",)], 3),
     "most-cited": ({}, "title citations", [("Harbour Traffic as a Stream Join", 2), (TIDEWATCH, 2)], 5),
     "output-per-year": ({}, "year publications", [(None, 1), (2008, 1), (2013, 1), (2015, 2)], 14),
     "properties": ({"resource": f"{BASE}summary#year-2015"}, "value", [("urn:bibkg:Tally",), (2,), (2015,)], 3),

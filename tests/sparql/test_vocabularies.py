@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from kg import Error, Library
+from kg import Error, Library, create_app
 from kg.sparql.rewrites import derived
 from kg.vocabulary import shorten
-from kg.web.app import create_app
 from tests.helpers import entry, kg
 
 ROOT = Path(__file__).parents[2]

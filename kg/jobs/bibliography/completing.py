@@ -5,13 +5,19 @@ from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from kg.clean.latex import from_latex, to_latex
+from kg.clean.latex import from_latex
+from kg.clean.spellings import could_be_same
 from kg.clean.text import excerpt, text_key, words
 from kg.export import bibtex
 from kg.export.citation import Citation
-from kg.jobs.bibliography.originals import Original, keep_beside
-from kg.model import Kind, Publication, Work
+from kg.export.latex import typeset
+from kg.jobs.bibliography.names import rewritten
+from kg.jobs.bibliography.originals import Original, commented_out
+from kg.kinds import PUBLICATIONS
+from kg.model import Kind, Name, Publication, Record, Work
 from kg.model.fields import LABELLED
+from kg.resolve.publications.fuse import corrected, fuse
+from kg.view.state import View
 
 # The names under which an entry may have each field. biblatex's own comes second.
 NAMES = {
@@ -21,10 +27,12 @@ NAMES = {
     "editor": ("editor", "editor", "editors"), "number": ("number", "number", "issue"),
     "keywords": ("keywords", "keywords", "keyword"), "language": ("language", "language", "langid"),
 }  # fmt: skip
+VENUES = ("journal", "journaltitle", "booktitle", "eventtitle", "howpublished")
 BIBLATEX = {"date", "journaltitle"}
 # BibTeX's names for the model's fields, where they differ.
 LABELS = {
     "author": "authors", "journal": "venue", "booktitle": "venue", "howpublished": "venue",
+    "journaltitle": "venue", "eventtitle": "venue", "editor": "editors",
     "number": "issue", "institution": "publisher",
 }  # fmt: skip
 # Another record may overrule these. Each source words the others its own way.
@@ -32,10 +40,14 @@ CORRECTED = {
     "title", "authors", "year", "venue", "volume", "issue", "pages", "doi", "abstract", "keywords",
 }  # fmt: skip
 # What a manuscript's entry takes from other sources.
-CITED = CORRECTED - {"abstract", "keywords"} | {"editor", "publisher", "school", "edition"}
+CITED = CORRECTED - {"abstract", "keywords"} | {"editors", "publisher", "school", "edition"}
 NEVER_ADDED = {"entrysubtype", "authororder", "accession"}
-UNKEPT = {"authors", "editor", "keywords", "month"}  # Another entry's wording of them is no loss.
-BRACED = re.compile(r"\{[^{}]*\}")
+UNKEPT = {"authors", "editors", "keywords", "month"}  # Another entry's wording of them is no loss.
+# These say how one entry is filed, sorted or printed, and nothing of the work.
+ABOUT_THE_ENTRY = re.compile(
+    r"options|execute|presort|sort\w*|index\w*|label\w*|shorthand\w*|key|related\w*|entry\w+|xref"
+    r"|crossref|xdata|owner|timestamp|(?:creation|modification)date|date-\w+|groups|bib(?:url|source)"
+)
 
 
 class Reach(Enum):
@@ -46,28 +58,66 @@ class Reach(Enum):
     FIXED = auto()  # What the user has corrected.
 
 
+def completed(
+    view: View, original: Original, paper: Publication, sources: frozenset[str], is_parent: bool
+) -> "Completion":
+    """Completes an entry of the `sources` from the others, or if there are none, from all."""
+    new, record = Completion(original), original.record
+    if not record:
+        return new
+    is_outranked = False
+    if paper.records[1:]:
+        records = view.records(paper)
+        kept = [other for other in records if other.id == record.id or other.source not in sources]
+        is_outranked = kept[0].trust > record.trust or (bool(sources) and kept[0].id != record.id)
+        if len(kept) < len(records):
+            paper = _as_told_by(paper, kept)
+    reach = Reach.FIXED if is_parent else Reach.CITED if sources else Reach.ALL
+    new.complete(paper, view.as_cited(paper), reach, is_outranked)
+    return new
+
+
+def _as_told_by(paper: Publication, records: list[Record]) -> Publication:
+    """Gives a publication from some of its records, with the user's corrections."""
+    fixable = PUBLICATIONS.fixable(paper)
+    work = corrected(fuse(records), {label: fixable[label] for label, _ in paper.corrections})
+    people = dict(zip((s.name for s in paper.work.authors), paper.authors, strict=False))
+
+    def person(name: Name) -> str:
+        alike = [path for known, path in people.items() if could_be_same(known, name)]
+        return people.get(name) or (alike[0] if len(alike) == 1 else "")
+
+    authors = tuple(person(signature.name) for signature in work.authors)
+    editors = paper.editors if work.editors == paper.work.editors else ("",) * len(work.editors)
+    return replace(paper, work=work, authors=authors, editors=editors)
+
+
 class Completion:
     """An original with what its publication adds. `changes` says in words what is new."""
 
     def __init__(self, original: Original) -> None:
         self.type, self.fields = original.entry.type, dict(original.entry.fields)
+        self.strings = dict(original.strings)
         self.changes: list[str] = []
+        self.comments: list[str] = []  # What merged entries said otherwise.
         self._original = original
         self._is_biblatex = not BIBLATEX.isdisjoint(self.fields)
+
+    @property
+    def entry(self) -> bibtex.Entry:
+        return bibtex.Entry(self.type, self._original.entry.key, self.fields)
 
     def complete(
         self, publication: Publication, cited: Publication, reach: Reach, is_outranked: bool
     ) -> None:
         """Fills the gaps, and if a better source has outranked the entry, corrects it.
 
-        `cited` is the publication with the user's corrected names of people and journals.
+        `cited` is the publication with the user's corrected names of people and venues.
         """
-        if not (record := self._original.record):
+        record = self._original.record
+        if not record or cited.work == record.work:
             return
         own = Citation.of(replace(publication, work=record.work), with_extras=True)
-        self._mend_names(own)
-        if cited.work == record.work:
-            return
         merged = Citation.of(cited, with_extras=True)
         forced = _fixed(publication, cited)
         if own.work.kind is not merged.work.kind:
@@ -86,17 +136,24 @@ class Completion:
             self.fields["entrysubtype"] = bibtex.braced(merged.work.genre)
             self.fields["note"] = bibtex.braced(bibtex.with_retraction(_text(note)))
             self.changes.append("marked as retracted")
-        for name, text in (
-            bibtex.other_fields(merged, with_bibtex=False) if reach is Reach.ALL else ()
-        ):
-            self.fields.setdefault(name, bibtex.braced(text))
+        if reach is Reach.ALL:
+            for name, text in bibtex.other_fields(merged, with_bibtex=False):
+                self.fields.setdefault(name, bibtex.braced(text))
 
     def _update(
         self, own: Citation, merged: Citation, forced: set[str], reach: Reach, is_outranked: bool
     ) -> None:
         old, new = bibtex.modelled_fields(own), bibtex.modelled_fields(merged)
-        if "booktitle" in new and new["booktitle"] != old.get("booktitle"):
-            new["booktitle"] = to_latex(merged.work.full_venue)
+        if new.get("booktitle") not in (None, old.get("booktitle")) and "venue" not in forced:
+            new["booktitle"] = typeset(merged.work.full_venue)
+        if "venue" in forced and self.type == self._original.entry.type:
+            # The venue stays in the field that the entry has it in.
+            held = next((name for name in VENUES if name in self.fields), "")
+            if held and _key(self.fields[held]) == text_key(own.work.venue):
+                for fields, work in ((old, own.work), (new, merged.work)):
+                    for name in VENUES:
+                        fields.pop(name, None)
+                    fields |= {held: typeset(work.venue)} if work.venue else {}
         for name in (name for name in old if name not in new):
             if LABELS.get(name, name) in forced:
                 self.changes += [f"{n} removed" for n in _names(name) if self.fields.pop(n, None)]
@@ -107,48 +164,38 @@ class Completion:
             is_wanted = reach is Reach.ALL or (reach is Reach.CITED and label in CITED)
             is_better = name not in old or _overrules(label, own.work, merged.work, is_outranked)
             if label in forced or (is_wanted and is_better):
-                self._put(name, text, own.work)
+                self._put(name, text, own.work, merged.work)
 
     def absorb(self, other: Original, publication: Publication) -> None:
-        """Takes the fields that would be lost with an entry for the same work."""
-        corrected = {label for label, _ in publication.corrections}
-        held = self._original.inherited() | self.fields
+        """Takes from an entry for the same work the fields that this one lacks."""
+        fixed = {label for label, _ in publication.corrections}
+        held, unused = self._original.inherited() | self.fields, []
         for name, value in other.entry.fields.items():
             main = next((main for main, names in NAMES.items() if name in names), name)
-            if (
-                name in ("crossref", "xdata", "ids")
-                or (label := LABELS.get(main, main)) in corrected
-            ):
+            if name == "ids" or value == "{}" or (label := LABELS.get(main, main)) in fixed:
                 continue
-            ours = next((held[each] for each in _names(main) if each in held), "")
-            is_modelled = label in LABELLED or label in CITED or name == "subtitle"
-            if not is_modelled or (
-                not ours and other.entry.type == self.type and name != "subtitle"
-            ):
-                keep_beside(self.fields, name, value)
-            elif label not in UNKEPT and _key(value) not in _key(ours + held.get("title", "")):
-                keep_beside(self.fields, f"{name}2", value)
-
-    def _mend_names(self, own: Citation) -> None:
-        """Writes out the lists that BibTeX would misread, such as "Ana Lund, Bo Ek, Cy Dal"."""
-        for name, signed in (("author", own.work.authors), ("editor", own.editors)):
-            text = _text(self.fields.get(name, ""))
-            while "{" in text and (flat := BRACED.sub("x", text)) != text:
-                text = flat
-            names = [each.strip() for each in re.split(r"(?i)(?:^|\s)and(?=\s|$)", text)]
-            is_broken = any(n.count(",") > 2 or n[-1:] in ",;" for n in names if "=" not in n)
-            is_literal = (
-                self.fields.get(name, "").startswith("{") and " # " not in self.fields[name]
-            )
+            ours = next((held[known] for known in _names(main) if known in held), "")
+            is_modelled = label in LABELLED or label in CITED
+            fits = name != "subtitle" and not ABOUT_THE_ENTRY.fullmatch(name)
+            strings = {
+                macro: text for macro, text in other.strings.items() if macro in value.lower()
+            }
+            is_clear = all(self.strings.get(macro, text) == text for macro, text in strings.items())
             if (
-                signed
-                and text
-                and is_literal
-                and (is_broken or (len(signed) > len(names) and "(" not in text))
+                fits
+                and is_clear
+                and not ours
+                and (other.entry.type == self.type or not is_modelled)
             ):
-                self._put(name, bibtex.modelled_fields(own)[name], own.work)
+                self.fields[name] = value
+                self.strings |= strings
+            elif label not in UNKEPT and _key(value) not in _key(ours + held.get("title", "")):
+                unused.append(f"  {name} = {' '.join(value.split())}")
+        if unused:
+            heading = f"{other.entry.key} in {other.source} is the same work, and said:"
+            self.comments.append(commented_out("\n".join([heading, *unused])))
 
-    def _put(self, name: str, text: str, own: Work) -> None:
+    def _put(self, name: str, text: str, own: Work, merged: Work) -> None:
         names = _names(name)
         target = next((n for n in names if n in self.fields), names[self._is_biblatex])
         if name == "month" and ("date" in self.fields or "month" in self.fields):
@@ -160,8 +207,13 @@ class Completion:
                 target = "chapter"
         if name == "keywords" and ";" not in self.fields.get(target, "") and "," not in text:
             text = text.replace(";", ",")
-        was, self.fields[target] = self.fields.get(target), bibtex.value_of(name, text)
-        shown = (excerpt(from_latex(each)) for each in (was or "", text))
+        was = self.fields.get(target, "")
+        if name in ("author", "editor"):
+            text = rewritten(was, getattr(own, f"{name}s"), getattr(merged, f"{name}s"), text)
+        elif target == "date" and (within_year := re.fullmatch(r"\{\d{4}((?:-\d\d)+)\}", was)):
+            text += within_year[1]
+        self.fields[target] = bibtex.value_of(name, text)
+        shown = (excerpt(from_latex(latex)) for latex in (was, text))
         self.changes.append(f"{target} ({' → '.join(shown)})" if was else f"{target} added")
 
 
@@ -180,7 +232,9 @@ def _key(value: str) -> str:
 def _fixed(publication: Publication, cited: Publication) -> set[str]:
     """Gives the labels of the fields that the user has corrected."""
     renamed = (
-        n for n in ("authors", "venue") if getattr(publication.work, n) != getattr(cited.work, n)
+        label
+        for label in ("authors", "editors", "venue")
+        if getattr(publication.work, label) != getattr(cited.work, label)
     )
     return {*renamed, *(label for label, _ in publication.corrections)}
 

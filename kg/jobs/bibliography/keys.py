@@ -8,8 +8,8 @@ from itertools import count
 
 from kg.clean.text import distinct
 from kg.export.citation import generated_key
-from kg.jobs.bibliography.originals import Original
-from kg.model import Publication, Trust
+from kg.jobs.bibliography.originals import File, Original
+from kg.model import Publication, Record, Trust
 
 # Outside BibTeX, an id is a citation key only if it looks like one: no row number, hash or "WOS:…".
 CITATION_KEY = re.compile(r"(?![0-9a-f]{10,}$)(?=.*[a-z])[A-Za-z]{2}[\w:.+-]{1,60}")
@@ -34,15 +34,25 @@ class Item:
 
 
 def item_for(
-    publication: Publication | None, originals: Sequence[Original], others: Iterable[str]
+    publication: Publication | None, originals: Sequence[Original], others: Iterable[Record]
 ) -> Item:
-    """Makes an item of BibTeX entries, and of the ids of records in other formats."""
-    ranked = sorted(originals, key=_is_dblps)
-    claims = [(each.source, NOT_IN_KEYS.sub("", each.entry.key)) for each in ranked]
-    for source, _, key in (id.partition("#") for id in sorted(others)):
-        if CITATION_KEY.fullmatch(key := re.sub(r"~\d+$", "", key)):
-            claims.append((source, key))
+    """Makes an item of BibTeX entries, and of records in other formats."""
+    ranked = sorted(originals, key=lambda original: (_is_hidden(original), _is_dblps(original)))
+    claims = [(original.source, original.entry.key) for original in ranked]
+    for record in sorted(others, key=lambda record: record.id):
+        if record.is_cited_by_key or CITATION_KEY.fullmatch(record.key):
+            claims.append((record.source, record.key))
     return Item(publication, ranked, [claim for claim in claims if claim[1]])
+
+
+def _is_hidden(original: Original) -> bool:
+    return bool(re.search("skipbib|dataonly", original.entry.fields.get("options", "")))
+
+
+def parent_keys(files: Iterable[File]) -> set[str]:
+    """Gives the keys that some `crossref` names, in lower case."""
+    named = (original.entry.fields.get("crossref", "") for f in files for original in f.originals)
+    return {key.lower() for value in named for key in keys_in(value)}
 
 
 def _is_dblps(original: Original) -> bool:
@@ -78,11 +88,14 @@ class Keys:
                 self._taken.add(item.key.lower())
         self._taken |= first.keys() if are_own else set()
         for item in items:
-            if FATAL_TO_BIBER.search(item.key):
+            if NOT_IN_KEYS.search(item.key):
+                item.key = self._free(FATAL_TO_BIBER.sub("", NOT_IN_KEYS.sub("", item.key)))
+            elif FATAL_TO_BIBER.search(item.key):
                 item.bibtex_key, item.key = item.key, self._free(FATAL_TO_BIBER.sub("", item.key))
             item.key = item.key or self.generated(item.publication)
             if are_own:
-                item.aliases = [key for key in distinct(owned[item]) if key != item.key]
+                citable = (key for key in distinct(owned[item]) if not NOT_IN_KEYS.search(key))
+                item.aliases = [key for key in citable if key != item.key]
                 self.notes += _notes(item)
         self._by_key = first | self._by_key
 
@@ -113,5 +126,7 @@ def _notes(item: Item) -> Iterator[str]:
             yield f"{change}, which biber can read; both can be cited"
         elif key in item.aliases:
             yield f"{change}; biber finds it in the ids, but BibTeX does not"
+        elif NOT_IN_KEYS.search(key):
+            yield f"{change}, since a key can have no space, comma, brace or %"
         elif key != item.key:
             yield f"{change}, since another work has that key"

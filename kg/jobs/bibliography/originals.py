@@ -8,6 +8,8 @@ from kg.clean.privacy import without_secrets
 from kg.clean.text import clean_text, ignore
 from kg.export.bibtex import Entry, braced
 from kg.ingest.fetching import stored_content
+from kg.jobs.bibliography.own_file import OwnFile
+from kg.jobs.bibliography.patching import Edit, Layout
 from kg.model import Record
 from kg.readers.bibtex import syntax
 from kg.readers.bibtex.context import Folder, survey_of
@@ -23,18 +25,23 @@ from kg.store.index import with_line
 from kg.view.state import View
 
 MARK = "\uffff"  # No text has it.
-ENCODING_NOTE = re.compile(r"(?im)^% *(?:!.*)?encoding\b.*$")  # An export is in UTF-8.
+ENCODING_NOTE = re.compile(r"(?im)^% *(?:!.*)?encoding\b.*$")  # A merged export is in UTF-8.
 
 
 @dataclass(eq=False)
 class Original:
     source: str
+    text: str = field(repr=False)  # Of its whole file.
     entry: Entry
     parsed: syntax.Entry
     scope: Scope
+    strings: dict[str, str]  # The `@string`s that it uses, each with its value here.
     comment: str  # Whatever stands before it.
     record: Record | None = None  # An `@xdata` or a `@set` has none.
     path: str = ""  # Of its publication.
+
+    def edits(self, new: Entry) -> list[Edit]:
+        return list(Layout(self.text, self.parsed).edits(self.entry, new))
 
     def inherited(self) -> dict[str, str]:
         """Gives the LaTeX of the fields that it takes from its `crossref` and `xdata`."""
@@ -49,35 +56,55 @@ class File:
     tail: str = ""
     preambles: list[str] = field(default_factory=list)
     originals: list[Original] = field(default_factory=list)
-    macros: list[str] = field(default_factory=list)  # The names that it defines.
+    strings: dict[str, str] = field(default_factory=dict)  # Those that it defines.
+    unread: list[str] = field(default_factory=list)  # The keys of its broken entries.
 
 
 class Originals:
-    """`files` has the sources by name, and `strings` the `@string`s that their entries may use."""
+    """`files` has the BibTeX sources by name."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, names: frozenset[str]) -> None:
+        """If there are `names`, the other sources only lend their macros and parents."""
         self._view, self._text = view, cache(self._decoded)
         self._parsed = cache(lambda source: list(syntax.entries(self._text(source))))
-        self._folder = cache(self._surveyed)
-        self.strings: dict[str, str] = {}
-        stats = view.index.source_stats()
-        bibtex = [s for s in view.manifest.stored if "BibTeX" in stats[s.name].formats]
-        self._contents = {source: stored_content(source, Copies(view.folder)) for source in bibtex}
-        self._sources = [source for source in bibtex if self._contents[source] is not None]
-        for source in (source for source in bibtex if source not in self._sources):
+        self._folder, self._content = cache(self._surveyed), cache(self._stored)
+        self._stats = view.index.source_stats()
+        self._sources = {
+            source.name: source
+            for source in view.manifest.stored
+            if "BibTeX" in self._stats[source.name].formats
+        }
+        wanted = (s for s in self._sources.values() if not names or s.name in names)
+        self.files = {s.name: self._file(s) for s in wanted if self._content(s) is not None}
+
+    def own_file(self, name: str) -> OwnFile | None:
+        """Gives a source's file, if it holds BibTeX alone and its copy is there."""
+        if name not in self.files or len(self._stats[name].formats) > 1:
+            return None
+        source = self._sources[name]
+        return OwnFile(self._content(source) or b"", source.encoding, self._text(source))
+
+    def _stored(self, source: manifest.Source) -> bytes | None:
+        if (content := stored_content(source, Copies(self._view.folder))) is None:
             lack = "its stored copy is missing or damaged, so its entries are written anew"
-            view.progress(f"{source.name}: {lack}", 0, -1)
-        self.files = {s.name: self._file(s, stats[s.name].formats) for s in self._sources}
+            self._view.progress(f"{source.name}: {lack}", 0, -1)
+        return content
 
     def _decoded(self, source: manifest.Source) -> str:
-        return split_by_format(decode(self._contents[source] or b"", source.encoding)[0])["BibTeX"]
+        text = decode(self._content(source) or b"", source.encoding)[0]
+        sections = split_by_format(text)
+        return text if len(sections) == 1 else sections.get("BibTeX", "")
 
     def _surveyed(self, folder: str) -> Folder:
-        inside = (source for source in self._sources if (source.folder or source.name) == folder)
-        return Folder({source.name: [survey_of(self._parsed(source))] for source in inside})
+        inside = (s for s in self._sources.values() if (s.folder or s.name) == folder)
+        surveys = {source.name: survey_of(self._parsed(source)) for source in inside}
+        for survey in surveys.values():  # An export keeps the macros that nothing uses too.
+            survey.uses.macros.update(name for name, _, _ in survey.macros)
+        return Folder({name: [survey] for name, survey in surveys.items()})
 
-    def _file(self, stored: manifest.Source, formats: list[str]) -> File:
-        is_whole = len(formats) == 1 and not stored.slice  # Else the rest is not ours to keep.
+    def _file(self, stored: manifest.Source) -> File:
+        # In a slice or a scraped page, what stands between the entries is not ours to keep.
+        is_whole = len(self._stats[stored.name].formats) == 1 and not stored.slice
         text = self._text(stored)
         source, parsed = Source(text), self._parsed(stored)
         context = self._folder(stored.folder or stored.name).context(stored.name, 0)
@@ -96,67 +123,60 @@ class Originals:
                 if entry.type == "preamble":
                     file.preambles.append(text[entry.position : read_to].strip())
                 elif entry.type == "string":
-                    for name, _ in entry.fields:
-                        self._macro(name, marking, entry.position + 1)
-                        file.macros.append(name)
+                    names = [name for name, _ in entry.fields]
+                    file.strings = _strings(names, marking, entry.position + 1) | file.strings
                 else:
                     key = without_secrets(clean_text(entry.key))
                     record, path = records.get((source.line_at(entry.position), key), (None, ""))
                     if record or not stored.slice:
-                        written = Entry(entry.type, entry.key, self._fields(entry, marking))
+                        written = Entry(entry.type, entry.key, _fields(entry))
+                        strings = _strings(_macros(entry), marking, entry.position)
                         comment = _joined(comments) if is_whole else ""
-                        file.originals.append(
-                            Original(stored.name, written, entry, scope, comment, record, path)
-                        )
+                        parts = written, entry, scope, strings, comment, record, path
+                        file.originals.append(Original(stored.name, text, *parts))
                         comments.clear()
             except syntax.ExpansionError:
-                comments.append(_commented_out(text[entry.position : read_to]))
+                comments.append(commented_out(text[entry.position : read_to]))
+                file.unread += [entry.key or entry.type] * is_whole
         file.tail = _joined([*comments, text[read_to:]]) if is_whole else ""
         return file
 
-    def _fields(self, entry: syntax.Entry, marking: Scope) -> dict[str, str]:
-        fields: dict[str, str] = {}
-        has_two_titles = sum(name == "title" for name, _ in entry.fields) > 1
-        for name, pieces in entry.fields:
-            value = " # ".join(
-                self._macro(each.name, marking, entry.position)
-                if isinstance(each, syntax.Macro)
-                else braced(each)
-                for each in pieces or [""]
-            )
-            if fields.get(name, "{}") in ("{}", value):
-                fields[name] = value
-            elif name in REPEATABLE and name != "url" and not has_two_titles:
-                fields[name] += f" # {{{REPEATABLE[name]}}} # {value}"
-            else:
-                keep_beside(fields, name, value)
-        return fields
 
-    def _macro(self, name: str, marking: Scope, position: int) -> str:
-        """Gives the macro, or else its value if the export defines it as another file does."""
-        text = marking.macro(name, position)
-        if text == MARK + name + MARK:  # The style may define it.
-            return name
-        parts = (
-            part if at % 2 else part and braced(part) for at, part in enumerate(text.split(MARK))
+def _fields(entry: syntax.Entry) -> dict[str, str]:
+    """Gives each field's value in braces. Of a repeated field, the reader's rule holds."""
+    fields: dict[str, str] = {}
+    has_two_titles = sum(name == "title" for name, _ in entry.fields) > 1
+    for name, pieces in entry.fields:
+        value = " # ".join(
+            piece.name if isinstance(piece, syntax.Macro) else braced(piece)
+            for piece in pieces or [""]
         )
-        value = " # ".join(filter(None, parts)) or "{}"
-        return name if self.strings.setdefault(name.lower(), value) == value else value
+        if fields.get(name, "{}") in ("{}", value):
+            fields[name] = value
+        elif name in REPEATABLE and name != "url" and not has_two_titles:
+            fields[name] += f" # {{{REPEATABLE[name]}}} # {value}"
+    return fields
 
 
-def keep_beside(fields: dict[str, str], name: str, value: str) -> None:
-    """Adds a field's value. A second one is named "note2", since an entry can have only one."""
-    number, free = 1, name
-    while fields.get(free, value) != value and value != "{}":
-        number += 1
-        free = f"{name}{number}"
-    fields.setdefault(free, value)
+def _macros(entry: syntax.Entry) -> list[str]:
+    return [p.name for _, pieces in entry.fields for p in pieces if isinstance(p, syntax.Macro)]
+
+
+def _strings(names: list[str], marking: Scope, position: int) -> dict[str, str]:
+    """Gives the values of those macros that a file defines. A style may define the others."""
+    values = {}
+    for name in names:
+        if (text := marking.macro(name, position)) != MARK + name + MARK:
+            parts = enumerate(text.split(MARK))
+            pieces = (part if at % 2 else part and braced(part) for at, part in parts)
+            values[name.lower()] = " # ".join(filter(None, pieces)) or "{}"
+    return values
 
 
 def _joined(comments: list[str]) -> str:
     return "\n\n".join(filter(None, map(str.strip, comments)))
 
 
-def _commented_out(text: str) -> str:
+def commented_out(text: str) -> str:
     """BibTeX knows no comments, and takes every "@" for the start of an entry."""
     return "\n".join(f"% {line}".rstrip() for line in text.strip().replace("@", "(at)").split("\n"))

@@ -3,22 +3,27 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from typing import cast
+from itertools import islice
+from typing import NamedTuple
 
-from kg.clean.identifiers import dblp_key
-from kg.clean.text import distinct, excerpt
+from kg.clean.text import distinct
 from kg.export import FORMATS, bibtex
 from kg.export.citation import Citation
-from kg.jobs.bibliography.completing import Completion, Reach
-from kg.jobs.bibliography.keys import Item, Keys, item_for, keys_in
+from kg.jobs.bibliography.completing import Completion, completed
+from kg.jobs.bibliography.findings import findings
+from kg.jobs.bibliography.keys import Item, Keys, item_for, keys_in, parent_keys
 from kg.jobs.bibliography.originals import Original, Originals
-from kg.model import Entity, Publication
+from kg.jobs.bibliography.repairs import repaired
+from kg.model import Publication, Record
 from kg.view.state import View
 
 CITE = re.compile(r"(\\[a-zA-Z]*[cC]ite[a-zA-Z]*\*?\s*(?:\[[^\[\]]*\]\s*){0,2}\{)([^{}]+)(?=\})")
-PARENTS = ("crossref", "xdata")
-STOPS_BIBER = "\x1e"  # Text that is pasted from a PDF has it in place of the ligature "ffi".
+
+
+class Written(NamedTuple):
+    entry: bibtex.Entry
+    strings: dict[str, str]  # The macros that it uses, with their values.
+    comments: list[str]
 
 
 class Bibliography:
@@ -33,11 +38,9 @@ class Bibliography:
         own_keys: bool = True,
     ) -> None:
         self._view, self._chosen, self._sources = view, chosen, sources
-        self._originals = Originals(view)
-        files = self._originals.files
-        self._files = [file for name, file in files.items() if not sources or name in sources]
-        fields = (each.entry.fields for file in files.values() for each in file.originals)
-        self._parents = {key.lower() for its in fields for key in keys_in(its.get("crossref", ""))}
+        self._originals = Originals(view, sources)
+        self._files = list(self._originals.files.values())
+        self._parents = parent_keys(self._files)
         self._items = list(self._all_items())
         self._keys = Keys(self._items, are_own=own_keys)
         self.notes = self._keys.notes if chosen is None else []
@@ -52,18 +55,21 @@ class Bibliography:
         for publication in self._view.index.publications():
             own = by_path.get(publication.path, [])
             known = {each.record.id for each in own if each.record}
-            others = [id for id in publication.records if id not in known]
+            is_known = known.issuperset(publication.records)
+            records = () if is_known else self._view.records(publication)
+            others = [record for record in records if record.id not in known]
             if self._sources:
                 items += (item_for(publication, [each], ()) for each in own)
-                others = [id for id in others if id.partition("#")[0] in self._sources]
-                items += (item_for(publication, (), [id]) for id in others)
+                items += (
+                    item_for(publication, (), [r]) for r in others if r.source in self._sources
+                )
             else:
                 items += (i for i in self._merged(publication, own, others) if i.claims or own)
         place = {original: at for at, original in enumerate(originals)}
         yield from sorted(items, key=lambda i: place[i.original] if i.original else len(place))
 
     def _merged(
-        self, publication: Publication, own: list[Original], others: list[str]
+        self, publication: Publication, own: list[Original], others: list[Record]
     ) -> list[Item]:
         """Gives one item, or one for each `crossref` target, since its children print its words."""
         parents = defaultdict(list)
@@ -91,7 +97,7 @@ class Bibliography:
 
     def text(self, format_name: str) -> Iterator[str]:
         if format_name == "bibtex":
-            return (text.replace(STOPS_BIBER, "") for text in self._bibtex())
+            return self._bibtex()
         citations = (self._citation(i, i.publication) for i in self._selected() if i.publication)
         return FORMATS[format_name].write(citations)
 
@@ -101,87 +107,78 @@ class Bibliography:
         return citation._replace(key=item.key)
 
     def _bibtex(self) -> Iterator[str]:
-        is_whole, selected = self._chosen is None, self._selected()
-        # The rest of a whole export may be millions, and names no other entry.
-        items = [next(selected) for _ in self._items] if is_whole else list(selected)
-        entries = self._entries(items)
+        selected, is_whole = self._selected(), self._chosen is None
+        # The items that no source has as BibTeX come last, and need not be held in memory.
+        written = self._entries(list(islice(selected, len(self._items)) if is_whole else selected))
         files = self._files if is_whole else []
         yield from _blocks(file.head for file in files)
-        yield from _blocks(distinct(p for f in self._originals.files.values() for p in f.preambles))
-        used = {name.lower() for file in files for name in file.macros}
-        used.update(*(_macros(entry) for entry in entries.values()))
-        strings = sorted(self._originals.strings.items())
-        lines = [f"@string{{{name} = {value}}}" for name, value in strings if name in used]
-        yield from _blocks(["\n".join(lines)])
-        for item in self._children_first(entries):
-            yield from _blocks(each.comment for each in item.originals if is_whole)
+        yield from _blocks(distinct(text for file in self._files for text in file.preambles))
+        used = [*(new.strings for new in written.values()), *(file.strings for file in files)]
+        strings = {name: value for own in reversed(used) for name, value in own.items()}
+        yield from _blocks([_definitions(strings)])
+        for item in self._children_first(written):
+            new = written[item]
+            yield from _blocks(original.comment for original in item.originals if is_whole)
+            # Two files may give a macro different values, and an entry's text is not to change.
+            own = {name: value for name, value in new.strings.items() if strings[name] != value}
+            strings |= own
+            yield from _blocks([_definitions(own)])
             if item.bibtex_key:  # biber skips a comment, and BibTeX reads the entries in it.
                 stub = bibtex.Entry(
-                    entries[item].type, item.bibtex_key, {"crossref": f"{{{item.key}}}"}
+                    new.entry.type, item.bibtex_key, {"crossref": f"{{{item.key}}}"}
                 )
                 yield f"@comment{{{' '.join(stub.text.split())}}}\n\n"
-            yield entries[item].text
-        yield from (self._entry(item, set()).text for item in selected)
+            yield from _blocks([*new.comments, self._text(item, new.entry)])
+        yield from (bibtex.standalone(self._written(item).entry) for item in selected)
         yield from _blocks(file.tail for file in files)
+        for name, file in self._originals.files.items() if is_whole else ():
+            self.notes += (
+                f"repaired: {name}: '{key}' is a comment, since it cannot be read"
+                for key in file.unread
+            )
 
-    def _entries(self, items: list[Item]) -> dict[Item, bibtex.Entry]:
+    def _text(self, item: Item, entry: bibtex.Entry) -> str:
+        if not item.original:
+            return bibtex.standalone(entry).rstrip()
+        text, repairs = repaired(item.original, entry)
+        self.notes += (f"repaired: {item.key}: {repair}" for repair in repairs)
+        return text
+
+    def _entries(self, items: list[Item]) -> dict[Item, Written]:
         """Gives the items' entries, and those of the items to which they refer."""
-        present, entries = set(items), {}
+        present, written = set(items), {}
         for item in items:  # It grows.
-            entries[item] = entry = self._entry(item, present)
+            written[item] = self._written(item)
             if item.original:
-                named = list[Item]()
-                for name, value in entry.fields.items():
-                    entry.fields[name] = self._relinked(item.original, name, value, named)
-                items += (each for each in dict.fromkeys(named) if each not in present)
+                named, fields = list[Item](), written[item].entry.fields
+                for name, value in fields.items():
+                    fields[name] = self._relinked(item.original, name, value, named)
+                items += (other for other in dict.fromkeys(named) if other not in present)
                 present.update(named)
-        return entries
+        return written
 
-    def _entry(self, item: Item, present: set[Item]) -> bibtex.Entry:
-        publication, original = item.publication, item.original
+    def _written(self, item: Item) -> Written:
+        paper, original = item.publication, item.original
         if not original:
-            assert publication
-            entry = bibtex.entry_of(self._citation(item, publication))
+            assert paper
+            written = Written(bibtex.entry_of(self._citation(item, paper)), {}, [])
         else:
             new = Completion(original)
-            if self._lacks_parent(item, original, present):
-                new.fields = {name: v for name, v in new.fields.items() if name not in PARENTS}
-                new.fields |= {
-                    n: bibtex.value_of(n, t) for n, t in original.inherited().items() if t
-                }
-            if publication:
-                cited = self._view.as_cited(publication)
-                reach = Reach.CITED if self._sources else Reach.ALL
-                reach = Reach.FIXED if self._is_parent(original) else reach
-                new.complete(publication, cited, reach, self._is_outranked(original, publication))
+            if paper:
+                is_parent = self._is_parent(original)
+                new = completed(self._view, original, paper, self._sources, is_parent)
                 for other in item.originals[1:]:
-                    new.absorb(other, publication)
+                    new.absorb(other, paper)
                 if self._sources and new.changes:
                     self.notes.append(f"changed: {item.key}: {', '.join(new.changes)}")
-                self._note_findings(item, publication)
-            entry = bibtex.Entry(new.type, item.key, new.fields)
-        if item.aliases and keys_in(entry.fields.get("ids", "")) != item.aliases:
-            entry.fields["ids"] = bibtex.braced(", ".join(item.aliases))
-        elif not item.aliases:
-            entry.fields.pop("ids", None)
-        return entry
-
-    def _is_outranked(self, original: Original, publication: Publication) -> bool:
-        """Tells whether a record is more trusted. To complete one source, any other will do."""
-        if not original.record or publication.records[0] == original.record.id:
-            return False
-        if self._sources and publication.sources[0] not in self._sources:
-            return True
-        return self._view.records(publication)[0].trust > original.record.trust
-
-    def _lacks_parent(self, item: Item, original: Original, present: set[Item]) -> bool:
-        """Tells whether an entry must stand alone. A parent that no source has is left as named."""
-        keys = [key for name in PARENTS for key in keys_in(original.entry.fields.get(name, ""))]
-        parents = {key: self._keys.item(original.source, key) for key in keys}
-        if any(each and (each is item or each not in present) for each in parents.values()):
-            return True
-        unknown = [key for key, each in parents.items() if not each]
-        return bool(unknown and (original.inherited() or any(map(dblp_key, unknown))))
+                self._note_findings(item, paper)
+            written = Written(new.entry._replace(key=item.key), new.strings, new.comments)
+        fields = written.entry.fields
+        if item.aliases and keys_in(fields.get("ids", "")) != item.aliases:
+            fields["ids"] = bibtex.braced(", ".join(item.aliases))
+        elif not item.aliases and keys_in(fields.get("ids", "")) not in ([], [item.key]):
+            del fields["ids"]
+        return written
 
     def _relinked(self, original: Original, name: str, value: str, named: list[Item]) -> str:
         """Gives a field with the keys that its items now have, and adds those items to `named`."""
@@ -191,59 +188,33 @@ class Bibliography:
             items = [self._keys.item(original.source, key) for key in old]
             named.extend(filter(None, items))
             new = [item.key if item else key for key, item in zip(old, items, strict=True)]
-            return text if new == old else ",".join(distinct(new))
+            is_same = [key.lower() for key in new] == [key.lower() for key in old]
+            return text if is_same else ",".join(distinct(new))
 
         if name in bibtex.KEY_FIELDS and name != "ids" and value.startswith("{"):
             return f"{{{renamed(value[1:-1])}}}"
         return CITE.sub(lambda cite: cite[1] + renamed(cite[2]), value) if "\\" in value else value
 
-    def _children_first(self, entries: dict[Item, bibtex.Entry]) -> list[Item]:
+    def _children_first(self, written: dict[Item, Written]) -> list[Item]:
         """BibTeX finds a crossref's entry only after the entries that name it."""
-        by_key = {item.key: item for item in entries}
-        place = {item: at for at, item in enumerate(entries)}
-        for item in entries:
+        by_key = {item.key.lower(): item for item in written}
+        named = {item: new.entry.fields.get("crossref", "")[1:-1] for item, new in written.items()}
+        place = {item: at for at, item in enumerate(written)}
+        for item in written:
             child, seen = item, {item}
-            parent_of = partial(_parent, entries, by_key)
-            while (parent := parent_of(child)) and parent not in seen:
+            while (parent := by_key.get(named[child].lower())) and parent not in seen:
                 if place[parent] <= place[child]:
                     place[parent] = place[child] + len(place)
                 seen.add(child := parent)
-        return sorted(entries, key=place.__getitem__)
+        return sorted(written, key=place.__getitem__)
 
-    def _note_findings(self, item: Item, publication: Publication) -> None:
-        if not self._sources:
-            return
-        self.notes += (f"{what}: {item.key}{more}" for what, more in self._findings(publication))
-
-    def _findings(self, publication: Publication) -> Iterator[tuple[str, str]]:
-        own = [
-            id.partition("#")[2]
-            for id in publication.records
-            if id.partition("#")[0] in self._sources
-        ]
-        if own[1:]:
-            yield "entered twice", f": {', '.join(sorted(own))} are one work"
-        for each in self._view.index.entities(publication.version_of):
-            yield "published since", f": {_place(each)}"
-        if len(own) == len(publication.records) and not publication.version_of:
-            near = self._view.index.entities(doubt.right for doubt in publication.doubts[:1])
-            yield "matched nothing", "".join(f"; `kg review` asks about {_place(e)}" for e in near)
+    def _note_findings(self, item: Item, paper: Publication) -> None:
+        if self._sources:
+            self.notes += findings(self._view, self._sources, item.key, paper)
 
 
-def _place(entity: Entity) -> str:
-    work = cast(Publication, entity).work
-    return ", ".join(
-        map(str, filter(None, (excerpt(work.label), work.venue, work.year, *work.dois[:1])))
-    )
-
-
-def _parent(entries: dict[Item, bibtex.Entry], by_key: dict[str, Item], child: Item) -> Item | None:
-    return by_key.get(entries[child].fields.get("crossref", "")[1:-1])
-
-
-def _macros(entry: bibtex.Entry) -> Iterator[str]:
-    """Yields the macros in an entry, and rarely a word that stands between two "#" in its text."""
-    return (part.lower() for value in entry.fields.values() for part in value.split(" # "))
+def _definitions(strings: dict[str, str]) -> str:
+    return "\n".join(f"@string{{{name} = {value}}}" for name, value in sorted(strings.items()))
 
 
 def _blocks(texts: Iterable[str]) -> Iterator[str]:

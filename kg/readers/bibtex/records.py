@@ -23,7 +23,7 @@ from kg.readers.source import Item, Source
 
 START = (
     r"[^\n{@%\"<]{0,200}+@(?<!\w@)[ \t]*[a-zA-Z][a-zA-Z_]{1,29}"
-    r"\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+ *[,=])"
+    r"\s{0,9}(?:\{|\(\s{0,9}[^\s=,()]*+\s{0,99}[,=])"
 )
 FIELDS = {
     "volume": "volume", "issue": "number issue", "edition": "edition",
@@ -50,6 +50,8 @@ CHAPTER_NUMBER = re.compile(
     r"(?i)\b(?:chap(?:ters?)?|sec(?:tions?)?|part|appendix|and|[ivx]+|one|two|three|four|five|six"
     r"|seven|eight|nine|ten|first|second|third)\b"
 )
+# Scopus puts the title in each further language after the English one.
+TRANSLATION = re.compile(r"(?<=\S);? \[([^\[\]]{25,})\]\Z")
 DAY_OR_RANGE = re.compile(r"\d{4}(?:-\d\d-\d\d|[\d-]*/[\d-]*)")
 NOT_A_VENUE = re.compile(r"(?i)://|\\url|www\.|submi(?:tted|ssion)|under review|arxiv")
 
@@ -165,6 +167,7 @@ def _set_links_and_ids(draft: Draft, fields: dict[str, str]) -> None:
     draft.add_id("pmid", _take(fields, "pmid", "pubmed_id"))
     if "arxiv" in (fields.get("archiveprefix") or fields.get("eprinttype", "arxiv")).lower():
         draft.add_arxiv_id(fields.get("eprint", ""))
+    draft.add_arxiv_id(fields.get("arxiv", "").rpartition("abs/")[2].removeprefix("arXiv:"))
 
 
 def _keep_extras(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
@@ -186,6 +189,9 @@ def _take(fields: dict[str, str], *names: str) -> str:
 
 def _set_title(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
     draft.title, draft.subtitle = _take(fields, "title"), _take(fields, "subtitle")
+    while fields.get("source") == "Scopus" and (translated := TRANSLATION.search(draft.title)):
+        draft.other_titles.insert(0, (translated[1], ""))
+        draft.title = draft.title[: translated.start()]
     chapter, booktitle = fields.get("chapter", ""), fields.get("booktitle", "")
     if draft.kind is Kind.INCOLLECTION and _is_chapter_title(chapter):
         if not draft.title:

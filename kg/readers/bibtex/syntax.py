@@ -14,7 +14,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 START = re.compile(
-    r"@(?<![\w\\]@)[ \t]*([a-zA-Z][a-zA-Z_]{1,29})\s{0,9}(?:\{|\((?=\s{0,9}[^\s=,()]*+ *[,=]))"
+    r"@(?<![\w\\]@)[ \t]*([a-zA-Z][a-zA-Z_]{1,29})\s{0,9}"
+    r"(?:\{|\((?=\s{0,9}[^\s=,()]*+\s{0,99}[,=]))"
 )
 GAP = r"(?:\s++|%[^\n]*+)*+"
 NAME = r"[^\s=,{}\"%#()][^\n=,{}\"%#]{0,500}+"

@@ -62,6 +62,8 @@ def fill(item: Json, draft: Draft) -> None:
     draft.trust = Trust.REGISTRY if _is_crossrefs(item) else Trust.EXPORT
     draft.set_fields(FIELDS, item.first)
     draft.key = item.first("citation-key", "id") or draft.doi
+    is_address = draft.key.isdecimal() or "://" in draft.key or draft.key == draft.doi
+    draft.is_cited_by_key = bool(draft.key) and not is_address
     label = item.first("type")
     subtype = item["custom"].first("subtype") or item.first("genre")
     draft.set_kind("misc" if label == "article" else label, subtype)

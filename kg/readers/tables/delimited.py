@@ -71,10 +71,12 @@ def _is_wrapped(lines: list[str], separator: str) -> bool:
     if not is_header(_split(lines[0], separator)):
         return True
     width = len(_split(lines[0], separator))
-    firsts = (match[1] for line in lines[1:] if (match := QUOTED.match(line)))
-    holds_row = ('""' in first and first.count(separator) > min(3, width - 2) for first in firsts)
-    as_it_is = sum(len(_split(line, separator)) == width for line in lines[1:])
-    return sum(holds_row) > as_it_is
+    rows = [line for line in lines[1:] if line.startswith('"')]
+    unwrapped = (_unwrapped(line, separator) for line in rows)
+    as_it_is, as_unwrapped = (
+        sum(len(_split(line, separator)) == width for line in form) for form in (rows, unwrapped)
+    )
+    return as_unwrapped > as_it_is + (len(lines) - 1 - len(rows)) / 2
 
 
 def _unwrapped(line: str, separator: str = ",") -> str:

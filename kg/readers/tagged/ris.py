@@ -27,7 +27,9 @@ TAG = re.compile(
 END = re.compile(
     rf"(?im)^[ \t]{{0,8}}ER[^\S\n]{{1,3}}[-–](?:[^\S\n]*+\x1a?$|.{{0,20}}?(?=\s*+(?:{TYPE}|\Z)))"
 )
-PROSE = ("AB", "N1", "N2", "TI", "T1")
+QUOTED = re.compile(r'"([A-Z][A-Z0-9]  - .*)",*')  # By a spreadsheet, for the commas in it.
+ABSTRACTS = ("AB", "N1", "N2")  # Elsewhere, a line that starts with "% " is somebody's comment.
+PROSE = (*ABSTRACTS, "TI", "T1")
 SHORT_NUMBER = re.compile(r"\w{0,6}\d[\w/-]{0,6}")
 FIELDS = {
     "volume": "VL VO", "issue": "IS", "doi": "DO DI", "abstract": "AB N2", "language": "LA",
@@ -65,6 +67,8 @@ def _blocks(text: str, first_line: int) -> Iterator[Block]:
     """Yields the record before an end tag. If writers have left that out, there are several."""
     block, gap = None, ""  # The gap is the space before the dash of the record's first tag.
     for number, line in enumerate(text.split("\n"), first_line):
+        if quoted := QUOTED.fullmatch(line):
+            line = quoted[1].replace('""', '"')
         match = TAG.match(line)
         tag = match[1].upper() if match else ""
         is_in_prose = block is not None and block.fields[-1][0] in PROSE
@@ -77,7 +81,7 @@ def _blocks(text: str, first_line: int) -> Iterator[Block]:
             if not block:
                 block, gap = Block(number), match[2]
             block.fields.append((tag, [line[match.end() :].strip()]))
-        elif block and line.strip():
+        elif block and line.strip() and (block.fields[-1][0] in ABSTRACTS or line[:2] != "% "):
             block.fields[-1][1].append(line.strip())
     if block and (block.has("TY") or block.has("TI") or block.has("T1")):
         yield block

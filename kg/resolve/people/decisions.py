@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from kg.clean.names import dblp_number
+from kg.clean.names import dblp_number, parse_name
 from kg.clean.spellings import could_be_same, is_abbreviated, spelling
 from kg.model import Decision, Name, PersonMention, Signature, Subject
 from kg.resolve.clusters import Cluster, connected
@@ -66,6 +66,9 @@ class SignatureClustering(Clustering[AnyMention]):
         if spelled := [at for at in on_paper if is_spelled(self._signature(at), name)]:
             return spelled[subject.occurrence - 1 : subject.occurrence]
         respelled = [at for at in on_paper if could_be_same(self._signature(at).name, name)]
+        if not respelled:
+            new = list(filter(None, map(parse_name, self.new_names())))
+            respelled = [at for at in on_paper if self._signature(at).name in new]
         return respelled if len(respelled) == subject.occurrence == 1 else []
 
     def fixed(self, side: list[int]) -> list[Cluster]:

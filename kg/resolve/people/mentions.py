@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kg.clean.identifiers import clean_orcid
 from kg.clean.institution_names import institution_key
-from kg.clean.names import dblp_number, name_block, name_words, without_dblp_number
+from kg.clean.names import dblp_number, name_block, name_words, parse_name, without_dblp_number
 from kg.clean.spellings import blocks, given_words
 from kg.clean.text import distinct
 from kg.clean.venues import venue_key
@@ -57,6 +57,7 @@ def sort_key(mention: AnyMention) -> tuple[str, int]:
 def keys(mention: AnyMention | Decision) -> list[str]:
     if isinstance(mention, Decision):
         names = [name_in(each) for each in mention.all_subjects]
+        names += filter(None, (parse_name(v) for field, v in mention.fields if field == "name"))
         orcids = [f"orcid:{clean_orcid(v)}" for field, v in mention.fields if field == "orcid"]
         ids = filter(None, map(identifier_in, mention.terms))
         return [*ids, *map(name_block, names), *orcids]

@@ -13,7 +13,7 @@ from kg.model.fields import LABELLED
 from kg.resolve import paths
 from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.publications.cluster import Matcher
-from kg.resolve.publications.decisions import RecordClustering, subject_keys
+from kg.resolve.publications.decisions import RecordClustering, as_fixed, subject_keys
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.fuse import by_trust, corrected, fuse, in_one_venue
 
@@ -26,7 +26,8 @@ def keys(mention: Record | Decision | Subject) -> list[str]:
     if isinstance(mention, Subject):
         return subject_keys(mention)
     doi = clean_doi(dict(mention.fields).get("doi", ""))
-    near = [key for subject in mention.all_subjects for key in subject_keys(subject)]
+    fixed = (as_fixed(subject, [mention]) for subject in mention.all_subjects if mention.fields)
+    near = [key for subject in (*mention.all_subjects, *fixed) for key in subject_keys(subject)]
     return [*near, *([f"doi:{doi}"] if doi else [])]
 
 

@@ -6,16 +6,19 @@ from functools import cached_property
 
 from kg.clean.text import text_key
 from kg.clean.venues import venues_agree
-from kg.model import Decision, Name, Record, Signature, Subject, Work
+from kg.model import Decision, Fingerprint, Name, Record, Signature, Subject, Work
 from kg.resolve.clusters import Cluster
 from kg.resolve.decisions import Clustering, Sides
 from kg.resolve.publications.compare import Pair
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.fingerprints import REPLACED, block_keys, distance
+from kg.resolve.publications.fuse import corrected
 from kg.resolve.publications.titles import Title
 
 RESPELLED = 0.01
 Rank = tuple[float, bool, bool]  # The cost, and whether the id and the key differ from the term.
+
+Claim = tuple[Rank, int, int, str, int]  # Its side, its subject there, and a record's id and place.
 
 
 def subject_keys(subject: Subject) -> list[str]:
@@ -24,6 +27,21 @@ def subject_keys(subject: Subject) -> list[str]:
     authors = (Signature(Name("", it.family)),) if it.family else ()
     work = Work(title=it.title, authors=authors, year=it.year, other_ids=it.identifiers)
     return MatchFeatures(Record(work)).block_keys()
+
+
+def as_fixed(subject: Subject, fixes: Sequence[Decision]) -> Subject:
+    """Gives a paper as a file has it once the fixes have been written into that."""
+    fields = {label: value for fix in fixes for label, value in fix.fields}
+    new, old = Subject.of(corrected(Work(), fields)), subject.fingerprint
+    kept = tuple(id for id in old.identifiers if "doi" not in fields or not id.startswith("doi:"))
+    fingerprint = Fingerprint(
+        new.fingerprint.title or old.title,
+        new.fingerprint.family or old.family,
+        new.fingerprint.year or old.year,
+        (*new.fingerprint.identifiers, *kept),
+    )
+    venue, volume, pages = (a or b for a, b in zip(new.place, subject.place, strict=True))
+    return Subject(fingerprint, (venue, volume, pages))
 
 
 def cost(old: Subject, new: Subject) -> float | None:
@@ -62,8 +80,15 @@ class RecordClustering(Clustering[Record]):
 
     def fitting(self, subject: Subject) -> dict[int, float]:
         """Gives the members that fit a subject, each with its cost."""
+        costs = self._fitting(subject)
+        fixes = [fix for fix in self.fixes if subject.paper in fix.all_subjects]
+        for form in (as_fixed(subject, fixes[:count]) for count in range(1, len(fixes) + 1)):
+            costs = {at: cost + RESPELLED for at, cost in self._fitting(form).items()} | costs
+        return costs
+
+    def _fitting(self, subject: Subject) -> dict[int, float]:
         near = dict(e for key in block_keys(subject.fingerprint) for e in self._blocks.get(key, ()))
-        return {at: its for at, own in near.items() if (its := cost(subject, own)) is not None}
+        return {at: edit for at, own in near.items() if (edit := cost(subject, own)) is not None}
 
     def _ranked(
         self, term: str, subject: Subject, rivals: Sequence[dict[int, float]]
@@ -77,12 +102,14 @@ class RecordClustering(Clustering[Record]):
     def sides(self, decision: Decision) -> Sides:
         """Gives each subject the record that fits it best, and no record to two subjects."""
         subjects, rivals = dict(decision.subjects), list(map(self.fitting, decision.rivals))
-        claims = sorted(
+        claims: list[Claim] = sorted(
             (rank, side, number, self.name(at), at)
             for side, term in enumerate(decision.terms)
             for number, subject in enumerate(subjects.get(term, ()))
             for rank, at in self._ranked(term, subject, rivals)
         )
+        if decision.action == "merge":
+            claims = self._completed(decision, {side for _, side, *_ in claims}) + claims
         chosen: dict[tuple[int, int], tuple[Rank, int]] = {}
         taken: set[int] = set()
         for rank, side, number, _, at in claims:
@@ -97,6 +124,25 @@ class RecordClustering(Clustering[Record]):
         for side, number in sorted(chosen.keys() - torn):
             sides[side].append(chosen[side, number][1])
         return sides
+
+    def _completed(self, merge: Decision, found: set[int]) -> list[Claim]:
+        """A record that has taken on the words of the one it was merged with is known by its id."""
+        fitting = {at for subject in merge.all_subjects for at in self.fitting(subject)}
+        return [
+            ((0, False, False), side, 0, term, at)
+            for side, term in enumerate(merge.terms)
+            for at in fitting
+            if side not in found and self.name(at) == term
+        ]
+
+    def is_absorbed(self, decision: Decision, sides: Sides) -> bool:
+        """An export writes merged entries as one, which has the others' keys as its `ids`."""
+        records = [self.mentions[member] for side in sides for member in side]
+        aliases = (dict(record.work.extra).get("bibtex:ids", "").split(",") for record in records)
+        keys = {key.strip() for own in aliases for key in own} | {record.key for record in records}
+        return decision.action == "merge" and all(
+            t.partition("#")[2] in keys for t in decision.terms
+        )
 
     def joining(self, decision: Decision, sides: Sides) -> Sides:
         # A side's further records only stand in for its first. They may have been split off since.

@@ -20,7 +20,14 @@ class VenueClustering(Clustering[VenueMention]):
         return next(iter(self.mentions[member].names), "")
 
     def sides(self, decision: Decision) -> Sides:
-        return [named_by(term, self.mentions) for term in decision.terms]
+        renamed = [
+            at for name in self._new_names_for(decision) for at in named_by(name, self.mentions)
+        ]
+        return [named_by(term, self.mentions) or renamed for term in decision.terms]
+
+    def _new_names_for(self, decision: Decision) -> list[str]:
+        fixes = (fix for fix in self.fixes if not set(fix.terms).isdisjoint(decision.terms))
+        return [name for fix in fixes for _, name in fix.fields] * (decision.action != "split")
 
 
 def resolve(

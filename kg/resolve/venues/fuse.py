@@ -102,9 +102,8 @@ def _possible_labels(members: Uses) -> list[str]:
     title = title if title_uses >= usual or not stream else ""
     is_usual = bool(acronym) and acronyms[acronym] >= usual
     meets = _kind(members) is not Kind.ARTICLE and not stream.startswith("journals/")
-    is_clear = meets and len(acronym) > 2  # Two letters name too many meetings.
     title = LOOSE_ENDS.sub("", title)
-    options = [spelled, acronym if is_usual and (is_clear or not title) else "", title]
+    options = [spelled, acronym if is_usual and (meets or not title) else "", title]
     return list(distinct(options)) or [key or acronym]
 
 

@@ -121,7 +121,8 @@ def near_keys(topic: tuple[str, ...], host: str) -> list[str]:
 
 def keys(mention: VenueMention | Decision) -> list[str]:
     if isinstance(mention, Decision):
-        return [t if t.startswith(SCHEMES) else venue_key(_parse_term(t)[0]) for t in mention.terms]
+        terms = *mention.terms, *(new_name for _, new_name in mention.fields)
+        return [t if t.startswith(SCHEMES) else venue_key(_parse_term(t)[0]) for t in terms]
     stream = distinct([mention.stream.partition("/")[2]])
     names = [
         key

@@ -24,7 +24,10 @@ class Slot(NamedTuple):
 
 @lru_cache(maxsize=256)
 def slots(text: str) -> list[Slot]:
-    return list(_slots_in(scan_query(text).body, None))
+    try:
+        return list(_slots_in(scan_query(text).body, None))
+    except RecursionError:
+        raise QueryError("the query is nested too deeply") from None
 
 
 def _slots_in(nodes: Sequence[Node], before_bracket: Node | None) -> Iterator[Slot]:

@@ -72,8 +72,8 @@ def _is_search(triple: Triple) -> bool:
 
 
 def _refuse_search(part: object) -> object:
-    cells = (cell for row in part.rows for cell in row) if isinstance(part, Values) else [part]
-    if any(isinstance(cell, str) and cell in TERMS for cell in cells):
+    is_listed = isinstance(part, Values) and any(TERMS.intersection(row) for row in part.rows)
+    if is_listed or (isinstance(part, Triple) and _is_search(part)):
         raise QueryError("a text search must be a plain triple, outside GRAPH, VALUES and paths")
     return part
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from io import BytesIO
-from typing import cast
+from typing import Any, cast
 
 from flask import Blueprint, abort, current_app, redirect, request, url_for
 from werkzeug.wrappers import Response
@@ -12,11 +12,13 @@ from kg.export import FORMATS
 from kg.jobs.bibliography.writing import Bibliography
 from kg.jobs.deciding import decision
 from kg.kinds import kind_of
+from kg.model import Venue
 from kg.store.decisions import ACTIONS, decision_in, id_of, table_for
 from kg.store.outputs import Outputs
 from kg.view.decisions import seen_in, why_lapsed
 from kg.view.explaining import explain
 from kg.view.lookup import identify
+from kg.view.renaming import reach
 from kg.view.state import View
 from kg.view.status import problems_of, status_of
 from kg.web.context import page_of, view, workspace
@@ -103,7 +105,11 @@ def entity() -> Response:
 
 def _entity_page(iri: str, error: str = "") -> Response:
     chosen = identify(view(), iri)
-    values = {"explanation": explain(view(), chosen), "fields": kind_of(chosen).fixable(chosen)}
+    values: dict[str, Any] = {
+        "explanation": explain(view(), chosen),
+        "fields": kind_of(chosen).fixable(chosen),
+    }
+    values["reach"] = reach(view().index, chosen) if isinstance(chosen, Venue) else ""
     return page("workbench/entity.html", 400 if error else 200, error=error, **values)
 
 

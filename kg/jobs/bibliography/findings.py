@@ -1,0 +1,27 @@
+"""What the author of a file should know of its entries, after they are compared with others."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from kg.clean.text import excerpt
+from kg.model import Entity, Publication
+from kg.view.state import View
+
+
+def findings(view: View, sources: frozenset[str], key: str, paper: Publication) -> Iterator[str]:
+    ids = (id.partition("#") for id in paper.records)
+    own = [own_key for source, _, own_key in ids if source in sources]
+    if own[1:]:
+        yield f"entered twice: {key}: {', '.join(sorted(own))} are one work"
+    for published in view.index.entities(paper.version_of):
+        yield f"published since: {key}: {_place(published)}"
+    if len(own) == len(paper.records) and not paper.version_of:
+        near = view.index.entities(doubt.right for doubt in paper.doubts[:1])
+        asked = "".join(f"; `kg review` asks about {_place(other)}" for other in near)
+        yield f"matched nothing: {key}{asked}"
+
+
+def _place(entity: Entity) -> str:
+    work = cast(Publication, entity).work
+    parts = excerpt(work.label), work.venue, work.year, *work.dois[:1]
+    return ", ".join(map(str, filter(None, parts)))

@@ -1,0 +1,35 @@
+"""Which citations take the name that the user has given to their venue."""
+
+import re
+
+from msgspec.structs import replace
+
+from kg.clean.numbers import counted
+from kg.clean.venue_names import parse_venue
+from kg.model import Kind, Venue, Work
+from kg.store.index import Index
+
+YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+
+
+def takes_name(work: Work) -> bool:
+    """A paper is cited by its own volume's title, if that names one year's meeting."""
+    is_volume = YEAR.search(work.venue) or parse_venue(work.venue).is_edition
+    return bool(work.venue) and (work.kind is Kind.ARTICLE or not is_volume)
+
+
+def with_venue(work: Work, name: str) -> Work:
+    if not takes_name(work):
+        return work
+    container = work.container
+    if container and container.title == work.venue:
+        container = replace(container, title=name)
+    return replace(work, venue=name, container=container)
+
+
+def reach(index: Index, venue: Venue) -> str:
+    """Says how many entries a new name changes."""
+    taken = [takes_name(paper.work) for paper in index.publications_in(venue.path)]
+    changed, kept = (counted(taken.count(takes), "entry", "entries") for takes in (True, False))
+    reason = "with the title of one year's volume"
+    return f"in exports, the name changes in {changed}, and not in {kept} {reason}"
