@@ -329,8 +329,26 @@ class Curator(User):
         for number in self.fixed - held:
             assert formats.paper(number).title in lapsed
 
+    def rename_all_sources(self):
+        """Names leave no trace, so this reverses their order."""
+        self.restore()
+        self.refresh()
+        before = self.merged_view(), self.lapses()
+        for old in sorted(self.files, reverse=True):
+            old.rename(new := old.with_name(f"{next(self.numbers):05}{old.suffix}"))
+            for known in (self.files, self.held, self.bytes):
+                known[new] = known.pop(old)
+        self.refresh()
+        assert (self.merged_view(), self.lapses()) == before
+
+    def merged_view(self):
+        return sorted(exported(self.library, "nt").splitlines())
+
+    def lapses(self):
+        return sum(problem.source == "decisions.toml" for problem in self.library.problems())
+
     STEPS = (
-        *User.STEPS, fix_a_paper, fix_a_paper, merge_papers, split_papers, merge_people,
+        *User.STEPS, rename_all_sources, fix_a_paper, fix_a_paper, merge_papers, split_papers, merge_people,
         split_off_a_paper, fix_a_person, merge_venues,
     )  # fmt: skip
 

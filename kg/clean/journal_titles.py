@@ -23,6 +23,9 @@ SECTION = re.compile(
     r"\b(?i:part|pt|section|sect|series|ser|serie|reihe|teil|abteilung|abt)\b\.? ?"
     r"(?=(?:[A-Z]|[IVX]+|\d+)\b)"
 )
+NUMBERED_SECTION = re.compile(
+    rf"(?:{SECTION.pattern}|\[(?=.\])|\w{{3}}\. (?=[A-H],))([A-H]|\d\d?)\b"
+)
 NUMBERING = re.compile(r"[a-hs]|[ivx]+|\d\d?")
 # What follows is a subtitle, a translation, or the body that issues the journal.
 BOUNDARY = re.compile(r"(?<=\w{3})\. |\s*[:;=/|(\[\]]\s*| [-–—]+ |, ")
@@ -63,6 +66,12 @@ def beginnings(title: str) -> tuple[tuple[str, ...], ...]:
     return distinct([whole, *sorted(cut, key=len, reverse=True)])
 
 
+def section_of(name: str) -> str:
+    """Gives the "B" of "Harbour Theory. Part B, Docks", or "" for a journal that is not divided."""
+    match = NUMBERED_SECTION.search(name)
+    return match[1] if match else ""
+
+
 def _is_section(word: str, title: str) -> bool:
     return len(word) < 3 and bool(
         NUMBERING.fullmatch(word) and re.search(rf"(?<![:;.] )\b{word.upper()}\b", title)
@@ -95,6 +104,8 @@ def cost_of_abbreviating(name: str, title: str) -> tuple[bool, int] | None:
             continue
         if shortened := [(a, b) for a, b in pairs if a != b]:
             fits = len(pairs) > 1 and _are_abbreviations(short, shortened)
+            # A title without its section is that of the journal before it was divided.
+            fits &= not (cut and section_of(title) and not NUMBERING.fullmatch(full[-1]))
         else:
             is_namesake = short.words == full and (name.endswith(")") or title.endswith(")"))
             is_whole = not cut or full in (

@@ -31,6 +31,9 @@ class VenueName(NamedTuple):
 @lru_cache(maxsize=1 << 15)
 def parse_venue(name: str) -> VenueName:
     text = terms.LEAD_IN.sub("", terms.PAPER_ID.sub("|", name[:MAX_LENGTH]))
+    if report := terms.REPORT_SERIES.search(text):
+        title = _tidy(f"{text[: report.start()]}{report[1]}")
+        return VenueName(f"{title}s", topic=_periodical_topic(list(words(title))))
     if terms.ARXIV.search(name) and set(words(text)) <= terms.ARXIV_WORDS:
         return VenueName("CoRR" if "corr" in words(text) else "arXiv", "", "journal", ("arxiv",))
     form = terms.FORM.search(text)

@@ -34,9 +34,15 @@ PAPER_ID = re.compile(
     r"|(?:arxiv(?: preprint)?[:. ]*)?(?:abs/)?(?:\d{4}\. ?\d{4,5}|[a-z.-]{2,12}/\d{7})(?:v\d+)?"
 )
 LEAD_IN = re.compile(
-    r"(?i)^\W*(?:(?:to appear|accepted|submitted|(?:paper |talk |poster )?presented|published"
+    r"(?i)^\W*(?:(?:forthcoming|in press)(?: (?:in|at))?[,:;.]? (?=\w)"
+    r"|(?:to appear|accepted|submitted|(?:paper |talk |poster )?presented|published"
     r"|invited talk|appeared|available)(?: (?:in|at|to|for|by))? |(?:selected )?papers from "
     r"|in:? (?!vi(?:tro|vo)|silico|and ))"
+)
+# A series of working papers or reports, with the number of one of them.
+REPORT_SERIES = re.compile(
+    r"(?i)\b((?:working|discussion|occasional|staff|technical) (?:paper|report))s?(?: series)?"
+    r"[,:]? ?\(?(?:(?:n[or]\.?|number|#) ?)?((?:[a-z]{1,5}[-/ ]?){0,3}\d[\w./–-]*)?\)?\.?$"
 )
 PROCEEDINGS = re.compile(
     r"(?i)^(?:(?:the|informal|conference record|actes|proc\w*\.?|of|on|du|des|from|for|at) ?\b\s*)+"
@@ -108,6 +114,7 @@ ASIDE = re.compile(
     rf"{SERIES.pattern}|jmlr.{{0,3}}w(?:&|orkshop and )c|^(?:revised|selected|invited)\b.* papers$"
     r"|^(?:long|short|full)\b.* papers$|^(?:conference|main|research|technical) (?:track|papers)"
     r"|^(?:poster|oral|spotlight)$|^(?:conference )?proceedings$|^cat\. "
+    r"|^(?!.*(?:conf|sympos|workshop|meeting|colloq|congr))(?:.* )?(?:universi[td]|college\b)"
 )
 SIG = re.compile(r"\bSIG[A-Z]{2,6}\b")
 ACRONYM = re.compile(r"(?=.{2,24}$)(?:[A-Za-z][a-z]{0,7}|\d)[-&/]?[A-Z][\w+&/-]*")

@@ -76,8 +76,8 @@ def _accented(base: str, marks: list[str]) -> str:
     # LaTeX takes the dot off an accented i itself, and biber makes nothing printable of "\i".
     latex = base if base.isascii() else _form(base)[1:-1]
     for name in map(MARKS.__getitem__, marks):
-        # biber joins only the innermost accent to its letter, and drops one pair of braces.
-        latex = latex if len(latex) == 1 else f"{{{{{latex}}}}}"
+        # Without the empty braces, biber makes Vietnamese letters that pdflatex does not know.
+        latex = latex if len(latex) == 1 and name != "d" else f"{latex}{{}}"
         latex = (
             f"\\{name}{latex}" if len(latex) == 1 and not name.isalpha() else f"\\{name}{{{latex}}}"
         )

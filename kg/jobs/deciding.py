@@ -1,11 +1,13 @@
 """Words a merge, split or fix so that it outlives a rebuild and a new export, as paths do not."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from kg.clean.identifiers import clean_doi
+from kg.clean.latex import from_latex
 from kg.clean.text import text_key
 from kg.clean.venues import venue_key
 from kg.errors import Error
@@ -31,6 +33,8 @@ from kg.store.decided import as_seen, rivals_of, sampled, signature_subjects
 from kg.view.lookup import by_doi, identify, records_named
 from kg.view.state import View
 from kg.vocabulary import DBLP
+
+LATEX = re.compile(r"""\\[a-zA-Z"'`^~]|(?<!\w)\{[A-Z][^{}]*\}""")
 
 
 class Side(NamedTuple):
@@ -61,7 +65,13 @@ def decision(
     for other in by_doi(view, str(fields.get("doi", ""))):
         if other.path != first.path:
             raise Error(f"{other.path} has that DOI; if the two are one, use `kg merge`")
-    return about_entities(view, action, entities, fields)
+    return about_entities(view, action, entities, {n: _typed(n, v) for n, v in fields.items()})
+
+
+def _typed(name: str, value: object) -> object:
+    """People who keep BibTeX type its LaTeX in a title or a name."""
+    is_text = isinstance(value, str) and name in ("title", "authors", "venue", "name", "publisher")
+    return from_latex(str(value)) if is_text and LATEX.search(str(value)) else value
 
 
 def about_entities(
@@ -115,7 +125,9 @@ def _of_person(view: View, person: Person, in_full: bool) -> Side:
     index, pid = view.index, person.pid and f"pid:{person.pid}"
     for identifier in (pid, f"orcid:{person.orcid}"):
         if index.having(identifier) == [person.path]:
-            return Side(identifier)
+            # Its papers stand in, should the source with the identifier be removed.
+            signed = sampled(index.signatures_of(person))
+            return Side(f"{identifier} = {person.name}", signature_subjects(index, signed))
     signed = index.signatures_of(person) if in_full else as_seen(index, person)
     return Side(pid or person.names[0], signature_subjects(index, signed))
 

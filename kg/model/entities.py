@@ -42,9 +42,10 @@ class Publication(Frozen, frozen=True, tag=True):
     def cited_works(self) -> dict[str, str]:
         """Each cited work's path, or else its key, with the reference's text if it has one."""
         listed = zip(self.work.reference_list, self.referenced, strict=True)
-        works = dict.fromkeys(self.cites, "") | {
-            path or each.key: each.text for each, path in listed
-        }
+        # Another source's bare DOIs are those of a list's references that have none.
+        is_listed = len(self.referenced) >= len(self.work.references)
+        cites = (key for key in self.cites if not (is_listed and key.startswith("doi:")))
+        works = dict.fromkeys(cites, "") | {path or each.key: each.text for each, path in listed}
         return {key: text for key, text in works.items() if key != self.path}
 
     @property

@@ -62,7 +62,7 @@ class Clustering(Generic[M]):
 
     def apply(self, group: Iterable[Mention]) -> list[Decision]:
         """Applies the group's decisions in the file's order, fixes last. Gives the lapsed ones."""
-        lapsed = []
+        lapsed, applied = [], []
         decisions = [mention for mention in group if isinstance(mention, Decision)]
         self.fixes = sorted((d for d in decisions if d.action == "fix"), key=lambda fix: fix.line)
         for decision in sorted(decisions, key=lambda each: (each.action == "fix", each.line)):
@@ -76,6 +76,11 @@ class Clustering(Generic[M]):
                 for cluster in (each for side in sides for each in self.fixed(side)):
                     cluster.fixes.update(decision.fields)
             if len(sides) < len(decision.terms) and not self.is_absorbed(decision, sides):
+                lapsed.append(decision)
+            elif decision.action != "fix":
+                applied.append((decision, [self.main_member(side) for side in sides]))
+        for decision, members in applied:  # A later one may have undone it.
+            if (len(self._clusters_of(members)) == 1) != (decision.action == "merge"):
                 lapsed.append(decision)
         self._mark_open_merges()
         return lapsed

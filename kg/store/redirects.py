@@ -43,7 +43,7 @@ def successor(index: Index, path: str, seen: frozenset[str] = frozenset()) -> st
             break
     # After a merge is undone, the name in the path tells which side it was.
     named = [e.path for e in index.entities(votes) if is_slug_of(path, kind_of(e).names(e))]
-    return max(named or votes, key=votes.__getitem__, default=None)
+    return max(sorted(named or votes), key=votes.__getitem__, default=None)
 
 
 def holders(index: Index, fingerprints: tuple[Fingerprint, ...]) -> list[Publication]:

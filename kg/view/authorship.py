@@ -8,18 +8,20 @@ from functools import cache
 from typing import cast
 
 from kg.clean.name_forms import MIN_LETTERS, typos_of
-from kg.clean.names import name_block, parse_name, without_dblp_number
+from kg.clean.names import name_block, name_words, parse_name, without_dblp_number
 from kg.clean.spellings import COMMON_FAMILIES, could_be_same, is_abbreviated, spelling
 from kg.errors import Error
 from kg.model import Entity, Name, Person
+from kg.resolve.people.cluster import SHARED_FAMILIES
 from kg.resolve.people.likeness import likeness, name_keys
 from kg.resolve.people.rules import SWAPPED
 from kg.resolve.people.weighing import DOUBT
 from kg.store.index import Index
+from kg.store.search import Search, search
 from kg.view.lookup import identify
 from kg.view.state import View
 
-MAX_LETTERS = 40
+MAX_LETTERS, MAX_OFFERED = 40, 50
 Signed = dict[Name, set[tuple[str, str]]]  # The paths of the person and the paper, by name.
 
 
@@ -61,25 +63,36 @@ class Authorship:
         """
         alike, papers = self._signed_like(name), dict[str, Fit]()
         for other, pairs in alike.items():
-            fit = Fit.NAMED if could_be_same(name, other) else Fit.ALIKE
+            fit = Fit.NAMED if _is_form_of(name, other) else Fit.ALIKE
             papers |= {paper: max(fit, papers.get(paper, fit)) for _, paper in pairs}
         spelled_so = (pairs for other, pairs in alike.items() if spelling(other) == spelling(name))
         namesakes = {person for pairs in spelled_so for person, _ in pairs}
+        offered = self._offered_for(name)
+        namesakes |= {p.path for p in offered if spelling(p.name) == spelling(name)}
         is_unique = len(namesakes) == 1 and not is_abbreviated(name)
         sure = set(identified) or (namesakes if is_unique else set())
         people = [
             e for e in self._index.entities({*identified, *namesakes}) if isinstance(e, Person)
         ]
         doubted = self._index.entities({doubt.right for each in people for doubt in each.doubts})
-        for person in (*doubted, *people):
+        for person in (*offered, *doubted, *people):
             is_sure = person.path in sure and isinstance(person, Person) and not person.is_ambiguous
             fit = Fit.SURE if is_sure else Fit.NAMED
             papers |= {paper: max(fit, papers.get(paper, fit)) for paper in self._papers_by(person)}
         return papers
 
+    def _offered_for(self, name: Name) -> list[Person]:
+        """Gives the people whom a search finds by all its words, also under a corrected name."""
+        typed = set(name_words(name))
+        if is_abbreviated(name):
+            return []
+        found = search(self._index, Search(str(name), "person"), MAX_OFFERED)
+        return [p for p in found if isinstance(p, Person) and typed <= set(name_words(p.name))]
+
     def _signed_like(self, name: Name) -> Signed:
         keys = name_block(name), *name_keys(name), name_block(swapped(name))
-        blocks = self._read_signatures(*_misspelt_blocks(name)), *map(self._signed_under, keys)
+        unusual = *_misspelt_blocks(name), *_divided_blocks(name)
+        blocks = self._read_signatures(*unusual), *map(self._signed_under, keys)
         return {other: pairs for b in blocks for other, pairs in b.items() if _may_be(name, other)}
 
     def _read_papers(self, person: Entity) -> list[str]:
@@ -98,8 +111,50 @@ def _misspelt_blocks(name: Name) -> list[str]:
     return [f"{typo}_{initial}" for typo in typos_of(family)] if is_telling else []
 
 
-def _may_be(typed: Name, signed: Name) -> bool:
+def _divided_blocks(name: Name) -> list[str]:
+    """Gives the blocks of "van der Berg" for "Vanderberg", and the other way round."""
+    *given, family = name_words(name)
+    ends = [family[at:] for at in range(1, min(len(family), MAX_LETTERS) - 1)]
+    joined = ["".join((*given[at:], family)) for at in range(1, len(given))]
+    spelled = [_plain(family), family.replace("a", "aa", 1), *_respelled(family)]
+    return [f"{other}_{given[0][0]}" for other in (*ends, *joined, *spelled)] if given else []
+
+
+def _respelled(word: str) -> list[str]:
+    """Gives a word with each of its vowels as it is written by those who lack its accent."""
+    return [
+        word[: m.end()] + "e" + word[m.end() :] for m in re.finditer("[aou]", word[:MAX_LETTERS])
+    ]
+
+
+def _plain(word: str) -> str:
+    return re.sub("(?<=[aou])e|(?<=a)a", "", word)
+
+
+def _is_form_of(typed: Name, signed: Name) -> bool:
+    """Tells whether two names differ only by middle names, initials, accents and spaces."""
+    if is_abbreviated(signed) and not is_abbreviated(typed):
+        # Somebody else signs "X. Zhang", so that does not show that any Xaver Zhang is known.
+        return name_words(signed)[-1] not in SHARED_FAMILIES and _agree(typed, signed)
+    return _agree(typed, signed)
+
+
+def _agree(typed: Name, signed: Name) -> bool:
     if could_be_same(typed, signed):
+        return True
+    one, other = ([_plain(word) for word in name_words(name)] for name in (typed, signed))
+    families = [{"".join(own[at:]) for at in range(1, len(own))} for own in (one, other)]
+    if typed.is_group or signed.is_group or families[0].isdisjoint(families[1]):
+        return False
+    short, long = sorted((one[0], other[0]), key=len)
+    # "Xin Yi Li" and "Xin Lu Li" are two, though either may also sign as "Xin Li".
+    middles = [own[1:-1] for own in (one, other)]
+    clash = one[-1] == other[-1] and all(middles) and middles[0][0][0] != middles[1][0][0]
+    return (short == long or (len(short) == 1 and long[0] == short)) and not clash
+
+
+def _may_be(typed: Name, signed: Name) -> bool:
+    if _agree(typed, signed):
         return True
     alike = likeness(typed, signed)
     return alike is not None and (alike.weight >= DOUBT or alike.rule is SWAPPED)

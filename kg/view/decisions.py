@@ -43,7 +43,17 @@ def why_lapsed(view: View, decision: Decision) -> str:
             return f"{excerpt(term, 100)} names none of the {decision.about}"
         if not side.now:
             return f"{excerpt(side.label, 100)} is gone, or can no longer be told from another"
-    return "dblp now tells these people apart"
+    if decision.action == "split":
+        return "a later decision merges them"
+    is_split_later = any(
+        other.action == "split" and other.about == decision.about and other.line > decision.line
+        for other in view.index.decisions()
+    )
+    return (
+        "a later decision keeps them apart"
+        if is_split_later
+        else "dblp now tells these people apart"
+    )
 
 
 def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:

@@ -31,5 +31,5 @@ def reach(index: Index, venue: Venue) -> str:
     """Says how many entries a new name changes."""
     taken = [takes_name(paper.work) for paper in index.publications_in(venue.path)]
     changed, kept = (counted(taken.count(takes), "entry", "entries") for takes in (True, False))
-    reason = "with the title of one year's volume"
-    return f"in exports, the name changes in {changed}, and not in {kept} {reason}"
+    reason = " with the title of one year's volume" * (False in taken)
+    return f"in exports, the name changes in {changed}, and not in {kept}{reason}"

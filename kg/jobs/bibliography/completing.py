@@ -16,6 +16,7 @@ from kg.jobs.bibliography.originals import Original, commented_out
 from kg.kinds import PUBLICATIONS
 from kg.model import Kind, Name, Publication, Record, Work
 from kg.model.fields import LABELLED
+from kg.readers.bibtex.syntax import NESTED
 from kg.resolve.publications.fuse import corrected, fuse
 from kg.view.state import View
 
@@ -43,6 +44,7 @@ CORRECTED = {
 CITED = CORRECTED - {"abstract", "keywords"} | {"editors", "publisher", "school", "edition"}
 NEVER_ADDED = {"entrysubtype", "authororder", "accession"}
 UNKEPT = {"authors", "editors", "keywords", "month"}  # Another entry's wording of them is no loss.
+WORD = re.compile(rf"((?:{NESTED}|\$[^$]*\$|[^\s{{}}])+)(\s*)")
 # These say how one entry is filed, sorted or printed, and nothing of the work.
 ABOUT_THE_ENTRY = re.compile(
     r"options|execute|presort|sort\w*|index\w*|label\w*|shorthand\w*|key|related\w*|entry\w+|xref"
@@ -210,11 +212,21 @@ class Completion:
         was = self.fields.get(target, "")
         if name in ("author", "editor"):
             text = rewritten(was, getattr(own, f"{name}s"), getattr(merged, f"{name}s"), text)
+        elif name == "title":
+            text = _in_old_words(text, _text(was))
         elif target == "date" and (within_year := re.fullmatch(r"\{\d{4}((?:-\d\d)+)\}", was)):
             text += within_year[1]
         self.fields[target] = bibtex.value_of(name, text)
         shown = (excerpt(from_latex(latex)) for latex in (was, text))
         self.changes.append(f"{target} ({' → '.join(shown)})" if was else f"{target} added")
+
+
+def _in_old_words(latex: str, old: str) -> str:
+    """Keeps the braces, accents and line breaks of the words that stay."""
+    spelled = {from_latex(word): (word, gap) for word, gap in WORD.findall(old)}
+    words_now = (spelled.get(from_latex(word), (word, gap)) for word, gap in WORD.findall(latex))
+    kept = "".join(word + (gap or " ") for word, gap in words_now).rstrip()
+    return kept if from_latex(" ".join(kept.split())) == from_latex(latex) else latex
 
 
 def _names(name: str) -> tuple[str, ...]:

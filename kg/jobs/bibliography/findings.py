@@ -15,7 +15,8 @@ def findings(view: View, sources: frozenset[str], key: str, paper: Publication) 
         yield f"entered twice: {key}: {', '.join(sorted(own))} are one work"
     for published in view.index.entities(paper.version_of):
         yield f"published since: {key}: {_place(published)}"
-    if len(own) == len(paper.records) and not paper.version_of:
+    has_others = any(source.name not in sources for source in view.manifest.stored)
+    if has_others and len(own) == len(paper.records) and not paper.version_of:
         near = view.index.entities(doubt.right for doubt in paper.doubts[:1])
         asked = "".join(f"; `kg review` asks about {_place(other)}" for other in near)
         yield f"matched nothing: {key}{asked}"

@@ -1,10 +1,11 @@
 """A cluster of one person's signatures, and the evidence that two clusters are one person."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import fsum
 
+from kg.clean.name_forms import is_typo
 from kg.clean.names import name_words
 from kg.clean.spellings import COMMON_FAMILIES, blocks, could_be_same, fullness, spelling
 from kg.model import Name, PersonMention, Reason
@@ -37,6 +38,10 @@ def _coauthor_clues(coauthor: str) -> list[Clue]:
         return [(initialled, RARE_COAUTHOR)]
     in_full: list[Clue] = [(coauthor, RARE_COAUTHOR)] if len(given) > 1 else []
     return [(initialled, COMMON_COAUTHOR), *in_full]
+
+
+def _may_be_one(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one) or is_typo(one, other)
 
 
 class PersonCluster:
@@ -89,6 +94,22 @@ class PersonCluster:
         """Adds up the shared clues. One that the other has often counts up to twice."""
         shared = self.clues.keys() & other.clues.keys()
         return fsum(clue[1] * (2 - 1 / other.clues[clue]) for clue in shared)
+
+    def false_evidence(self, other: "PersonCluster") -> float:
+        """Gives the part of `evidence` from co-authors who share only a family name and initial."""
+        ours, theirs = self._given_names(), other._given_names()
+        shared = (clue for clue in self.clues.keys() & other.clues.keys() if clue[0] in ours)
+        return fsum(
+            clue[1] * (2 - 1 / other.clues[clue])
+            for clue in shared
+            if not any(_may_be_one(a, b) for a in ours[clue[0]] for b in theirs[clue[0]])
+        )
+
+    def _given_names(self) -> dict[object, set[str]]:
+        names: dict[object, set[str]] = defaultdict(set)
+        for family, _, given in (c.partition(" ") for m in self._mentions for c in m.coauthors):
+            names[f"{family} {given[:1]}"].add(given)
+        return names
 
     def overlap(self, other: "PersonCluster") -> float:
         """Gives the share of its clues, by weight, that the other has too."""

@@ -50,12 +50,13 @@ class SignatureClustering(Clustering[AnyMention]):
 
     def sides(self, decision: Decision) -> Sides:
         subjects = dict(decision.subjects)
-        return [
-            [at for subject in subjects[term] for at in self._signed(subject)]
-            if term in subjects
-            else self._identified(identifier_in(term))
-            for term in decision.terms
-        ]
+        return [self._side(term, subjects.get(term)) for term in decision.terms]
+
+    def _side(self, term: str, subjects: Sequence[Subject] | None) -> list[int]:
+        """A term such as "pid:1/2 = Ana Lund" means its identifier while some source has that."""
+        goes_by_identifier = subjects is None or " = " in term
+        identified = self._identified(identifier_in(term)) if goes_by_identifier else []
+        return identified or [at for subject in subjects or () for at in self._signed(subject)]
 
     def _identified(self, identifier: str) -> list[int]:
         has = (any(identifier in identifiers(s) for s in signatures(m)) for m in self.mentions)

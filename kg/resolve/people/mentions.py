@@ -63,6 +63,7 @@ def keys(mention: AnyMention | Decision) -> list[str]:
         return [*ids, *map(name_block, names), *orcids]
     signed = signatures(mention)
     own = [key for s in signed for key in (*blocks(s.name), *name_keys(s.name), *identifiers(s))]
+    own += (name_block(variant) for s in signed for variant in s.variants)
     # A group would get the same path as a person of its name, so the two are resolved together.
     own += (name_block(replace(s.name, is_group=False)) for s in signed if s.name.is_group)
     if isinstance(mention, PersonMention) and not signed[0].dblp_name:

@@ -37,6 +37,8 @@ def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
     if not (names := _likeness(larger, smaller)):
         return None
     clues = smaller.evidence(larger)
+    if clues and names.rule is rules.NICKNAME:  # Or two uncertain pairs would vouch for each other.
+        clues -= smaller.false_evidence(larger)
     few, many = sorted((log(max(one.papers, 1)), log(max(other.papers, 1))))
     overlap = min(1, smaller.overlap(larger) / ENOUGH_OVERLAP)
     weight = names.weight + min(PER_CLUE * clues, MOST_FOR_CLUES) * overlap

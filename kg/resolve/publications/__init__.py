@@ -15,7 +15,7 @@ from kg.resolve.clusters import Resolution, Resolved
 from kg.resolve.publications.cluster import Matcher
 from kg.resolve.publications.decisions import RecordClustering, as_fixed, subject_keys
 from kg.resolve.publications.features import MatchFeatures
-from kg.resolve.publications.fuse import by_trust, corrected, fuse, in_one_venue
+from kg.resolve.publications.fuse import by_trust, content, corrected, fuse, in_one_venue
 
 PATH_SCHEMES = ("doi", "pmid", "arxiv")
 
@@ -35,11 +35,12 @@ def resolve(
     mentions: list[Record | Decision | Subject], _: list[int], identifiers_only: bool
 ) -> Resolution:
     """A subject among the mentions is a paper that a decision about people needs to find."""
-    records = sorted((m for m in mentions if isinstance(m, Record)), key=lambda record: record.id)
+    records = [mention for mention in mentions if isinstance(mention, Record)]
     if len(mentions) == len(records) == 1:
         work = records[0].work
-        path = next(_possible_paths(work, work, records[0].id))
+        path = next(_possible_paths(work, work, records[0]))
         return Resolution([Resolved(path, records, Publication(path, work, (records[0].id,)))])
+    records.sort(key=lambda record: (record.key, content(record), record.id))
     matcher = Matcher(records, identifiers_only)
     clustering = RecordClustering(records, matched := matcher.cluster())
     matches = {records[at].id: number for number, c in enumerate(matched) for at in c.members}
@@ -51,7 +52,7 @@ def resolve(
     ]
     fused = [in_one_venue(fuse(its), its, matches) for its in members]
     works = [corrected(work, c.fixes) for work, c in zip(fused, clusters, strict=True)]
-    options = map(_possible_paths, works, fused, (its[0].id for its in members))
+    options = map(_possible_paths, works, fused, (own[0] for own in members))
     path_of = paths.first_uncontested(list(map(list, options)))
     doubts = clustering.reasons(matcher.doubts, path_of)
     versions: dict[int, set[str]] = defaultdict(set)
@@ -76,7 +77,7 @@ def resolve(
     return Resolution(resolved, lapsed)
 
 
-def _possible_paths(work: Work, uncorrected: Work, record_id: str) -> Iterator[str]:
+def _possible_paths(work: Work, uncorrected: Work, record: Record) -> Iterator[str]:
     """Lists the paths that a publication could have, the best first."""
     if work.dblp:
         yield paths.from_dblp("rec", work.dblp)
@@ -91,4 +92,5 @@ def _possible_paths(work: Work, uncorrected: Work, record_id: str) -> Iterator[s
         place = (text_key(work.venue), work.volume, work.issue, work.pages)
         for identity in ((work.year, lead), (work.year, lead, *place)):
             yield "rec/title/" + paths.slug(work.title, title, *identity)
-    yield "rec/title/" + paths.slug(work.title, record_id)
+    yield "rec/title/" + paths.slug(work.title, record.key, work.year, work.author_list)
+    yield "rec/title/" + paths.slug(work.title, record.id)

@@ -9,6 +9,7 @@ from kg.model import Kind, Mention, Record
 from kg.resolve.publications.compare import Pair, differ
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.findings import Finding as F
+from kg.resolve.publications.fuse import content
 
 MAX_BLOCK = 40  # In a larger one, each record meets only its neighbours in two sort orders.
 WINDOW = 4
@@ -46,7 +47,8 @@ def affects(one: Mention, other: Mention, block_size: int) -> bool:
     """
     if block_size > MAX_BLOCK or not (isinstance(one, Record) and isinstance(other, Record)):
         return True
-    pair = Pair(*map(MatchFeatures, sorted((one, other), key=lambda record: record.id)))
+    records = sorted((one, other), key=lambda record: (record.key, content(record)))
+    pair = Pair(*map(MatchFeatures, records))
     return bool(pair.shared) or pair.a.title.key == pair.b.title.key or not is_hopeless(pair)
 
 

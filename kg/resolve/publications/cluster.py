@@ -9,7 +9,7 @@ from kg.model import Reason, Record
 from kg.resolve.clusters import Cluster, DisjointSets, Doubts
 from kg.resolve.publications import rules
 from kg.resolve.publications.candidates import candidates, is_hopeless, mark_recurring
-from kg.resolve.publications.compare import EQUAL_AUTHORS, Pair
+from kg.resolve.publications.compare import EQUAL_AUTHORS, PAPERS, Pair
 from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.findings import PRIOR, in_words
 from kg.resolve.publications.findings import Finding as F
@@ -63,6 +63,7 @@ class Matcher:
             if is_hopeless(pair := Pair(*(self._features[at] for at in ends))):
                 continue
             self._pairs[ends] = pair
+            self._note_version(ends, pair)
             if (conflict := self._conflict_between(*ends)) and conflict.strength > Strength.WEAK:
                 self._note(ends, conflict)
             elif rule := rules.first(rules.MATCHES, pair, weakest):
@@ -77,14 +78,27 @@ class Matcher:
             self._alike[other].append(one)
         return sorted(by_rule, key=lambda match: -match[1].strength), by_weight
 
+    def _note_version(self, ends: Ends, pair: Pair) -> None:
+        """Notes that a preprint or a working paper has been published, if the two stay apart."""
+        if pair.a.is_early == pair.b.is_early:
+            return
+        early, later = (pair.a, pair.b) if pair.a.is_early else (pair.b, pair.a)
+        is_alike = pair.title in VERSION_TITLES and pair.authors in EQUAL_AUTHORS
+        if early.is_preprint:
+            is_linked = "arxiv" in pair.shared and pair.authors is not F.OTHER_AUTHORS
+            is_version = (is_alike or is_linked) and rules.is_published(later)
+        else:
+            is_later = (later.work.year or 9999) >= (early.work.year or 0)
+            is_version = is_alike and is_later and later.kind in PAPERS and bool(later.venue)
+        if is_version:
+            self.versions.append(ends if pair.a.is_early else (ends[1], ends[0]))
+
     def _note(self, ends: Ends, conflict: Rule) -> None:
-        """Notes what a conflict leaves of a pair: two versions of a work, or a doubt."""
+        """Notes the doubt that a conflict leaves of a pair, unless they are two versions."""
         pair = self._pair(*ends)
-        if pair.a.is_preprint != pair.b.is_preprint:
-            is_alike = pair.title in VERSION_TITLES and pair.authors in EQUAL_AUTHORS
-            if is_alike or ("arxiv" in pair.shared and pair.authors is not F.OTHER_AUTHORS):
-                self.versions.append(ends if pair.a.is_preprint else (ends[1], ends[0]))
-        elif pair.shared:
+        if pair.a.is_preprint != pair.b.is_preprint or conflict is rules.RELATED:
+            return
+        if pair.shared:
             self.doubts.add(*ends, conflict.sentence, 0.1 + likelihood(self._weight([pair])) / 2)
         elif pair.is_namesake or (conflict is rules.FOLLOW_UP and pair.volume is F.SAME_VOLUME):
             self.doubts.add(*ends, conflict.sentence, SLIGHT)

@@ -154,7 +154,7 @@ class Pair:
     @cached_property
     def kind(self) -> F | None:
         """People and databases choose kinds loosely, so a kind counts only if the venue differs."""
-        kinds = {self.a.work.kind, self.b.work.kind}
+        kinds = {self.a.kind, self.b.kind}
         if self.venue is F.SAME_VENUE or self.pages is F.SAME_PAGES:
             return None
         if kinds == {Kind.ARTICLE, Kind.INPROCEEDINGS}:

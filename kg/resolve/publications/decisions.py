@@ -140,9 +140,8 @@ class RecordClustering(Clustering[Record]):
         records = [self.mentions[member] for side in sides for member in side]
         aliases = (dict(record.work.extra).get("bibtex:ids", "").split(",") for record in records)
         keys = {key.strip() for own in aliases for key in own} | {record.key for record in records}
-        return decision.action == "merge" and all(
-            t.partition("#")[2] in keys for t in decision.terms
-        )
+        named = {term.partition("#")[2] for term in decision.terms}
+        return decision.action == "merge" and len(named) == len(decision.terms) and named <= keys
 
     def joining(self, decision: Decision, sides: Sides) -> Sides:
         # A side's further records only stand in for its first. They may have been split off since.

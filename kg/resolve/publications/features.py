@@ -6,6 +6,7 @@ from functools import cached_property
 from kg.clean.names import name_block, name_words
 from kg.clean.numbers import edition_number
 from kg.clean.text import text_key
+from kg.clean.venue_terms import REPORT_SERIES
 from kg.clean.venues import is_venue_like
 from kg.model import Genre, Kind, Record
 from kg.resolve.publications.titles import Title
@@ -24,11 +25,15 @@ class MatchFeatures:
         # People cite the report that they have read, with the title and the authors of the paper.
         if work.kind is not Kind.REPORT and REPORT.match(self.venue):
             self.venue = ""
+        # A working paper is a report, whichever type its entry has.
+        series = REPORT_SERIES.search(self.venue)
+        self.kind = Kind.REPORT if series else work.kind
         self.record, self.title = record, Title(title)
         self.people = work.authors or work.editors
         self.is_preprint = work.genre is Genre.PREPRINT
         self.recurs = False  # Whether its venue uses the title again and again.
         volume, issue, pages = work.volume, work.issue, work.pages
+        issue = issue or (series and series[2]) or ""
         if not pages and _is_page_range(volume):
             volume, pages = "", volume
         elif not pages and _is_page_range(issue):
@@ -38,6 +43,16 @@ class MatchFeatures:
             self.volume = ""
         first, _, last = ("" if PAGE_COUNT.fullmatch(pages) else pages).partition("-")
         self.first_page, self.last_page = _page(first), _page(last)
+
+    @property
+    def is_early(self) -> bool:
+        """Tells whether it is the kind of work that is published again later."""
+        return self.is_preprint or self.kind is Kind.REPORT
+
+    @cached_property
+    def related(self) -> list[str]:
+        """The keys of the entries that its own calls its reprint, translation or the like."""
+        return dict(self.work.extra).get("bibtex:related", "").replace(",", " ").split()
 
     @cached_property
     def families(self) -> list[str]:

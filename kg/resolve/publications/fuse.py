@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from kg.clean.institution_names import institution_key, is_abbreviated
@@ -32,10 +33,18 @@ OF_VENUE = "venue", "venue_aliases", "stream", "issns", "container"
 
 
 def by_trust(records: Sequence[Record], preferred: Sequence[Record] = ()) -> list[Record]:
-    """Sorts records by trust, then by how much they say, and last by id: never by their arrival."""
-    return sorted(
-        records, key=lambda r: (-r.trust, -_completeness(r.work), r not in preferred, r.id)
-    )
+    """Sorts records by trust, then by what they say: never by their sources' names or arrival."""
+
+    def rank(record: Record) -> tuple[object, ...]:
+        work, said = record.work, content(record)
+        merits = -record.trust, -_completeness(work), record not in preferred, work.venue.isupper()
+        return *merits, -len(said), said, record.key, record.id
+
+    return sorted(records, key=rank) if records[1:] else list(records)
+
+
+def content(record: Record) -> bytes:
+    return msgpack.encode(record.work)
 
 
 def _completeness(work: Work) -> int:

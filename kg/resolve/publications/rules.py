@@ -14,7 +14,7 @@ UNLIKE_TITLES = (F.OTHER_NOTE, F.TELLING_WORD, F.RELATED_TITLE, F.OTHER_TITLE)
 CONTRADICTIONS = {F.OTHER_AUTHORS, F.OTHER_YEAR, F.OTHER_VOLUME, F.OTHER_PAGES}
 
 
-def _is_published(record: MatchFeatures) -> bool:
+def is_published(record: MatchFeatures) -> bool:
     work = record.work
     return not record.is_preprint and bool(work.venue or work.dois or work.dblp)
 
@@ -36,7 +36,8 @@ def _is_misplaced(pair: Pair) -> bool:
     if not pair.shared:
         return False
     if pair.title in UNLIKE_TITLES:
-        is_unsupported = pair.title is F.OTHER_TITLE and not pair.is_placed
+        is_far = pair.title is F.OTHER_TITLE or (pair.title is F.RELATED_TITLE and not pair.authors)
+        is_unsupported = is_far and not pair.is_placed
         return is_unsupported or not CONTRADICTIONS.isdisjoint(pair.findings)
     return _numbers_differ(pair) and not pair.is_placed
 
@@ -51,8 +52,35 @@ def _is_another_instance(pair: Pair) -> bool:
 def _are_two_web_pages(pair: Pair) -> bool:
     """A page has only its address to go by. One that has merely moved keeps its title."""
     a, b = pair.a.work, pair.b.work
-    are_pages = all(each.kind is Kind.MISC and each.urls and not each.venue for each in (a, b))
-    return are_pages and set(a.urls).isdisjoint(b.urls) and pair.a.title.key != pair.b.title.key
+    if not (a.urls and b.urls and set(a.urls).isdisjoint(b.urls)):
+        return False
+    are_pages = all(work.kind is Kind.MISC and not work.venue for work in (a, b))
+    # The chapters of a book on the web have no pages, and differ in the ends of their addresses.
+    is_one_folder = (
+        a.urls[0].rstrip("/").rpartition("/")[0] == b.urls[0].rstrip("/").rpartition("/")[0]
+    )
+    are_chapters = is_one_folder and not pair.pages and pair.title is not F.TYPO_IN_TITLE
+    return (are_pages or are_chapters) and pair.a.title.key != pair.b.title.key
+
+
+def _are_related(pair: Pair) -> bool:
+    """An entry that names another as its reprint or its original says that they are two."""
+    one, other = pair.a, pair.b
+    return other.record.key in one.related or one.record.key in other.related
+
+
+def _are_two_volumes(pair: Pair) -> bool:
+    """The volumes of a set have one title, and may be lettered or have ISBNs of their own."""
+    a, b = pair.a.work, pair.b.work
+    if not (a.kind is b.kind is Kind.BOOK):
+        return False
+    is_lettered = any("/" in work.volume or not work.volume.isascii() for work in (a, b))
+    has_other_isbn = bool(a.isbns and b.isbns) and set(a.isbns).isdisjoint(b.isbns)
+    return (is_lettered and differ(text_key(a.volume), text_key(b.volume))) or (
+        has_other_isbn
+        and pair.a.title.whole != pair.b.title.whole
+        and pair.title is not F.CUT_TITLE
+    )
 
 
 def _are_two_talks(pair: Pair) -> bool:
@@ -66,13 +94,15 @@ CERTAIN, STRONG, GOOD, WEAK = Strength.CERTAIN, Strength.STRONG, Strength.GOOD, 
 MISPLACED = Rule("misplaced", STRONG, "a shared identifier, but different titles")
 OTHER_DBLP_KEY = Rule("other-dblp-key", STRONG, "different dblp keys")
 FOLLOW_UP = Rule("follow-up", STRONG, "one is an erratum or a reply")
+RELATED = Rule("related", STRONG, "one names the other as related")
 OTHER_PAGES = Rule("other-pages", WEAK, "different pages")
 # A weak conflict parts two clusters only if most of their records have it.
 CONFLICTS: Rules = {
     OTHER_DBLP_KEY: lambda p: differ(p.a.work.dblp, p.b.work.dblp),
+    RELATED: _are_related,
     Rule("preprint", STRONG, "a preprint and a published version"): lambda p: (
         "doi" not in p.shared
-        and ((p.a.is_preprint and _is_published(p.b)) or (p.b.is_preprint and _is_published(p.a)))),
+        and ((p.a.is_preprint and is_published(p.b)) or (p.b.is_preprint and is_published(p.a)))),
     Rule("other-doi", STRONG, "different DOIs"): lambda p: (
         p.a.work.dois and p.b.work.dois and "doi" not in p.shared),
     Rule("other-edition", STRONG, "different editions"): lambda p: differ(p.a.edition, p.b.edition),
@@ -82,6 +112,7 @@ CONFLICTS: Rules = {
     MISPLACED: _is_misplaced,
     Rule("other-pmid", GOOD, "different PubMed ids"): _pmids_differ,
     Rule("other-instance", GOOD, "a recurring title in another place"): _is_another_instance,
+    Rule("other-volume", GOOD, "different volumes of a set"): _are_two_volumes,
     Rule("other-page", GOOD, "different web pages"): _are_two_web_pages,
     Rule("other-occasion", GOOD, "talks in different months and places"): _are_two_talks,
     Rule("other-track", GOOD, "different volumes of a meeting's proceedings"): lambda p: (

@@ -29,7 +29,15 @@ NUMBER_WORDS = {
     for value, word in enumerate(spelling.split(), 1)
 }
 PART = re.compile(r"\b(?:part|pt|vol|volume|chapter|teil|study) (\d+|[ivx]+|[a-d]|one|two|three)\b")
+LETTERED_PART = re.compile(r"\b([IVX]+)/([A-H\d])\b")
+CHINESE_PART = re.compile(
+    r"第\s*([\d一二三四五六七八九十]+)\s*[卷册冊部辑輯巻]|([上中下])(?:[卷册冊部巻]|(?=[)）]))"
+)
+CHINESE_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
+EXTRA = r"replication|supplement\w*|code|data(?:set)?|software|package|files?|materials?|appendix"
 FOLLOW_UP = re.compile(
+    rf"^(?:(?:{EXTRA}|online|and) ){{1,5}}(?:for|to|from) (?:the )?(?:paper|article)\b"
+    rf"|^(?:replication|supplement\w*|(?:{EXTRA}|online)(?: and)? (?:{EXTRA})) (?:for|to)\b|"
     r"\b(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retraction|rejoinder|reply)\b"
     r"|^(?:author |publisher )?correction\b|^(?:a )?(?:comments?|commentary|response) (?:on|to)\b"
 )
@@ -80,6 +88,11 @@ class Title:
 
     @cached_property
     def part(self) -> str:
+        """Which part of a larger work it is, such as "2" or "26 3"."""
+        if not self.text.isascii() and (marks := CHINESE_PART.findall(self.text)):
+            return " ".join("".join(mark).translate(CHINESE_DIGITS) for mark in marks)
+        if lettered := LETTERED_PART.search(self.text):
+            return f"{NUMBER_WORDS.get(lettered[1].lower(), lettered[1])} {lettered[2]}"
         match = PART.search(self.whole)
         return NUMBER_WORDS.get(match[1], match[1]) if match else ""
 

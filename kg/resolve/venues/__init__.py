@@ -1,7 +1,6 @@
 """Resolves the names, ISSNs and dblp keys of venues into streams."""
 
 from collections import Counter, defaultdict
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -34,12 +33,14 @@ def resolve(
     group: list[VenueMention | Decision], counts: list[int], identifiers_only: bool
 ) -> Resolution:
     uses, alike = Counter[VenueMention](), defaultdict[VenueMention, list[VenueMention]](list)
+    dated = Counter[VenueMention]()
     for each, count in zip(group, counts, strict=True):
         if isinstance(each, VenueMention):
             uses[plain := replace(each, first_year=None)] += count
             alike[plain].append(each)
+            dated[each] += count
     mentions = sorted(uses, key=lambda m: (m.stream, m.names, m.issns, m.kind))
-    sets = KeySets({each: uses[each] for each in mentions}, chain(*alike.values()))
+    sets = KeySets({each: uses[each] for each in mentions}, dated)
     clusters, doubts = cluster(sets, identifiers_only)
     clustering = VenueClustering(mentions, clusters)
     lapsed = clustering.apply(group)

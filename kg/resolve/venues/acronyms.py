@@ -1,5 +1,6 @@
 """Joins the names of a venue by its acronym, whether they mark it or only spell it."""
 
+import re
 from collections import defaultdict
 from itertools import combinations
 
@@ -12,6 +13,7 @@ from kg.resolve.venues.mentions import Form, Series, capitals
 
 DISTINCTIVE = 5  # An acronym of so many letters is rarely that of two venues in one library.
 MAX_COMPARED = 50
+TITLED = re.compile(r"^[A-Z]+ (?:[:;] |\([A-Z][a-z])")
 ByAcronym = dict[tuple[str, str], list[Series]]  # By its key, and the track.
 
 
@@ -76,7 +78,9 @@ def _join_by_initials(
 ) -> None:
     acronym = short.topic[0]
     free = [series.key for series in fitting if sets.acronyms[series.key] <= {acronym}]
-    if is_explained or sets.has_stream(short.key):
+    # A catalogue's "PAN (Nigeria)" or "SBC : newsletter" is a title, and stands for no other.
+    is_title = any(TITLED.search(name) for name in sets.names[short.key])
+    if is_explained or is_title or sets.has_stream(short.key):
         for key in free:
             sets.doubt(short.key, key, rules.INITIALS, 0.1 * min(len(acronym), 6))
     else:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import combinations
 
 from kg.clean.journal_titles import as_short, cost_of_abbreviating, title_keys
+from kg.clean.venue_terms import SOCIETIES
 from kg.resolve.venues import rules
 from kg.resolve.venues.key_sets import KeySets
 from kg.resolve.venues.mentions import PERIODICALS, Form, Series
@@ -12,19 +13,21 @@ MAX_BLOCK = 1000
 
 
 def join_qualified(sets: KeySets) -> None:
-    """Joins a title without its society or place to the only one that has it.
+    """Joins a title without its society to the only one that has it.
 
-    A catalogue adds a year where an earlier journal had the title, so that takes evidence.
+    A catalogue adds a place or a year where another journal has the title, so that takes evidence.
     """
     namesakes: dict[Series, list[Series]] = defaultdict(list)
     for series in (each for each in sets.series.values() if each.qualifier):
         namesakes[series._replace(qualifier=())].append(series)
     for bare, qualified in namesakes.items():
         for one, other in combinations(qualified[:50], 2):
-            sets.join(one.key, other.key, rules.SAME_TOPIC)
+            is_society = not SOCIETIES.isdisjoint((*one.qualifier, *other.qualifier))
+            if is_society or one.qualifier[0][:3] == other.qualifier[0][:3]:
+                sets.join(one.key, other.key, rules.SAME_TOPIC)
         for each in qualified if bare.key in sets.series else ():
             sets.doubt(bare.key, each.key, rules.SAME_TOPIC, 0.7 / len(qualified))
-            is_clear = len(qualified) == 1 and not each.qualifier[0].isdigit()
+            is_clear = len(qualified) == 1 and SOCIETIES.issuperset(each.qualifier)
             if is_clear or sets.volumes_agree(bare.key, each.key):
                 sets.join(bare.key, each.key, rules.SAME_TOPIC)
 

@@ -1,8 +1,9 @@
 """The keys by which mentions know their venues, in sets that each name one venue."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
+from kg.clean.journal_titles import section_of
 from kg.clean.venue_names import acronym_key, parse_venue
 from kg.model import Reason, VenueMention
 from kg.resolve.clusters import DisjointSets
@@ -15,7 +16,7 @@ DOMINANT = 0.8  # A name that fits several venues means the one with this share 
 class KeySets:
     """Two dblp streams never meet in one set, and no name bridges two contradicting ones."""
 
-    def __init__(self, uses: Mapping[VenueMention, int], dated: Iterable[VenueMention]) -> None:
+    def __init__(self, uses: Mapping[VenueMention, int], dated: Mapping[VenueMention, int]) -> None:
         self.uses = uses
         self.keys = sorted({key for mention in uses for key in identity_keys(mention)})
         self.merges: list[Reason] = []
@@ -35,21 +36,32 @@ class KeySets:
                 self.acronyms[series.key] |= {acronym_key(parse_venue(name).acronym)} - {""}
         self.series = dict(sorted(self.series.items()))
         self._members = {at: [key] for key, at in self._number.items()}  # By the set's number.
-        self._first_years: dict[str, set[int]] = defaultdict(set)
-        for mention in dated:
+        self._first_years: dict[str, Counter[int]] = defaultdict(Counter)
+        for mention, count in dated.items():
             if mention.first_year:
-                self._first_years[identity_keys(mention)[0]].add(mention.first_year)
+                self._first_years[identity_keys(mention)[0]][mention.first_year] += count
 
     def volumes_agree(self, one: str, other: str) -> bool:
-        """Tells whether two venues count their volumes from the same year."""
-        a, b = (
-            {year for k in self._members[self.find(key)] for year in self._first_years[k]}
+        """Tells whether two venues count their volumes from the same year.
+
+        One volume may be mistyped, so most papers of one venue must agree with some of the other.
+        """
+        years = [
+            sum((self._first_years[k] for k in self._members[self.find(key)]), Counter[int]())
             for key in (one, other)
-        )
-        return any(abs(x - y) <= 1 for x in a for y in b)
+        ]
+        shares = sorted(_share_near(*pair) for pair in (years, years[::-1]))
+        return shares[0] >= 1 / 4 and shares[1] > 1 / 2
 
     def contradict(self, one: str, other: str) -> bool:
-        """Tells whether two journals belong to different societies, places or years."""
+        """Tells whether two journals have different societies, places, years or sections."""
+        written = (
+            [n for k in self._members[self.find(key)] for n in self.names.get(k, ())]
+            for key in (one, other)
+        )
+        sections = [set(filter(None, map(section_of, names))) for names in written]
+        if all(sections) and sections[0] != sections[1]:
+            return True
         named = (
             [self.series.get(k) for k in self._members[self.find(key)]] for key in (one, other)
         )
@@ -96,6 +108,11 @@ class KeySets:
             self.join(key, meant[0], rule)
         for option, share in () if meant else shares.items():
             self.doubt(key, option, rule, 0.3 + 0.6 * share)
+
+
+def _share_near(years: Counter[int], others: Counter[int]) -> float:
+    near = (count for year, count in years.items() if others.keys() & {year - 1, year, year + 1})
+    return sum(near) / (years.total() or 1)
 
 
 def _differ(one: tuple[str, ...], other: tuple[str, ...]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kg.clean.journal_titles import title_keys
 from kg.clean.text import distinct, text_key
 from kg.clean.venue_names import acronym_key, parse_venue
-from kg.clean.venue_terms import NUMERAL, UNPUBLISHED
+from kg.clean.venue_terms import NUMERAL, REPORT_SERIES, UNPUBLISHED
 from kg.clean.venues import initials, is_series, possible_acronyms, venue_key, venue_words
 from kg.model import Decision, Kind, VenueMention, Work
 
@@ -80,6 +80,8 @@ def series_of(name: str, kind: Kind) -> Series:
     parsed = parse_venue(name)
     if not parsed.title:
         form = Form.ACRONYM
+    elif REPORT_SERIES.search(name):  # People cite a working paper as any kind.
+        form = Form.PERIODICAL
     elif parsed.form:
         form = Form("conference" if parsed.form == "symposium" else parsed.form)
     else:
@@ -161,6 +163,8 @@ def named_by(term: str, mentions: Sequence[VenueMention]) -> list[int]:
         for at, each in enumerate(mentions)
         if text_key(name) in map(text_key, each.names[:1]) and kind in ("", each.kind)
     }
+    if not named:  # Another record of its papers now gives their main name.
+        return [at for at, m in enumerate(mentions) if text_key(name) in map(text_key, m.names)]
     # A venue with an identifier is named by that, so the name is left to its namesake without one.
     return [at for at, each in named.items() if kind and not (each.stream or each.issns)] or [
         *named

@@ -19,7 +19,10 @@ def _blocks(sets: KeySets, keys: Callable[[Series], Iterable[Hashable]]) -> Iter
     for series in sets.series.values():
         for key in keys(series) if series.form is not Form.ACRONYM else ():
             blocks[key].append(series)
-    return (block for block in blocks.values() if 1 < len(block) <= MAX_BLOCK)
+    for block in (block for block in blocks.values() if len(block) > 1):
+        # In a large one, each name meets its neighbours in the alphabet.
+        starts = range(0, max(len(block) - MAX_BLOCK // 2, 1), MAX_BLOCK // 2)
+        yield from (block[start : start + MAX_BLOCK] for start in starts)
 
 
 def _subject(sets: KeySets, series: Series) -> tuple[str, ...]:
