@@ -12,7 +12,7 @@ import psutil
 from benchmarks.measuring import Bench
 
 USUAL = [
-    "matching", "names", "hand_kept", "bibliometrics", "limits", "building", "serving", "analytics", "canned", "jobs",
+    "matching", "names", "hand_kept", "bibliometrics", "verifying", "limits", "building", "serving", "analytics", "canned", "jobs",
     "planning", "federation", "remote_stores", "tenfold",
 ]  # fmt: skip
 RARE = ["faults", "fitting"]

@@ -141,7 +141,13 @@ def request(
         raise RequestError(url, f"failed: {error}") from None
 
 
-def retried(action: Callable[[], T], *, after_failures: bool, within: float = inf) -> T:
+def retried(
+    action: Callable[[], T],
+    *,
+    after_failures: bool,
+    within: float = inf,
+    also: Collection[int] = (),
+) -> T:
     """Runs a request again if the server says when, or `after_failures` of server or network."""
 
     def pause(state: tenacity.RetryCallState) -> float:
@@ -150,7 +156,9 @@ def retried(action: Callable[[], T], *, after_failures: bool, within: float = in
             return inf
         if error.wait is not None:
             return error.wait
-        is_transient = error.status == 429 or (after_failures and (error.status or 500) >= 500)
+        is_transient = error.status in (429, *also) or (
+            after_failures and (error.status or 500) >= 500
+        )
         return FIRST_PAUSE * 2.0 ** (state.attempt_number - 1) if is_transient else inf
 
     return tenacity.Retrying(

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kg.ingest.writing import Write
     from kg.jobs.conflicts.verdicts import Conflict
     from kg.jobs.review.counts import Screening
+    from kg.jobs.verify.verdicts import Verdict
     from kg.view.explaining import Doubt, Explanation
 
 Parameters = Mapping[str, object]
@@ -180,6 +181,12 @@ class Library:
 
         with self._workspace.reading() as view:
             return conflicts(view, Path(reviewers), Path(authors), since)
+
+    def verify(self, references: Place | BinaryIO, *, online: bool = False) -> "list[Verdict]":
+        """Checks each reference of a file against the graph, and if `online`, the services."""
+        from kg.jobs.verify.checking import verify
+
+        return verify(self._workspace, references, online)
 
     def site(self, folder: Place) -> int:
         """Writes a static site into the folder, and gives the number of files that changed."""

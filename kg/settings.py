@@ -39,6 +39,8 @@ class Federation(Section, frozen=True):
         "https://sparql.dblp.org/sparql",
         "https://query.wikidata.org/sparql",
         "https://query-scholarly.wikidata.org/sparql",
+        "https://query-next.wikidata.org/sparql",
+        "https://query-scholarly-next.wikidata.org/sparql",
         "https://sparql.opencitations.net/meta",
         "https://sparql.opencitations.net/index",
     )
@@ -48,7 +50,7 @@ class Services(Section, frozen=True):
     contact: Annotated[str, Meta(pattern=r"^[!-~]*$")] = ""
     openalex: Base = "https://api.openalex.org"
     orcid: Base = "https://pub.orcid.org/v3.0"
-    dblp: Base = "https://dblp.org"
+    dblp: Base = "https://sparql.dblp.org"
     crossref: Base = "https://api.crossref.org"
     zotero: Base = "https://api.zotero.org"
     arxiv: Base = "https://export.arxiv.org/api"

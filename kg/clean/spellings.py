@@ -1,5 +1,6 @@
 """Whether two spellings could be one person's name, and which spelling is the fuller."""
 
+import re
 from functools import lru_cache
 
 from kg.clean.name_forms import is_syllabic
@@ -91,3 +92,23 @@ def _words_agree(one: str, other: str, family: str) -> bool:
     may_shorten = len(short) == 1 or (len(short) > 2 and not is_exact)
     is_feminine = len(short) > 3 and long[len(short) :] in FEMININE_ENDINGS
     return short == long or (may_shorten and long.startswith(short) and not is_feminine)
+
+
+def differ_only_in_form(typed: Name, signed: Name) -> bool:
+    """Tells whether two names differ only by middle names, initials, accents and spaces."""
+    if could_be_same(typed, signed):
+        return True
+    one, other = ([without_umlauts(word) for word in name_words(name)] for name in (typed, signed))
+    families = [{"".join(own[at:]) for at in range(1, len(own))} for own in (one, other)]
+    if typed.is_group or signed.is_group or families[0].isdisjoint(families[1]):
+        return False
+    short, long = sorted((one[0], other[0]), key=len)
+    # "Xin Yi Li" and "Xin Lu Li" are two, though either may also sign as "Xin Li".
+    middles = [own[1:-1] for own in (one, other)]
+    clash = one[-1] == other[-1] and all(middles) and middles[0][0][0] != middles[1][0][0]
+    return (short == long or (len(short) == 1 and long[0] == short)) and not clash
+
+
+def without_umlauts(word: str) -> str:
+    """Gives "jorg" for "joerg", as folding gives it for "jörg"."""
+    return re.sub("(?<=[aou])e|(?<=a)a", "", word)

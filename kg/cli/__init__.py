@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli import deciding, publishing, querying, reviewing, serving, sources, transfer
+from kg.cli import deciding, publishing, querying, reviewing, serving, sources, transfer, verifying
 from kg.cli.options import Folder
 from kg.cli.output import log_to_stderr, say
 from kg.errors import Error
@@ -22,7 +22,7 @@ COMMANDS = (
     *(sources.add, sources.remove, sources.refresh, serving.serve),
     *(querying.query, querying.queries, querying.search, sources.status, sources.problems),
     *(deciding.explain, deciding.review, deciding.merge, deciding.split, deciding.fix),
-    *(deciding.undo, reviewing.report, reviewing.conflicts),
+    *(deciding.undo, reviewing.report, reviewing.conflicts, verifying.verify),
     *(publishing.site, publishing.cite),
     *(transfer.export, transfer.network, sources.check, transfer.push),
 )

@@ -76,6 +76,13 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         print("  ".join(map(_fitted, row, widths)).rstrip())
 
 
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from kg.export.table import spreadsheet_row
+
+    sys.stdout.write(",".join(header) + "\r\n")
+    sys.stdout.writelines(map(spreadsheet_row, rows))
+
+
 def _fitted(cell: str, width: int) -> str:
     return cell.ljust(width) if len(cell) <= width else f"{cell[: width - 1]}…"
 

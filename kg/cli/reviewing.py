@@ -1,7 +1,6 @@
 """Commands for a literature review and for a programme committee."""
 
 import sys
-from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from enum import StrEnum
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import Folder, opened
-from kg.cli.output import say, table
+from kg.cli.output import print_csv, say, table
 from kg.errors import Error
 
 ReportFormat = StrEnum("ReportFormat", ["text", "csv", "svg"])
@@ -30,7 +29,7 @@ def report(
 
     with opened(workspace) as library:
         counts = library.report()
-    show = _csv if format is ReportFormat.csv else table
+    show = print_csv if format is ReportFormat.csv else table
     if removed:
         show(REMOVED_COLUMNS, map(astuple, counts.removed))
     elif format is ReportFormat.svg:
@@ -53,19 +52,14 @@ def conflicts(
         rows = library.conflicts(reviewers, authors, since=since)
     if format is not ConflictFormat.hotcrp:
         header = ["paper", "verdict", "reviewer", "email", "author", "evidence"]
-        (_csv if format is ConflictFormat.csv else table)(header, map(astuple, rows))
+        (print_csv if format is ConflictFormat.csv else table)(header, map(astuple, rows))
         return
     pairs = [each for each in rows if each.paper and each.reviewer]
     if lacking := next((each.reviewer for each in pairs if not each.email), None):
         raise Error(f"HotCRP knows reviewers by email, and {lacking} has none in {reviewers}")
-    _csv(["paper", "action", "email"], dict.fromkeys((c.paper, "conflict", c.email) for c in pairs))
+    print_csv(
+        ["paper", "action", "email"], dict.fromkeys((c.paper, "conflict", c.email) for c in pairs)
+    )
     unknown = (each.reviewer or each.author for each in rows if not (each.paper and each.reviewer))
     for name in dict.fromkeys(unknown):
         say(f"not found, so not checked for shared papers: {name}")
-
-
-def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from kg.export.table import spreadsheet_row
-
-    sys.stdout.write(",".join(header) + "\r\n")
-    sys.stdout.writelines(map(spreadsheet_row, rows))

@@ -77,7 +77,7 @@ def _accented(base: str, marks: list[str]) -> str:
     latex = base if base.isascii() else _form(base)[1:-1]
     for name in map(MARKS.__getitem__, marks):
         # Without the empty braces, biber makes Vietnamese letters that pdflatex does not know.
-        latex = latex if len(latex) == 1 and name != "d" else f"{latex}{{}}"
+        latex = latex if len(latex) == 1 else f"{latex}{{}}"
         latex = (
             f"\\{name}{latex}" if len(latex) == 1 and not name.isalpha() else f"\\{name}{{{latex}}}"
         )

@@ -4,12 +4,12 @@ A new service is a module here with a `SERVICE`, and its place in `SERVICES`.
 """
 
 from kg.errors import Error
-from kg.harvest import arxiv, crossref, dblp, oai, openalex, orcid, pubmed, zotero
+from kg.harvest import arxiv, crossref, dblp, lookup, oai, openalex, orcid, pubmed, zotero
 from kg.harvest.service import Service
 
 SERVICES = {
     module.SERVICE.name: module.SERVICE
-    for module in (openalex, orcid, dblp, crossref, zotero, arxiv, pubmed, oai)
+    for module in (openalex, orcid, dblp, crossref, zotero, arxiv, pubmed, oai, lookup)
 }
 
 

@@ -44,8 +44,8 @@ class Client:
     def json(self, path: str, query: Mapping[str, object] | None = None, **headers: str) -> Reply:
         return self.get(path, query, json.loads, {"Accept": "application/json", **headers})
 
-    def xml(self, path: str, query: Mapping[str, object] | None = None) -> Reply:
-        return self.get(path, query, _parse_xml, {})
+    def xml(self, path: str, query: Mapping[str, object] | None = None, **headers: str) -> Reply:
+        return self.get(path, query, _parse_xml, headers)
 
     def get(
         self,
@@ -61,7 +61,7 @@ class Client:
         from kg.http import RequestError, retried
 
         is_own = path.startswith("/")
-        url = _with_query(self._base + path if is_own else path, query or {})
+        url = _with_query(self._base + path.rstrip("/") if is_own else path, query or {})
         fetch = partial(self._fetch, url)
         if self._service.takes_post and len(url) > MAX_URL:
             address, _, form = url.partition("?")
@@ -69,7 +69,11 @@ class Client:
         header, prefix = self._service.key_header
         secret = {header: prefix + self.key} if is_own and self.key and header else {}
         try:
-            return retried(lambda: fetch(parse, headers, secret), after_failures=True)
+            return retried(
+                lambda: fetch(parse, headers, secret),
+                after_failures=True,
+                also=self._service.also_retry,
+            )
         except RequestError as error:
             message = str(error).replace(self.key, "…") if self.key else str(error)
             raise RequestError("", message, error.status) from None

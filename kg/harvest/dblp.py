@@ -1,22 +1,73 @@
-"""dblp: one person's records, which come in one file."""
+"""dblp, through its SPARQL endpoint. Its pages are for people, and keep robots out."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
+from kg.errors import Error
 from kg.harvest.service import Page, Run, Service, digest, matching
+from kg.vocabulary import DBLP, QUERY_PREFIXES
+
+if TYPE_CHECKING:
+    from kg.harvest.client import Client
+
+PROLOGUE = "".join(f"PREFIX {name}: <{QUERY_PREFIXES[name]}>\n" for name in ("dblp", "ql"))
+MAX_WORDS, MAX_HITS = 6, 10
+Described = dict[str, list[str]]  # The lines of N-Triples about each IRI and its signatures.
 
 
 def pages(run: Run) -> Iterator[Page]:
-    data, _, root = run.client.xml(f"/pid/{run.what}.xml")
-    records = {each[0].attrib["key"]: digest(each[0].get("mdate")) for each in root.findall("r")}
-    yield Page(data, records, int(root.attrib["n"]))
+    person = f"<{DBLP}pid/{run.what}>"
+    works = f"?thing dblp:authoredBy {person} }} UNION {{ ?thing dblp:editedBy {person}"
+    described = _described(run.client, f"{{ {works} }} UNION {{ VALUES ?thing {{ {person} }} }}")
+    if not described:
+        raise Error(f"dblp knows nobody with the pid {run.what}")
+    records = {
+        iri.removeprefix(f"{DBLP}rec/"): digest(
+            sorted(re.sub(r"_:\w+", "", line) for line in lines)
+        )
+        for iri, lines in described.items()
+        if "/rec/" in iri
+    }
+    yield Page("".join(line for lines in described.values() for line in lines).encode(), records)
+
+
+def titled(client: "Client", title_words: Sequence[str]) -> list[bytes]:
+    """Gives a document for each of a few works whose titles have the longest of these words."""
+    plain = (word for word in title_words if word.isascii() and word.isalnum())
+    if not (wanted := " ".join(sorted(dict.fromkeys(plain), key=len, reverse=True)[:MAX_WORDS])):
+        return []
+    search = f'?text ql:contains-word "{wanted}" ; ql:contains-entity ?title'
+    found = f"SELECT DISTINCT ?thing {{ {search} . ?thing dblp:title ?title }} LIMIT {MAX_HITS}"
+    return ["".join(lines).encode() for lines in _described(client, found).values()]
+
+
+def _described(client: "Client", things: str) -> Described:
+    own = f"{{ {things} }} ?thing ?p ?o BIND(?thing AS ?s)"
+    signed = f"{{ {things} }} ?thing dblp:hasSignature ?s . ?s ?p ?o"
+    query = f"{PROLOGUE}SELECT ?thing ?s ?p ?o {{ {{ {own} }} UNION {{ {signed} }} }}"
+    path = "/" if client.settings.services.dblp.rstrip("/").endswith("/sparql") else "/sparql"
+    reply = client.json(path, {"query": query}, Accept="application/sparql-results+json")
+    described: Described = defaultdict(list)
+    for row in reply.content["results"]["bindings"]:
+        described[row["thing"]["value"]].append(f"{' '.join(_term(row[at]) for at in 'spo')} .\n")
+    return described
+
+
+def _term(cell: dict[str, Any]) -> str:
+    from pyoxigraph import Literal
+
+    if cell["type"] == "bnode":
+        return f"_:b{cell['value'].encode().hex()}"
+    return f"<{cell['value']}>" if cell["type"] == "uri" else str(Literal(cell["value"]))
 
 
 SERVICE = Service(
     "dblp",
     "dblp:01/4316-1",
     pages,
-    interval=2,
+    interval=10,  # Its crawl delay.
     normalise=matching(r"\w+/[\w-]+"),
     # An address that ends in .xml or .bib is a file's, and is added as one.
     address=re.compile(

@@ -58,7 +58,7 @@ SERVICE = Service(
     "openalex",
     "openalex:A5023888391",
     pages,
-    interval=0.1,
+    interval=0.15,  # It allows ten a second, and counts a burst.
     normalise=normalise,
     address=re.compile(r"(?i)https?://(?:www\.)?openalex\.org/(?:[a-z]+/)?([AISW]\d+)/?(?:\?.*)?"),
     key_variable="OPENALEX_API_KEY",

@@ -55,6 +55,7 @@ class Service:
     key_variable: str = ""  # The environment variable that holds the API key.
     key_header: tuple[str, str] = ("Authorization", "Bearer ")  # Its name, and the key's prefix.
     also_accept: tuple[int, ...] = ()  # The HTTP errors whose body is a reply all the same.
+    also_retry: tuple[int, ...] = ()  # The HTTP errors that only mean that it is busy.
     takes_post: bool = False  # Whether a long request goes as a form.
     is_total_exact: bool = True
 

@@ -1,5 +1,6 @@
 """Stores a harvest as one source's copy, and tells its records' reader whose they are."""
 
+import dataclasses
 import gzip
 from collections.abc import Iterator
 from functools import partial
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from kg.clean.names import parse_name
 from kg.clean.spellings import could_be_same
-from kg.harvest import stored
+from kg.harvest import lookup, stored
 from kg.harvest.client import Client
 from kg.harvest.loop import Harvest
 from kg.harvest.service import Owner, Page, Run, Service
@@ -34,6 +35,10 @@ def harvested(
     is_limited: bool,
 ) -> tuple[str, str]:
     """Gives the hash of the copy, which is the old one if no record has changed, and the mark."""
+    if service is lookup.SERVICE:
+        from kg.ingest import lookups  # It needs the readers, which are slow to import.
+
+        service = dataclasses.replace(service, pages=lookups.pages)
     has_copy = bool(source.hash) and copies.is_intact(source.hash)
     old = partial(pages_of, source, copies) if has_copy else tuple
     known = {k: d for page, replaced in old() for k, d in page.records.items() if k not in replaced}

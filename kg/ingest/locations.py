@@ -63,6 +63,8 @@ def name_parts(location: str) -> list[str]:
         return list(Path(location).parts[1:])
     if location.startswith("doi:"):
         return [f"doi/{clean_doi(location)}"]
+    if location.startswith("lookup:"):  # A name is served, and the way to a file is not to be.
+        return [f"lookup/{os.path.basename(location)}"]
     if (service := service_of(location)) and service.name != "oai":
         return [location.replace(":", "/", 1)]
     try:

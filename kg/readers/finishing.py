@@ -33,7 +33,7 @@ MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
 PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
 RETRACTED_TITLE = re.compile(
-    r"\{*(?:RETRACTED|WITHDRAWN)\}?(?: \{?[A-Z]{5,7}\}?)?:"
+    r"\{*(?:RETRACTED|WITHDRAWN|REMOVED)\}?(?: \{?[A-Z]{5,7}\}?)?:"
 )  # By publishers.
 # A name that Google Scholar has cut short, a link or a host, a text without letters, a date of
 # access, or an old arXiv id.

@@ -156,6 +156,10 @@ class Index:
         )
         return (msgpack.decode(payload, type=Publication) for (payload,) in rows)
 
+    def count_in(self, venue: str, year: int) -> int:
+        sql = "SELECT count(*) FROM entities WHERE venue = ? AND venue != '' AND year = ?"
+        return int(self.db.execute(sql, (venue, year)).fetchone()[0])
+
     def summary(self) -> Summary:
         return cast(Summary, self.entity(SUMMARY) or Summary(SUMMARY, 0, 0, 0, (), ()))
 

@@ -101,3 +101,12 @@ def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) 
     ids = [at for (at,) in index.db.execute(sql, (*values, limit))]
     payloads = dict(index.where_in("SELECT id, payload FROM entities WHERE id IN {}", ids))
     return [decode_entity(payloads[at]) for at in ids]
+
+
+def term_counts(index: Index, terms: list[str]) -> dict[str, int]:
+    """Gives the number of entities that have each of those terms which any has."""
+    index.db.execute("PRAGMA temp_store = MEMORY")
+    index.db.execute(
+        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, search, row)"
+    )
+    return dict(index.where_in("SELECT term, doc FROM temp.terms WHERE term IN {}", terms))

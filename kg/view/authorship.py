@@ -9,7 +9,13 @@ from typing import cast
 
 from kg.clean.name_forms import MIN_LETTERS, typos_of
 from kg.clean.names import name_block, name_words, parse_name, without_dblp_number
-from kg.clean.spellings import COMMON_FAMILIES, could_be_same, is_abbreviated, spelling
+from kg.clean.spellings import (
+    COMMON_FAMILIES,
+    differ_only_in_form,
+    is_abbreviated,
+    spelling,
+    without_umlauts,
+)
 from kg.errors import Error
 from kg.model import Entity, Name, Person
 from kg.resolve.people.cluster import SHARED_FAMILIES
@@ -116,7 +122,7 @@ def _divided_blocks(name: Name) -> list[str]:
     *given, family = name_words(name)
     ends = [family[at:] for at in range(1, min(len(family), MAX_LETTERS) - 1)]
     joined = ["".join((*given[at:], family)) for at in range(1, len(given))]
-    spelled = [_plain(family), family.replace("a", "aa", 1), *_respelled(family)]
+    spelled = [without_umlauts(family), family.replace("a", "aa", 1), *_respelled(family)]
     return [f"{other}_{given[0][0]}" for other in (*ends, *joined, *spelled)] if given else []
 
 
@@ -127,34 +133,16 @@ def _respelled(word: str) -> list[str]:
     ]
 
 
-def _plain(word: str) -> str:
-    return re.sub("(?<=[aou])e|(?<=a)a", "", word)
-
-
 def _is_form_of(typed: Name, signed: Name) -> bool:
-    """Tells whether two names differ only by middle names, initials, accents and spaces."""
+    """Tells whether a signature shows that somebody with the typed name is known."""
     if is_abbreviated(signed) and not is_abbreviated(typed):
         # Somebody else signs "X. Zhang", so that does not show that any Xaver Zhang is known.
-        return name_words(signed)[-1] not in SHARED_FAMILIES and _agree(typed, signed)
-    return _agree(typed, signed)
-
-
-def _agree(typed: Name, signed: Name) -> bool:
-    if could_be_same(typed, signed):
-        return True
-    one, other = ([_plain(word) for word in name_words(name)] for name in (typed, signed))
-    families = [{"".join(own[at:]) for at in range(1, len(own))} for own in (one, other)]
-    if typed.is_group or signed.is_group or families[0].isdisjoint(families[1]):
-        return False
-    short, long = sorted((one[0], other[0]), key=len)
-    # "Xin Yi Li" and "Xin Lu Li" are two, though either may also sign as "Xin Li".
-    middles = [own[1:-1] for own in (one, other)]
-    clash = one[-1] == other[-1] and all(middles) and middles[0][0][0] != middles[1][0][0]
-    return (short == long or (len(short) == 1 and long[0] == short)) and not clash
+        return name_words(signed)[-1] not in SHARED_FAMILIES and differ_only_in_form(typed, signed)
+    return differ_only_in_form(typed, signed)
 
 
 def _may_be(typed: Name, signed: Name) -> bool:
-    if _agree(typed, signed):
+    if differ_only_in_form(typed, signed):
         return True
     alike = likeness(typed, signed)
     return alike is not None and (alike.weight >= DOUBT or alike.rule is SWAPPED)

@@ -11,7 +11,7 @@ from kg.clean.text import text_key, words
 from kg.kinds import kind_of
 from kg.model import Entity, Person, Venue
 from kg.store.index import Index, decode_entity
-from kg.store.search import MAX_WORDS, Search, search, spelled_out
+from kg.store.search import MAX_WORDS, Search, search, spelled_out, term_counts
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 MAX_NAME_WORDS, MAX_NAMESAKES, MIN_CITATION, TELLING_WORDS = 5, 2000, 5, 12
@@ -32,7 +32,7 @@ def find(index: Index, wanted: Search, limit: int) -> Found:
         return Found(list({each.path: each for each in (*people, *hits)}.values())[:limit], name)
     if hits:
         return Found(hits)
-    counts = _counts(index, typed)
+    counts = term_counts(index, typed)
     for option in _corrections(index, typed, counts) if len(typed) <= MAX_CORRECTED else ():
         corrected = wanted._replace(text=" ".join(option))
         if better := _as_typed(index, corrected, limit):
@@ -55,7 +55,7 @@ def _misspelt_people(index: Index, typed: list[str]) -> list[Person]:
     found: dict[str, tuple[int, int, Person]] = {}
     for at, word in enumerate(typed):
         others = typed[:at] + typed[at + 1 :]
-        known = _counts(index, typos_of(word)) if word.isascii() and 1 < len(word) < 25 else {}
+        known = term_counts(index, typos_of(word)) if word.isascii() and 1 < len(word) < 25 else {}
         options = " OR ".join(f'"{each}"' for each in known)
         whole = [f'"{each}"' for each in others if len(each) > 1]
         for person in _matching(index, " AND ".join([*whole, f"({options})"])) if known else ():
@@ -132,15 +132,6 @@ def _of_venue(index: Index, wanted: Search, year: int, limit: int) -> list[Entit
     return [each for turn in zip_longest(*lists) for each in turn if each]
 
 
-def _counts(index: Index, terms: list[str]) -> dict[str, int]:
-    """Gives the number of entities that have each of those terms which any has."""
-    index.db.execute("PRAGMA temp_store = MEMORY")
-    index.db.execute(
-        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, search, row)"
-    )
-    return dict(index.where_in("SELECT term, doc FROM temp.terms WHERE term IN {}", terms))
-
-
 def _corrections(index: Index, typed: list[str], counts: dict[str, int]) -> Iterator[list[str]]:
     """Yields what the words may have been meant as: with other umlauts, then without a typo."""
     if (folded := [re.sub("(?<=[aou])e", "", word) for word in typed]) != typed:
@@ -151,7 +142,7 @@ def _corrections(index: Index, typed: list[str], counts: dict[str, int]) -> Iter
     suspects = [
         word for word in suspects if word.isascii() and word.isalpha() and 1 < len(word) < 25
     ][:3]
-    options = {word: _counts(index, typos_of(word)) for word in suspects}
+    options = {word: term_counts(index, typos_of(word)) for word in suspects}
     likeliest = {word: sorted(its, key=lambda term: -its[term]) for word, its in options.items()}
     best = {word: its[0] for word, its in likeliest.items() if its and word in unknown}
     for word, its in likeliest.items():

@@ -101,6 +101,10 @@ class Workspace:
             known = self._settings = version, self._overrides.over(settings_file.load(self._toml))
         return known[1]
 
+    @property
+    def exists(self) -> bool:
+        return self._manifest.exists()
+
     def queries(self) -> list[Canned]:
         """Lists the canned queries, with any syntax errors. A worker parses: that can crash."""
         return [

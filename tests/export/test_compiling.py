@@ -16,7 +16,7 @@ NAMES = (
     "Per-Åke Larson",
     "Élodie Öberg",
     "Łukasz Şahin",
-    "Nguyễn Thị Đào",
+    "Nguyễn Văn Đào",
     "Ştefan Țuțu",
     "Çağrı Ærø",
     "Þór Dąb",
@@ -58,7 +58,9 @@ def test_names_and_symbols_compile(make, tmp_path):
     compile_all(tmp_path, text, ("plain", "abbrv", "alpha", "biber"))
 
 
-@pytest.mark.parametrize("text", [*NAMES, TITLE, "Dąbrowski in Þórshöfn", "Ελληνικά, Мир and 海"])
+@pytest.mark.parametrize(
+    "text", [*NAMES, TITLE, "Lê Thị", "Dąbrowski in Þórshöfn", "Ελληνικά, Мир and 海"]
+)
 def test_latex_is_read_back(text):
     assert from_latex(typeset(text)).replace("₂", "2") == text.replace("₂", "2")
 

@@ -3,6 +3,8 @@
 import json
 from urllib.parse import parse_qsl, urlsplit
 
+from pyoxigraph import QueryResultsFormat, RdfFormat, Store
+
 ORCID = "0000-0002-1825-0097"
 WHAT = {
     "openalex": "A1", "orcid": ORCID, "dblp": "v/1", "crossref": "issn:1", "zotero": "groups/1",
@@ -96,13 +98,16 @@ class StandIn:
         return ({"bulk": [{"work": work} for work in works]},)
 
     def dblp(self, path, query, request):
-        records = "".join(
-            f'<r><article key="journals/t/V{n}" mdate="2020-01-01"><author pid="v/1">Ilka Varnholt</author><title>{title(n)}</title></article></r>'
+        """A real engine answers, over dblp's own shape of RDF."""
+        assert path == "/sparql"
+        papers = "".join(
+            f"""<rec/journals/t/V{n}> a dblp:Article ; dblp:title "{title(n)}." ; dblp:authoredBy <pid/v/1> ;
+            dblp:hasSignature [ a dblp:AuthorSignature ; dblp:signatureCreator <pid/v/1> ;
+            dblp:signatureDblpName "Ilka Varnholt" ; dblp:signatureOrdinal 1 ] ."""
             for n in self.live
         )
-        return (
-            f'<dblpperson name="Ilka Varnholt" pid="v/1" n="{len(self.live)}">{records}</dblpperson>',
-        )
+        (store := Store()).load(f"@prefix dblp: <https://dblp.org/rdf/schema#> . <pid/v/1> a dblp:Person . {papers}", RdfFormat.TURTLE, base_iri="https://dblp.org/")  # fmt: skip
+        return (store.query(query["query"]).serialize(format=QueryResultsFormat.JSON).decode(),)
 
     def zotero(self, path, query, request):
         assert request.headers["Zotero-API-Version"] == "3"

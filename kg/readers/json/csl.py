@@ -25,6 +25,7 @@ FIELDS = {
 OUR_CUSTOM = ("dblp", "venue", "subtype")
 EXTRAS = ("note", "genre", "annote")
 # Crossref's `select=` may leave any one of these.
+RETRACTIONS = ("retraction", "withdrawal", "removal")
 DATES = ("issued", "published", "published-print", "published-online", "posted", "approved")
 CSL_TYPES = (
     "article", "article-journal", "article-magazine", "article-newspaper", "book", "chapter",
@@ -58,6 +59,15 @@ def recognises(item: Json) -> bool:
     return has_csl_values and (item.has("title") or item.has("doi"))
 
 
+def _is_retracted(item: Json) -> bool:
+    """The latest of Crossref's notices counts, since a retraction may be taken back."""
+    notices = [n for n in item["updated-by"] if n.first("type") in (*RETRACTIONS, "reinstatement")]
+    dated = sorted(
+        notices, key=lambda notice: [*map(int, re.findall(r"\d+", _date(notice["updated"])))]
+    )
+    return bool(dated) and dated[-1].first("type") in RETRACTIONS
+
+
 def fill(item: Json, draft: Draft) -> None:
     draft.trust = Trust.REGISTRY if _is_crossrefs(item) else Trust.EXPORT
     draft.set_fields(FIELDS, item.first)
@@ -73,7 +83,7 @@ def fill(item: Json, draft: Draft) -> None:
         draft.kind = thesis_kind(item.first("degree", "genre"))
     if item.first("subtype") == "preprint":
         draft.genre = Genre.PREPRINT
-    if any(each.first("type") in ("retraction", "withdrawal") for each in item["updated-by"]):
+    if _is_retracted(item):
         draft.genre = Genre.WITHDRAWN
     draft.other_titles = [(t, "") for t in item["title"].texts[1:] + item["original-title"].texts]
     draft.authors, draft.editors = (_people(item, r, draft) for r in ("author", "editor"))

@@ -1,11 +1,12 @@
 "use strict";
 
-const upload = document.getElementById("upload");
+const upload = document.querySelector("#upload, #references");
 if (upload) {
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return; // Dropped text goes into its box.
     event.preventDefault();
-    upload.elements.files.files = event.dataTransfer.files;
+    upload.querySelector("[type=file]").files = event.dataTransfer.files;
     upload.submit();
   });
 }

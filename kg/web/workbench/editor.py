@@ -111,4 +111,4 @@ def _remote(text: str) -> str:
     is_doi = text.lower().startswith(("10.", "doi:", "https://doi.org/")) and " " not in text
     given = f"doi:{clean_doi(text)}" if is_doi and clean_doi(text) else short_form(text)
     given = given or (text if re.fullmatch(r"https?://\S+", text) else "")
-    return "" if os.path.exists(given) else given
+    return "" if os.path.exists(given) or given.startswith("lookup:") else given

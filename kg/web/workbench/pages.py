@@ -11,6 +11,7 @@ from kg.errors import Error
 from kg.export import FORMATS
 from kg.jobs.bibliography.writing import Bibliography
 from kg.jobs.deciding import decision
+from kg.jobs.verify.checking import verify_offline
 from kg.kinds import kind_of
 from kg.model import Venue
 from kg.store.decisions import ACTIONS, decision_in, id_of, table_for
@@ -74,6 +75,18 @@ def change_sources() -> Response:
         ]
         editor().add(files, request.form.get("text", ""))
     return redirect(url_for(".sources"), 303)
+
+
+@routes.route("/verify", methods=["GET", "POST"])
+def verify() -> Response:
+    if request.method == "GET":
+        return page("workbench/verify.html")
+    file = request.files.get("file")
+    data = file.read() if file else request.form.get("text", "").encode()
+    try:
+        return page("workbench/verify.html", verdicts=verify_offline(view(), data))
+    except Error as error:
+        return page("workbench/verify.html", 400, error=str(error))
 
 
 @routes.get("/review")
