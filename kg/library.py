@@ -18,7 +18,9 @@ from kg.sparql.formats import formats_named
 from kg.sparql.results import Result
 from kg.store.search import Search
 from kg.view.binding import query_text
+from kg.view.hints import hint_for
 from kg.view.lookup import Hit, hit, identify, search
+from kg.view.schema import Schema, schema_of
 from kg.view.status import Report, Status, problems_of, status_of
 from kg.view.workspace import Overrides, Place, Workspace
 
@@ -115,6 +117,16 @@ class Library:
         with self._workspace.reading() as view:
             return view.run(query_text(view, query, parameters or {}), formats)
 
+    def hint(self, query: str, result: Result) -> str:
+        """Says why some SPARQL's result is empty, or which term is misspelt, if that is known."""
+        with self._workspace.reading() as view:
+            return hint_for(view, query, result)
+
+    def schema(self) -> Schema:
+        """Gives the graph's classes, the properties of each, and what the terms mean."""
+        with self._workspace.reading() as view:
+            return schema_of(view)
+
     def search(
         self,
         words: str,
@@ -210,6 +222,14 @@ class Library:
         with self._workspace.reading() as view:
             text = None if query is None else query_text(view, query, parameters or {})
             return reference_list(view, text, os.fspath(style), format, by)
+
+    def bibtex(self, query: Place, parameters: Parameters | None = None) -> str:
+        """Gives the publications in a query's result as a page does: without private fields."""
+        from kg.jobs.exporting import bibliography
+
+        with self._workspace.reading() as view:
+            chosen = view.publications_in(query_text(view, query, parameters or {}))
+            return "".join(bibliography(map(view.as_cited, chosen), "bibtex"))
 
     def network(
         self,

@@ -21,11 +21,11 @@ PREFIXES = {
     "bibtex": "http://purl.org/net/nknouf/ns/bibtex#",
 }
 # Those of Jena's and QLever's text search are known in queries too.
-QUERY_PREFIXES = PREFIXES | {
+KNOWN_PREFIXES = PREFIXES | {
     "text": "http://jena.apache.org/text#",
     "ql": "http://qlever.cs.uni-freiburg.de/builtin-functions/",
-    "bif": "bif:",  # Virtuoso's, so that it can be refused by name.
 }
+QUERY_PREFIXES = KNOWN_PREFIXES | {"bif": "bif:"}  # Virtuoso's, so that it can be refused by name.
 Vocabulary = Literal["dblp", "swrc", "dcterms"]  # The last goes with dc: and foaf:.
 VOCABULARIES: tuple[Vocabulary, ...] = get_args(Vocabulary)
 DBLP = "https://dblp.org/"
@@ -33,7 +33,7 @@ DBLP = "https://dblp.org/"
 
 def shorten(iri: str) -> str:
     """`prefix:name` for an IRI in a known namespace, else the IRI."""
-    for prefix, namespace in PREFIXES.items():
+    for prefix, namespace in KNOWN_PREFIXES.items():
         if iri.startswith(namespace):
             return f"{prefix}:{iri[len(namespace) :]}"
     return iri

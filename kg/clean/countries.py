@@ -36,7 +36,7 @@ def _key(name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _code(name: str) -> str:
+def country_code(name: str) -> str:
     """Gives a country's code. Web of Science cuts words short, as in "Cent Afr Republ"."""
     if code := _countries().get(key := _key(name)):
         return code
@@ -87,7 +87,7 @@ def split_off_country(parts: list[str]) -> tuple[list[str], str]:
     if (
         len(parts) > 1
         and re.search("(?i)rep|islands", parts[-1])
-        and (code := _code(" ".join(parts[-2:])))
+        and (code := country_code(" ".join(parts[-2:])))
     ):
         return parts[:-2], code
     for at in reversed(range(len(parts))[-2:]):
@@ -100,7 +100,7 @@ def split_off_country(parts: list[str]) -> tuple[list[str], str]:
         if key == "congo" and CONGOLESE.search(" ".join(parts)):
             return parts[:at], "CD"
         if (
-            code := _code(parts[at])
+            code := country_code(parts[at])
             or _countries().get((key,), "")
             or (states().get(key, "") if at else "")
         ):
@@ -108,6 +108,10 @@ def split_off_country(parts: list[str]) -> tuple[list[str], str]:
     if parts and (match := re.fullmatch(r"(.+) (?:USA|U\.S\.A)", parts[-1])):
         return [*parts[:-1], match[1]], "US"
     # Some leave out the commas, so that the country follows the postcode.
-    if parts and (match := re.fullmatch(r"(.*\d) (\D+)", parts[-1])) and (code := _code(match[2])):
+    if (
+        parts
+        and (match := re.fullmatch(r"(.*\d) (\D+)", parts[-1]))
+        and (code := country_code(match[2]))
+    ):
         return [*parts[:-1], match[1]], code
     return parts, ""

@@ -130,8 +130,10 @@ def _split_commas(text: str) -> list[str]:
         elif is_last_word and names and "," in names[-1] and not is_vancouver:
             names[-1] += f", {part}"  # "Clarke, T., Janet" has one comma too many.
         else:
+            # After a name in reading order, "Bin Li" is another, and no family with its particle.
+            is_whole = " " in part and bool(names) and " " in names[-1] and "," not in names[-1]
             names.append(part)
-            is_open = not is_inverted and _could_be_family(part.partition(", ")[0])
+            is_open = not (is_inverted or is_whole) and _could_be_family(part.partition(", ")[0])
     return names
 
 

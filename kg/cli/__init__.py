@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from kg.cli import deciding, publishing, querying, reviewing, serving, sources, transfer, verifying
+from kg.cli import (
+    assistant,
+    deciding,
+    publishing,
+    querying,
+    reviewing,
+    serving,
+    sources,
+    transfer,
+    verifying,
+)
 from kg.cli.options import Folder
 from kg.cli.output import log_to_stderr, say
 from kg.errors import Error
@@ -19,7 +29,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 COMMANDS = (
-    *(sources.add, sources.remove, sources.refresh, serving.serve),
+    *(sources.add, sources.remove, sources.refresh, serving.serve, assistant.mcp),
     *(querying.query, querying.queries, querying.search, sources.status, sources.problems),
     *(deciding.explain, deciding.review, deciding.merge, deciding.split, deciding.fix),
     *(deciding.undo, reviewing.report, reviewing.conflicts, verifying.verify),

@@ -12,7 +12,7 @@ from kg.cli.output import say, table
 from kg.sparql.canned.files import Canned
 from kg.sparql.formats import SOLUTIONS, formats_named
 from kg.view.binding import query_text
-from kg.view.empty_results import why_empty
+from kg.view.hints import hint_for
 
 Format = StrEnum("Format", ["table", "json", "csv", "tsv", "xml", "ttl", "nt", "jsonld"])
 
@@ -39,8 +39,8 @@ def query(
     ):
         result = view.run(text := query_text(view, asked, values), formats, explain=explain)
         is_table = not wanted and result.media_type == SOLUTIONS["json"]
-        if is_table and is_own and (reason := why_empty(view, text, result)):
-            say(reason)
+        if is_own and (hint := hint_for(view, text, result)):
+            say(hint)
     if explain:
         say(f"engine: {result.engine}")
         for number, step in enumerate(result.steps, 1):

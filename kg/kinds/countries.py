@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kg.clean.countries import country_name
+from kg.clean.countries import SPELLINGS, country_name
 from kg.kinds.description import Listing, ResolvedKind
 from kg.lift import bibliometrics
 from kg.model import Country, CountryMention
@@ -34,4 +34,5 @@ class Countries(ResolvedKind[Country]):
         return entity.name, entity.code
 
     def listing(self, entity: Country) -> Listing:
-        return Listing(self.noun, [entity.name], [entity.code])
+        everyday = SPELLINGS.get(entity.code, "").split(", ")
+        return Listing(self.noun, [entity.name, *everyday], [entity.code])

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import TypeVar
 
 from kg.clean.text import CONTROL
@@ -77,10 +78,24 @@ class Quads:
         return lines
 
     def counts(self) -> dict[str, int]:
-        """Counts the triples by "<property>", and the instances by "a <class>"."""
+        """Counts triples by "<property>" and "of <class> <property>", instances by "a <class>"."""
         triples = {term(name): len(pairs) for name, pairs in self._pairs.items()}
         classes = Counter([value for _, value in self._pairs.get("rdf:type", ())])
-        return triples | {f"a {name}": count for name, count in classes.items()}
+        instances = {f"a {name}": count for name, count in classes.items()}
+        return triples | instances | self._counts_by_class()
+
+    def _counts_by_class(self) -> Counter[str]:
+        classes: dict[str, tuple[str, ...]] = {}
+        for subject, name in self._pairs.get("rdf:type", ()):
+            classes[subject] = (*classes.get(subject, ()), name)
+        counts: Counter[str] = Counter()
+        # The user's own statements, which come with full IRIs, may be about any batch's entities.
+        for name in (name for name in self._pairs if name[0] != "<"):
+            subjects = map(itemgetter(0), self._pairs[name])
+            for own_classes, count in Counter(map(classes.get, subjects)).items():
+                for own_class in own_classes or ():
+                    counts[f"of {own_class} {term(name)}"] += count
+        return counts
 
 
 Lifter = Callable[[E, str, Quads], None]

@@ -21,11 +21,17 @@ MAX_TEXT = 5000  # Characters of one reference.
 LABELS = (r"\[([\w+.' -]{1,20})\]", r"\(?(\d{1,4})[.)](?=\s|[^\W\d])", r"(\d{1,4})(?=\s+[^\W\d])")
 BULLET = re.compile(r"^\s*[-*•–]\s+")
 HEADING = re.compile(r"(?i)\W*(?:\d+\W*)?(?:references|bibliography|works cited|literature?)\W*")
-# "Lund, A.", "Lund AB," or "Ana Lund, ", after a line that has ended a reference.
-AUTHORS_START = re.compile(r"[^\W\d][\w'’. -]{1,40}(?:,| and | &|\. \(?\d{4}| \(\d{4})")
+# "Lund, A.", "Lund AB." or "Ana Lund, "; or the dashes that stand for the same authors again.
+AUTHORS_START = re.compile(
+    r"(?!In\b)[^\W\d][\w'’. -]{1,40}(?:,| and | &|\. \S| \(\d{4})|[—–_-]{2,}"
+)
+YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
+# A line may break within a word or an address.
+BROKEN = re.compile(r"(?:(?<=\w-)|(?<=/))\n|(\b10\.(?:\d{4,}/\S*\.)?)\n(?=\d)")
 ENDED = re.compile(r"(?:[.)\]]|://\S+|\b10\.\d{4,}/\S+)\s*$")
 BIBITEM = re.compile(rf"\\bibitem\s*(?:\[(?:[^\[\]{{}}]|{NESTED})*+\])?[\s%]*\{{([^{{}}]*)\}}")
 BBL_ENTRY = re.compile(r"(?s)\\entry\{([^{}]*)\}\{(\w+)\}(.*?)\\endentry")
+BBL_LINK = re.compile(r"\\href\s*\{([^{}\s]*)\}")
 # Of styles such as ACM's, which wrap each part in a command that names it.
 BBL_MARKUP = re.compile(
     r"\\(?:bibinfo|bibfield)\s*\{\w+\}|\\natexlab\s*\{\w?\}|(?<!\\)%.*|\\penalty-?\d+"
@@ -78,10 +84,12 @@ def _of_records(data: bytes) -> Iterator[Reference]:
 
 
 def _of_bibitems(text: str) -> Iterator[Reference]:
+    text = re.sub(r"(?m)^[ \t]*%.*", "", text)
     starts = list(BIBITEM.finditer(text))
     for item, after in zip(starts, [*starts[1:], None], strict=True):
         latex = text[item.end() : after.start() if after else None].partition("\\end{")[0]
-        plain = clean_text(from_latex(BBL_MARKUP.sub(" ", latex[: 4 * MAX_TEXT])))
+        latex = BBL_MARKUP.sub(" ", latex[: 4 * MAX_TEXT])
+        plain = clean_text(" ".join([from_latex(latex), *BBL_LINK.findall(latex)]))
         plain = re.sub(r" (?=[,.])", "", plain)
         yield Reference(item[1], text.count("\n", 0, item.start()) + 1, text=plain[:MAX_TEXT])
 
@@ -110,10 +118,7 @@ def _typed(text: str) -> Iterator[Reference]:
     for number, (start, end) in enumerate(pairwise([*starts, len(lines)]), 1):
         label = starts[start]
         own = [lines[start][label.end() if label else 0 :], *lines[start + 1 : end]]
-        # A line may break within a word or an address.
-        joined = re.sub(
-            r"(?<=\w-)\n|(?<=/)\n|(?<=\b10\.)\n(?=\d)", "", "\n".join(map(str.strip, own))
-        )
+        joined = BROKEN.sub(r"\1", "\n".join(map(str.strip, own))[: 2 * MAX_TEXT])
         if plain := clean_text(joined[:MAX_TEXT]):
             yield Reference(label[1] if label else str(number), start + 1, text=plain)
 
@@ -150,6 +155,6 @@ def _unlabelled(lines: list[str]) -> tuple[int, ...]:
     )
     starts = [paragraphs[0]]
     for at in sorted({*paragraphs, *after_ends}):  # Each reference has a year.
-        if re.search(r"\b(?:1[5-9]|20)\d\d[a-z]?\b", " ".join(lines[starts[-1] : at])):
+        if YEAR.search(" ".join(lines[starts[-1] : at])):
             starts.append(at)
     return tuple(starts)

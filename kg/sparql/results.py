@@ -13,6 +13,7 @@ from kg.vocabulary import PREFIXES
 
 Row = dict[str, Any]
 XSD = PREFIXES["xsd"]
+MAX_EMPTY = 2000  # The bytes that an empty answer's head and prefixes may take.
 CONVERSIONS = {
     **{XSD + name: int for name in ("integer", "int", "long", "gYear")},
     **{XSD + name: float for name in ("decimal", "double", "float")},
@@ -66,6 +67,27 @@ class Result:
     def __bool__(self) -> bool:
         is_json = self.media_type == SOLUTIONS["json"]
         return bool(self.boolean or self._bindings) if is_json else bool(self.body)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has no row and no triple, or is "false", or only a count of nothing."""
+        from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
+
+        if len(self.body) > MAX_EMPTY:
+            return False
+        if self.media_type == SOLUTIONS["json"]:
+            values = [value for row in self for value in row.values()]
+            return not self.boolean and len(self) < 2 and all(value == 0 for value in values)
+        if self.media_type == SOLUTIONS["csv"]:
+            return self.body.strip() != b"true" and self.body.splitlines()[1:] in ([], [b"0"])
+        if self.media_type in SOLUTIONS.values():
+            parsed = parse_query_results(
+                self.body, QueryResultsFormat.from_media_type(self.media_type)
+            )
+            return Result(
+                parsed.serialize(format=QueryResultsFormat.JSON) or b"", SOLUTIONS["json"]
+            ).is_empty
+        return not any(parse(self.body, RdfFormat.from_media_type(self.media_type), lenient=True))
 
     @property
     def _bindings(self) -> list[dict[str, Any]]:

@@ -288,9 +288,16 @@ class Index:
     def classes(self) -> dict[str, int]:
         return self._counts("a <")
 
+    def properties_by_class(self) -> dict[str, dict[str, int]]:
+        by_class: dict[str, dict[str, int]] = {}
+        for pair, count in self._counts("of <").items():
+            own_class, _, own_property = pair.partition("> <")
+            by_class.setdefault(own_class, {})[own_property] = count
+        return by_class
+
     def _counts(self, mark: str) -> dict[str, int]:
-        rows = self.db.execute("SELECT term, count FROM counts WHERE count ORDER BY term")
-        return {term[len(mark) : -1]: count for term, count in rows if term.startswith(mark)}
+        sql = "SELECT term, count FROM counts WHERE count AND term GLOB ? ORDER BY term"
+        return {term[len(mark) : -1]: count for term, count in self.db.execute(sql, [f"{mark}*"])}
 
     def triples(self) -> int:
         return sum(self.properties().values())

@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+from kg.clean.identifiers import clean_orcid
 from kg.clean.keywords import folded_keyword
 from kg.clean.text import text_key
 from kg.errors import Error, NotFoundError, QueryError
@@ -26,7 +26,6 @@ ENTITY_TYPES = {
     "volume": "volumes",
     "country": "countries",
 }
-PAGE = re.compile(r"https?://.*?/((?:rec|pid|streams|org)/[^.?#]+)\.html(?:[?#].*)?")
 SCHEMES = ("doi:", "dblp:", "DBLP:", "pid:", "orcid:", "issn:", "pmid:")
 
 
@@ -46,17 +45,24 @@ def bound_text(view: View, query: files.Canned, values: Mapping[str, Sequence[st
 def as_in_graph(
     view: View, query: files.Canned, values: Mapping[str, Sequence[str]]
 ) -> dict[str, Sequence[str]]:
-    """Reads typed values. A DOI, key or name may stand for an entity's IRI."""
-    given = dict(values)
-    for parameter in (p for p in query.parameters if p.type == "iri" and p.name in given):
-        texts = [text.strip() for text in given[parameter.name] if text.strip()]
+    """Reads typed values, and defaults alike. A DOI, key or name may stand for an entity's IRI."""
+    defaults = {p.name: p.default for p in query.parameters if p.default}
+    given = dict(values) | {
+        name: own for name, own in defaults.items() if not any(values.get(name, ()))
+    }
+    for parameter in (parameter for parameter in query.parameters if parameter.name in given):
+        name, entity_type = parameter.name, _entity_type(parameter)
+        texts = [text.strip() for text in given[name] if text.strip()]
         try:
-            given[parameter.name] = [_iri(view, text, _entity_type(parameter)) for text in texts]
+            if parameter.type == "iri":
+                given[name] = [_iri(view, text, entity_type) for text in texts]
+            elif (parameter.type, entity_type) == (
+                "literal",
+                "people",
+            ) and "signedAs" not in query.text:
+                given[name] = [_known_name(view, text) for text in texts]
         except Error as error:
-            raise QueryError(f"the parameter '{parameter.name}': {error}") from None
-    for parameter in (p for p in query.parameters if p.type == "literal" and p.name in given):
-        if _entity_type(parameter) == "people" and "signedAs" not in query.text:
-            given[parameter.name] = [_known_name(view, text) for text in given[parameter.name]]
+            raise QueryError(f"the parameter '{name}': {error}") from None
     for name in given.keys() & (FILTER_FORMS if narrows(query.text) else {"doi"}):
         given[name] = [FILTER_FORMS[name](text) for text in given[name] if text.strip()]
     return given
@@ -78,24 +84,25 @@ FILTER_FORMS: dict[str, Callable[[str], str]] = {
 
 def _known_name(view: View, text: str) -> str:
     """Gives the graph's spelling of a name typed without accents, inverted, or as an IRI."""
-    with suppress(Error):
+    try:
         names = PEOPLE.names(cast(Person, identify(view, text, "people")))
-        alike = (name for name in names if text_key(name) == text_key(text))
-        return text if text in names else next(alike, names[0])
-    return min(spellings_of(view, text), default=text)
+    except Error:
+        if is_iri(text) or clean_orcid(text):
+            raise
+        return min(spellings_of(view, text), default=text)
+    alike = (name for name in names if text_key(name) == text_key(text))
+    return text if text in names else next(alike, names[0])
 
 
 def _iri(view: View, text: str, entity_type: str) -> str:
     if not entity_type and text in view.public_sources:
         return view.iris.of_source(text)
-    if page := PAGE.fullmatch(text):
-        with suppress(NotFoundError):
-            return view.iris.of(identify(view, page[1], entity_type).path)
-    if text.startswith(SCHEMES) or not is_iri(text):
+    if entity_type or text.startswith(SCHEMES) or not is_iri(text):
         return view.iris.of(identify(view, text, entity_type).path)
-    if entity_type:  # It may be dblp's, an ORCID, a DOI, or one of ours that is retired.
-        with suppress(NotFoundError):
-            return view.iris.of(identify(view, text, entity_type).path)
+    # A parameter of no kind may be any IRI: a term's, a signature's or a DOI itself.
+    path = "" if "#" in text else view.iris.path(text.removesuffix(".html"))
+    if path and view.index.entity(path := view.successor(path) or path):
+        return view.iris.of(path)
     return text
 
 

@@ -1,16 +1,28 @@
 """From what a user types to the entities that it means."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from kg.clean import identifiers as ids
+from kg.clean.countries import country_code
 from kg.clean.names import parse_name, without_dblp_number
 from kg.clean.spellings import spelling
 from kg.clean.text import excerpt, text_key
 from kg.errors import Error, NotFoundError
 from kg.iris import AREAS
-from kg.kinds import BY_PLURAL, INSTITUTIONS, PEOPLE, PUBLICATIONS, VENUES, VOLUMES, kind_of
+from kg.kinds import (
+    BY_PLURAL,
+    COUNTRIES,
+    INSTITUTIONS,
+    PEOPLE,
+    PUBLICATIONS,
+    VENUES,
+    VOLUMES,
+    kind_of,
+)
+from kg.kinds.countries import path_of as country_path
 from kg.kinds.description import ResolvedKind
 from kg.model import Entity, Kind, Publication, Record
 from kg.model.works import KIND_NAMES
@@ -21,6 +33,10 @@ from kg.view.state import View
 from kg.vocabulary import DBLP
 
 MAX_NAMESAKES = 300
+# An entity's address or that of one of its documents, under whichever host it was served.
+PAGE = re.compile(
+    r"https?://[^?#]*?/((?:rec|pid|streams|org|countries)/[^.?#]+)(?:\.[a-z]+)?(?:[?#].*)?"
+)
 # In the order in which they are tried for a name.
 NAMED_KINDS: list[ResolvedKind[Any]] = [PEOPLE, VENUES, INSTITUTIONS, PUBLICATIONS]
 
@@ -96,9 +112,13 @@ def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterat
     """Gives the entities that each reading of the text means, the surest reading first."""
     index = view.index
     path = (view.iris.path(text) or text.removeprefix(DBLP)).partition("#")[0].strip("/")
+    if page := PAGE.fullmatch(text):
+        path = page[1]
     key = (ids.dblp_key(text) or path).removeprefix("dblp:").removeprefix("pid:")
     paths = [path, *(area + key.replace(".", "~2E") for area in AREAS)]
     yield from (index.entities([each]) for each in paths)
+    if COUNTRIES in kinds and (code := country_code(text[:100].replace(".", ""))):
+        yield index.entities([country_path(code)])
     yield by_identifier(view, text) or by_doi(view, text)
     if orcid := ids.clean_orcid(text):
         yield by_identifier(view, f"orcid:{orcid}")

@@ -10,7 +10,7 @@ from kg.errors import Error
 from kg.settings import Settings
 from kg.web.context import workspace
 
-EXPOSED = "Link, ETag, Retry-After"
+EXPOSED = "Query-Hint, Link, ETag, Retry-After"
 PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, HEAD, POST",
     "Access-Control-Allow-Headers": "*, Authorization",

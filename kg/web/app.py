@@ -4,6 +4,7 @@ from flask import Flask, Response, send_file
 from jinja2 import ChoiceLoader, FileSystemLoader
 from werkzeug.middleware.proxy_fix import ProxyFix
 
+from kg.view.hints import hint_for
 from kg.view.workspace import Workspace
 from kg.web import access, context, links, responses
 from kg.web.api import canned, crawlers, descriptions, dumps, linked_data, openapi, protocol
@@ -35,6 +36,7 @@ def app_for(opened: Workspace, *, is_published: bool) -> Flask:
         descriptions.service,
         editor.page,
         editor.answer,
+        lambda text, result: hint_for(context.view(), text, result),
     )
     app.register_blueprint(protocol.blueprint(endpoint))
     for module in (*API, *PAGES):

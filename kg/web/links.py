@@ -1,7 +1,7 @@
 """Where an IRI leads on this server. Links are paths, so that pages work on any host or port."""
 
 import re
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from flask import Flask, current_app, g, request
 
@@ -60,7 +60,7 @@ def here(path: str | None = None, /, **changes: object) -> str:
     kept = [(name, value) for name, value in request.args.items(multi=True) if name not in changes]
     changed = [(name, value) for name, value in changes.items() if value is not None]
     query = urlencode(kept + changed)
-    path = path or request.base_url.removeprefix(request.host_url[:-1])
+    path = path or quote(request.script_root + request.path, "/!$&'()*+,;=:@")
     return f"{path}?{query}" if query else path
 
 

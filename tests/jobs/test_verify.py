@@ -233,3 +233,37 @@ def test_crossrefs_latest_notice_counts():
         return works(json.dumps(item(1) | {"updated-by": notices}))[0].genre
 
     assert (genre("removal"), genre("reinstatement", "retraction")) == ("withdrawn", "")
+
+
+TYPED = "Varnholt I, Müller J, Sadowy R. Queue lengths in ferry terminals. "
+
+
+@pytest.mark.parametrize(
+    "invented",
+    ["———. 2021b. “Unknown Knots.” In Ebbs.", "de Vries A. Unknown knots. In: Ebbs; 2021.", "OpenSea. Unknown knots. 2023."],
+)  # fmt: skip
+def test_an_invented_reference_does_not_hide_in_a_wrapped_true_one(library, invented):
+    true = TYPED.replace("ferry ", "ferry\n") + "J Harb\nRes. 2020."
+    assert [v.verdict for v in verified(library, f"{true}\n{invented}")] == [
+        "confirmed",
+        "not found",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "said"),
+    [
+        (f"{TYPED}J Harb Res. 2018 [cited 2020 Mar 3].", "differs", "has 2018"),
+        (f"{TYPED}J Harb Res 2020 (2023)", "differs", "has 2023"),
+        (f"{TYPED}arXiv:2399.99999, 2019.", "differs", "no month"),
+        (f"{TYPED}arXiv:1901.00001, 2014.", "differs", "an id of 2019"),
+        (f"{TYPED}arXiv:1901.00001, 2019.", "confirmed", "published since"),
+        (f"1. {TYPED}J Harb Res. 2020. doi:10.5555/x.\n00123", "differs", "10.5555/x.00123"),
+        (f"%\\bibitem{{old}} Ek, 1999.\n\\bibitem{{k}} {TYPED}2020. \\href{{https://doi.org/10.5555/x}}{{link}}", "differs", "10.5555/x"),
+        ("Ek B. Unknown knots of the north. In: Kelp Letters; 2020.", "not found", "21 from 2020"),
+        ("Ilka Varnholt, Bin Li, Jörg Müller, and Ren Sadowy. 2020. Queue lengths in ferry terminals.", "differs", "(not theirs: Bin Li)"),
+    ],
+)  # fmt: skip
+def test_a_typed_reference_is_read_to_its_end(library, text, verdict, said):
+    (judged,) = verified(library, text)
+    assert judged.verdict == verdict and said in " ".join((*judged.differences, *judged.notes))

@@ -166,3 +166,33 @@ def test_a_linked_query_with_many_rows_runs_once_and_keeps_the_earlier_tab(page,
     expect(page.locator(".yasgui .tab")).to_have_count(2)
     expect(page.get_by_role("link", name="Next")).to_be_visible()
     assert "POST" not in asked
+
+
+def test_yasgui_knows_our_prefixes_and_keeps_the_lines_of_a_query(page, site):
+    page.goto(f"{site}/sparql?query=SELECT * {{ ?p kg:year 2015 .%0A ?p dblp:title }}")
+    expect(page.get_by_role("alert")).to_contain_text("line 2")
+    expect(page.locator(".tabPanel.active .CodeMirror-line").nth(1)).to_contain_text("dblp:title }")
+    assert "status of 400" in page.errors.pop()
+    expect(page.locator(".parseErrorIcon")).to_have_count(1)
+    type_query(page, 'SELECT * { ?p kg:year 2015 ; text:query "ferries" }')
+    expect(page.locator(".parseErrorIcon")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("typed", "term"), [("dblp:coAuthorW", "dblp:coAuthorWith"), ("kg:descri", "kg:describes")]
+)
+def test_yasgui_completes_terms_that_the_merged_view_does_not_store(page, site, typed, term):
+    page.goto(f"{site}/sparql")
+    type_query(page, "SELECT * { ?p ")
+    page.keyboard.type(typed, delay=30)
+    expect(page.locator(".CodeMirror-hint-active")).to_have_text(term)
+
+
+def test_yasgui_explains_an_empty_construct_and_opens_a_pasted_link(page, site):
+    page.goto(f"{site}/sparql")
+    type_query(page, "CONSTRUCT WHERE { ?p dblp:titel ?t }")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("did you mean dblp:title?")).to_be_visible()
+    expect(page.locator(".yasr")).not_to_contain_text("statusText")
+    page.goto(f"{site}/sparql#query=ASK%20%7B%20%3Fpasted%20%3Fp%20%3Fo%20%7D")
+    expect(page.locator(".tabPanel.active .CodeMirror").first).to_contain_text("?pasted")

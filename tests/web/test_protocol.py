@@ -46,7 +46,9 @@ def test_w3c_suite(corpus, tmp_path):
             return workers.run(Request(text, Target(str(tmp_path)), tuple(formats), dataset))
 
         responses.install(app)
-        app.register_blueprint(protocol.blueprint(protocol.Endpoint(run, Limits, None, None, run)))
+        app.register_blueprint(
+            protocol.blueprint(protocol.Endpoint(run, Limits, None, None, run, lambda *_: ""))
+        )
         for test in manifest.items(next(manifest.objects(None, MF.entries))):
             request = next(manifest.items(value(value(test, MF.action), HT.requests)))
             body, wanted = value(request, HT.body), value(request, HT.resp)

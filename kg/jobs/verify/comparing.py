@@ -1,5 +1,6 @@
 """Says how a reference differs from a work. Unlike matching, it forgives spellings but no facts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from kg.resolve.venues.mentions import capitals
 NEAR = 70  # The likeness, in percent, of a title with a word or two changed.
 TELLING_WORDS = 4  # Two works may well share a shorter title.
 NAMED = 3
+DATED_ID = re.compile(r"arxiv:(?P<id>(?P<year>\d\d)(?P<month>\d\d)\.\d+)")
 
 
 class Claim(NamedTuple):
@@ -63,7 +65,7 @@ def is_same_title(cited: str, work: Work) -> bool:
 def _title_keys(text: str) -> set[str]:
     """A note on its form, such as "(Extended Abstract)", or on its retraction may be left out."""
     plain = from_latex(text) if "$" in text or "\\" in text else text  # dblp leaves some formulas.
-    title = Title(plain.replace("&", " and "))
+    title = Title(plain.replace("&", " and ").replace("×", "x"))
     bare = text_key(title.text.partition(":")[2]) if title.text.split(":")[0].isupper() else ""
     is_flagged = title.words[:1] in (("retracted",), ("withdrawn",), ("removed",))
     keys = text_key(title.text), "" if title.has_telling_note else title.key, bare * is_flagged
@@ -80,7 +82,8 @@ def is_meant(claim: Claim, work: Work) -> bool:
         return is_telling or bool(shared) or (not claim.authors and work.year in claim.years)
     is_team = shared > len(claim.authors) / 2 and (claim.is_cut or shared >= len(families) / 2)
     one, other = sorted((text_key(claim.title), text_key(work.title)), key=len)
-    is_near = fuzz.ratio(one, other) >= NEAR or (len(one) > 15 and one in other)
+    is_part = (len(one) > 15 and one in other) or one == text_key(work.title.partition(":")[0])
+    is_near = is_part or fuzz.ratio(one, other) >= NEAR
     return is_team and is_near
 
 
@@ -103,11 +106,22 @@ def differences(claim: Claim, known: Known) -> Iterator[Difference]:
             )
         elif work.venue and not any(is_same_venue(c, name) for c in claim.venues for name in names):
             yield Difference("venue", claim.venues[0], work.venue)
+    yield from _of_arxiv_id(claim, work) if is_earlier else ()
     for cited in claim.identifiers if not is_earlier else ():
         scheme, _, value = cited.partition(":")
         own = [id.partition(":")[2] for id in work.identifiers if id.startswith(f"{scheme}:")]
         if own and value not in own and not value.startswith("10.48550/"):
             yield Difference(scheme, value, own[0])
+
+
+def _of_arxiv_id(claim: Claim, work: Work) -> Iterator[Difference]:
+    """An id starts with the year and the month of the first version, which says a little."""
+    for dated in filter(None, map(DATED_ID.fullmatch, claim.identifiers)):
+        year, month = 2000 + int(dated["year"]), int(dated["month"])
+        if not 1 <= month <= 12:
+            yield Difference("arxiv", f"{dated['id']}, which no month has", "the published work")
+        elif claim.years and max(claim.years) < year:
+            yield Difference("year", f"{claim.years[0]} with an id of {year}", str(work.year))
 
 
 def _of_authors(claim: Claim, work: Work) -> Iterator[Difference]:

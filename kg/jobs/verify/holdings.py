@@ -82,15 +82,16 @@ class Holdings:
             from_dblp += bool(paper.work.dblp)
         return prefixes, from_dblp
 
-    def coverage(self, claim: Claim) -> Iterator[str]:
+    def coverage(self, readings: list[Claim]) -> Iterator[str]:
         """Says how much the graph holds of the venue and the year, to weigh a "not found" by."""
-        venue = next((v for name in claim.venues for v in self._venues_named(name)), None)
+        named = ((c, v) for c in readings for name in c.venues for v in self._venues_named(name))
+        claim, venue = next(named, (readings[0], None))
         if venue:
             year = claim.years[0] if claim.years else None
             held = f"the graph holds {counted(venue.publication_count, 'publication')}"
             of_year = f", {self._index.count_in(venue.path, year):,} from {year}" if year else ""
             yield f"{held} of {venue.label}{of_year}"
-        elif claim.venues:
+        elif any(claim.venues for claim in readings):
             yield "the graph holds nothing of that venue"
 
     def _find_venues(self, name: str) -> list[Venue]:

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from kg.clean.name_lists import split_names
 from kg.clean.names import ET_AL, parse_name
-from kg.clean.text import fold, text_key
+from kg.clean.text import distinct, fold, text_key
 from kg.jobs.verify.comparing import Claim
 from kg.model import Name, Work
 from kg.readers.references import Reference
@@ -18,6 +18,9 @@ ADDRESS = re.compile(
     r"(?:https?://\S+|\b10\.\d{4,}/\S+)|\barxiv: ?\S+|\babs/\S+"
 )
 YEAR = re.compile(r"(?<![\d–:-])(1[5-9]\d\d|2[01]\d\d)[a-z]?(?![\d–]|-\d{3})")
+OWN_YEAR = re.compile(rf"\({YEAR.pattern}\)")  # Unlike the one in a conference's name.
+SEEN_ON = re.compile(r"(?i)\[cited [^\]]*\]|\b(?:last )?(?:accessed|visited)\b.{0,20}?\d{4}")
+ARXIV_ID = re.compile(r"(?i)arxiv: ?(\d{4}\.\d{4,5})")
 PREPRINT = re.compile(r"(?i)arxiv|\bcorr\b|(?:bio|med|chem)rxiv|preprint")
 # A title stands between such marks. One that goes on without them has a word more.
 BEFORE_TITLE = re.compile(r'[.:)][\s“"‘\']+|,\s*[“"‘\']|^[“"‘\']?|, ')
@@ -32,13 +35,14 @@ MONTH = re.compile(r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a
 
 def claim_in(reference: Reference, work: Work) -> Claim:
     """Reads the text as a reference to the work, around whatever is most like its title."""
-    text = ADDRESS.sub(" ", reference.text)
-    claim = Claim(identifiers=tuple(reference.identifiers))
+    text = SEEN_ON.sub(" ", ADDRESS.sub(" ", reference.text))
+    as_typed = (f"arxiv:{id}" for id in ARXIV_ID.findall(reference.text))  # Even an impossible one.
+    claim = Claim(identifiers=distinct([*reference.identifiers, *as_typed]))
     if not text_key(text):
         return claim
     start, end = _title_span(text, work.title)
     before, after = text[:start], text[end:]
-    years = YEAR.findall(before)[:1] or YEAR.findall(after)
+    years = YEAR.findall(before)[:1] or OWN_YEAR.findall(after)[-1:] or YEAR.findall(after)
     names, is_cut = _authors(YEAR.split(before)[0])
     return claim._replace(
         title=text[start:end].strip(' .,“”"'),

@@ -179,7 +179,11 @@ class Case:
                 if not lookup.is_registered[identifier]:
                     yield Difference(scheme, value, "none, and doi.org does not know that one")
             elif scheme == "doi" and self._is_foreign(best, value):
-                yield Difference(scheme, value, "no DOI with that prefix in that venue")
+                yield Difference(
+                    scheme,
+                    value,
+                    f"no DOI for it, and none with the prefix {value.partition('/')[0]} in that venue",
+                )
 
     def _is_foreign(self, best: Match, doi: str) -> bool:
         holdings = None if best.claim.is_preprint else self._holdings
@@ -214,8 +218,10 @@ class Case:
 
     def _absence(self, lookup: Lookup | None) -> Iterator[str]:
         if self._holdings:
-            work = self._near[0].work if self._near else Work()
-            yield from self._holdings.coverage(self._claim(work))
+            # Its venue follows its title, which is the longest piece after the authors.
+            title = max(likely_titles(self.reference.text)[1:], key=len, default="")
+            readings = [*(known.work for known in self._near[:1]), Work(title=title)]
+            yield from self._holdings.coverage([*map(self._claim, readings)])
         for identifier in self._checkable():
             exists = lookup.is_registered.get(identifier) if lookup else None
             said = {None: "could not be checked", True: "is registered", False: "is not registered"}
@@ -229,5 +235,6 @@ def _as_known(hit: Hit) -> Known:
 def _in_words(work: Work) -> str:
     names = [str(signature.name) for signature in work.authors or work.editors]
     lead = ", ".join(names[:3]) + " et al." * bool(names[3:] or work.truncated)
-    parts = work.label, work.venue, work.year, *work.dois[:1]
+    year = None if work.venue.endswith(str(work.year)) else work.year
+    parts = work.label, work.venue, year, *work.dois[:1]
     return ": ".join(filter(None, (lead, ", ".join(map(str, filter(None, parts))))))

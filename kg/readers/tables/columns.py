@@ -72,6 +72,7 @@ HEADERS = {
 COLUMNS = {field: headers.split() for field, headers in HEADERS.items()}
 # Dimensions, Lens, Scopus, Zotero and Cochrane have these. They part names only by semicolons, so
 # "Ruiz Sol, Ana Luz" is one person there.
+RUN_TOGETHER = re.compile(r"(?<=[A-Z]\.)(?=[^\W\d_]{2,}[ '-])")
 SEMICOLON_TABLES = {"publicationid", "lensid", "authorfullnames", "abstractnote", "centralid"}
 # Dimensions' and ProQuest's words.
 KINDS = {
@@ -126,7 +127,7 @@ def fill(draft: Draft, pairs: Iterable[tuple[str, str]]) -> None:
         draft[name] = row.first(name)
     draft.other_titles = [(title, "") for title in row.every("other_title")]
     draft.authors = _authors(row, draft)
-    draft.editors = _people(row, draft, row.first("editors"))
+    draft.editors = _people(row, draft, _parted(row.first("editors")))
     _read_kind(row, draft)
     _read_date(row, draft)
     _read_venue(row, draft)
@@ -178,6 +179,12 @@ def _authors(row: Row, draft: Draft) -> list[Signature]:
         pairs = zip(names.split("|"), orcids.split("|"), strict=True)
         return [each for name, orcid in pairs for each in draft.person(name, orcid=orcid)]
     return _people(row, draft, names)
+
+
+def _parted(names: str) -> str:
+    """Scopus runs its editors together, some of them twice: "Lund A.Lund A.Berg O."."""
+    parts = RUN_TOGETHER.split(names) if names.endswith(".") and names[-2:].isupper() else [names]
+    return "; ".join(dict.fromkeys(parts))
 
 
 def _people(row: Row, draft: Draft, names: str) -> list[Signature]:

@@ -51,7 +51,8 @@ class Canned:
 
 def _example(variable: str) -> str:
     """Gives a value that is as long as the variable, so that errors keep their columns."""
-    value = "1" if variable.endswith("_integer") else "<a:>"
+    suffix = variable[1:].lstrip("_").partition("_")[2]
+    value = {"integer": "1", "iri": "<a:>"}.get(suffix, '""')
     return value.ljust(len(variable)) if len(value) <= len(variable) else variable
 
 
@@ -101,6 +102,6 @@ def _parameters(query: Scanned, defaults: Mapping[str, object]) -> Iterator[Para
         default = defaults.get(name, ())
         values = tuple(map(str, default if isinstance(default, list | tuple) else [default]))
         parameter = parameter._replace(is_list=is_list, default=values)
-        if values:
+        if values and parameter.type != "iri":  # An entity may be given by its name.
             parameter.terms(())  # Fails if the default is no value of its type.
         yield parameter

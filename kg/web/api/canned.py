@@ -17,7 +17,7 @@ from kg.web.responses import typed
 routes = Blueprint("canned", __name__)
 
 
-@routes.get("/queries")
+@routes.get("/queries", strict_slashes=False)
 def gallery() -> Response:
     queries = workspace().queries()
     return gallery_page(queries) if wants_page() else jsonify([_listed(q) for q in queries])

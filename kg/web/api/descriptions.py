@@ -7,10 +7,10 @@ from urllib.parse import quote
 from flask import Blueprint, Response, jsonify, url_for
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
-from kg.errors import Error
 from kg.sparql.workers.pool import Caller
 from kg.store.index import SUMMARY
-from kg.vocabulary import PREFIXES, shipped
+from kg.view.schema import UNSTORED, examples, is_class, said
+from kg.vocabulary import KNOWN_PREFIXES, PREFIXES, shipped
 from kg.web.context import view, workspace
 from kg.web.negotiation import RDF, choose
 from kg.web.responses import typed
@@ -21,6 +21,7 @@ NAMESPACES = PREFIXES | {
     "void": "http://rdfs.org/ns/void#",
     "sh": "http://www.w3.org/ns/shacl#",
     "schema": "https://schema.org/",
+    "void-ext": "http://ldf.fi/void-ext#",
     "formats": "http://www.w3.org/ns/formats/",
 }
 RESULT_FORMATS = (
@@ -71,6 +72,7 @@ def service() -> Response:
             ("sd:feature", _term("sd:BasicFederatedQuery")),
             *(("sd:resultFormat", _term(f"formats:{name}")) for name in RESULT_FORMATS),
             ("sd:defaultDataset", dataset),
+            *(("sd:propertyFeature", NamedNode(iri)) for iri in UNSTORED if not is_class(iri)),
         ),
         *_about(
             dataset,
@@ -81,13 +83,20 @@ def service() -> Response:
     ]
     for graph in graphs:
         triples += _about(graph, ("rdf:type", _term("sd:NamedGraph")), ("sd:name", graph))
-    return as_rdf(triples)
+    for iri in UNSTORED:
+        triples += _about(NamedNode(iri), ("rdfs:comment", said("comment")[iri]))
+    return as_rdf([*triples, *_what_editors_ask()])
+
+
+def _what_editors_ask() -> list[Triple]:
+    """Gives what SIB's tools learn an endpoint from: https://github.com/sib-swiss/sparql-editor"""
+    return [*_dataset(), *_properties_by_class(), *_prefixes(), *_examples()]
 
 
 @routes.get("/.well-known/void")
 def void() -> Response:
     """Describes the data: https://www.w3.org/TR/void/"""
-    return as_rdf([*_dataset(), *_examples()])
+    return as_rdf(_what_editors_ask())
 
 
 def _dataset() -> Iterator[Triple]:
@@ -103,6 +112,7 @@ def _dataset() -> Iterator[Triple]:
         *(("dcterms:license", NamedNode(url)) for url in licences),
         ("dcterms:modified", Literal(view().modified.isoformat(), datatype=_term("xsd:dateTime"))),
         ("void:sparqlEndpoint", _address("protocol.sparql")),
+        ("rdfs:seeAlso", _address("resources.ontology")),
         ("void:uriSpace", iris.base),
         ("void:triples", sum(properties.values())),
         *(("void:dataDump", _address("dumps.download", syntax=syntax)) for syntax in ("nt", "nq")),
@@ -127,13 +137,34 @@ def _dataset() -> Iterator[Triple]:
             yield from _about(part, (f"void:{kind}", NamedNode(term)), (f"void:{size}", count))
 
 
+def _properties_by_class() -> Iterator[Triple]:
+    by_class = view().index.properties_by_class()
+    for class_number, class_iri in enumerate(view().index.classes(), 1):
+        of_class = _address("descriptions.void", f"class-{class_number}")
+        for number, (iri, count) in enumerate(by_class.get(class_iri, {}).items(), 1):
+            part = NamedNode(f"{of_class.value}-{number}")
+            yield from _about(of_class, ("void:propertyPartition", part))
+            yield from _about(part, ("void:property", NamedNode(iri)), ("void:triples", count))
+            if range_iri := said("range").get(iri):
+                kind = (
+                    "void-ext:datatype" if range_iri.startswith(PREFIXES["xsd"]) else "void:class"
+                )
+                values = NamedNode(f"{part.value}-values")
+                yield from _about(part, (f"{kind}Partition", values))
+                yield from _about(values, (kind, NamedNode(range_iri)))
+
+
+def _prefixes() -> Iterator[Triple]:
+    for prefix, namespace in KNOWN_PREFIXES.items():
+        declaration = _address("descriptions.void", f"prefix-{prefix}")
+        yield from _about(_address("protocol.sparql"), ("sh:declare", declaration))
+        iri = Literal(namespace, datatype=_term("xsd:anyURI"))
+        yield from _about(declaration, ("sh:prefix", prefix), ("sh:namespace", iri))
+
+
 def _examples() -> Iterator[Triple]:
     """Lists the canned queries for editors: https://github.com/sib-swiss/sparql-examples"""
-    for query in (each for each in workspace().queries() if not each.error):
-        try:
-            text = query.bound({})
-        except Error:  # It needs a parameter, so it would not run as it is given.
-            continue
+    for query, text in examples(view(), workspace().queries()):
         form = "construct" if query.form == "DESCRIBE" else query.form.lower()
         yield from _about(
             _address("canned.answer", name=query.name),

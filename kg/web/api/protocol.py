@@ -1,9 +1,11 @@
 """The query operation of https://www.w3.org/TR/sparql11-protocol/, over any store."""
 
+import string
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, request, url_for
 
 from kg.errors import QueryError
 from kg.settings import Limits
@@ -15,6 +17,7 @@ from kg.web.responses import typed
 
 FORM, DIRECT = "application/x-www-form-urlencoded", "application/sparql-query"
 RDFLIB_DEFAULT = "urn:x-rdflib:default"  # What rdflib's Dataset calls the default graph.
+HINT, MAX_HINT = "Query-Hint", 500
 
 
 class Endpoint(NamedTuple):
@@ -25,6 +28,7 @@ class Endpoint(NamedTuple):
     describe: Callable[[], Response]
     edit: Callable[[str, Dataset | None], Response]
     run_for_editor: Callable[[str, Sequence[str], Dataset | None], Result]
+    hint: Callable[[str, Result], str]
 
 
 def blueprint(endpoint: Endpoint) -> Blueprint:
@@ -40,7 +44,10 @@ def blueprint(endpoint: Endpoint) -> Blueprint:
             return endpoint.describe()
         run = endpoint.run_for_editor if request.headers.get("Prefer") == "notes" else endpoint.run
         answer = run(text, result_formats(), _dataset())
-        return typed(answer.body, answer.media_type)
+        response = typed(answer.body, answer.media_type)
+        if answer.is_empty and (hint := endpoint.hint(text, answer)):
+            response.headers[HINT] = quote(hint[:MAX_HINT], string.punctuation.replace("%", " "))
+        return response
 
     return routes
 
@@ -77,4 +84,13 @@ def _dataset() -> Dataset | None:
         tuple(iri for iri in request.values.getlist(name) if iri and iri != RDFLIB_DEFAULT)
         for name in ("default-graph-uri", "named-graph-uri")
     )
+    if default and merged_view_iri() in default:
+        if len(set(default)) > 1 or named:
+            abort(400, "name the merged view alone; the sources' graphs are then the named ones")
+        return None
     return Dataset(default, named) if default or named else None
+
+
+def merged_view_iri() -> str:
+    """Gives the name that the service description has for the default graph."""
+    return url_for("descriptions.void", _external=True, _anchor="dataset")

@@ -13,6 +13,7 @@ MAX_SPAN = 150
 MAX_LABELS = 8
 MAX_RANKS = 20
 RADIUS = 130
+YEARS = range(1500, 2100)
 
 
 class Bar(NamedTuple):
@@ -49,7 +50,7 @@ class Network(NamedTuple):
 def bars(columns: Sequence[str], rows: Sequence[Row]) -> list[Bar]:
     """Gives a bar for each row of a whole number (a year) and an amount; none for other rows."""
     counts = _series(columns, rows)
-    if not any(counts.values()):
+    if not _are_amounts(list(counts.values())):
         return []
     first, last = min(counts), max(counts)
     years = range(first, last + 1) if last - first < MAX_SPAN else sorted(counts)[-MAX_SPAN:]
@@ -76,11 +77,16 @@ def _series(columns: Sequence[str], rows: Sequence[Row]) -> dict[int, int | floa
     for year, amount in (row.values() for row in rows):
         if year is None:
             continue
-        is_amount = type(amount) in (int, float) and 0 <= amount < math.inf
-        if type(year) is not int or year in amounts or not is_amount:
+        if type(year) is not int or year in amounts or type(amount) not in (int, float):
             return {}
         amounts[year] = amount
     return amounts
+
+
+def _are_amounts(numbers: Sequence[float]) -> bool:
+    """Years are no amounts: their bars would all be as long."""
+    are_years = all(number in YEARS for number in numbers if number)
+    return not are_years and all(0 <= number < math.inf for number in numbers)
 
 
 def ranks(table: Table) -> list[Rank]:
@@ -89,7 +95,7 @@ def ranks(table: Table) -> list[Rank]:
         return []
     at = int(table.columns[1] in table.numeric)
     amounts = [float(row[at].text or 0) for row in table.rows]
-    if not (any(amounts) and all(0 <= each < math.inf for each in amounts)):
+    if not _are_amounts(amounts):
         return []
     return [
         Rank(row[1 - at].text, row[at].text, round(100 * amount / max(amounts), 2))

@@ -11,10 +11,11 @@ from kg.errors import QueryError
 from kg.sparql.formats import SOLUTIONS
 from kg.sparql.messages import Dataset
 from kg.sparql.results import Result
-from kg.vocabulary import PREFIXES
+from kg.view import schema
+from kg.vocabulary import KNOWN_PREFIXES
 from kg.web import responses
 from kg.web.context import run, view, workspace
-from kg.web.pages.results import notes, result_values
+from kg.web.pages.results import NO_TRIPLES, notes, result_values
 
 routes = Blueprint("editor", __name__)
 CDN = "https://cdn.jsdelivr.net/npm/@zazuko/yasgui@4.6.2/build/"
@@ -40,8 +41,7 @@ def page(text: str, dataset: Dataset | None) -> Response:
             error.status,
             {"error": responses.shown(error), "place": _place(str(error), text)},
         )
-    queries = workspace().queries()
-    examples = [q for q in queries if not (q.error or any(p.is_needed for p in q.parameters))]
+    examples = list(schema.examples(view(), workspace().queries()))
     if yasgui := _yasgui():
         yasgui["answer"] = outcome.get("whole_answer")  # So that it need not ask again.
     response = responses.page(
@@ -58,7 +58,8 @@ def answer(text: str, formats: Sequence[str], dataset: Dataset | None) -> Result
     """Answers YASGUI. A result in JSON also has the notes that the plain editor shows, as HTML."""
     result = run(text, formats, dataset, explain=True)
     if result.media_type != SOLUTIONS["json"]:
-        return result
+        # YASGUI shows its own reply object in place of an empty body.
+        return Result(result.body or NO_TRIPLES.encode(), result.media_type)
     html = json.dumps(render_template("notes.html", **notes(text, result))).encode()
     return Result(result.body.rstrip()[:-1] + b',"notes":' + html + b"}", result.media_type)
 
@@ -76,13 +77,13 @@ def _yasgui() -> dict[str, object] | None:
     source = view().settings.yasgui
     if source == "off" or "plain" in request.args:
         return None
-    classes, properties = map(list, view().term_counts())
+    terms = schema.usable_terms(view())
     return {
         "js": _asset_link("js", source),
         "css": _asset_link("css", source),
-        "classes": classes,
-        "properties": properties,
-        "prefixes": PREFIXES,
+        "classes": [term for term in terms if schema.is_class(term)],
+        "properties": [term for term in terms if not schema.is_class(term)],
+        "prefixes": KNOWN_PREFIXES,
         "base": view().iris.base,
     }
 

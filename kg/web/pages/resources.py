@@ -4,12 +4,13 @@ from collections import defaultdict
 from functools import cache
 
 from flask import Blueprint, Response, abort, redirect, request
-from pyoxigraph import NamedNode, RdfFormat, Triple, parse
+from pyoxigraph import NamedNode, RdfFormat, parse
 from werkzeug.wrappers import Response as Redirect
 
 from kg.sparql.canned.parameters import is_iri
 from kg.sparql.results import Iri, Row
-from kg.vocabulary import PREFIXES, shipped, shorten
+from kg.view.schema import DEFINING, UNSTORED, ontology_triples, said
+from kg.vocabulary import shorten
 from kg.web.api.descriptions import as_rdf
 from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
 from kg.web.links import here
@@ -23,14 +24,9 @@ UNKNOWN = "this graph says nothing about that IRI"
 
 
 @cache
-def _triples(name: str) -> list[Triple]:
-    return [quad.triple for quad in parse(path=shipped("ontology") / name, format=RdfFormat.TURTLE)]
-
-
-@cache
 def _rows_by_subject(name: str) -> dict[str, list[Row]]:
     rows = defaultdict(list)
-    for subject, predicate, value in _triples(name):
+    for subject, predicate, value in ontology_triples(name):
         text = Iri(value.value) if isinstance(value, NamedNode) else value.value
         rows[subject.value].append({"property": Iri(predicate.value), "value": text})
     return dict(rows)
@@ -40,16 +36,20 @@ def _rows_by_subject(name: str) -> dict[str, list[Row]]:
 @routes.get("/ontology.<any(ttl, nt, rdf, jsonld):extension>")
 def ontology(extension: str = "") -> Response:
     if (extension := extension or choose(DOCUMENTS)) != "html":
-        files = ("kg.ttl", "dblp.ttl", "alignment.ttl", "shapes.ttl")
-        return as_rdf([triple for name in files for triple in _triples(name)], extension)
-    comment, (classes, properties) = PREFIXES["rdfs"] + "comment", view().term_counts()
-    own = [
-        (iri, next(row["value"] for row in rows if row["property"] == comment))
-        for iri, rows in _rows_by_subject("kg.ttl").items()
-    ]
+        files = (*DEFINING, "alignment.ttl", "shapes.ttl")
+        return as_rdf([triple for name in files for triple in ontology_triples(name)], extension)
+    comments, (classes, properties) = said("comment"), view().term_counts()
+    own = [(iri, comments[iri]) for iri in _rows_by_subject("kg.ttl")]
+    unstored = [(iri, comments[iri]) for iri in UNSTORED]
     used = [{"term": Iri(term), "uses": n} for term, n in (classes | properties).items()]
     aligned = _rows_by_subject("alignment.ttl")
-    return page("ontology.html", own=own, aligned=aligned, used=table_of(["term", "uses"], used))
+    return page(
+        "ontology.html",
+        own=own,
+        unstored=unstored,
+        aligned=aligned,
+        used=table_of(["term", "uses"], used),
+    )
 
 
 @routes.get("/resource")
@@ -62,7 +62,7 @@ def resource() -> Redirect:
     if (extension := choose(DOCUMENTS)) == "html":
         return table_page(iri)
     quads = parse(run(query_text("describe", resource=iri), ["nt"]).body, RdfFormat.N_TRIPLES)
-    defined = [triple for triple in _triples("kg.ttl") if triple.subject == NamedNode(iri)]
+    defined = [triple for triple in ontology_triples("kg.ttl") if triple.subject == NamedNode(iri)]
     if not (triples := defined + [quad.triple for quad in quads]):
         abort(404, UNKNOWN)
     return as_rdf(triples, extension)

@@ -7,12 +7,13 @@ from kg.sparql.formats import GRAPHS, SOLUTIONS
 from kg.sparql.messages import Dataset
 from kg.sparql.results import Result
 from kg.sparql.rewrites.paging import is_select, paged
-from kg.view.empty_results import why_empty
+from kg.view.hints import hint_for
 from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
 from kg.web.pages import charts
 from kg.web.pages.tables import table_of
 
 MAX_SHOWN = 200_000  # Characters of a graph.
+NO_TRIPLES = "# No triples."
 Values = dict[str, object]
 
 
@@ -31,7 +32,12 @@ def result_values(text: str, dataset: Dataset | None = None, *, is_own: bool = F
         raise
     if result.media_type != SOLUTIONS["json"]:
         graph = result.body.decode()
-        return {"graph": graph[:MAX_SHOWN], "is_cut": len(graph) > MAX_SHOWN, "formats": GRAPHS}
+        return {
+            "graph": graph[:MAX_SHOWN] if not result.is_empty else NO_TRIPLES,
+            "is_cut": len(graph) > MAX_SHOWN,
+            "reason": hint_for(view(), text, result) if is_own else "",
+            "formats": GRAPHS,
+        }
     rows = list(result)[:PAGE_SIZE]
     note_shown(rows)
     is_whole = number == 1 and len(result) <= PAGE_SIZE
@@ -39,21 +45,21 @@ def result_values(text: str, dataset: Dataset | None = None, *, is_own: bool = F
         "boolean": result.boolean,
         "whole_answer": result.body.decode() if is_whole else None,
         "table": table_of(result.columns, rows, is_tidy=not is_own),
-        **(notes(text, result) if number == 1 else {}),
+        **(notes(text, result, is_own=is_own) if number == 1 else {}),
         "number": number,
         "has_more": len(result) > PAGE_SIZE,
         "formats": SOLUTIONS,
     }
 
 
-def notes(text: str, result: Result) -> Values:
+def notes(text: str, result: Result, *, is_own: bool = True) -> Values:
     """Gives the values of `notes.html`: a chart, why there are no rows, and the plan."""
     rows = list(islice(result, PAGE_SIZE))
     bars = charts.bars(result.columns, rows) if len(result) <= PAGE_SIZE else []
     return {
         "bars": bars,
         "ranks": [] if bars else charts.ranks(table_of(result.columns, rows[: charts.MAX_RANKS])),
-        "reason": why_empty(view(), text, result),
+        "reason": hint_for(view(), text, result) if is_own or result.is_empty else "",
         "engine": result.engine,
         "steps": result.steps,
     }

@@ -27,7 +27,7 @@ def _public_counts() -> Screening:
     return screening(view(), view().public_sources)
 
 
-@routes.get("/sources")
+@routes.get("/sources", strict_slashes=False)
 def listing() -> Response:
     overlap = panel("source-overlap", MAX_LISTED)
     contributions, status = panel("source-contributions"), _public_status()

@@ -48,10 +48,14 @@ function completeFrom({ prefixes, properties, classes }) {
   Yasqe.defaults.autocompleters = ["variables", "kg-prefixes", "kg-property", "kg-class"];
 }
 
-// YASGUI marks a prefix that is not declared as an error.
-function declared(text, prefixes) {
-  const isLacking = (name) => new RegExp(`\\b${name}:`).test(text) && !new RegExp(`prefix\\s+${name}:`, "i").test(text);
-  return Object.keys(prefixes).filter(isLacking).map((name) => `PREFIX ${name}: <${prefixes[name]}>\n`).join("") + text;
+// YASGUI marks a prefix that is not declared as an error, so its parser starts with ours.
+function predeclare(prefixes) {
+  const { Yasqe } = Yasgui;
+  const makeMode = Yasqe.modes.sparql11;
+  Yasqe.modes.sparql11 = (...options) => {
+    const mode = makeMode(...options);
+    return { ...mode, startState: () => ({ ...mode.startState(), prefixes: { ...prefixes } }) };
+  };
 }
 
 // Gives each tab a place, above its table, for the chart, hint and plan that come with a result.
@@ -64,17 +68,22 @@ function follow(tab) {
   editor.on("queryResponse", (_, reply) => {
     const isJson = reply?.headers?.get("Content-Type")?.startsWith(RESULTS);
     notes.innerHTML = (isJson && JSON.parse(reply.content).notes) || "";
+    const hint = !isJson && reply?.headers?.get("Query-Hint");
+    if (hint) notes.append(Object.assign(document.createElement("p"), { className: "warning", textContent: decodeURIComponent(hint) }));
   });
   editor.on("changes", () => tab.handleYasqeBlur(editor)); // By itself, it saves only on blur.
 }
 
 function upgrade(settings) {
   const isShared = new URLSearchParams(location.search).has("query");
-  const text = declared(field.value, settings.prefixes);
+  const text = field.value;
   const plain = document.getElementById("plain");
   // YASGUI adds the edited query to the address as it is, so the first one must leave it.
   history.replaceState(null, "", isShared ? location.pathname : location.href);
   completeFrom(settings);
+  predeclare(settings.prefixes);
+  // YASGUI reads a shared link, whose query is in the fragment, only when it starts.
+  addEventListener("hashchange", () => location.hash.includes("query=") && location.reload());
   document.getElementById("rich").hidden = false;
   Yasgui.Yasqe.defaults.value = isShared ? "" : text;
   const yasgui = new Yasgui(document.getElementById("yasgui"), {
