@@ -8,6 +8,7 @@ from itertools import count
 from kg.errors import Error
 from kg.export.references import FORMATS, Reference, references
 from kg.model import Genre, Kind, Person, Work
+from kg.model.works import newest_first
 from kg.view.state import View
 
 SECTIONS: dict[str, str] = {
@@ -37,7 +38,7 @@ def reference_list(
     if by not in (None, "kind", "year"):
         raise Error(f"a list has sections by kind or by year, not by '{by}'")
     if query is None:
-        chosen = sorted(view.index.publications(), key=lambda p: (-(p.work.year or 0), p.path))
+        chosen = sorted(view.index.publications(), key=lambda p: (newest_first(p.work), p.path))
     else:
         chosen = view.publications_in(query)
     listed = references([*map(view.as_cited, chosen)], style, _sole_person(view, query or ""))

@@ -31,8 +31,8 @@ class Countries(ResolvedKind[Country]):
     has_shared_mentions = True
 
     def names(self, entity: Country) -> Sequence[str]:
-        return entity.name, entity.code
+        return entity.name, entity.code, *filter(None, SPELLINGS.get(entity.code, "").split(", "))
 
     def listing(self, entity: Country) -> Listing:
-        everyday = SPELLINGS.get(entity.code, "").split(", ")
-        return Listing(self.noun, [entity.name, *everyday], [entity.code])
+        name, code, *everyday = self.names(entity)
+        return Listing(self.noun, [name, *everyday], [code])

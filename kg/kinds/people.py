@@ -34,7 +34,8 @@ class People(ResolvedKind[Person]):
 
     def detail(self, entity: Person) -> str:
         note = ["could be several people"] if entity.is_ambiguous else entity.affiliations[:1]
-        return " · ".join([counted(entity.publication_count, "publication"), *note])
+        count = entity.publication_count
+        return " · ".join([counted(count, "publication") if count else "not an author here", *note])
 
     def facts(self, entity: Person) -> dict[str, str]:
         return {"names": "; ".join(entity.names), "pid": entity.pid, "orcid": entity.orcid}

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from kg.clean.directories import personal_identifier
 from kg.clean.identifiers import OLD_RESOLVER, doi_in_link, doi_url
-from kg.clean.venue_names import parse_venue
 from kg.iris import dblp_iri
 from kg.lift.quads import Quads, integer, link, term, text, year
 from kg.model import (
@@ -21,6 +19,7 @@ from kg.model import (
     Volume,
     Work,
 )
+from kg.model.short_venues import short_venue
 from kg.vocabulary import shipped, shorten
 
 CLASSES = {
@@ -48,7 +47,6 @@ STREAMS_BY_KIND = {
     Kind.PROCEEDINGS: "Conference",
 }
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-VOLUME_TITLE = re.compile(rf"{YEAR.pattern}|Proceedings|.{{60}}")
 SCHEMES = {"dblp": "datacite:dblp-record", "s2": "kg:s2"}
 ORCID, WIKIDATA = "https://orcid.org/", "http://www.wikidata.org/entity/"
 
@@ -83,7 +81,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     add(node, "dblp:pagination", text(work.pages))
     add(node, "dblp:publishedBy", text(work.publisher))
     add(node, "dblp:thesisAcceptedBySchool", text(work.school))
-    venue_name, is_whole = text(_short_venue(work)), work.kind in (Kind.BOOK, Kind.PROCEEDINGS)
+    venue_name, is_whole = text(short_venue(work)), work.kind in (Kind.BOOK, Kind.PROCEEDINGS)
     is_in_series = is_whole and work.series and _is_dblps_own(work, out)
     add(node, "dblp:publishedIn", text(work.series) if is_in_series else venue_name)
     add(node, "dblp:publishedInStream", out.node(publication.venue))
@@ -121,22 +119,6 @@ def _year_in_title(work: Work) -> int | None:
     """dblp's BibTeX has a conference's year only in the title of its volume."""
     match = YEAR.search(work.venue) if work.dblp.startswith("conf/") else None
     return int(match[0]) if match else None
-
-
-def _short_venue(work: Work) -> str:
-    """dblp's BibTeX has a volume's long title where its XML and its RDF have "KDD"."""
-    if not (work.dblp.startswith("conf/") and VOLUME_TITLE.search(work.venue)):
-        return work.venue
-    return _acronym(work.venue, work.dblp.split("/")[1])
-
-
-@lru_cache(maxsize=1024)
-def _acronym(title: str, key: str) -> str:
-    name = parse_venue(title)
-    spelled = next((word for word in re.findall(r"[^\W\d]+", title) if word.lower() == key), "")
-    own = name.acronym if name.host or not spelled else spelled
-    track = name.track if name.track.lower() in title.lower() else ""
-    return f"{own or spelled or key.upper()} {track}".rstrip()
 
 
 def _creators(publication: Publication, node: str, out: Quads) -> None:

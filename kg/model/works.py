@@ -219,3 +219,8 @@ class Work(Frozen, frozen=True):
             for block in affiliation.signers:
                 positions.setdefault(block, []).append(at)
         return positions
+
+
+def newest_first(work: Work) -> tuple[int, int]:
+    """A key to sort by. What has no year, or no month, comes after what has one."""
+    return -(work.year or 0), -(work.month or 0)

@@ -5,6 +5,7 @@ A new copy waits in the cache until a write commits it.
 
 import gzip
 import hashlib
+import io
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -40,6 +41,15 @@ class Copies:
     def is_intact(self, digest: str) -> bool:
         path = self.path(digest)
         return path.is_file() and digest_of(path) == digest
+
+    def holds(self, digest: str, data: bytes) -> bool:
+        """Tells whether a copy has these bytes. Gzip ends with its size, which rules most out."""
+        if not self.path(digest).is_file():
+            return False
+        with self.path(digest).open("rb") as file:
+            file.seek(max(file.seek(0, io.SEEK_END) - 4, 0))
+            size = int.from_bytes(file.read(), "little")
+        return size == len(data) and self.read(digest) == data
 
     def has_same_content(self, digest: str, other: str, elsewhere: "Copies | None" = None) -> bool:
         """Compares two copies, whose hashes differ if two versions of zlib packed them."""

@@ -1,16 +1,28 @@
 """Says what decisions are about now, what they have changed, and why one has lapsed."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from kg.clean.text import excerpt
-from kg.kinds import kind_of
-from kg.model import Decision, Entity, Venue
+from kg.kinds import DECIDABLE, kind_of
+from kg.model import (
+    Decision,
+    Entity,
+    InstitutionMention,
+    PersonMention,
+    Profile,
+    Venue,
+    VenueMention,
+)
 from kg.store.decided import sides_of
 from kg.view.lookup import Hit, hit
 from kg.view.renaming import reach
 from kg.view.state import View
 
+IDENTIFIER = re.compile(r"[a-z]+:\S+")
 Sides = list[Entity | None]  # For each term of a decision.
 
 
@@ -30,8 +42,24 @@ def entities_of(view: View, decision: Decision) -> Sides:
 def seen_in(view: View, decision: Decision) -> list[Seen]:
     sides = zip(decision.terms, entities_of(view, decision), strict=True)
     return [
-        Seen(decision.label(term), hit(view, entity) if entity else None) for term, entity in sides
+        Seen(_label(view, decision, term), hit(view, entity) if entity else None)
+        for term, entity in sides
     ]
+
+
+def _label(view: View, decision: Decision, term: str) -> str:
+    """Gives a name also for an identifier: the one that the sources give with it."""
+    if not IDENTIFIER.fullmatch(label := decision.label(term)):
+        return label
+    kind = DECIDABLE[decision.about]
+    about_term = replace(decision, terms=(term,))
+    for mention, _ in view.index.mentions(kind, kind.keys(about_term)):
+        match mention:
+            case VenueMention(names=(name, *_)) | InstitutionMention(name=name):
+                return name
+            case PersonMention(signature=signature) | Profile(names=(signature, *_)):
+                return str(signature.name)
+    return label
 
 
 def why_lapsed(view: View, decision: Decision) -> str:

@@ -56,8 +56,8 @@ def hit(view: View, entity: Entity) -> Hit:
 
 
 def search(view: View, wanted: fulltext.Search, limit: int, offset: int = 0) -> Found:
-    with_doi = by_doi(view, wanted.text)
-    found = Found(with_doi) if with_doi else find(view.index, wanted, offset + limit)
+    identified = by_doi(view, wanted.text) or _by_arxiv_id(view, wanted.text)
+    found = Found(identified) if identified else find(view.index, wanted, offset + limit)
     return found._replace(entities=found.entities[offset : offset + limit])
 
 
@@ -74,6 +74,11 @@ def kind_typed(text: str) -> Kind:
 def by_doi(view: View, text: str) -> list[Entity]:
     doi = ids.clean_doi(text[:1000])
     return by_identifier(view, f"doi:{doi}") if doi else []
+
+
+def _by_arxiv_id(view: View, text: str) -> list[Entity]:
+    arxiv_id = ids.arxiv_id(text[:1000]) or ids.arxiv_id(f"arXiv:{text[:100].strip()}")
+    return by_identifier(view, f"arxiv:{arxiv_id}") if arxiv_id else []
 
 
 def by_identifier(view: View, identifier: str) -> list[Entity]:

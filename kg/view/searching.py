@@ -1,6 +1,7 @@
 """Finds what people type: names in any order, initials, typos, years and pasted citations."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
@@ -9,13 +10,14 @@ from kg.clean.name_forms import typos_of
 from kg.clean.names import without_dblp_number
 from kg.clean.text import text_key, words
 from kg.kinds import kind_of
-from kg.model import Entity, Person, Venue
+from kg.model import Entity, Person, Publication, Venue
 from kg.store.index import Index, decode_entity
 from kg.store.search import MAX_WORDS, Search, search, spelled_out, term_counts
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 MAX_NAME_WORDS, MAX_NAMESAKES, MIN_CITATION, TELLING_WORDS = 5, 2000, 5, 12
-MAX_GUESSES = 5
+MAX_GUESSES, MAX_LETTERS = 5, 25
+COMMON = 3  # Entities with a word.
 MAX_CORRECTED = 8  # Words. A longer text is found sooner by those that are right.
 
 
@@ -27,8 +29,9 @@ class Found(NamedTuple):
 def find(index: Index, wanted: Search, limit: int) -> Found:
     """Tries each reading of the text in turn, the most literal first."""
     hits, typed = _as_typed(index, wanted, limit), list(words(wanted.text[:1000])[: 3 * MAX_WORDS])
-    if _may_be_misspelt_name(wanted, typed, hits) and (people := _misspelt_people(index, typed)):
-        name = " ".join(words(str(people[0].name)))
+    people = _people_meant(index, typed) if _may_be_misspelt_name(wanted, typed, hits) else []
+    if people:
+        name = " ".join(words(str(people[0].name) if typed[1:] else people[0].name.family))
         return Found(list({each.path: each for each in (*people, *hits)}.values())[:limit], name)
     if hits:
         return Found(hits)
@@ -45,9 +48,58 @@ def find(index: Index, wanted: Search, limit: int) -> Found:
 def _may_be_misspelt_name(wanted: Search, typed: list[str], hits: list[Entity]) -> bool:
     """Such a name finds hits too: as the beginnings of other words, or among a paper's authors."""
     is_open = wanted.kind in ("", "person") and not (wanted.years or wanted.venue)
-    names = (name for each in hits for name in kind_of(each).names(each))
+    # One word is exact only as a name's, since titles have many that are a slip from one.
+    named = (hit for hit in hits if typed[1:] or not isinstance(hit, Publication))
+    names = (name for hit in named for name in kind_of(hit).names(hit))
     is_exact = any(_misfit(tuple(typed), form) < 2 for n in names for form in (n, spelled_out(n)))
-    return is_open and 2 <= len(typed) <= MAX_NAME_WORDS and not is_exact
+    return is_open and 1 <= len(typed) <= MAX_NAME_WORDS and not is_exact
+
+
+def _is_common(index: Index, word: str) -> bool:
+    """Tells whether enough titles have a word for it to be meant as it is."""
+    return term_counts(index, [word]).get(word, 0) >= COMMON
+
+
+def _people_meant(index: Index, typed: list[str]) -> list[Person]:
+    if len(typed) == 1 and _is_common(index, typed[0]):
+        return []
+    if len(typed) == 1:
+        return _in_turns([*_respaced_people(index, typed), *_of_like_families(index, typed[0])])
+    return _respaced_people(index, typed) or _misspelt_people(index, typed)
+
+
+def _respaced_people(index: Index, typed: list[str]) -> list[Person]:
+    """Finds Garcia-Molina as "GarciaMolina", and DeWitt as "De Witt"."""
+    options = []
+    for at, word in enumerate(typed):
+        before, after = typed[:at], typed[at + 1 :]
+        options += [(*before, word + after[0], *after[1:])] if after else []
+        cuts = range(2, min(len(word), MAX_LETTERS) - 1)
+        options += [(*before, word[:cut], word[cut:], *after) for cut in cuts]
+    known = term_counts(index, sorted({word for option in options for word in option}))
+    return [
+        person
+        for option in options
+        if all(word in known for word in option)
+        for person in _matching(index, " ".join(f'"{word}"' for word in option))
+        if any(_misfit(option, name) < 2 for name in _spellings(person))
+    ][:MAX_GUESSES]
+
+
+def _of_like_families(index: Index, word: str) -> list[Person]:
+    """Gives the people whose family names are one slip away, the most prolific first."""
+    is_plain = word.isascii() and word.isalpha() and 1 < len(word) < MAX_LETTERS
+    known = term_counts(index, typos_of(word)) if is_plain else {}
+    people = _matching(index, " OR ".join(f'"{term}"' for term in known)) if known else []
+    return [person for person in people if not known.keys().isdisjoint(words(person.name.family))]
+
+
+def _in_turns(people: list[Person]) -> list[Person]:
+    """Puts one of each family name first, so that a common one does not crowd out the others."""
+    families = defaultdict(list)
+    for person in people:
+        families[text_key(person.name.family)].append(person)
+    return [person for turn in zip_longest(*families.values()) for person in turn if person]
 
 
 def _misspelt_people(index: Index, typed: list[str]) -> list[Person]:

@@ -8,6 +8,7 @@ from flask import Flask, current_app, g, request
 from kg.clean.text import without_quotations
 from kg.errors import Error
 from kg.iris import AREAS, dblp_iri
+from kg.model import Venue
 from kg.view.members import members_of
 from kg.vocabulary import PREFIXES, shorten
 from kg.web.context import view
@@ -15,7 +16,17 @@ from kg.web.showing import GLOBALS
 
 
 def install(app: Flask) -> None:
-    helpers = (href, page_of, here, source_page, dblp_iri, shorten, site_title, member_paths)
+    helpers = (
+        href,
+        page_of,
+        here,
+        source_page,
+        dblp_iri,
+        shorten,
+        site_title,
+        member_paths,
+        venue_label,
+    )
     app.jinja_env.globals.update({helper.__name__: helper for helper in helpers}, **GLOBALS)
     # The server hands out none of the user's files, and its pages load no other site's pictures.
     app.jinja_env.globals.update(file_of=lambda *_: "", picture_of=lambda *_: "")
@@ -76,6 +87,14 @@ def member_paths() -> list[str]:
             paths = []
         kept["kg.members"] = last = state, paths
     return list(last[1])
+
+
+def venue_label(path: str) -> str:
+    labels = g.setdefault("venue_labels", {})
+    if path not in labels:
+        venue = view().index.entity(path) if path else None
+        labels[path] = venue.label if isinstance(venue, Venue) else ""
+    return str(labels[path])
 
 
 def site_title() -> str:

@@ -79,7 +79,8 @@ def _finish(response: Response) -> Response:
     response.vary.update(["Accept", "Accept-Encoding"])
     if response.status_code == 200 and request.method in ("GET", "HEAD") and "view" in g:
         tag = f"{g.view.generation.number}-{len(body):x}-{zlib.crc32(body):x}"
-        headers["ETag"], headers["Cache-Control"] = f'W/"{tag}"', "no-cache"
+        headers["ETag"] = f'W/"{tag}"'
+        headers.setdefault("Cache-Control", "no-cache")
         if request.if_none_match.contains_weak(tag):
             response.status_code = 304
             return response

@@ -1,6 +1,7 @@
 """What the server's pages and the static site both show of a publication."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from markupsafe import Markup, escape
 from msgspec.structs import replace
@@ -9,7 +10,8 @@ from kg.clean.identifiers import doi_url
 from kg.clean.keywords import folded_keyword
 from kg.clean.rich_text import as_tagged
 from kg.export.citation import Citation
-from kg.model import RETRACTED, Work
+from kg.model import RETRACTED, Kind, Work
+from kg.model.short_venues import VOLUME_TITLE, short_venue
 from kg.model.showcase import Link, Showcase
 from kg.model.works import KIND_NAMES
 
@@ -22,7 +24,26 @@ def showcase(work: Work) -> Showcase:
     named = {each.url for each in own.links}
     urls = [url for url in Citation("", work).urls if url not in named][:MAX_URLS]
     dois = (Link("DOI", doi_url(doi)) for doi in work.dois)
-    return own._replace(links=(*dois, *(Link(_label(url), url) for url in urls), *own.links))
+    links = (*dois, *(Link(_label(url), url) for url in urls), *own.links)
+    return own._replace(links=tuple(_told_apart(links)))
+
+
+def _told_apart(links: Iterable[Link]) -> Iterator[Link]:
+    """Numbers the links whose label an earlier one has."""
+    seen = Counter[str]()
+    for link in dict.fromkeys(links):
+        seen[link.label] += 1
+        number = seen[link.label]
+        yield link._replace(label=f"{link.label} {number}") if number > 1 else link
+
+
+def listed_venue(work: Work, venue_label: str) -> str:
+    """Gives the venue for a list: "SIGMOD 2020" for a title that has a town and dates."""
+    if work.kind is not Kind.INPROCEEDINGS or not VOLUME_TITLE.search(work.venue):
+        return work.venue or venue_label
+    name = short_venue(work) if work.dblp.startswith("conf/") else venue_label
+    year = work.event_year or work.year
+    return f"{name} {year}" if name and year else name or work.venue
 
 
 def _label(url: str) -> str:
@@ -55,6 +76,7 @@ GLOBALS = {
     "title_of": title_of,
     "doi_url": doi_url,
     "keywords_of": keywords_of,
+    "listed_venue": listed_venue,
     "kind_names": KIND_NAMES,
     "retracted": RETRACTED,
     "shared_marks": shared_marks,

@@ -32,6 +32,8 @@ REFUSED = [
     ("sparql", {"query": "DROP ALL"}, "read-only"),
     ("sparql", {"query": "SELECT * { SERVICE <http://127.0.0.1:9/> { ?s ?p ?o } }"}, "allow"),
     ("sparql", {"query": "SELECT * { ?s ?p }"}, "line 1"),
+    ("search", {"words": "tides", "type": "venue"}, "not permitted"),
+    ("run_canned_query", {"name": "coauthor"}, "mean coauthors"),
     ("entity", {"id": "0000-0002-1825-0097"}, "search may find it"),
     ("run_canned_query", {"name": "ASK {}"}, "no canned query"),
     ("references", {"ids": ["10.5555/a"], "style": "/etc/style.csl"}, "apa"),

@@ -124,7 +124,7 @@ def test_a_killed_workbench_leaves_the_old_state_or_the_new(make, write, step, y
     folder = make(papers(0, 1)).folder
     (folder / "decisions.toml").touch()
     command = killed_at(step, "serve", "--edit", "--port", 0, "-w", folder)
-    fix = {"action": "fix", "id": "10.5555/0", "year": "1999", "was-year": "2020"}
+    fix = {"action": "fix", "id": "10.5555/0", "year": "1999"}
     with servers.process(*command, stderr=subprocess.PIPE, text=True) as server:
         address = next(line.split()[-1] for line in server.stderr if "token=" in line)
         origin = address.partition("/edit")[0]

@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Literal
 
 from kg.cli.assistant import texts
@@ -16,6 +17,9 @@ from kg.vocabulary import shorten
 
 MAX_VALUES = 30  # Of one property of an entity.
 MAX_IDS = 200
+# These say again what dblp's terms say, or only lead to the parts of the entity.
+REPEATING = ("swrc:", "dc", "foaf:", "datacite:", "dblp:hasSignature", "kg:reference")
+UNIQUE = ("dcterms:abstract", "dcterms:alternative", "dcterms:language", "swrc:booktitle")
 EXAMPLES = ("top-venues", "coauthors", "publications-by-country")
 Value = str | int | float | bool
 
@@ -57,6 +61,8 @@ class Tools:
             )
         lines = [texts.line((entity.type, entity.label, entity.detail, entity.iri))]
         for name, own in values.items():
+            if name.startswith(REPEATING) and name not in UNIQUE:
+                continue
             more = [f"… {len(own):,} in all; sparql gives the rest"] if own[MAX_VALUES:] else []
             lines.append(texts.line((name, " | ".join([*own[:MAX_VALUES], *more]))))
         lines += [
@@ -96,9 +102,12 @@ class Tools:
         return texts.catalogue(query for query in self._library.queries() if not query.error)
 
     def _canned(self, name: str) -> Canned:
-        if not (named := [query for query in self._library.queries() if query.name == name]):
-            raise Error(f"there is no canned query '{name[:100]}'; canned_queries lists them")
-        return named[0]
+        queries = {query.name: query for query in self._library.queries()}
+        if name not in queries:
+            near = ", ".join(get_close_matches(name[:100], queries))
+            advice = f"did you mean {near}?" if near else "canned_queries lists them"
+            raise Error(f"there is no canned query '{name[:100]}'; {advice}")
+        return queries[name]
 
     def run_canned_query(
         self, name: str, parameters: dict[str, Value | list[Value]] | None = None, offset: int = 0
@@ -109,7 +118,7 @@ class Tools:
         """
         query = self._canned(name)
         answer = _answer(self._library.query(name, parameters), offset)
-        return f"{query.summary}. {query.description}".strip() + f"\n{answer}"
+        return "\n".join(filter(None, (query.summary, query.description, answer)))
 
     def references(
         self, ids: list[str], style: Literal["apa", "ieee", "acm", "bibtex"] = "apa"

@@ -182,7 +182,7 @@ class Case:
                 yield Difference(
                     scheme,
                     value,
-                    f"no DOI for it, and none with the prefix {value.partition('/')[0]} in that venue",
+                    f"no DOI with the prefix {value.partition('/')[0]} in that venue",
                 )
 
     def _is_foreign(self, best: Match, doi: str) -> bool:

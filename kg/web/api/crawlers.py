@@ -1,5 +1,6 @@
 """Leads crawlers to the entities' pages, and away from queries and filters."""
 
+from collections.abc import Iterable
 from math import ceil
 
 from flask import Blueprint, Response, abort, request, url_for
@@ -35,6 +36,10 @@ def sitemap() -> Response:
 
 
 def _listing(root: str, item: str, addresses: list[str]) -> Response:
+    return typed(sitemap_xml(root, item, addresses), "application/xml")
+
+
+def sitemap_xml(root: str, item: str, addresses: Iterable[str]) -> str:
     items = "".join(f"<{item}><loc>{escape(each)}</loc></{item}>\n" for each in addresses)
     namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
-    return typed(f'<{root} xmlns="{namespace}">\n{items}</{root}>\n', "application/xml")
+    return f'<{root} xmlns="{namespace}">\n{items}</{root}>\n'

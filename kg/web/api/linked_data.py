@@ -1,7 +1,6 @@
 """Each entity's IRI, and its documents: https://www.w3.org/TR/cooluris/#r303uri"""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, request, url_for
@@ -22,7 +21,16 @@ from kg.web.api.descriptions import as_rdf, licence_iri
 from kg.web.context import note_shown, run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import DOCUMENTS, RDF, choose
-from kg.web.pages import country, institution, listing, person, publication, resources, venue
+from kg.web.pages import (
+    country,
+    institution,
+    listing,
+    person,
+    publication,
+    resources,
+    venue,
+    volume,
+)
 from kg.web.pages.panels import query_text
 from kg.web.responses import page, typed
 
@@ -33,7 +41,7 @@ PAGES: dict[type, Callable[[Any, str], Response]] = {
     Venue: venue.render,
     Institution: institution.render,
     Country: country.render,
-    Volume: partial(listing.listing_page, "volume.html"),
+    Volume: volume.render,
     Summary: lambda summary, iri: resources.table_page(iri),
 }
 LISTS = {FORMATS[name].extension: name for name in ("bibtex", "ris", "csv")}

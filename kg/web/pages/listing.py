@@ -15,7 +15,7 @@ from kg.sparql.canned.parameters import is_iri
 from kg.store.search import Search
 from kg.view.binding import as_in_graph
 from kg.view.lookup import hit, identify, search
-from kg.web.context import PAGE_SIZE, positive_parameter, view
+from kg.web.context import PAGE_SIZE, positive_parameter, run, view
 from kg.web.pages import charts
 from kg.web.pages.panels import Panel, panel, query_text, with_publications
 from kg.web.pages.styling import styled_list
@@ -71,6 +71,11 @@ def listing_page(template: str, entity: Entity, iri: str, own_panels: Panels = d
         values["since"] = _oldest_year_needed(years, number * PAGE_SIZE) or values["since"]
     publications = with_publications(panel(queries.publications, PAGE_SIZE, number, **values))
     return page(template, publications=publications, styles=STYLES, **shown, **own_panels())
+
+
+def size_of(volume_iri: str) -> int:
+    (row,) = run(f"SELECT (COUNT(*) AS ?n) {{ ?paper dblp:publishedAsPartOf <{volume_iri}> }}")
+    return int(row["n"])
 
 
 def publications_of(entity: Entity, iri: str) -> list[Publication]:

@@ -1,12 +1,15 @@
 """The page of a person."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from flask import Response
 
-from kg.model import Person
-from kg.web.context import PAGE_SIZE
+from kg.model import Kind, Person, Volume
+from kg.web.context import PAGE_SIZE, view
 from kg.web.pages import charts, schema_org
 from kg.web.pages.listing import filters, listing_page
-from kg.web.pages.panels import TOP, Panel, as_authors, panel, with_publications
+from kg.web.pages.panels import TOP, Panel, as_authors, panel
 
 MAX_COAUTHORS = 16
 # Of the people who could be this one, the first few are shown with some of their papers.
@@ -27,9 +30,32 @@ def _panels(person: Person, iri: str) -> dict[str, object]:
         "coauthors": coauthors,
         "network": charts.network(coauthors.rows, shared),
         "similar": _similar(iri) if is_in_doubt else None,
-        "edited": with_publications(panel("edited-by", PAGE_SIZE, editor=iri)),
+        "edited": _edited_without_record(iri),
         "schema": None if person.is_ambiguous else schema_org.of_person(person, iri),
     }
+
+
+def _edited_without_record(iri: str) -> Panel:
+    """Gives the volumes that are known only from their papers. The others are in the list."""
+    edited = panel("edited-by", PAGE_SIZE, editor=iri)
+    entities = view().entities(row["publication"] for row in edited.rows)
+    shown = {view().iris.of(v.path) for v in entities if isinstance(v, Volume) and _is_wanted(v)}
+    return replace(edited, rows=[row for row in edited.rows if row["publication"] in shown])
+
+
+def _is_wanted(volume: Volume) -> bool:
+    """Such a volume has only a year, a kind and a venue, so any other filter leaves it out."""
+    given = {name: str(value) for name, value in filters().items() if value}
+    year = volume.container.year or 0
+    tests: dict[str, Callable[[str], bool]] = {
+        "year": lambda text: year == int(text),
+        "since": lambda text: year >= int(text),
+        "until": lambda text: 0 < year <= int(text),
+        "kind": lambda text: text == Kind.PROCEEDINGS,
+        "inVenue": lambda text: view().iris.path(text) == volume.venue,
+        "hidePreprints": lambda _: True,
+    }
+    return all(name in tests and tests[name](text) for name, text in given.items())
 
 
 def _similar(iri: str) -> Panel:

@@ -9,8 +9,9 @@ from kg.model import ORDER_UNKNOWN, Kind, Publication
 from kg.model.works import KIND_NAMES
 from kg.view.explaining import explain
 from kg.view.lookup import hit
-from kg.web.context import PAGE_SIZE, view
+from kg.web.context import PAGE_SIZE, positive_parameter, view
 from kg.web.pages import schema_org
+from kg.web.pages.listing import size_of
 from kg.web.pages.panels import panel, with_publications
 from kg.web.responses import page
 
@@ -20,8 +21,9 @@ def render(publication: Publication, iri: str) -> Response:
         "Versions": panel("versions", PAGE_SIZE, publication=iri),
         "Cited by": panel("citers", PAGE_SIZE, publication=iri),
     }
-    if publication.work.kind in (Kind.PROCEEDINGS, Kind.BOOK):
-        related["Contents"] = panel("publications-in-volume", PAGE_SIZE, volume=iri)
+    number = positive_parameter("page", 1)
+    total = size_of(iri) if publication.work.kind in (Kind.PROCEEDINGS, Kind.BOOK) else 0
+    contents = total and panel("publications-in-volume", PAGE_SIZE, number, volume=iri)
     volume = view().index.entity(publication.part_of)
     institutions = map(view().index.entity, distinct(publication.institutions))
     cited = view().as_cited(publication)
@@ -32,6 +34,9 @@ def render(publication: Publication, iri: str) -> Response:
         work=view().as_shown(publication).work,
         corrected_name=view().corrected_name,
         iri=iri,
+        publications=contents and with_publications(contents),
+        total=total,
+        number=number,
         creators=panel("authors-in-order", publication=iri),
         kinds=KIND_NAMES,
         institutions=[hit(view(), each) for each in institutions if each],

@@ -73,7 +73,10 @@ def report() -> Response:
     counts = _public_counts()
     rows = [dict(zip(("what", "source", "count"), row, strict=True)) for row in counts.rows()]
     table = table_of(["what", "source", "count"], rows)
-    return page("report.html", counts=table, listed=page_of(counts.removed))
+    listed = page_of(counts.removed)
+    ids = {id for removed in listed.items for id in (removed.record, removed.kept)}
+    records = {record.id: (record, path) for record, path in view().index.records_with(ids)}
+    return page("report.html", counts=table, listed=listed, records=records)
 
 
 @routes.get("/report.csv")

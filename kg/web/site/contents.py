@@ -7,6 +7,7 @@ from kg.clean.keywords import folded_keyword
 from kg.clean.text import fold
 from kg.kinds import kind_of
 from kg.model import Entity, Person, Publication
+from kg.model.works import newest_first
 from kg.resolve.paths import slug
 from kg.view.members import members_of
 from kg.view.state import View
@@ -32,7 +33,7 @@ def contents_of(view: View) -> Contents:
     for paper in map(view.as_cited, view.index.publications()):
         is_ours = not members or not members.isdisjoint((*paper.authors, *paper.editors))
         (papers if is_ours else left_out).append(paper)
-    papers.sort(key=lambda paper: (-(paper.work.year or 0), fold(paper.work.title), paper.path))
+    papers.sort(key=lambda paper: (*newest_first(paper.work), fold(paper.work.title), paper.path))
     lists: dict[str, dict[str, list[Publication]]] = {name: defaultdict(list) for name in SECTIONS}
     labels: dict[str, str] = {}
     for paper in papers:

@@ -5,21 +5,25 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from jinja2 import Environment, FileSystemLoader, TemplateError
+from pyoxigraph import RdfFormat, parse, serialize
 
 from kg.clean.numbers import counted
 from kg.clean.text import excerpt
 from kg.errors import Error
 from kg.export.references import STYLES
 from kg.export.scholar import citation_tags
+from kg.ingest.batches import batched
 from kg.jobs.destination import Destination
 from kg.jobs.exporting import bibliography
 from kg.kinds import lift
-from kg.model import Entity, Publication
+from kg.model import Publication
 from kg.model.showcase import Showcase
 from kg.model.works import KIND_NAMES
 from kg.store import redirects
 from kg.store.outputs import site_listing
 from kg.view.state import View
+from kg.vocabulary import PREFIXES
+from kg.web.api.crawlers import PER_SITEMAP, sitemap_xml
 from kg.web.showing import GLOBALS, keywords_of
 from kg.web.site.assets import Assets
 from kg.web.site.contents import contents_of, keyword_path
@@ -52,6 +56,7 @@ class Site:
             file_of=self._file_of,
             picture_of=lambda paper, picture: picture.url or self._file_of(paper, picture.file),
             member_paths=lambda: members,
+            venue_label=lambda path: contents.labels.get(path, ""),
             styles=STYLES,
             site_title=lambda: view.settings.title,
             url_for=lambda _, filename="": f"{self._root}static/{filename}",
@@ -62,7 +67,7 @@ class Site:
     def files(self) -> Iterator[File]:
         papers = self._contents.papers
         for paper in papers:
-            yield from self._publication(paper)
+            yield self._publication(paper)
         for section, heading in self._contents.headings.items():
             yield from self._section(section, heading)
         selected = [each for each in papers if Showcase.of(each.work).is_selected]
@@ -72,7 +77,8 @@ class Site:
         yield self._page(
             "publications", "list", heading="Publications", papers=papers, has_file=True
         )
-        yield from self._downloads("publications", papers, None)
+        yield self._download("publications", papers)
+        yield self._rdf()
         yield self._page("search", "search")
         yield from self._redirects()
         for name in ASSETS:
@@ -81,7 +87,7 @@ class Site:
         yield from data_files(self._view, self._contents, self._bibtex)
         yield from ((name, path.read_bytes()) for name, path in self.assets.copies.items())
         yield ".nojekyll", b""  # Or GitHub Pages would leave out the names that start with "_".
-        yield self._sitemap()
+        yield from self._sitemaps()
 
     def notes(self) -> Iterator[str]:
         """Says what the site lacks."""
@@ -108,47 +114,59 @@ class Site:
         render = self._jinja.get_template(f"site/{template}.html").render
         return f"{path}.html", render(root=self._root, path=path, **values).encode()
 
-    def _publication(self, paper: Publication) -> Iterator[File]:
+    def _publication(self, paper: Publication) -> File:
         bibtex, tags = self._bibtex[paper.path], citation_tags(paper.work)
         keywords = {text: keyword_path(folded) for folded, text in keywords_of(paper.work).items()}
         values = {"entity": paper, "bibtex": bibtex, "tags": tags, "keywords": keywords}
-        yield self._page(paper.path, "publication", **values)
-        yield from self._downloads(paper.path, [paper], paper)
+        return self._page(paper.path, "publication", **values)
 
     def _section(self, section: str, heading: str) -> Iterator[File]:
         rows = []
         for path, papers in self._contents.lists[section].items():
             label, entity = self._contents.labels[path], self._contents.entities.get(path)
-            # A file for each of a paper's thousand authors would name them all again.
-            has_file = section != "people" or all(len(p.authors) <= MAX_SIGNERS for p in papers)
+            # A file for each author would repeat a paper as often. The page can make it too.
+            has_file = section != "people" or (
+                bool(self._contents.members) and all(len(p.authors) <= MAX_SIGNERS for p in papers)
+            )
             values = {"heading": label, "papers": papers, "entity": entity, "has_file": has_file}
             yield self._page(path, "list", **values)
-            yield from self._downloads(path, papers if has_file else [], entity)
+            if has_file:
+                yield self._download(path, papers)
             rank = int(label) if section == "years" else len(papers)
             rows.append((-rank, label, path, len(papers)))
         ranked = [(path, label, count) for _, label, path, count in sorted(rows)]
         yield self._page(section, "directory", heading=heading, rows=ranked)
 
-    def _downloads(
-        self, path: str, papers: list[Publication], entity: Entity | None
-    ) -> Iterator[File]:
-        if papers or not entity:
-            yield f"{path}.bib", "".join(self._bibtex[paper.path] for paper in papers).encode()
-        if entity:
-            yield f"{path}.ttl", "".join(sorted(lift([entity], self._view.iris).lines())).encode()
+    def _download(self, path: str, papers: list[Publication]) -> File:
+        return f"{path}.bib", "".join(self._bibtex[paper.path] for paper in papers).encode()
+
+    def _rdf(self) -> File:
+        entities = [*self._contents.papers, *self._contents.entities.values()]
+        lines = "".join(sorted(lift(entities, self._view.iris).lines()))
+        triples = (quad.triple for quad in parse(lines, RdfFormat.N_TRIPLES, lenient=True))
+        turtle = serialize(triples, format=RdfFormat.TURTLE, prefixes=PREFIXES)
+        return "publications.ttl", turtle or b""
 
     def _redirects(self) -> Iterator[File]:
         for old in redirects.retired(self._view.index):
             if (new := self._view.successor(old)) in self._pages:
                 yield self._page(old, "moved", successor=new)
 
-    def _sitemap(self) -> File:
+    def _sitemaps(self) -> Iterator[File]:
         # A sitemap wants whole addresses, which only a base_iri of the site's own can give.
         base = self._view.iris.base
-        is_local = urlsplit(base).hostname in ("localhost", "127.0.0.1")
+        if urlsplit(base).hostname in ("localhost", "127.0.0.1"):
+            return
         pages = ["index", "publications", *self._contents.headings, *sorted(self._pages)]
-        template = self._jinja.get_template("site/sitemap.xml")
-        return "sitemap.xml", template.render(base="" if is_local else base, pages=pages).encode()
+        parts = list(batched((f"{base}{page}.html" for page in pages), PER_SITEMAP))
+        names = (
+            [f"sitemap-{n + 1}.xml" for n in range(len(parts))] if parts[1:] else ["sitemap.xml"]
+        )
+        for name, addresses in zip(names, parts, strict=True):
+            yield name, sitemap_xml("urlset", "url", addresses).encode()
+        if parts[1:]:
+            index = sitemap_xml("sitemapindex", "sitemap", [base + name for name in names])
+            yield "sitemap.xml", index.encode()
 
 
 def _some(names: list[str]) -> str:

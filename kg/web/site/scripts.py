@@ -43,7 +43,7 @@ def _entries(view: View, contents: Contents) -> Iterator[tuple[str, str, str, st
             str(work.year or ""),
             *work.keywords,
             *own.awards,
-            *work.dois,
+            *(id.partition(":")[2] for id in work.identifiers if id.startswith(("doi:", "arxiv:"))),
         )
         yield paper.path, shown.label, shown.detail, with_spellings(texts)
 

@@ -3,6 +3,7 @@
 // Matches typed words against the words of the static site's entries, which are folded alike.
 const STROKED = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", æ: "ae", œ: "oe", þ: "th", ß: "ss", ς: "σ" };
 const UMLAUTS = { ä: "ae", ö: "oe", ü: "ue", ø: "oe" };
+const BEFORE_ID = /^\s*(?:(?:https?:\/\/)?(?:\w+\.)?(?:doi\.org|arxiv\.org\/(?:abs|pdf))\/|(?:doi|arxiv):\s*)/i;
 const MIN_CORRECTED = 4; // Letters. One slip in a shorter word makes another word.
 
 function wordsOf(text) {
@@ -34,7 +35,8 @@ function matcherOf(entries) {
     return [forms[0].length === 1 ? begun : surest, [...begun, ...near]];
   }
 
-  return (text) => {
+  return (typed) => {
+    const text = typed.replace(BEFORE_ID, "").replace(/(?<=\d{4}\.\d{4,5})(v\d+)?(\.pdf)?\s*$/, "");
     const spelled = wordsOf(text.normalize().toLowerCase().replace(/[äöüø]/g, (letter) => UMLAUTS[letter]));
     const meanings = wordsOf(text).slice(0, 20).map((word, at) => meaningsOf([word, spelled[at]]));
     const sure = having(meanings.map(([surest]) => surest));

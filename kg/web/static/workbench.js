@@ -1,15 +1,24 @@
 "use strict";
 
-const upload = document.querySelector("#upload, #references");
-if (upload) {
-  document.addEventListener("dragover", (event) => event.preventDefault());
-  document.addEventListener("drop", (event) => {
-    if (!event.dataTransfer.files.length) return; // Dropped text goes into its box.
-    event.preventDefault();
-    upload.querySelector("[type=file]").files = event.dataTransfer.files;
-    upload.submit();
-  });
+const upload = () => document.querySelector("#upload, #references");
+document.addEventListener("dragover", (event) => upload() && event.preventDefault());
+document.addEventListener("drop", (event) => {
+  if (!upload() || !event.dataTransfer.files.length) return; // Dropped text goes into its box.
+  event.preventDefault();
+  upload().querySelector("[type=file]").files = event.dataTransfer.files;
+  upload().submit();
+});
+
+// During a build the page is brought up to date in place, since a reload would cancel a download.
+async function followBuild() {
+  while (document.getElementById("reloads")) {
+    await new Promise((resolve) => setTimeout(resolve, 500));
+    const text = await fetch(location.href).then((reply) => reply.text(), () => "");
+    const main = new DOMParser().parseFromString(text, "text/html").querySelector("main");
+    if (main) document.querySelector("main").replaceWith(main);
+  }
 }
+followBuild();
 
 // One pair shows at a time. An answer is sent in the background, in order, while the next shows.
 const pairs = [...document.querySelectorAll(".pair")];
@@ -17,13 +26,20 @@ const answers = new Map(); // The id of each answered pair's decision.
 const failed = new Set(); // These pairs stay on the screen until they are answered or skipped.
 let [current, unsent, sending] = [0, 0, Promise.resolve()];
 
+const active = () => pairs.find((pair) => failed.has(pair)) ?? pairs[current]; // It has the keys.
+
 function show() {
-  pairs.forEach((pair, at) => (pair.hidden = at !== current && !failed.has(pair)));
+  for (const [at, pair] of pairs.entries()) {
+    pair.hidden = at !== current && !failed.has(pair);
+    pair.ariaCurrent = pair === active() ? "true" : null;
+  }
+  document.getElementById("last")?.toggleAttribute("hidden", current > 0);
   document.getElementById("unsent").textContent = unsent ? `Saving ${unsent}…` : "";
   if (current < pairs.length || unsent || failed.size) return;
   const next = new URL(location);
   next.searchParams.set("skip", Number(next.searchParams.get("skip")) + pairs.length - answers.size);
-  location.assign(next);
+  next.searchParams.set("last", answers.get(pairs.at(-1)) ?? ""); // So that it can be taken back.
+  location.replace(next);
 }
 
 function send(pair, address, decision, onFailure) {
@@ -63,7 +79,7 @@ for (const pair of pairs) {
     if (!button) return;
     event.preventDefault();
     if (event.detail > 1) return; // The second click of a double one would answer an unseen pair.
-    if (button.dataset.key === "b") goBack();
+    if (button.dataset.key === "b") pair === pairs[current] && goBack();
     else answer(pair, button);
     show();
   });
@@ -77,10 +93,16 @@ if (pairs.length) {
     const link = event.target.closest("a[href]");
     if (!link || !unsent || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    sending.then(() => failed.size || location.assign(link.href));
+    sending.then(() => failed.size || link.click());
   });
+}
+
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+if (document.querySelector("[data-key]")) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.closest("input")) return;
-    [...(pairs[current]?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === event.key)?.click();
+    const forms = [active(), current === 0 && document.getElementById("last")].filter(Boolean);
+    const buttons = forms.flatMap((form) => [...form.querySelectorAll("[data-key]")]);
+    buttons.find((button) => button.dataset.key === event.key)?.click();
   });
 }

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from io import BytesIO
+from pathlib import Path
 from typing import IO
 
 from kg.clean.identifiers import clean_doi
@@ -16,6 +17,7 @@ from kg.harvest.service import digest
 from kg.ingest.writing import Write
 from kg.model import Decision
 from kg.store import uploads
+from kg.store.copies import Copies
 from kg.store.lock import is_locked
 from kg.view.state import View
 from kg.view.status import Report
@@ -34,6 +36,9 @@ class State:
 class Editor:
     def __init__(self, workspace: Workspace) -> None:
         self.state = State()
+        self.repeats: dict[
+            str, str
+        ] = {}  # The uploads that are held back, with their twins' names.
         self._workspace = workspace
         self._workspace.progress = self._note
         self._writer = ThreadPoolExecutor(1)
@@ -64,7 +69,7 @@ class Editor:
         self._last = self._writer.submit(run)
         return self._last
 
-    def add(self, files: Iterable[tuple[str, IO[bytes]]], pasted: str) -> None:
+    def add(self, view: View, files: Iterable[tuple[str, IO[bytes]]], pasted: str) -> None:
         """Adds uploads, and a pasted text: DOIs, URLs and harvests, or else a file's content."""
         folder = self._workspace.folder
         sources = [str(uploads.keep(folder, name, stream)) for name, stream in files]
@@ -76,7 +81,16 @@ class Editor:
             sources.append(str(uploads.keep(folder, name, BytesIO(pasted.encode()))))
         if not sources:
             raise Error("choose a file, or paste something")
+        self.repeats = _repeats(view, (path for path in sources if path not in lines))
+        self._add([source for source in sources if source not in self.repeats])
 
+    def add_again(self, upload: str) -> None:
+        """Adds an upload that was held back, though a source has the same content."""
+        if not self.repeats.pop(upload, None):
+            raise Error("that upload is no longer waiting; upload it again")
+        self._add([upload])
+
+    def _add(self, sources: list[str]) -> None:
         def change(write: Write) -> None:
             write.intake.is_lenient = True
             write.intake.add(dict.fromkeys(sources))
@@ -104,6 +118,20 @@ class Editor:
     def wait(self) -> None:
         """Returns when all that has been asked for so far is done, or has failed."""
         self._writer.submit(lambda: None).result()
+
+
+def _repeats(view: View, paths: Iterable[str]) -> dict[str, str]:
+    """Finds the files that have the bytes of another source, which a review would count twice."""
+    copies, stored = Copies(view.folder), view.manifest.stored
+    added, repeats = {source.location for source in stored}, {}
+    earlier: dict[bytes, str] = {}
+    for path in dict.fromkeys(path for path in paths if os.path.realpath(path) not in added):
+        data = Path(path).read_bytes()
+        twins = (source.name for source in stored if copies.holds(source.hash, data))
+        if twin := earlier.get(data) or next(twins, ""):
+            repeats[path] = twin
+        earlier.setdefault(data, Path(path).name)
+    return repeats
 
 
 def _remote(text: str) -> str:

@@ -37,4 +37,5 @@ def install(app: Flask, secret: str) -> None:
     def protect(response: Response) -> Response:
         if request.blueprint == "workbench":
             response.headers["X-Frame-Options"] = "DENY"
+            response.headers["Cache-Control"] = "no-store"  # Back must not show an earlier state.
         return response

@@ -13,7 +13,7 @@ from kg.jobs.bibliography.writing import Bibliography
 from kg.jobs.deciding import decision
 from kg.jobs.verify.checking import verify_offline
 from kg.kinds import kind_of
-from kg.model import Venue
+from kg.model import Entity, Publication, Venue
 from kg.store.decisions import ACTIONS, decision_in, id_of, table_for
 from kg.store.outputs import Outputs
 from kg.view.decisions import seen_in, why_lapsed
@@ -51,7 +51,7 @@ def refused(error: Error) -> Response:
 def sources() -> Response:
     is_busy, state, status = editor().is_busy, editor().state, status_of(view())
     problems = problems_of(view(), [source.name for source in status.sources])
-    values = {"status": status, "problems": page_of(problems)}
+    values = {"status": status, "problems": page_of(problems), "repeats": editor().repeats}
     return page("workbench/sources.html", reloads=is_busy, state=state, **values)
 
 
@@ -67,13 +67,15 @@ def confirm_removal() -> Response:
 def change_sources() -> Response:
     if "remove" in request.form:
         editor().remove(view(), request.form["remove"])
+    elif "again" in request.form:
+        editor().add_again(request.form["again"])
     elif "refresh" in request.form:
         editor().refresh()
     else:
         files = [
             (each.filename, each.stream) for each in request.files.getlist("files") if each.filename
         ]
-        editor().add(files, request.form.get("text", ""))
+        editor().add(view(), files, request.form.get("text", ""))
     return redirect(url_for(".sources"), 303)
 
 
@@ -120,21 +122,29 @@ def _entity_page(iri: str, error: str = "") -> Response:
     chosen = identify(view(), iri)
     values: dict[str, Any] = {
         "explanation": explain(view(), chosen),
-        "fields": kind_of(chosen).fixable(chosen),
+        "fields": _present_values(chosen),
     }
     values["reach"] = reach(view().index, chosen) if isinstance(chosen, Venue) else ""
     return page("workbench/entity.html", 400 if error else 200, error=error, **values)
 
 
+def _present_values(entity: Entity) -> dict[str, str]:
+    shown = view().as_shown(entity) if isinstance(entity, Publication) else entity
+    return kind_of(entity).fixable(shown)
+
+
 @routes.post("/decisions")
 def decide() -> Response:
-    """Takes a form of an entity's page. The form says what it showed, so only changes are saved."""
+    """Takes a form of an entity's page. Only what differs from the present values is saved."""
     form, action = request.form, request.form.get("action", "")
     ids = [each for each in form.getlist("id") if each.strip()]
-    shown = {name[4:]: value for name, value in form.items() if name.startswith("was-")}
-    fields = {n: form[n] for n, was in shown.items() if form.get(n, was).split() != was.split()}
     if action not in ACTIONS or not ids:
         raise Error("that is no decision")
+    present = _present_values(identify(view(), ids[0])) if action == "fix" else {}
+    typed_in = {name: " ".join(form[name].split()) for name in present if name in form}
+    fields = {
+        name: text for name, text in typed_in.items() if text.split() != present[name].split()
+    }
     try:
         if action == "fix" and not fields:
             raise Error("nothing was changed")
@@ -161,7 +171,9 @@ def history() -> Response:
 @routes.post("/undo")
 def undo() -> Response:
     editor().undo(request.form.get("decision", ""))
-    return _done(url_for(".history"))
+    queue = request.form.get("queue", "")
+    is_queue = queue.partition("?")[0] in (url_for(".review"), url_for(".merges"))
+    return _done(queue if is_queue else url_for(".history"))
 
 
 @routes.get("/publications.<extension>")
