@@ -13,9 +13,17 @@ from kg import Library
 from tests.formats import listing
 from tests.servers import BIN, bibkg
 
+SMALLER = {
+    "with dblp's terms alone": 'vocabularies = ["dblp"]',
+    "without a graph": "store_graph = false",
+}
 
-def full_build(sources, workspace):
+
+def full_build(sources, workspace, settings=""):
     shutil.rmtree(workspace, ignore_errors=True)
+    if settings:
+        workspace.mkdir()
+        (workspace / "kg.toml").write_text(settings)
     seconds, peak = weighed(BIN / "kg", "add", sources, "-w", workspace)
     return seconds, peak, sum(source.read for source in Library(workspace).status().sources)
 
@@ -46,6 +54,13 @@ def run(bench):
         "against `bulk_load` + `optimize`", f"{bulk:.0f} s, {bulk_peak:.1f} GB: {full / bulk:.2f}×"
     )
     report("peak memory", f"{peak:.1f} GB")
+    for name, settings in SMALLER.items():
+        seconds, peak, _ = full_build(bench.bibtex, scratch, settings)
+        size = sum(path.stat().st_size for path in scratch.glob("cache/**/*")) / 1e9
+        report(
+            name, f"{seconds:.0f} s, {peak:.1f} GB, on disk {size:.2f} GB: {seconds / bulk:.2f}×"
+        )
+        shutil.rmtree(scratch)
     changes(bench, workspace, full)
     edits(bench)
     siblings(bench)

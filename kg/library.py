@@ -83,13 +83,13 @@ class Library:
 
         def change(write: "Write") -> None:
             write.intake.takes_all, write.intake.may_replace, write.is_strict = all, replace, strict
-            write.intake.add((os.fspath(each) for each in sources), name, wanted, encoding)
+            write.intake.add((os.fspath(source) for source in sources), name, wanted, encoding)
 
         return self._workspace.write(change, scheduler, may_create=True)
 
     def remove(self, *sources: Place) -> Report:
         return self._workspace.write(
-            lambda write: write.intake.remove(*(os.fspath(each) for each in sources))
+            lambda write: write.intake.remove(*(os.fspath(source) for source in sources))
         )
 
     def refresh(self, *, scheduler: str | None = None) -> Report:

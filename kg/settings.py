@@ -63,6 +63,7 @@ class Settings(Section, frozen=True):
     base_iri: Base = "http://localhost:8000/"
     keep_dblp_iris: bool = False
     vocabularies: tuple[Vocabulary, ...] = VOCABULARIES
+    store_graph: bool = True
     identifiers_only: bool = False
     members: tuple[str, ...] = ()
     assets: str = ""
@@ -94,6 +95,7 @@ ABOUT = {
     "base_iri": "Where the graph is published; every IRI starts with it",
     "keep_dblp_iris": "Give what dblp knows dblp's own IRIs",
     "vocabularies": 'With only "dblp", what the others repeat is left out',
+    "store_graph": "Without the graph, a build is quicker and smaller, but answers no SPARQL",
     "identifiers_only": "Merge publications on identifiers alone",
     "members": "The people to whose publications `kg site` is narrowed",
     "assets": "A folder with the PDFs and pictures that `kg site` is to copy",

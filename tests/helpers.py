@@ -38,6 +38,11 @@ def program(name):
     return shutil.which(name) or lacking(f"the program {name}")
 
 
+def tex_package(name):
+    if subprocess.run([program("kpsewhich"), f"{name}.sty"], capture_output=True).returncode:
+        lacking(f"the TeX package {name}")
+
+
 def npm_file(path):
     return (
         NODE_MODULES / path

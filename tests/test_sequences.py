@@ -197,11 +197,12 @@ class User:
 
     def restore_older_lasting_files(self):
         """An upload whose file is deleted has only our copy, which the older manifest lacks."""
-        self.refresh()
-        folder, held = self.library.folder, self.held.copy()
+        self.any_file()  # So that the edit below need not add one.
+        folder = self.library.folder
         older = {n: data for n, data in lasting_files(folder).items() if "/" not in n}
         self.edit()
         self.refresh()
+        held = self.held.copy()
         self.upload()
         (upload,) = self.held.keys() - held.keys()
         self.overwritten.add(self.bytes.pop(upload))

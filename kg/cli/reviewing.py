@@ -54,12 +54,12 @@ def conflicts(
         header = ["paper", "verdict", "reviewer", "email", "author", "evidence"]
         (print_csv if format is ConflictFormat.csv else table)(header, map(astuple, rows))
         return
-    pairs = [each for each in rows if each.paper and each.reviewer]
-    if lacking := next((each.reviewer for each in pairs if not each.email), None):
+    pairs = [row for row in rows if row.paper and row.reviewer]
+    if lacking := next((pair.reviewer for pair in pairs if not pair.email), None):
         raise Error(f"HotCRP knows reviewers by email, and {lacking} has none in {reviewers}")
     print_csv(
         ["paper", "action", "email"], dict.fromkeys((c.paper, "conflict", c.email) for c in pairs)
     )
-    unknown = (each.reviewer or each.author for each in rows if not (each.paper and each.reviewer))
+    unknown = (row.reviewer or row.author for row in rows if not (row.paper and row.reviewer))
     for name in dict.fromkeys(unknown):
         say(f"not found, so not checked for shared papers: {name}")

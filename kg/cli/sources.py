@@ -92,7 +92,10 @@ def status(
     print(f"{counts} under {totals.base_iri}\n")
     header = ["source", "format", "read", "skipped", "merged away", "unique", "problems", "note"]
     figures = attrgetter("read", "skipped", "merged", "unique", "problems", "error")
-    table(header, ([each.name, ", ".join(each.formats), *figures(each)] for each in totals.sources))
+    table(
+        header,
+        ([source.name, ", ".join(source.formats), *figures(source)] for source in totals.sources),
+    )
 
 
 def problems(

@@ -49,7 +49,9 @@ class Citation(NamedTuple):
             for key, text in work.extra
             if key.removeprefix("bibtex:") in PUBLIC
         )
-        unmarked = tuple(replace(each, mark="") if each.mark else each for each in work.authors)
+        unmarked = tuple(
+            replace(author, mark="") if author.mark else author for author in work.authors
+        )
         shown = replace(work, extra=public, venue=work.full_venue, authors=unmarked)
         return cls(generated_key(publication), shown)
 

@@ -65,6 +65,8 @@ def _form(character: str) -> str:
     if script := SCRIPTS.get(unicodedata.decomposition(character).partition(" ")[0]):
         is_own = form and from_latex(f"{{{form}}}") == character  # Such as ™.
         return f"{{{form}}}" if is_own else f"{{\\{script}{{{in_ascii(plain)}}}}}"
+    if plain[0] == " ":  # An accent that stands by itself.
+        return f"{{{form}}}" if form else character
     if plain != character and (plain.isascii() or not form):  # A ligature, or a letter in a font.
         return typeset(plain)
     return f"{{{form}}}" if form else character

@@ -33,7 +33,7 @@ class Network(NamedTuple):
 
 def network(kind: str, publications: Sequence[Publication], min_weight: int) -> Network:
     references = (each for p in publications for each in p.work.reference_list if each.other_key)
-    dois = {each.other_key: each.key for each in references}
+    dois = {reference.other_key: reference.key for reference in references}
     cliques = [sorted({dois.get(n, n) for n in NODES[kind](each)} - {""}) for each in publications]
     nodes = Counter(node for clique in cliques for node in clique)
     if kind == "cocitation":  # Most works are cited once, and their links would drown the others.
@@ -41,9 +41,9 @@ def network(kind: str, publications: Sequence[Publication], min_weight: int) -> 
         cliques = [[work for work in clique if nodes[work] >= least] for clique in cliques]
     elif kind == "coupling":
         citers = defaultdict(list)
-        for each in publications:
-            for work in {dois.get(key, key) for key in each.cited_works}:
-                citers[work].append(each.path)
+        for publication in publications:
+            for work in {dois.get(key, key) for key in publication.cited_works}:
+                citers[work].append(publication.path)
         cliques = [*map(sorted, citers.values())]
     else:
         cliques = [clique for clique in cliques if len(clique) <= MAX_CLIQUE]

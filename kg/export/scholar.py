@@ -21,8 +21,8 @@ def citation_tags(work: Work) -> list[tuple[str, object]]:
     first, _, last = work.pages.partition("-")
     tags: list[tuple[str, object]] = [
         ("title", work.title),
-        *(("author", inverted(each.name)) for each in work.authors),
-        *(("editor", inverted(each.name)) for each in work.editors),
+        *(("author", inverted(author.name)) for author in work.authors),
+        *(("editor", inverted(editor.name)) for editor in work.editors),
         ("publication_date", work.year),
         (VENUE_TAGS.get(work.kind, ""), work.venue or work.school or work.publisher),
         ("volume", work.volume),

@@ -53,6 +53,6 @@ def _cells(citation: Citation) -> dict[str, object]:
 
 
 def _names(signatures: Iterable[Signature]) -> str:
-    text = "; ".join(listed(each.name) for each in signatures)
+    text = "; ".join(listed(signature.name) for signature in signatures)
     # Without a semicolon, "Ruiz Sol, Ana Luz" would read as two people.
     return f"{text};" if ";" not in text and split_names(text) not in ([], [text]) else text

@@ -33,6 +33,9 @@ def build(
     pool: Pool,
 ) -> None:
     generation.folder.mkdir(parents=True)
+    if not recipe.has_counts:
+        index.add_counts({}, afresh=True)
+        return
     needs_columns = recipe.has_graph and sum(index.totals().values()) >= MIN_ENTITIES
     size = changes.size + sum(edit.size for edit in edits)
     is_small = size <= min(MAX_PATCHED, MAX_PATCHED_SHARE * index.size() + ALWAYS_PATCHED)

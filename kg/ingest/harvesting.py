@@ -69,10 +69,13 @@ def signed_by(owner: Owner, record: Record) -> Record:
     if not (work.authors or work.editors) and names:
         alone = (Signature(names[0], orcid=owner.orcid),)
         return replace(record, work=replace(work, authors=alone, truncated=True))
-    fitting = [each for each in work.authors if any(could_be_same(each.name, n) for n in names)]
+    fitting = [
+        author for author in work.authors if any(could_be_same(author.name, n) for n in names)
+    ]
     if len(fitting) != 1 or fitting[0].orcid or any(s.orcid == owner.orcid for s in work.authors):
         return record
     authors = (
-        replace(each, orcid=owner.orcid) if each in fitting else each for each in work.authors
+        replace(author, orcid=owner.orcid) if author in fitting else author
+        for author in work.authors
     )
     return replace(record, work=replace(work, authors=tuple(authors)))

@@ -139,7 +139,7 @@ class Intake:
         if name in others:
             raise Error(f"another folder has the name '{name}'; choose another, or `kg remove` it")
         name = name or (known.name if known else free_name(name_parts(location), 1, others))
-        inside = [each for each in self._sources.values() if is_under(each.location, location)]
+        inside = [value for value in self._sources.values() if is_under(value.location, location)]
         for source in inside:
             if known and name != known.name:
                 source = replace(
@@ -240,7 +240,7 @@ class Intake:
     def _remove(self, given: str) -> None:
         name, place = given.rstrip("/"), self.addresses.location(locate(given))
         sources, folders = list(self._sources.values()), list(self._folders.values())
-        if gone := [each for each in sources if each.name == name]:
+        if gone := [source for source in sources if source.name == name]:
             place = gone[0].location
         elif not any(is_under(location, place) for location in (*self._sources, *self._folders)):
             namesakes = [folder.location for folder in folders if folder.name == name]
@@ -248,10 +248,10 @@ class Intake:
                 raise Error(f"'{name}' fits {' and '.join(namesakes)}; give the folder's path")
             place = namesakes[0] if namesakes else place
         dropped = [folder for folder in folders if is_under(folder.location, place)]
-        gone = gone or [each for each in sources if is_under(each.location, place)]
+        gone = gone or [source for source in sources if is_under(source.location, place)]
         if not (gone or dropped or (gone := [s for s in sources if is_under(s.name, name)])):
             raise NotFoundError(f"there is no source '{given}'; `kg status` lists them")
-        self._sources = {each.location: each for each in sources if each not in gone}
+        self._sources = {source.location: source for source in sources if source not in gone}
         self._folders = {each.location: each for each in folders if each not in dropped}
         for at, folder in self._folders.items():
             inside = (s.location for s in gone if is_under(s.location, at) and not s.is_gone)
@@ -270,7 +270,7 @@ class Intake:
 
     def still_holds(self, before: Source) -> bool:
         """Tells whether any source has the bytes that this one had, so that none are lost."""
-        return any(each.hash == before.hash for each in self._sources.values())
+        return any(value.hash == before.hash for value in self._sources.values())
 
     def reject(self, source: Source, cause: str, *, is_loss: bool = False) -> None:
         """Fails the command for a source that the user named. Others keep what they gave before."""

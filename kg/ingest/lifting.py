@@ -17,7 +17,7 @@ ENTITY_BATCH, RECORD_BATCH = 400_000, 4_000_000
 IN_CACHE = 15_000  # Lifting so little at a time stays in the processor's cache: twice as fast.
 
 
-class Job(NamedTuple):
+class LiftingJob(NamedTuple):
     iris: Iris
     source: str | None  # None for the default graph.
     named: bool
@@ -34,7 +34,7 @@ class Chunk(NamedTuple):
     size: int  # In entities or records.
 
 
-def lift_batch(job: Job) -> Chunk:
+def lift_batch(job: LiftingJob) -> Chunk:
     pieces: list[bytes] = []
     counts: Counter[str] = Counter()
     for payloads in batched_by_size(job.entities, IN_CACHE):
@@ -56,16 +56,16 @@ def _record_size(record: Placed) -> int:
     return len(record[0])
 
 
-def _job_size(job: Job) -> int:
+def _job_size(job: LiftingJob) -> int:
     """Counts half of its bytes, since lifting is the quickest of the stages."""
     return (sum(map(len, job.entities)) + sum(map(_record_size, job.records))) // 2
 
 
-def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator[Job]:
+def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator[LiftingJob]:
     # Blank nodes are shared only within one chunk, so the statements stay together.
     batches = batched_by_size(index.records_in(source), RECORD_BATCH, _record_size)
-    yield Job(iris, source, named, [], next(batches, []), index.statements(source))
-    yield from (Job(iris, source, named, [], batch) for batch in batches)
+    yield LiftingJob(iris, source, named, [], next(batches, []), index.statements(source))
+    yield from (LiftingJob(iris, source, named, [], batch) for batch in batches)
 
 
 def chunks(
@@ -74,14 +74,14 @@ def chunks(
     """Lifts the default graph, then those of the `sources`, as triples unless `named`."""
     stats = index.source_stats() if sources else {}
 
-    def jobs() -> Iterator[Job]:
+    def jobs() -> Iterator[LiftingJob]:
         for batch in batched_by_size(index.all_payloads(), ENTITY_BATCH):
-            yield Job(iris, None, False, batch, [])
+            yield LiftingJob(iris, None, False, batch, [])
         for name in (name for name in stats if not stats[name].is_empty):
             yield from _source_jobs(index, iris, name, named)
 
     done, entities = 0, sum(index.totals().values())
-    total = entities + sum(each.records + each.people for each in stats.values())
+    total = entities + sum(value.records + value.people for value in stats.values())
     for chunk in pool.map(lift_batch, (job._replace(gap=gap) for job in jobs()), _job_size):
         yield chunk
         pool.progress("writing the graph", done := done + chunk.size, total)

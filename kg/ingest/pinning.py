@@ -71,7 +71,7 @@ def _of_records(
         described = DESCRIBED.fullmatch(term)
         id = described[1] if described else term
         records = [r for r, _ in index.records_with([id]) if id in (r.id, *r.work.identifiers)]
-        subjects = tuple(Subject.of(each.work) for each in sorted(records, key=lambda r: r.id))
+        subjects = tuple(Subject.of(record.work) for record in sorted(records, key=lambda r: r.id))
         if subjects:
             is_one = all(
                 distance(subjects[0].fingerprint, s.fingerprint) is not None for s in subjects
@@ -130,5 +130,5 @@ def _cost_of_naming(entity: object, text: str) -> float | None:
     if text.lower() in map(str.lower, (*entity.records, *entity.work.identifiers)):
         return 0
     titles = (replace(each, identifiers=()) for each in entity.fingerprints)
-    costs = (distance(replace(each, title=text), each) for each in titles)
+    costs = (distance(replace(title, title=text), title) for title in titles)
     return min((cost for cost in costs if cost is not None), default=None)

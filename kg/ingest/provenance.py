@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from kg.ingest.reading import Reading
+from kg.ingest.reading import SourceContent
 from kg.iris import Iris
 from kg.lift.provenance import lift_lines, lift_records, lift_source
 from kg.model import Profile, Record
@@ -28,7 +28,7 @@ class SourceEdit:
         return RECORD_SIZE * (len(self.gone) + len(self.new)) + LINE_SIZE * len(self.shifted)
 
 
-def store(index: IndexWriter, name: str, reading: Reading | None) -> SourceEdit:
+def store(index: IndexWriter, name: str, reading: SourceContent | None) -> SourceEdit:
     """Puts a reading into the index in place of the last one; or, for None, removes the source."""
     old, (now, ids) = index.lines_in(name), (reading.lines, reading.ids) if reading else ({}, {})
     left = old.keys() - now.keys()

@@ -16,7 +16,7 @@ from kg.harvest import service_of
 from kg.ingest.contexts import Contexts, digest_of
 from kg.ingest.harvesting import pages_of
 from kg.ingest.pool import Pool
-from kg.ingest.reading_jobs import Found, Job, Result, read_part
+from kg.ingest.reading_jobs import Found, ReadingJob, Result, read_part
 from kg.ingest.rows import as_row
 from kg.ingest.spool import Scratch, Spool
 from kg.kinds import PUBLICATIONS
@@ -48,7 +48,7 @@ class Step(NamedTuple):
 
 
 @dataclass(eq=False)
-class Reading:
+class SourceContent:
     """All that one source gave."""
 
     stats: SourceStats
@@ -65,10 +65,10 @@ class Reading:
 
     def extend(self, part: Result, lines_before: int) -> None:
         stats = self.stats
-        for each in part.records:
-            self.lines[each.mention] = each.line and each.line + lines_before
-            self.ids[each.mention] = each.id
-            stats.records += each.stage == PUBLICATIONS.stage
+        for record in part.records:
+            self.lines[record.mention] = record.line and record.line + lines_before
+            self.ids[record.mention] = record.id
+            stats.records += record.stage == PUBLICATIONS.stage
         self.problems += (replace(p, line=p.line and p.line + lines_before) for p in part.problems)
         self.statements += part.statements
         self.error, self.why_empty = self.error or part.error, self.why_empty or part.why_empty
@@ -122,7 +122,7 @@ class Reader:
 
     def changed(
         self, sources: Sequence[Source], known: Mapping[str, SourceStats]
-    ) -> dict[str, Reading]:
+    ) -> dict[str, SourceContent]:
         """Reads the sources that differ from what is `known`, and those whose context does."""
         new = [s for s in sources if s.name not in known or known[s.name].version != s.content]
         readings = self._read({source: {} for source in new})
@@ -131,13 +131,13 @@ class Reader:
         has_copy = self._copies.is_intact
         return readings | self._read({s: new for s, new in outdated.items() if has_copy(s.hash)})
 
-    def _read(self, sources: Mapping[Source, Mapping[int, bytes]]) -> dict[str, Reading]:
+    def _read(self, sources: Mapping[Source, Mapping[int, bytes]]) -> dict[str, SourceContent]:
         """Reads sources, each given with the contexts of its parts by their numbers."""
-        readings = {source.name: Reading(SourceStats(source.content)) for source in sources}
+        readings = {source.name: SourceContent(SourceStats(source.content)) for source in sources}
         uses = Counter[str]()
         for step, part in self._steps(sources):
             self.rows.update((row.id, row) for row in part.rows)
-            records = [self._numbered(each, uses) for each in part.records]
+            records = [self._numbered(record, uses) for record in part.records]
             reading = readings[step.source]
             reading.parts[step.digest] = part = replace(part, records=records, rows=[])
             reading.extend(part, step.lines_before)
@@ -170,7 +170,7 @@ class Reader:
         waiting: deque[tuple[Step, Result | None]] = deque()
         done, total = 0, sum(self._copies.path(each.hash).stat().st_size for each in sources)
 
-        def unknown_jobs() -> Iterator[Job]:
+        def unknown_jobs() -> Iterator[ReadingJob]:
             nonlocal done
             for source, contexts in sources.items():
                 known = msgpack.decode(self._index.parts(source.name) or encode({}), type=Parts)
@@ -201,11 +201,11 @@ class Reader:
         jobs = self._jobs(source) if self._copies.is_intact(source.hash) else ()
         return (job.part for job, _ in jobs if job.part)
 
-    def _jobs(self, source: Source) -> Iterator[tuple[Job, int]]:
+    def _jobs(self, source: Source) -> Iterator[tuple[ReadingJob, int]]:
         """Yields a job for each part, with the number of stored bytes that have been read."""
         from kg.readers.parts import Part, cut
 
-        job, path = Job(source.name, source.slice), self._copies.path(source.hash)
+        job, path = ReadingJob(source.name, source.slice), self._copies.path(source.hash)
         if service_of(source.location):
             for page, replaced in pages_of(source, self._copies):
                 if page.records.keys() - replaced:

@@ -25,7 +25,7 @@ OUTSIDE_SLICE = "none is within its --only and --years"
 NO_PUBLICATION = "it describes no publication in a way that bibkg knows"
 
 
-class Job(Struct, frozen=True):
+class ReadingJob(Struct, frozen=True):
     """All on which the result depends. Where the part stands in its source plays no role."""
 
     source: str
@@ -73,7 +73,7 @@ class Result(Struct):
         self.records.append(Found(id, id, record.line, row.stage, row.id))
 
 
-def read_part(job: Job) -> bytes:
+def read_part(job: ReadingJob) -> bytes:
     try:
         return encode(Result(job.error) if job.error else _read(job))
     except UnreadableError as error:
@@ -85,7 +85,7 @@ def read_part(job: Job) -> bytes:
         return encode(Result(f"bibkg has a fault ({type(error).__name__}) that this file meets"))
 
 
-def _read(job: Job) -> Result:
+def _read(job: ReadingJob) -> Result:
     from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
     from kg.readers.bibliometrics import unused_columns
     from kg.readers.bibtex.context import Context, NeedsContextError

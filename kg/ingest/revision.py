@@ -15,7 +15,7 @@ from kg.ingest.log import Log
 from kg.ingest.own_statements import OwnSources
 from kg.ingest.pinning import pinned
 from kg.ingest.pool import Pool
-from kg.ingest.reading import Reader, Reading
+from kg.ingest.reading import Reader, SourceContent
 from kg.ingest.spool import Scratch
 from kg.ingest.update import Update
 from kg.ingest.vetting import vetted_readings
@@ -37,8 +37,10 @@ from kg.vocabulary import VOCABULARIES
 def recipe_for(settings: Settings) -> Recipe:
     vocabularies = tuple(name for name in VOCABULARIES if name in settings.vocabularies)
     iris = Iris(settings.base, settings.keep_dblp_iris, vocabularies)
-    has_graph, version = not settings.endpoint, current_version()
-    return Recipe(iris, settings.identifiers_only, has_graph, version, settings.own_sources)
+    has_graph = settings.store_graph and not settings.endpoint
+    has_counts = settings.store_graph or bool(settings.endpoint)
+    version, own_sources = current_version(), settings.own_sources
+    return Recipe(iris, settings.identifiers_only, has_graph, version, own_sources, has_counts)
 
 
 def _inputs_of(sources: Iterable[Source], decisions: Iterable[Decision]) -> str:
@@ -57,7 +59,7 @@ class Revision(ExitStack):
         self._workspace, self._recipe, self._base, self._pool = workspace, recipe, base, pool
         self._generation = cache.next_generation(workspace)
         self._built = (base.generation, base.build, base.files) if base else None
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[str, SourceContent] = {}
         folder, number = self._generation.folder.parent, self._generation.number
         path = cache.current_index(workspace) if base else cache.index_path(workspace, number)
         with ExitStack() as opened:
@@ -91,13 +93,16 @@ class Revision(ExitStack):
 
     def is_current(self, intake: Intake, decisions: DecisionsFile) -> bool:
         """Tells whether the last generation can stay."""
-        inputs = _inputs_of(intake.stored, decisions.decisions)
-        return self._is_in_step and self._base is not None and self._base.inputs == inputs
+        wanted = _inputs_of(intake.stored, decisions.decisions), self._recipe
+        base = self._base
+        return self._is_in_step and base is not None and (base.inputs, base.recipe) == wanted
 
     def build(self, intake: Intake, decisions: DecisionsFile) -> None:
         """Stores the readings, resolves what they and the decisions affect, and lifts that."""
         index, recipe, base, readings = self.index, self._recipe, self._base, self._readings
-        previous = Generation(self._workspace, base.generation) if base else None
+        previous = (
+            Generation(self._workspace, base.generation) if base and base.recipe == recipe else None
+        )
         names = [*(self.known.keys() - {source.name for source in intake.stored}), *readings]
         edits = [provenance.store(index, name, readings.pop(name, None)) for name in names]
         index.drop_unused_surveys()

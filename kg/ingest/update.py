@@ -72,9 +72,9 @@ class Update:
             self._lost[row.stage].add(row.id)
         for row in new:
             self._gained[row.stage][row.id] = row
-        on_people = [each for each in decisions if each.about == PEOPLE.plural]
+        on_people = [decision for decision in decisions if decision.about == PEOPLE.plural]
         papers = {s.paper: as_row(s.paper) for d in on_people for s in d.all_subjects if not s.path}
-        decided = as_rows(each for each in decisions if each.about != PEOPLE.plural)
+        decided = as_rows(decision for decision in decisions if decision.about != PEOPLE.plural)
         decided.setdefault(PUBLICATIONS.stage, []).extend(papers.values())
         for kind in RESOLVED:
             if kind is PEOPLE:

@@ -6,7 +6,7 @@ from functools import cache
 from kg.clean.numbers import counted
 from kg.ingest.comparing import Comparison, compare
 from kg.ingest.intake import Intake
-from kg.ingest.reading import Reader, Reading
+from kg.ingest.reading import Reader, SourceContent
 from kg.model import Change
 from kg.store.index import Index, SourceStats
 from kg.store.manifest import Source
@@ -18,17 +18,19 @@ REPLACE = "to take it as it is, use `kg add --replace`"
 
 def vetted_readings(
     intake: Intake, reader: Reader, index: Index
-) -> tuple[dict[str, Reading], list[Change]]:
+) -> tuple[dict[str, SourceContent], list[Change]]:
     """Reads what the index lacks, and has the intake take back what would be a loss."""
     known = index.source_stats()
     # A cache that is missing or behind does not know what the sources held. Their copies do.
     stored = reader.changed(intake.stored_before, known)
 
-    def earlier(name: str) -> Reading:
-        held = Reading(SourceStats(""), index.lines_in(name), statements=index.statements(name))
+    def earlier(name: str) -> SourceContent:
+        held = SourceContent(
+            SourceStats(""), index.lines_in(name), statements=index.statements(name)
+        )
         return stored.get(name, held)
 
-    def lacking(readings: dict[str, Reading]) -> dict[str, Reading]:
+    def lacking(readings: dict[str, SourceContent]) -> dict[str, SourceContent]:
         stats = {name: reading.stats for name, reading in (stored | readings).items()}
         return reader.changed(intake.stored, known | stats)
 
@@ -43,12 +45,14 @@ def vetted_readings(
 
 
 class Vetting:
-    def __init__(self, intake: Intake, reader: Reader, earlier: Callable[[str], Reading]) -> None:
+    def __init__(
+        self, intake: Intake, reader: Reader, earlier: Callable[[str], SourceContent]
+    ) -> None:
         """`earlier` gives what the source of a name held before this write."""
         self._intake, self._reader, self._earlier = intake, reader, cache(earlier)
         self._compared = cache(self._compare)
 
-    def refuse_losses(self, readings: dict[str, Reading]) -> None:
+    def refuse_losses(self, readings: dict[str, SourceContent]) -> None:
         """Drops the readings that are not accepted, and has their sources stay as they were."""
         for source in (each for each in self._intake.stored if each.name in readings):
             before, reading = self._intake.before(source), readings[source.name]
@@ -61,7 +65,7 @@ class Vetting:
             if cause:
                 del readings[source.name]
 
-    def _loss(self, before: Source, source: Source, reading: Reading) -> str:
+    def _loss(self, before: Source, source: Source, reading: SourceContent) -> str:
         """Says why new content would be a loss that nobody asked for, or gives ""."""
         is_moved = before.location != source.location
         is_narrowed = source.slice not in (None, before.slice) and not is_moved
@@ -87,9 +91,9 @@ class Vetting:
         cause = f"the new content fits {found.kept:,} of its {had}, so it seems to be another file"
         return f"{cause}; to keep both, add it under another --name, or {REPLACE}"
 
-    def follow_renames(self, readings: Mapping[str, Reading]) -> None:
+    def follow_renames(self, readings: Mapping[str, SourceContent]) -> None:
         """Lets a folder's new file take the place of one that is gone, if it is an edit of that."""
-        new = [each for each in self._intake.new_in_folders() if each.name in readings]
+        new = [folder for folder in self._intake.new_in_folders() if folder.name in readings]
         for gone in self._intake.gone_from_folders() if new else ():
             shares = {each: self._share_kept(gone, readings[each.name]) for each in new}
             heir = max(shares, key=shares.__getitem__, default=None)
@@ -97,14 +101,14 @@ class Vetting:
                 self._intake.follow(gone, heir)
                 new.remove(heir)
 
-    def _share_kept(self, gone: Source, reading: Reading) -> float:
+    def _share_kept(self, gone: Source, reading: SourceContent) -> float:
         found, statements = self._compared(gone.name, reading), self._earlier(gone.name).statements
         if not found.had:
             return len(set(statements).intersection(reading.statements)) / (len(statements) or 1)
         # Another database's export of the same search fits too, but has no record word for word.
         return found.kept / found.had if found.same or found.had <= FEW else 0
 
-    def changes(self, readings: Mapping[str, Reading]) -> Iterator[Change]:
+    def changes(self, readings: Mapping[str, SourceContent]) -> Iterator[Change]:
         """Yields a change for each source that is new, renamed or removed, or has other records."""
         for source in (each for each in self._intake.stored if each.name in readings):
             reading, before = readings[source.name], self._intake.before(source)
@@ -127,7 +131,7 @@ class Vetting:
         for source in self._intake.dropped():
             yield Change(source.name, 0, 0, len(self._earlier(source.name).lines))
 
-    def _compare(self, name: str, reading: Reading) -> Comparison:
+    def _compare(self, name: str, reading: SourceContent) -> Comparison:
         old, new = self._earlier(name).lines, reading.lines
         gone, fresh = [id for id in old if id not in new], [id for id in new if id not in old]
         found = compare(self._reader.records(gone), self._reader.records(fresh))
@@ -135,7 +139,7 @@ class Vetting:
         return found._replace(same=found.same + len(old) - len(gone), shortened=shortened)
 
 
-def _marks_ends(reading: Reading) -> bool:
+def _marks_ends(reading: SourceContent) -> bool:
     from kg.readers.formats import FORMATS
 
     return all(FORMATS[name].marks_end for name in reading.stats.formats if name in FORMATS)

@@ -39,7 +39,8 @@ class Write:
         self._workspace, self._recipe, self._pool = workspace, recipe_for(settings), pool
         self._publisher = Publisher(workspace, is_catching_up=is_catching_up)
         self._last = last = cache.current_stamp(workspace)
-        self._base = last if last and last.recipe == self._recipe else None  # To build on.
+        has_same_index = last and last.recipe.with_graph == self._recipe.with_graph
+        self._base = last if has_same_index else None  # To build on.
         self._cached = last.manifest if last else Manifest()
         sources = recalled(self._publisher.listed, self._cached, workspace)
         self.intake = Intake(workspace, sources, settings, bool(self._base), pool.progress)

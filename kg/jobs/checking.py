@@ -27,7 +27,7 @@ SLOWNESS = 4  # Checking a byte counts as so many bytes of other work.
 REBUILD = "delete the workspace's cache folder, and it is built again from the stored sources"
 
 
-class Job(NamedTuple):
+class ShapeCheck(NamedTuple):
     iris: Iris
     payloads: list[bytes]
     store: str | None
@@ -74,7 +74,7 @@ def _graph_faults(view: View) -> Iterator[str]:
     index, store = view.index, str(view.generation.graph) if view.stamp.recipe.has_graph else None
     paths = index.paths()
     batches = batched_by_size(index.all_payloads(), BATCH_BYTES)
-    jobs = (Job(view.iris, batch, store) for batch in batches)
+    jobs = (ShapeCheck(view.iris, batch, store) for batch in batches)
     total = index.size() // BATCH_BYTES + 1
     with Pool(view.progress) as pool:
         results = pool.map(check_batch, jobs, lambda job: SLOWNESS * sum(map(len, job.payloads)))
@@ -88,7 +88,7 @@ def _graph_faults(view: View) -> Iterator[str]:
             yield f"the store has {count} triples instead of {index.triples()}; {REBUILD}"
 
 
-def check_batch(job: Job) -> tuple[list[str], set[str]]:
+def check_batch(job: ShapeCheck) -> tuple[list[str], set[str]]:
     """Gives the faults, and the paths that these entities link to."""
     entities = [decode_entity(payload) for payload in job.payloads]
     text = "".join(lift(entities, job.iris).lines())

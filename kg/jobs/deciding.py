@@ -118,7 +118,7 @@ def _side(view: View, entity: Entity, in_full: bool) -> Side:
 
 
 def _of_records(records: Sequence[Record]) -> Side:
-    return Side(records[0].id, tuple(Subject.of(each.work) for each in records), records)
+    return Side(records[0].id, tuple(Subject.of(record.work) for record in records), records)
 
 
 def _of_person(view: View, person: Person, in_full: bool) -> Side:
@@ -207,7 +207,7 @@ def _record_parts(view: View, paper: Publication, given: Sequence[str]) -> list[
 
 def _named_parts(view: View, entity: Entity, names: Sequence[str]) -> list[Side]:
     if isinstance(entity, Publication):
-        return [_of_records([each]) for each in view.records(entity) if each.id in names]
+        return [_of_records([record]) for record in view.records(entity) if record.id in names]
     if isinstance(entity, Institution):
         countries = {m.name: m.country for m in sorted(_addresses(view, entity), key=str)}
         return [Side(term_for(name, countries.get(name, ""))) for name in names]

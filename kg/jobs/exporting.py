@@ -121,7 +121,7 @@ def _chosen(
 
 def bibliography(publications: Iterable[Publication], format_name: str) -> Iterator[str]:
     """Writes publications for the public: without private fields, and under generated keys."""
-    citations = (Citation.of(each, with_extras=False) for each in publications)
+    citations = (Citation.of(publication, with_extras=False) for publication in publications)
     return bibliographies.FORMATS[format_name].write(citations)
 
 

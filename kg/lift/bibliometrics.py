@@ -12,7 +12,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     out.add(node, "kg:openAccess", text(work.open_access))
     if terms := work.terms:
         own = work.author_keywords
-        out.add_all(node, "kg:keyword", (text(folded_keyword(each)) for each in terms))
+        out.add_all(node, "kg:keyword", (text(folded_keyword(term)) for term in terms))
         out.add_all(node, "kg:authorKeyword", map(text, own))
         out.add_all(node, "kg:foldedAuthorKeyword", (text(folded_keyword(each)) for each in own))
         out.add_all(node, "kg:indexTerm", map(text, work.index_terms))
@@ -34,8 +34,12 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
 
 def _affiliations(publication: Publication, node: str, out: Quads) -> None:
     work = publication.work
-    out.add_all(node, "kg:affiliation", (text(each.text) for each in work.affiliations))
-    out.add_all(node, "kg:authorCountry", (text(each.country) for each in work.affiliations))
+    out.add_all(
+        node, "kg:affiliation", (text(affiliation.text) for affiliation in work.affiliations)
+    )
+    out.add_all(
+        node, "kg:authorCountry", (text(affiliation.country) for affiliation in work.affiliations)
+    )
     out.add_all(node, "kg:institution", map(out.node, publication.institutions))
     by_signer = work.affiliations_by_signer()
     for ordinal, signature in enumerate(work.authors, 1):

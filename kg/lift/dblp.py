@@ -109,7 +109,7 @@ def _is_dblps_own(work: Work, out: Quads) -> bool:
 
 def _citation(work: Work) -> str:
     """Gives dblp's label: "Ana Lund et al.: Rope under load. (2020)"."""
-    names = [str(each.name) for each in (work.authors or work.editors)[:3]]
+    names = [str(author.name) for author in (work.authors or work.editors)[:3]]
     lead = f"{names[0]} et al." if names[2:] else " and ".join(names)
     dated = work.event_year or work.year
     return (lead and f"{lead}: ") + work.dblp_title + (f" ({dated})" if dated else "")

@@ -193,7 +193,7 @@ class Work(Frozen, frozen=True):
 
     @property
     def countries(self) -> list[str]:
-        return sorted({each.country for each in self.affiliations} - {""})
+        return sorted({affiliation.country for affiliation in self.affiliations} - {""})
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -202,7 +202,7 @@ class Work(Frozen, frozen=True):
 
     @property
     def author_keywords(self) -> list[str]:
-        return [each for each in self.keywords if each not in self.added_keywords]
+        return [keyword for keyword in self.keywords if keyword not in self.added_keywords]
 
     @property
     def identifiers(self) -> list[str]:

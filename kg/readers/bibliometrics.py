@@ -53,7 +53,7 @@ def _signatures(names: str) -> list[Signature]:
 
 
 def _families(signatures: Sequence[Signature]) -> set[str]:
-    return {name_block(each.name).partition("_")[0] for each in signatures}
+    return {name_block(signature.name).partition("_")[0] for signature in signatures}
 
 
 def _addresses(draft: Draft, values: list[str]) -> None:
@@ -113,7 +113,7 @@ def _by_author(draft: Draft, values: list[str]) -> None:
 
 
 def _count(draft: Draft, values: list[str]) -> None:
-    for text in (GROUPING.sub("", each.strip()) for each in values):
+    for text in (GROUPING.sub("", value.strip()) for value in values):
         digits = text if text.isdecimal() and len(text) < 10 else first_text(COUNT.findall(text))
         if digits and draft.citation_count is None:
             draft.citation_count = int(digits)
@@ -121,7 +121,7 @@ def _count(draft: Draft, values: list[str]) -> None:
 
 def _noted_count(draft: Draft, values: list[str]) -> None:
     """Reads a count from notes such as "Cited by: 12". A bare number there could mean anything."""
-    _count(draft, [each for each in values if not each.strip().isdecimal()])
+    _count(draft, [value for value in values if not value.strip().isdecimal()])
 
 
 def _references(draft: Draft, values: list[str]) -> None:

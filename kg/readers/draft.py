@@ -44,7 +44,7 @@ from kg.model.fields import FIELDS, Fix
 from kg.readers.kinds import RETRACTED_TYPE, form_named, kind_named, thesis_kind
 
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
-FREE_TEXT = tuple(each.attribute for each in FIELDS if each.fix == Fix())
+FREE_TEXT = tuple(field.attribute for field in FIELDS if field.fix == Fix())
 SCOPUS_ID = re.compile(r"\(\d{5,}\)$")
 MAX_FIELD_LENGTH = 1_000_000
 MAX_NAME_LENGTH = 500
@@ -154,7 +154,7 @@ class Draft:
 
     def add_translators(self, people: Iterable[Signature]) -> None:
         """Keeps them as BibTeX has them. The graph has no term for them, but citations do."""
-        names = (each.name for each in people)
+        names = (person.name for person in people)
         listed = (f"{n.family}, {n.given}" if n.given else f"{{{n.family}}}" for n in names)
         if text := " and ".join(listed):
             self.extra.append(("bibtex:translator", text))
@@ -256,7 +256,10 @@ class Draft:
     def dblp_person(self, raw: str, pid: str = "", orcid: str = "") -> list[Signature]:
         """Gives the signature for a dblp name, in which even a missing number tells who it is."""
         signatures, pid = self.person(raw, orcid=orcid, given_first=True), ids.dblp_pid(pid)
-        return [Signature(each.name, pid, each.orcid, self.text(raw)) for each in signatures]
+        return [
+            Signature(signature.name, pid, signature.orcid, self.text(raw))
+            for signature in signatures
+        ]
 
     def _name_text(self, raw: str) -> str:
         return without_latex(without_secrets(self.text(raw)), self.repairs.append, is_name=True)

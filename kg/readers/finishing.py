@@ -186,7 +186,9 @@ def _bibliometrics(draft: Draft) -> dict[str, object]:
     added |= Counter(map(_term, draft.topics))
     return {
         "added_keywords": distinct(each for each in given if given[each] <= added[each]),
-        "affiliations": distinct(each for each in draft.affiliations if words(each.text)),
+        "affiliations": distinct(
+            affiliation for affiliation in draft.affiliations if words(affiliation.text)
+        ),
         "citation_count": draft.citation_count,
         "reference_list": tuple(draft.reference_list),
         "index_terms": _terms(draft.index_terms),

@@ -20,7 +20,9 @@ def make_profile(
         pid=pid,
         names=signatures,
         orcid=ids.clean_orcid(first_text(link for link in links if "orcid.org/" in link)),
-        affiliations=distinct(without_secrets(draft.text(each)) for each in affiliations),
+        affiliations=distinct(
+            without_secrets(draft.text(affiliation)) for affiliation in affiliations
+        ),
         homepages=tuple(page for page in pages if not DIRECTORY.search(page)),
         webpages=tuple(filter(DIRECTORY.search, pages)),
         wikidata=first_text(map(ids.wikidata_id, links)),

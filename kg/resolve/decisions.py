@@ -26,7 +26,7 @@ class Clustering(Generic[M]):
 
     def __init__(self, mentions: Sequence[M], clusters: Iterable[Cluster]) -> None:
         self.mentions = mentions
-        self._cluster_of = {member: each for each in clusters for member in each.members}
+        self._cluster_of = {member: cluster for cluster in clusters for member in cluster.members}
         self._kept_apart: list[tuple[int, int]] = []
         self._confirmed: list[tuple[int, int]] = []
         # A file may have been replaced by its export, and so say what a fix has put there.

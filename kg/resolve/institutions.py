@@ -26,7 +26,9 @@ def mention_of(affiliation: Affiliation) -> InstitutionMention:
 
 
 def mentions_in(work: Work) -> tuple[InstitutionMention, ...]:
-    return distinct(mention_of(each) for each in work.affiliations if each.name)
+    return distinct(
+        mention_of(affiliation) for affiliation in work.affiliations if affiliation.name
+    )
 
 
 def term_for(name: str, country: str) -> str:
@@ -55,7 +57,9 @@ def resolve(group: list[InstitutionMention | Decision], counts: list[int], _: bo
     lapsed = clustering.apply(group)
     clusters, doubts = clustering.clusters(), Doubts()
     members = [{mentions[at]: uses[mentions[at]] for at in sorted(c.members)} for c in clusters]
-    for one, other in combinations([min(each.members) for each in clusters][:MAX_COMPARED], 2):
+    for one, other in combinations(
+        [min(cluster.members) for cluster in clusters][:MAX_COMPARED], 2
+    ):
         a, b = mentions[one], mentions[other]
         is_alike = sorted(institution_words(a.name)) == sorted(institution_words(b.name))
         if is_alike and len({a.country, b.country} - {""}) < 2 and not (a.ids and b.ids):
@@ -79,10 +83,10 @@ def numbered(
 def _places(mentions: list[InstitutionMention]) -> list[tuple[str, str]]:
     """Gives each mention's key and country. A missing campus or country is the only known one."""
     campuses: dict[str, set[str]] = defaultdict(set)
-    for each in (each for each in mentions if ", " in each.name):
+    for each in (mention for mention in mentions if ", " in mention.name):
         campuses[_ordered(each.name.rpartition(", ")[0])].add(each.name)
     sole = {name: min(its) for name, its in campuses.items() if len(set(map(_ordered, its))) == 1}
-    names = [sole.get(_ordered(each.name), each.name) for each in mentions]
+    names = [sole.get(_ordered(mention.name), mention.name) for mention in mentions]
     known: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for name, each in zip(names, mentions, strict=True):
         if each.country:
@@ -113,7 +117,7 @@ def _place(name: str, country: str) -> tuple[str, str]:
 
 def _clusters(mentions: list[InstitutionMention]) -> Iterator[Cluster]:
     """A name joins those with an id, or with a country, only if it fits exactly one of them."""
-    by_id = connected([each.ids for each in mentions])
+    by_id = connected([mention.ids for mention in mentions])
     id_cluster = {at: its[0] for its in by_id for at in its if mentions[at].ids}
     places = _places(mentions)
     identified: dict[tuple[str, str], set[int]] = {}

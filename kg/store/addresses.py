@@ -33,7 +33,7 @@ class Addresses:
             return given
         known = (each for each, its in self._urls.items() if its == given)
         options = (f"{url[1]}{url[2]}#private-{number}" for number in count(1))
-        location = next(known, "") or next(each for each in options if each not in self._urls)
+        location = next(known, "") or next(option for option in options if option not in self._urls)
         self._urls[location] = given
         return location
 

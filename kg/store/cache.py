@@ -39,6 +39,12 @@ class Recipe(Struct, frozen=True):
     has_graph: bool
     version: Version
     own_sources: tuple[str, ...]
+    has_counts: bool = True  # Of the graph's terms. Making them takes as long as lifting it.
+
+    @property
+    def with_graph(self) -> "Recipe":
+        """Two recipes that are the same in this give the same index."""
+        return replace(self, has_graph=True, has_counts=True)
 
 
 class Stamp(Struct, frozen=True):
@@ -58,7 +64,7 @@ class Stamp(Struct, frozen=True):
     @property
     def version(self) -> str:
         """Gives a digest of all from which the graph follows."""
-        causes = self.inputs, replace(self.recipe, has_graph=True)
+        causes = self.inputs, self.recipe.with_graph
         return hashlib.sha256(msgspec.json.encode(causes)).hexdigest()[:16]
 
     @property

@@ -49,12 +49,14 @@ def records_of(index: Index, publication: Publication) -> list[Record]:
 def rivals_of(index: Index, records: Sequence[Record]) -> tuple[Subject, ...]:
     """Gives the records of other publications that could pass for these after an edit."""
     subjects, ids = [Subject.of(each.work) for each in records], {each.id for each in records}
-    near = index.records_with([*ids, *(key for each in subjects for key in subject_keys(each))])
+    near = index.records_with(
+        [*ids, *(key for subject in subjects for key in subject_keys(subject))]
+    )
     own = {path for record, path in near if record.id in ids}
     others = (
         Subject.of(r.work) for r, path in sorted(near, key=lambda e: e[0].id) if path not in own
     )
-    return tuple(dict.fromkeys(o for o in others if any(cost(each, o) for each in subjects)))
+    return tuple(dict.fromkeys(o for o in others if any(cost(subject, o) for subject in subjects)))
 
 
 def sampled(signed: Sequence[PersonMention]) -> list[PersonMention]:

@@ -145,7 +145,7 @@ class DecisionsFile:
 
     @property
     def decisions(self) -> list[Decision]:
-        return [each for table in self._tables for each in table.decisions]
+        return [decision for table in self._tables for decision in table.decisions]
 
     def _set(self, texts: Iterable[str]) -> None:
         self._text = "".join(texts).rstrip() + "\n"
@@ -175,14 +175,14 @@ class DecisionsFile:
 
     def add(self, *decisions: Decision) -> None:
         """Adds decisions at the end. Each takes the place of an earlier answer for its pair."""
-        pairs = {each.pair for each in decisions if each.pair}
+        pairs = {decision.pair for decision in decisions if decision.pair}
         kept = "".join(self._rewritten({old: None for old in self.decisions if old.pair in pairs}))
         if decisions:
             self.is_edited = True
             self._set([kept.rstrip() or HEADER, "\n", *(f"\n{_marked(new)}" for new in decisions)])
 
     def remove(self, id: str) -> None:
-        if not (same := [each for each in self.decisions if id_of(each) == id]):
+        if not (same := [decision for decision in self.decisions if id_of(decision) == id]):
             raise Error("that decision is gone already")
         self.is_edited = True
         self._set(self._rewritten({same[-1]: None}))
@@ -219,7 +219,7 @@ class DecisionsFile:
                 yield from (f"\n{_marked(decision)}" for decision in now)
             elif now != table.decisions:
                 (old,), (new,) = table.decisions, now
-                added = tuple(each for each in new.subjects if each not in old.subjects)
+                added = tuple(subject for subject in new.subjects if subject not in old.subjects)
                 notes = replace(new, subjects=added, rivals=() if old.rivals else new.rivals)
                 end = max(n for n, text in enumerate(lines, 1) if text.strip()[:1] not in ("", "#"))
                 yield from ("".join(lines[:end]).rstrip(), "\n", _notes_for(notes), *lines[end:])

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 # With more pieces, RocksDB would merge its files again and again.
-MAX_PIECES, MIN_PIECE = 25, 40_000_000
+MAX_PIECES = 25
+MIN_PIECE, FULL_PIECE = 40_000_000, 250_000_000  # Bytes.
+MEMORY_PER_PIECE = 64  # So loading takes a tenth of the machine's memory.
 
 
 class ChunkReader(io.RawIOBase):
@@ -39,7 +41,10 @@ class ChunkReader(io.RawIOBase):
 
 def load(folder: Path, chunks: Iterator[bytes], size: int) -> Store:
     """Loads N-Quads of about `size` bytes, in pieces: the loader takes six times one in memory."""
-    store, piece = Store(str(folder)), max(size // MAX_PIECES, MIN_PIECE)
+    import psutil
+
+    affordable = min(psutil.virtual_memory().total // MEMORY_PER_PIECE, FULL_PIECE)
+    store, piece = Store(str(folder)), max(size // MAX_PIECES, affordable, MIN_PIECE)
     for first in chunks:
         reader = ChunkReader(_up_to(piece, chain([first], chunks)))
         try:

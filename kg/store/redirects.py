@@ -56,7 +56,7 @@ def holders(index: Index, fingerprints: tuple[Fingerprint, ...]) -> list[Publica
             if (cost := distance(old, Fingerprint.of(record.work))) is not None:
                 found.append((cost, at, path))
     paths = dict.fromkeys(path for cost, _, path in sorted(found) if cost == min(found)[0])
-    return [each for each in index.entities(paths) if isinstance(each, Publication)]
+    return [entity for entity in index.entities(paths) if isinstance(entity, Publication)]
 
 
 def _heirs(meaning: Meaning, path: str, now: Publication) -> Iterator[str]:

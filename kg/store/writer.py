@@ -48,7 +48,7 @@ class Entry(Frozen, frozen=True):
 def as_entry(entity: Entity) -> Entry:
     kind = kind_of(entity)
     it, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
-    has_merges = 1 if any(each.is_open for each in kind.merges(entity)) else 0
+    has_merges = 1 if any(merge.is_open for merge in kind.merges(entity)) else 0
     columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts, has_merges
     texts = with_spellings(it.name), with_spellings(it.detail), with_spellings([it.abstract])
     return Entry(entity.path, encode(entity), texts, columns, line_of(entity))

@@ -86,7 +86,7 @@ def why_lapsed(view: View, decision: Decision) -> str:
 
 def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:
     """Yields a line for each thing that a decision has changed."""
-    after = list({each.path: each for each in entities_of(view, decision) if each}.values())
+    after = list({entity.path: entity for entity in entities_of(view, decision) if entity}.values())
     if decision.action == "merge":
         labels = (f"'{kind_of(each).label(each)}'" for each in before if each)
         sides = " and ".join(labels)

@@ -50,7 +50,7 @@ def _claim(record: Record, fused: Work) -> Claim:
 
 def described(view: View, paths: list[str]) -> str:
     """Names the first few of a person's papers."""
-    hits = (hit(view, each) for each in view.index.entities(paths[:LISTED_PAPERS]))
+    hits = (hit(view, entity) for entity in view.index.entities(paths[:LISTED_PAPERS]))
     more = [f"and {len(paths) - LISTED_PAPERS:,} more"] if paths[LISTED_PAPERS:] else []
     return "; ".join([*(each.label for each in hits), *more])
 
@@ -61,7 +61,7 @@ def explain(view: View, entity: Entity) -> Explanation:
     if isinstance(entity, Publication):
         claims = [_claim(record, entity.work) for record in view.records(entity)]
     elif isinstance(entity, Person):
-        paths = [each.publication_path for each in view.index.signatures_of(entity)]
+        paths = [signature.publication_path for signature in view.index.signatures_of(entity)]
         fields["signed"] = described(view, paths)
     why = {reason.right: reason.rule for reason in kind.doubts(entity)}
     near = [(hit(view, other), why[other.path]) for other in view.index.entities(why)]

@@ -96,7 +96,7 @@ def identify(view: View, text: str, about: str = "") -> Entity:
     """Gives the one entity that an IRI, an identifier, a key, a name or a title means."""
     text, kind = text.strip().encode(errors="replace").decode(), BY_PLURAL.get(about)
     for candidates in _candidates(view, text, [kind] if kind else NAMED_KINDS):
-        fitting = [each for each in candidates if _is_of(kind, each)]
+        fitting = [candidate for candidate in candidates if _is_of(kind, candidate)]
         if len(fitting) == 1:
             return fitting[0]
         if fitting:

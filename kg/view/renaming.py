@@ -9,12 +9,12 @@ from kg.clean.venue_names import parse_venue
 from kg.model import Kind, Venue, Work
 from kg.store.index import Index
 
-YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+YEAR_OR_ORDINAL = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|\b\d+(?:st|nd|rd|th)\b")
 
 
 def takes_name(work: Work) -> bool:
     """A paper is cited by its own volume's title, if that names one year's meeting."""
-    is_volume = YEAR.search(work.venue) or parse_venue(work.venue).is_edition
+    is_volume = YEAR_OR_ORDINAL.search(work.venue) or parse_venue(work.venue).is_edition
     return bool(work.venue) and (work.kind is Kind.ARTICLE or not is_volume)
 
 

@@ -38,5 +38,5 @@ def _named_in(view: View, path: str) -> list[Entity]:
         scheme, _, value = rest.partition("/")
         return by_identifier(view, f"{scheme}:{unquote(value.replace('_', '.').replace('~', '%'))}")
     hits = search(view.index, Search(" ".join(words), NOUNS.get(area, "")), MAX_NAMESAKES)
-    named = [each for each in hits if is_slug_of(path, kind_of(each).names(each))]
+    named = [hit for hit in hits if is_slug_of(path, kind_of(hit).names(hit))]
     return named or (hits if area in ("streams", "org") else [])  # Their slugs leave words out.

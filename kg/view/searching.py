@@ -146,7 +146,7 @@ def _people(index: Index, typed: tuple[str, ...]) -> list[Entity]:
     if not whole or len(typed) < 2:
         return []
     people = _matching(index, " ".join(f'"{word}"' for word in whole))
-    fits = ((min(_misfit(typed, name) for name in _spellings(each)), each) for each in people)
+    fits = ((min(_misfit(typed, name) for name in _spellings(person)), person) for person in people)
     return [each for misfit, each in sorted(fits, key=lambda fit: fit[0]) if misfit < 2]
 
 

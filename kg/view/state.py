@@ -89,6 +89,8 @@ class View:
     ) -> Result:
         """Answers a query in the first format that suits it; if `fresh`, never from the cache."""
         settings, generation, stamp = self.settings, self.generation, self.stamp
+        if not (stamp.recipe.has_graph or settings.endpoint):
+            raise QueryError("this needs the graph; take `store_graph = false` out of kg.toml", 501)
         columns = str(generation.columns) if stamp.has_columns else ""
         target = Target(str(generation.graph), columns=columns, version=stamp.build)
         if settings.endpoint:

@@ -146,10 +146,15 @@ class Workspace:
         """Adds the decisions that are made on the current state."""
         with self.reading() as view:
             decisions = list(decided(view))
-            before = {id_of(each): entities_of(view, each) for each in decisions[:MAX_TOLD]}
+            before = {
+                id_of(decision): entities_of(view, decision) for decision in decisions[:MAX_TOLD]
+            }
         report = self.write(lambda write: write.decisions.add(*decisions))
         with self.reading() as view:
-            made = {id_of(each): each for each in list(view.index.decisions())[-len(decisions) :]}
+            made = {
+                id_of(decision): decision
+                for decision in list(view.index.decisions())[-len(decisions) :]
+            }
             lines = [
                 line for id in before if id in made for line in outcome(view, made[id], before[id])
             ]
@@ -238,7 +243,8 @@ class Workspace:
                 if stamp and stamp.recipe.version != current_version():
                     self.progress(OUTDATED, 0, -1)
             stamp = opened.stamps[token]
-            if not (stamp and (stamp.recipe.has_graph or self.settings.endpoint)):
+            needs_graph = self.settings.store_graph and not self.settings.endpoint
+            if not stamp or (needs_graph and not stamp.recipe.has_graph):
                 return None
             stack.enter_context(Generation(self.folder, stamp.generation).in_use())
         except (sqlite3.DatabaseError, FileNotFoundError):

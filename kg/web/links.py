@@ -81,7 +81,7 @@ def member_paths() -> list[str]:
     state = opened.stamp.build, opened.settings.members
     if (last := kept.get("kg.members", (None, [])))[0] != state:
         try:
-            paths = [each.path for each in members_of(opened)]
+            paths = [member.path for member in members_of(opened)]
         except Error as error:
             current_app.logger.warning("%s", error)
             paths = []

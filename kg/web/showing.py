@@ -21,7 +21,7 @@ MAX_URLS = 8
 def showcase(work: Work) -> Showcase:
     """Gives the work's showcase, with its DOIs and other addresses among the links."""
     own = Showcase.of(work) if work.extra else Showcase()
-    named = {each.url for each in own.links}
+    named = {link.url for link in own.links}
     urls = [url for url in Citation("", work).urls if url not in named][:MAX_URLS]
     dois = (Link("DOI", doi_url(doi)) for doi in work.dois)
     links = (*dois, *(Link(_label(url), url) for url in urls), *own.links)
@@ -54,15 +54,17 @@ def _label(url: str) -> str:
 def keywords_of(work: Work) -> dict[str, str]:
     """Gives each keyword once, by its folded form."""
     keywords: dict[str, str] = {}
-    for each in sorted(work.keywords, key=str.isupper):
-        keywords.setdefault(folded_keyword(each), each)
+    for keyword in sorted(work.keywords, key=str.isupper):
+        keywords.setdefault(folded_keyword(keyword), keyword)
     return keywords
 
 
 def shared_marks(work: Work) -> list[str]:
     """Gives the marks that several authors have. One author's may mean anything."""
     return [
-        mark for mark, n in Counter(each.mark for each in work.authors).items() if mark and n > 1
+        mark
+        for mark, n in Counter(author.mark for author in work.authors).items()
+        if mark and n > 1
     ]
 
 

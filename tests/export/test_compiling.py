@@ -10,7 +10,7 @@ from kg.clean.latex import from_latex
 from kg.export.latex import typeset
 from kg.jobs.exporting import bibliography
 from tests.export.test_own_file import parsed
-from tests.helpers import entry, exported, program
+from tests.helpers import entry, exported, program, seeds, tex_package
 
 NAMES = (
     "Per-Åke Larson",
@@ -25,6 +25,7 @@ TITLE = "On α ≤ 10³ µm of CO₂ & “R&D” – 5°C × 2 <in> Łódź™ a
 
 
 def compile_all(folder, text, styles):
+    tex_package("biblatex")
     (folder / "refs.bib").write_text(text)
     for style in styles:
         is_biber = style == "biber"
@@ -67,10 +68,14 @@ def test_latex_is_read_back(text):
 
 @pytest.mark.parametrize("name", ["dblp/bibtex/sigmod.bib.gz", "bibliometrics/scopus.bib.gz"])
 def test_the_entries_for_real_files_compile(corpus, tmp_path, name):
-    (tmp_path / "kg.toml").write_text('endpoint = "http://127.0.0.1:9/"')  # Builds no graph.
+    """biber is slow, so by default it gets only a sample. KG_EXAMPLES=400 gives it all."""
+    (tmp_path / "kg.toml").write_text("store_graph = false")
     with Library(tmp_path) as library:
         library.add(corpus / name)
-        compile_all(tmp_path, generated(library), ("plain", "abbrv", "alpha", "biber"))
+        text = generated(library)
+    compile_all(tmp_path, text, ("plain", "abbrv", "alpha"))
+    sample = "\n\n@".join(text.split("\n\n@")[:: 1 if len(seeds(1)) > 1 else 8])
+    compile_all(tmp_path, sample, ("biber",))
 
 
 def test_a_copied_entry_keeps_its_arxiv_id_and_its_others(make):

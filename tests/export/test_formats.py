@@ -79,7 +79,7 @@ def test_bibtex_keeps_what_latex_needs(make):
         "title,year\nThe α-phase of ferries in Germany,2020",
     )
     text = exported(library, "bibtex")
-    assert "@unpublished{" in text and f"title = {{{title}}}" in text and "month = mar\n" in text
+    assert "@unpublished{" in text and f"title = {{{title}}}" in text and "month = mar}" in text
     assert r"{The {\ensuremath{\alpha}}-phase of ferries in {Germany}}" in text
     library.fix("0#a", title="Mended")
     assert "Bayesian" not in exported(library, "bibtex")

@@ -11,7 +11,7 @@ from pybtex import errors
 from pybtex.database.input.bibtex import Parser
 
 from kg import Error, Library
-from tests.helpers import entry, exported, kg, program
+from tests.helpers import entry, exported, kg, program, tex_package
 
 OWN = r"""% Encoding: Cp1252
 % The group's papers
@@ -60,6 +60,7 @@ def notes_of(library, **options):
 
 def undefined(folder, text, keys):
     """Gives the keys that biber does not find, and those that BibTeX does not."""
+    tex_package("biblatex")
     (folder / "refs.bib").write_text(text)
     cites = "".join(f"\\nocite{{{key}}}\n" for key in keys)
     head = r"\documentclass{article}\usepackage{biblatex}\addbibresource{refs.bib}"

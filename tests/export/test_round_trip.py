@@ -1,5 +1,7 @@
 """Export and reading back keep every field that the format can hold."""
 
+import re
+
 import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
@@ -29,6 +31,8 @@ NO_FIELD_FOR = {"bibtex": {"other_titles"}, "ris": set(), "csl": set(), "csv": s
 
 texts = st.text("abcXYZ 019éß岚{}\\$%&#_^~-`'\"<>@,;:=+", min_size=10, max_size=30).map(clean_text)
 texts = texts.filter(lambda t: len(t) > 9 and words(t) and t == clean_text(without_final_stop(t)) == without_latex(t))  # fmt: skip
+# Read back, these are babel's hyphen, a formula, and the guard of a spreadsheet's cell.
+texts = texts.filter(lambda text: not re.search(r"""\"[=~-]|\$.*\$|^'""", text))
 people = st.sampled_from(
     [
         Name("Ilka M.", "Varnholt"),
@@ -108,6 +112,10 @@ def held_by(format, work):
 # Its UTF-8 looks less like text than its Windows-1252 does.
 @example(work=Work(title="000000000岚", abstract="0000000X岚岚", authors=(Signature(Name("Åsne", "Ørnvik")),)))  # fmt: skip
 def test_what_is_written_is_read_back(format, work):
-    assume(format != "csv" or work.title.count("$") < 2)  # A table's cell may hold a formula.
+    # RIS has one tag for an edition and for the version of data or software.
+    assume(
+        format != "ris"
+        or not (work.edition and (work.genre is Genre.DATA or work.form == "software"))
+    )
     (again,) = works("".join(bibliography([Publication("rec/a", work, ())], format)))
     assert held_by(format, again) == held_by(format, work)

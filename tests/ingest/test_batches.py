@@ -17,4 +17,8 @@ def test_papers_with_long_lists_of_authors_are_lifted_one_by_one(make, monkeypat
     monkeypatch.setattr(lifting, "ENTITY_BATCH", 5000)
     with make("".join(papers))._workspace.reading() as view:
         chunks = list(dump(view, with_sources=False, progress=view.progress))
-    assert [n for chunk in chunks if (n := chunk.count(b"#hasSignature>"))] == [200, 200, 200]
+    assert [n for chunk in chunks if (n := chunk.count(b"#hasSignature> <http://localhost"))] == [
+        200,
+        200,
+        200,
+    ]

@@ -14,7 +14,7 @@ from kg.model import Name
 from kg.view.authorship import Authorship
 from tests.helpers import column, entry, exported, publications, seeds
 
-NO_GRAPH = 'endpoint = "http://127.0.0.1:9/"'
+NO_GRAPH = "store_graph = false"
 
 
 def test_real_sources_under_other_names_give_the_same_graph(corpus, tmp_path):

@@ -106,7 +106,7 @@ def test_twins_and_odd_names_in_the_same_file_are_left_alone(make):
 @pytest.mark.parametrize("folder", ["wide/bibtex", "hand-kept", "other-fields"])
 def test_other_peoples_files_come_back(corpus, tmp_path, folder):
     """Each file has a workspace to itself, or the others would complete it."""
-    (tmp_path / "kg.toml").write_text('endpoint = "http://127.0.0.1:9/"')  # Builds no graph.
+    (tmp_path / "kg.toml").write_text("store_graph = false")
     paths = sorted((corpus / folder).rglob("*.bib*"))
     with Library(tmp_path) as library:
         # A third of the smaller ones, unless KG_EXAMPLES asks for more.

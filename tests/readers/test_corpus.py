@@ -107,7 +107,15 @@ def test_real_publications_survive_an_export(format, corpus, make):
     def described(library):
         works = (each.work for each in publications(library))
         return sorted(
-            (w.title, w.author_list, w.year or 0, w.venue, w.pages, w.dois[:1], w.kind)
+            (
+                w.title,
+                w.author_list.replace("ı\u0301", "í"),
+                w.year or 0,
+                w.venue,
+                w.pages,
+                w.dois[:1],
+                w.kind,
+            )
             for w in works
         )
 

@@ -262,3 +262,8 @@ def test_ris_with_a_comment_or_saved_by_a_spreadsheet():
     clean = "TY  - JOUR\nAU  - Nord, Pia\nTI  - Tides, and Ropes\nT2  - Kelp\nER  - \n"
     csv.writer(out := io.StringIO()).writerows([line] for line in clean.splitlines())
     assert works(out.getvalue()) == works(clean.replace("\nT", "\n% check\nT")) == works(clean)
+
+
+def test_scopus_runs_its_editors_together():
+    (work,) = works('Title,Year,Editors\nTides,2020,"Lund A.Lund A.van Berg O.Ek J.-M."')
+    assert names(work.editors) == ["A. Lund", "O. van Berg", "J.-M. Ek"]

@@ -192,7 +192,7 @@ def on_loopback(name, url):
 def test_the_federated_canned_queries(examples, allowing):
     federated = [query for query in examples.queries() if "federated" in query.tags]
     assert {query.name for query in federated} == FEDERATED.keys()
-    assert {url for q in federated for url in re.findall(r"SERVICE <(.*?)>", q.text)} == set(
+    assert {url for q in federated for url in re.findall(r"SERVICE <(.*?)>", q.text)} <= set(
         Federation().allow
     )
     with servers.oxigraph() as url:

@@ -157,7 +157,7 @@ def test_the_history_has_titles_links_and_lapses(bench):
 def test_the_report_lists_what_was_removed(bench):
     _, page = bench("edit/", entry("a"), entry("b"))
     page.click("nav >> text=Report")
-    expect(page.locator("#removed tr").last).to_contain_text("1#b0#aidentical records")
+    expect(page.locator("#removed td")).to_contain_text(["1#b", "0#a", "identical records"])
     with page.expect_download() as download:
         page.click("text=Download them")
     assert '"1#b","0#a"' in download.value.path().read_text()

@@ -114,7 +114,10 @@ def test_the_history_has_names_for_identifiers(opened):
         + entry("b", title="Silt", journal="Ebbs", issn="2049-3630")
     )
     library.merge("Tides", "Ebbs")
-    library.fix("Ilka Varnholt", orcid="0000-0002-1825-0097")
+    (library.inbox / "c").write_text(
+        entry("c", title="Gulls", **{"orcid-numbers": "Varnholt, Ilka/0000-0002-1825-0097"})
+    )
+    library.add(library.inbox / "c")
     library.fix("0000-0002-1825-0097", affiliation="Harbour University")
     page.click("text=History")
     expect(page.locator("table")).to_contain_text("Ebbs")

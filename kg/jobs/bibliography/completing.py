@@ -253,7 +253,9 @@ def _fixed(publication: Publication, cited: Publication) -> set[str]:
 
 def _with_own_spellings(merged: Work, own: Work) -> Work:
     """Keeps each name that the other sources only write without its accents or capitals."""
-    spelled = {words(str(each.name)): each for each in own.authors if not str(each.name).isascii()}
+    spelled = {
+        words(str(author.name)): author for author in own.authors if not str(author.name).isascii()
+    }
     return replace(
         merged, authors=tuple(spelled.get(words(str(a.name)), a) for a in merged.authors)
     )

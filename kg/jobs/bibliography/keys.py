@@ -104,7 +104,7 @@ class Keys:
 
     def _free(self, stem: str) -> str:
         options = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        key = next(each for each in options if each.lower() not in self._taken)
+        key = next(option for option in options if option.lower() not in self._taken)
         self._taken.add(key.lower())
         return key
 

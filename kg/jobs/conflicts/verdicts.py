@@ -43,7 +43,7 @@ def conflicts(view: View, reviewers_path: Path, authors_path: Path, since: int) 
     reviewers, authors = read_reviewers(reviewers_path), read_authors(authors_path)
     check = Check(view, reviewers, authors, since)
     for path, people in ((reviewers_path, reviewers), (authors_path, [a for _, a in authors])):
-        if not any(each.affiliation for each in people):
+        if not any(person.affiliation for person in people):
             view.progress(f"{path} gives no affiliation, so institutions are not compared", 0, -1)
     by_clue: dict[str, list[Participant]] = defaultdict(list)
     rows = []
@@ -149,7 +149,7 @@ class Check:
             yield Evidence(False, f"names like theirs are on {self._listed(shared)}")
 
     def _listed(self, works: list[str]) -> str:
-        named = ", ".join(self._titles[each] for each in works[:NAMED_PAPERS])
+        named = ", ".join(self._titles[work] for work in works[:NAMED_PAPERS])
         return f"{named} and {len(works) - NAMED_PAPERS} more" if works[NAMED_PAPERS:] else named
 
 
@@ -179,9 +179,9 @@ def _are_one(one: Participant, other: Participant) -> bool | None:
 def _titles_since(view: View, paths: set[str], since: int) -> dict[str, str]:
     """Gives the titles of the papers and edited volumes that count. Those without a year do."""
     titles = {}
-    for each in view.index.entities(paths):
-        if isinstance(each, Publication | Volume):
-            work = each.work if isinstance(each, Publication) else each.container
+    for entity in view.index.entities(paths):
+        if isinstance(entity, Publication | Volume):
+            work = entity.work if isinstance(entity, Publication) else entity.container
             if not work.year or work.year >= since:
-                titles[each.path] = f"“{work.label}” ({work.year or 'no year'})"
+                titles[entity.path] = f"“{work.label}” ({work.year or 'no year'})"
     return titles

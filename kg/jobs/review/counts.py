@@ -67,9 +67,9 @@ def screening(view: View, names: Collection[str] | None = None) -> Screening:
         only.update(sources if len(sources) == 1 else ())
         overlap.update(combinations(sources, 2))
         why = {
-            record: each.rule
-            for each in publication.merges[::-1]
-            for record in (each.left, each.right)
+            record: merge.rule
+            for merge in publication.merges[::-1]
+            for record in (merge.left, merge.right)
         }
         kept, *others = found = _as_found(publication, harvests)
         repeats.update(id.partition("#")[0] for id in publication.records if id not in found)
@@ -81,7 +81,7 @@ def screening(view: View, names: Collection[str] | None = None) -> Screening:
         },
         only_in={name: only[name] for name in stats},
         overlap=dict(sorted(overlap.items())),
-        unreadable=sum(each.skipped for each in stats.values()),
+        unreadable=sum(value.skipped for value in stats.values()),
         to_screen=count,
         removed=removed,
     )

@@ -34,13 +34,13 @@ class Node:
 
     def values(self, *keys: str) -> list["Node"]:
         """Gives the values of these properties, with each reference replaced by what it names."""
-        values = (each for key in keys for value in self.json[key] for each in _items(value))
+        values = (item for key in keys for value in self.json[key] for item in _items(value))
         return [Node(self.index.get(v.first("@id") or v.text, v), self.index) for v in values]
 
     def texts(self, *keys: str) -> list[str]:
         """Gives the plain values of these properties, and the addresses that they link to."""
         values = (each for key in keys for each in self.json[key])
-        return [text for each in values if (text := each.text or each.first("@value", "@id"))]
+        return [text for value in values if (text := value.text or value.first("@value", "@id"))]
 
     def first(self, *keys: str) -> str:
         return first_text(self.texts(*keys))

@@ -66,7 +66,7 @@ def fill(entry: Entry, draft: Draft) -> None:
     draft.pages = draft.pages or work.first("pagination")
     for language in work.values("inlanguage")[:1]:
         draft["language"] = language.first("alternatename") or language.name
-    keywords = [each.name for each in work.values("keywords")]
+    keywords = [value.name for value in work.values("keywords")]
     if len(keywords) == 1 and not isinstance(work.json["keywords"].value, list):
         draft.add_keywords(keywords.pop())
     draft.keywords += keywords
@@ -77,16 +77,16 @@ def fill(entry: Entry, draft: Draft) -> None:
         editors = [editor for each in entry.containers for editor in each.values("editor")]
         draft.editors = draft.editors or _people(editors, draft)
     if draft.is_thesis:
-        draft["school"] = first_text(each.name for each in work.values("sourceorganization"))
+        draft["school"] = first_text(value.name for value in work.values("sourceorganization"))
     for cited in work.values("citation"):
         draft.cite_doi(first_text(map(ids.clean_doi, [cited.literal, *_identifiers(cited)])))
     affiliations = (
-        each for author in work.values(*AUTHORS) for each in author.values("affiliation")
+        value for author in work.values(*AUTHORS) for value in author.values("affiliation")
     )
     extras.keep(
         draft,
-        affiliations=(each.name for each in affiliations),
-        funders=(each.name for each in work.values("funder")),
+        affiliations=(affiliation.name for affiliation in affiliations),
+        funders=(value.name for value in work.values("funder")),
     )
 
 
@@ -121,7 +121,7 @@ def _containers(node: Node, parents: list[Node]) -> list[Node]:
     """Gives what a node says it is part of, and then the `parents` that list it as their part."""
     containers: list[Node] = []
     while len(containers) < MAX_CONTAINERS:
-        wholes = [each for each in node.values("ispartof") if WEB_PLACES.isdisjoint(each.types)]
+        wholes = [value for value in node.values("ispartof") if WEB_PLACES.isdisjoint(value.types)]
         if not wholes:
             break
         containers += wholes
@@ -131,7 +131,7 @@ def _containers(node: Node, parents: list[Node]) -> list[Node]:
 
 def _identifiers(node: Node) -> list[str]:
     """Gives a node's addresses and identifiers. A PropertyValue becomes "scheme:value"."""
-    pairs = [each for each in node.values("identifier") if each.first("value")]
+    pairs = [value for value in node.values("identifier") if value.first("value")]
     named = [f"{each.first('propertyid', 'name')}:{each.first('value')}" for each in pairs]
     return [*named, *node.texts("identifier", "doi", "@id", "sameas", "url")]
 
@@ -159,11 +159,11 @@ def _read_venue(entry: Entry, draft: Draft) -> None:
         for each in containers
         if "Periodical" in each.types or PERIODICALS.isdisjoint(each.types)
     ]
-    draft.venue = first_text(each.name for each in venues if not IRI.match(each.name))
+    draft.venue = first_text(venue.name for venue in venues if not IRI.match(venue.name))
     draft["volume"] = first_text(node.first("volumenumber") for node in nodes)
     draft["issue"] = first_text(node.first("issuenumber", "reportnumber") for node in nodes)
     draft.serial_numbers = " ".join(each for node in nodes for each in node.texts("issn", "isbn"))
-    publishers = (each.name for node in nodes for each in node.values("publisher"))
+    publishers = (value.name for node in nodes for value in node.values("publisher"))
     draft["publisher"] = first_text(publishers)
 
 

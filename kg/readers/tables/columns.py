@@ -70,9 +70,9 @@ HEADERS = {
     "countryofstandardizedresearchorganization",
 }
 COLUMNS = {field: headers.split() for field, headers in HEADERS.items()}
+RUN_TOGETHER = re.compile(r"(?<=[A-Z]\.)(?=[^\W\d_]{2,}[ '-])")
 # Dimensions, Lens, Scopus, Zotero and Cochrane have these. They part names only by semicolons, so
 # "Ruiz Sol, Ana Luz" is one person there.
-RUN_TOGETHER = re.compile(r"(?<=[A-Z]\.)(?=[^\W\d_]{2,}[ '-])")
 SEMICOLON_TABLES = {"publicationid", "lensid", "authorfullnames", "abstractnote", "centralid"}
 # Dimensions' and ProQuest's words.
 KINDS = {

@@ -71,12 +71,12 @@ def _is_wrapped(lines: list[str], separator: str) -> bool:
     if not is_header(_split(lines[0], separator)):
         return True
     width = len(_split(lines[0], separator))
-    rows = [line for line in lines[1:] if line.startswith('"')]
-    unwrapped = (_unwrapped(line, separator) for line in rows)
+    unwrapped = (_unwrapped(line, separator) for line in lines[1:] if line.startswith('"'))
     as_it_is, as_unwrapped = (
-        sum(len(_split(line, separator)) == width for line in form) for form in (rows, unwrapped)
+        sum(len(_split(line, separator)) == width for line in form)
+        for form in (lines[1:], unwrapped)
     )
-    return as_unwrapped > as_it_is + (len(lines) - 1 - len(rows)) / 2
+    return as_unwrapped > as_it_is
 
 
 def _unwrapped(line: str, separator: str = ",") -> str:

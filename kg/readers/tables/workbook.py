@@ -111,7 +111,9 @@ def _column_number(letters: bytes) -> int:
 def _sheets(book: CalamineWorkbook) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
     """Gives each sheet's name, and the number and cells of its rows that are not empty."""
     for name in book.sheet_names:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         yield name, [(n, list(map(_text, row))) for n, row in enumerate(rows, 1) if any(row)]
 
 

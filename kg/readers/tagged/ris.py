@@ -209,4 +209,4 @@ def _add_orcids(block: Block, draft: Draft) -> None:
     for line in block.every("AI"):
         for signature in draft.person(line.partition(";")[0]):
             orcids[signature.name] = ids.clean_orcid(line)
-    draft.authors = [replace(each, orcid=orcids.get(each.name, "")) for each in draft.authors]
+    draft.authors = [replace(author, orcid=orcids.get(author.name, "")) for author in draft.authors]

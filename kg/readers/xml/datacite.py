@@ -95,9 +95,9 @@ def _person(person: Node, draft: Draft) -> list[Signature]:
     if person.nodes("*[@nameType='Organizational']"):
         return draft.group(name)
     orcid = first_text(  # An ISNI looks the same.
-        each.text
-        for each in person.nodes("nameIdentifier")
-        if "orcid" in (each.attribute("nameIdentifierScheme") + each.text).lower()
+        node.text
+        for node in person.nodes("nameIdentifier")
+        if "orcid" in (node.attribute("nameIdentifierScheme") + node.text).lower()
     )
     given, family = person.first("givenName"), person.first("familyName")
     if given and family:

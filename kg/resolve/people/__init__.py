@@ -34,6 +34,6 @@ def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: 
     resolved = []
     near = clustering.reasons(matcher.doubts, paths)
     for path, person, doubts in zip(paths, people, near, strict=True):
-        entity = person.entity(path, [each for each in doubts if each.right not in vague])
+        entity = person.entity(path, [doubt for doubt in doubts if doubt.right not in vague])
         resolved.append(Resolved(path, [mentions[at] for at in person.cluster.members], entity))
     return Resolution(resolved, lapsed)

@@ -43,10 +43,10 @@ class Matcher:
         if len(self._mentions) == 1:
             return [Cluster([0])]
         self._by_blocks()
-        if not self._identifiers_only and not all(each.is_identified for each in self._people):
+        if not self._identifiers_only and not all(person.is_identified for person in self._people):
             self._by_weight()
         for name, people in self._ambiguous.items():
-            self.candidates |= {at: [each.members[0] for each in people] for at in name.members}
+            self.candidates |= {at: [person.members[0] for person in people] for at in name.members}
         return [each.cluster for each in (*self._people, *self._ambiguous) if each.current is each]
 
     def _by_blocks(self) -> None:
@@ -72,7 +72,7 @@ class Matcher:
         clear = [n for n, its in self._ambiguous.items() if len({p.current for p in its}) == 1]
         if clear:
             self._ambiguous = {n: its for n, its in self._ambiguous.items() if n not in clear}
-            self._people = [each for each in self._people if each.current is each] + clear
+            self._people = [person for person in self._people if person.current is person] + clear
             join_likely(self._people, self.doubts)
 
     def _join_across_schemes(self, clusters: list[Cluster]) -> People:

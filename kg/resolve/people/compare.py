@@ -53,7 +53,7 @@ class PersonCluster:
         self.first_word = name_words(self.name)[0]
         self.is_identified = any(s.pid or s.orcid or s.dblp_name for s in signed)
         self._mentions = [m for at in self.members if isinstance(m := mentions[at], PersonMention)]
-        self._papers = {(each.publication_path, each.is_author) for each in self._mentions}
+        self._papers = {(mention.publication_path, mention.is_author) for mention in self._mentions}
         self._clues: Counter[Clue] | None = None
         self._absorbed_by: PersonCluster | None = None
 
@@ -74,7 +74,7 @@ class PersonCluster:
         for name in sorted(self.names.values(), key=lambda n: (fullness(n), str(n)), reverse=True):
             if not any(could_be_same(name, fuller) for fuller in fullest):
                 fullest.append(name)
-        uses = Counter(each.signature.name for each in self._mentions) if fullest[1:] else {}
+        uses = Counter(mention.signature.name for mention in self._mentions) if fullest[1:] else {}
         return sorted(
             fullest, key=lambda name: -sum(uses[u] for u in uses if could_be_same(u, name))
         )

@@ -77,7 +77,10 @@ class SignatureClustering(Clustering[AnyMention]):
 
     def joining(self, decision: Decision, sides: Sides) -> Sides:
         """Joins no two people whom dblp tells apart, unless the user saw that it does."""
-        named = [*decision.terms, *(each.name.partition(", ")[0] for each in decision.all_subjects)]
+        named = [
+            *decision.terms,
+            *(subject.name.partition(", ")[0] for subject in decision.all_subjects),
+        ]
         seen = {identifier_in(text) or dblp_number(text) for text in named}
         parts: Sides = []
         known: set[str] = set()
@@ -106,7 +109,9 @@ class SignatureClustering(Clustering[AnyMention]):
         return any(is_telling(self._signature(member)) for member in side)
 
     def _dblp_ids(self, members: list[int]) -> set[str]:
-        signed = [each for member in members for each in signatures(self.mentions[member])]
+        signed = [
+            signature for member in members for signature in signatures(self.mentions[member])
+        ]
         return {
             id for s in signed for id in (s.pid and f"pid:{s.pid}", dblp_number(s.dblp_name)) if id
         }

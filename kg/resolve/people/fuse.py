@@ -17,9 +17,9 @@ class Fused:
 
     def __init__(self, mentions: list[AnyMention], cluster: Cluster, *, is_vague: bool) -> None:
         self.mentions, self.cluster, self.is_vague = mentions, cluster, is_vague
-        self.profiles = [each for each in mentions if isinstance(each, Profile)]
-        self.on_papers = [each for each in mentions if isinstance(each, PersonMention)]
-        self.signatures = [signature for each in mentions for signature in signatures(each)]
+        self.profiles = [mention for mention in mentions if isinstance(mention, Profile)]
+        self.on_papers = [mention for mention in mentions if isinstance(mention, PersonMention)]
+        self.signatures = [signature for mention in mentions for signature in signatures(mention)]
         self.pid = min((s.pid for s in self.signatures if s.pid), default="")
         orcids = sorted(s.orcid for s in self.signatures if s.orcid)
         most_used = Counter(orcids).most_common(1)[0][0] if orcids else ""
@@ -58,7 +58,7 @@ class Fused:
             homepages=distinct(homepages + [url for each in profiles for url in each.homepages]),
             webpages=distinct(url for each in profiles for url in each.webpages),
             wikidata=next((profile.wikidata for profile in profiles if profile.wikidata), ""),
-            candidates=tuple(sorted(each.right for each in doubts)) if self.is_vague else (),
+            candidates=tuple(sorted(doubt.right for doubt in doubts)) if self.is_vague else (),
             merges=distinct(self.cluster.merges),
             doubts=() if self.is_vague else tuple(doubts),
         )

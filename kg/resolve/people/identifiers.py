@@ -24,10 +24,10 @@ def without_misplaced_orcids(mentions: Sequence[AnyMention]) -> list[AnyMention]
         if (signature := signatures(mention)[0]).orcid:
             by_orcid[signature.orcid][as_coauthor(signature.name)].append(at)
     cleaned = list(mentions)
-    for by_name in (each for each in by_orcid.values() if len(each) > 1):
+    for by_name in (value for value in by_orcid.values() if len(value) > 1):
         names = [[mentions[at] for at in its] for its in by_name.values()]
         for positions, own in zip(by_name.values(), names, strict=True):
-            stronger = (each for each in names if each is not own and _claim(each) >= _claim(own))
+            stronger = (name for name in names if name is not own and _claim(name) >= _claim(own))
             if any(_are_two_people(own, other) for other in stronger):
                 for at in positions:
                     if isinstance(m := mentions[at], PersonMention):
@@ -44,7 +44,7 @@ def _are_two_people(ones: list[AnyMention], others: list[AnyMention]) -> bool:
     one, other = (signatures(each[0])[0].name for each in (ones, others))
     for signed, name in ((ones, other), (others, one)):
         papers = (each for each in signed if isinstance(each, PersonMention))
-        if any(as_coauthor(name) in each.coauthors for each in papers):
+        if any(as_coauthor(name) in paper.coauthors for paper in papers):
             return True
     first, second = name_words(one), name_words(other)
     is_one_script = "".join((*first, *second)).isascii()

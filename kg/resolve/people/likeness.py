@@ -37,7 +37,7 @@ class Likeness(NamedTuple):
     rule: Rule
 
 
-class Reading(NamedTuple):
+class Division(NamedTuple):
     """One way to divide a name into given names and a family name."""
 
     given: tuple[str, ...]
@@ -47,26 +47,26 @@ class Reading(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def readings(name: Name) -> tuple[Reading, ...]:
+def readings(name: Name) -> tuple[Division, ...]:
     """Gives the name as it stands first. An organisation and a single name have no reading."""
     name = as_personal(name)
     *before, last = name_words(name)
     given = tuple(word for word in before if word not in PARTICLES) or tuple(before)
     if name.is_group or not given:
         return ()
-    options = [Reading(given, last)]
+    options = [Division(given, last)]
     # In "Ming-Yi Chang" no syllable can be left out, or moved, without naming someone else.
     if len(before) > 1 and (last in COMMON_FAMILIES or is_syllabic(before[0], last)):
         return tuple(options)
     if len(given[0]) > 1:
-        options.append(Reading((last, *given[1:]), given[0], SWAPPED, rules.SWAPPED))
+        options.append(Division((last, *given[1:]), given[0], SWAPPED, rules.SWAPPED))
     if len(before) > 1 and len(before[-1]) > 1:
         rest = tuple(before[:-1])
-        options.append(Reading(rest, before[-1] + last, JOINED, rules.DIVIDED))
-        options.append(Reading((last,), before[-1], SWAPPED, rules.SWAPPED))
+        options.append(Division(rest, before[-1] + last, JOINED, rules.DIVIDED))
+        options.append(Division((last,), before[-1], SWAPPED, rules.SWAPPED))
         if before[-1] not in PARTICLES:
-            options.append(Reading(rest, before[-1], PART_LEFT_OUT, rules.PART_LEFT_OUT))
-            options.append(Reading((before[-1],), last, PART_LEFT_OUT, rules.PART_LEFT_OUT))
+            options.append(Division(rest, before[-1], PART_LEFT_OUT, rules.PART_LEFT_OUT))
+            options.append(Division((before[-1],), last, PART_LEFT_OUT, rules.PART_LEFT_OUT))
     return tuple(options)
 
 
@@ -128,7 +128,7 @@ def likeness(one: Name, other: Name) -> Likeness | None:
     return max(filter(None, (_compare(*pair, fits) for pair in pairs)), default=None)
 
 
-def _compare(one: Reading, other: Reading, fits: bool) -> Likeness | None:
+def _compare(one: Division, other: Division, fits: bool) -> Likeness | None:
     families = {one.family, other.family}
     is_common = not families.isdisjoint(COMMON_FAMILIES)
     is_exact = is_common or any(is_syllabic(each.given[0], each.family) for each in (one, other))

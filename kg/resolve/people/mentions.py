@@ -56,7 +56,7 @@ def sort_key(mention: AnyMention) -> tuple[str, int]:
 
 def keys(mention: AnyMention | Decision) -> list[str]:
     if isinstance(mention, Decision):
-        names = [name_in(each) for each in mention.all_subjects]
+        names = [name_in(subject) for subject in mention.all_subjects]
         names += filter(None, (parse_name(v) for field, v in mention.fields if field == "name"))
         orcids = [f"orcid:{clean_orcid(v)}" for field, v in mention.fields if field == "orcid"]
         ids = filter(None, map(identifier_in, mention.terms))

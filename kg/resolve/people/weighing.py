@@ -93,7 +93,7 @@ def _weigh_again(pair: Weighed) -> Weighed | None:
 def _is_unrivalled(pair: Weighed, candidates: list[PersonCluster]) -> bool:
     if not pair.larger.shares_no_paper_with(pair.smaller):
         return False
-    for other in {each.current for each in candidates} - {pair.larger, pair.smaller}:
+    for other in {candidate.current for candidate in candidates} - {pair.larger, pair.smaller}:
         rival, between = weigh(other, pair.smaller), weigh(other, pair.larger)
         are_identified = other.is_identified and pair.larger.is_identified
         is_another = are_identified or not between or between.weight < 0
@@ -109,7 +109,7 @@ def _pairs(people: list[PersonCluster]) -> Iterator[tuple[PersonCluster, PersonC
         for key in person.keys():  # noqa: SIM118
             by_key[key].append(at)
     pairs: set[tuple[int, int]] = set()
-    for block in {tuple(each) for each in by_key.values() if len(each) > 1}:
+    for block in {tuple(value) for value in by_key.values() if len(value) > 1}:
         parts = [block] if len(block) <= ALL_PAIRS_UP_TO else _by_coauthor(block, people)
         for part in parts:
             pairs.update(combinations(part[:ALL_PAIRS_UP_TO], 2))

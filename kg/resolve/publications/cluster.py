@@ -134,7 +134,7 @@ class Matcher:
         conflicts = [each for ends in compared if (each := self._conflict_between(*ends))]
         if few == 1 and many > 1:
             weight += PER_LOG_COPIES * log(many)
-            conflicts = [each for each in conflicts if each is not rules.OTHER_PAGES]
+            conflicts = [conflict for conflict in conflicts if conflict is not rules.OTHER_PAGES]
         is_objected = 2 * len(conflicts) > len(compared)
         return min(weight, max(weight - OBJECTED, DOUBT), -0.5) if is_objected else weight
 

@@ -56,8 +56,8 @@ class MatchFeatures:
 
     @cached_property
     def families(self) -> list[str]:
-        people = [name_words(each.name)[-1] for each in self.people if not each.name.is_group]
-        return people or [word for each in self.people for word in name_words(each.name)]
+        people = [name_words(person.name)[-1] for person in self.people if not person.name.is_group]
+        return people or [word for person in self.people for word in name_words(person.name)]
 
     @cached_property
     def name_parts(self) -> set[str]:

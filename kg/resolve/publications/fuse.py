@@ -71,7 +71,7 @@ def fuse(records: Sequence[Record]) -> Work:
     others = [each for work in works for each in work.other_titles]
     lead = _with_best_authors(records)
     editors = next((work.editors for work in works if work.editors), ())
-    own_keywords = {each for work in works for each in work.author_keywords}
+    own_keywords = {keyword for work in works for keyword in work.author_keywords}
     counts = [work.citation_count for work in works if work.citation_count is not None]
     return Work(
         kind=next((work.kind for work in works if work.kind is not Kind.MISC), Kind.MISC),
@@ -114,7 +114,7 @@ def in_one_venue(work: Work, records: Sequence[Record], matches: Mapping[str, in
 
     `matches` has the number of the cluster in which the rules put each record, by its id.
     """
-    lead = next((each for each in records if each.work.venue), records[0])
+    lead = next((record for record in records if record.work.venue), records[0])
     if len(matched := [r for r in records if matches[r.id] == matches[lead.id]]) == len(records):
         return work
     own = fuse(matched)
@@ -162,14 +162,14 @@ def _with_best_authors(records: Sequence[Record]) -> Work:
     """Picks the best list of authors: whole, in a known order, a registry's, else the longest."""
     # Lists that end alike are not cut, so the odd one among them has split or joined a name.
     shapes = Counter(_shape(record.work) for record in records)
-    spellings = Counter(each.name for record in records for each in record.work.authors)
+    spellings = Counter(author.name for record in records for author in record.work.authors)
     last = _shape(max((record.work for record in records), key=lambda w: len(w.authors)))[0]
 
     def merit(record: Record) -> tuple[object, ...]:
         work, shape = record.work, _shape(record.work)
         trust = record.trust if record.trust >= Trust.REGISTRY else 0
         votes = shapes[shape] if shape[0] == last else 0
-        size, backing = len(work.authors), sum(spellings[each.name] for each in work.authors)
+        size, backing = len(work.authors), sum(spellings[author.name] for author in work.authors)
         return bool(work.authors), not work.truncated, work.ordered, trust, votes, size, backing
 
     return max(records, key=merit).work

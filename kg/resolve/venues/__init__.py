@@ -40,7 +40,7 @@ def resolve(
             alike[plain].append(each)
             dated[each] += count
     mentions = sorted(uses, key=lambda m: (m.stream, m.names, m.issns, m.kind))
-    sets = KeySets({each: uses[each] for each in mentions}, dated)
+    sets = KeySets({mention: uses[mention] for mention in mentions}, dated)
     clusters, doubts = cluster(sets, identifiers_only)
     clustering = VenueClustering(mentions, clusters)
     lapsed = clustering.apply(group)

@@ -30,7 +30,7 @@ def venue(path: str, label: str, members: Uses, cluster: Cluster, doubts: list[R
         ),
         kind=_kind(members),
         publication_count=sum(members.values()),
-        issns=tuple(sorted({issn for each in members for issn in each.issns})),
+        issns=tuple(sorted({issn for member in members for issn in member.issns})),
         merges=tuple(cluster.merges),
         doubts=tuple(doubts),
     )
@@ -83,7 +83,7 @@ def _possible_labels(members: Uses) -> list[str]:
     titles, acronyms = Counter[str](), Counter[str]()
     own = [name for name in sorted(uses) if not is_series(name)]
     # A publisher's series is known by its ISSN, and no volume's title stands for all of it.
-    is_book_series = any(each.issns for each in members) and len(own) < len(uses)
+    is_book_series = any(member.issns for member in members) and len(own) < len(uses)
     for name in sorted(uses.keys() - own) if is_book_series or not own else own:
         parsed = parse_venue(name)
         title = name if is_series(name) and not re.search(r"\d", name) else parsed.title

@@ -26,7 +26,7 @@ def terms_in(
     written = []
     for value, cells in zip(values, columns, strict=False):
         write = _writer(value, names)
-        terms = {each: unbound if each is None else write(each) for each in set(cells)}
+        terms = {cell: unbound if cell is None else write(cell) for cell in set(cells)}
         written.append(map(terms.__getitem__, cells))
     return zip(*written, strict=True)
 

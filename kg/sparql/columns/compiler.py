@@ -68,7 +68,7 @@ class Compiler:
             case Triples(triples):
                 self._patterns.join(rows, triples)
             case Union(groups):
-                rows.join(self._union([self._group(each) for each in groups]))
+                rows.join(self._union([self._group(group) for group in groups]))
             case Nested("OPTIONAL", inner):
                 other, on = self._matching_for_optional(rows, inner)
                 values = rows.merged(other, is_optional=True)
@@ -168,7 +168,9 @@ class Compiler:
             for part, value, cells in zip(parts, options, select_lists, strict=True):
                 cells += (f"{part.column(value, facet)} AS {columns[facet]}" for facet in facets)
             qualified = {facet: f"{alias}.{column}" for facet, column in columns.items()}
-            values[variable] = Value(kinds, qualified, any(each.is_optional for each in options))
+            values[variable] = Value(
+                kinds, qualified, any(option.is_optional for option in options)
+            )
         selects = (
             f"SELECT {', '.join(cells)} {part.source if part.tables or part.conditions else ''}"
             for part, cells in zip(parts, select_lists, strict=True)
@@ -207,11 +209,11 @@ def _fits_graph(name: str, group: Group) -> bool:
     if is_constant(name):
         return has(group, Triples) and not has(group, Graph)
     parts = list(walk(group))
-    groups = [group, *(each.group for each in parts if isinstance(each, Nested | Exists))]
-    groups += (inner for each in parts if isinstance(each, Union) for inner in each.groups)
-    is_plain = not any(isinstance(each, Select | Graph | Values) for each in parts)
+    groups = [group, *(part.group for part in parts if isinstance(part, Nested | Exists))]
+    groups += (inner for part in parts if isinstance(part, Union) for inner in part.groups)
+    is_plain = not any(isinstance(part, Select | Graph | Values) for part in parts)
     has_minus_or_lateral = any(
-        isinstance(each, Nested) and each.keyword != "OPTIONAL" for each in parts
+        isinstance(part, Nested) and part.keyword != "OPTIONAL" for part in parts
     )
     start_with_triples = all(each and isinstance(each[0], Triples | Union) for each in groups)
     return is_plain and start_with_triples and not (has_minus_or_lateral or name in parts)

@@ -40,7 +40,7 @@ def _is_join(element: Element, outer: Set[str], bound: Set[str]) -> bool:
         case Triples() | Values():
             return True
         case Union(groups):
-            return all(is_join(each, outer) for each in groups)
+            return all(is_join(group, outer) for group in groups)
         case Graph(_, inner):
             return is_join(inner, outer)
         case Filter():

@@ -79,7 +79,7 @@ def _ask(rows: Relation, query: str) -> QuerySolutions:
 
 def _as_fractions(terms: list[Term]) -> list[Term]:
     """Gives decimals or doubles as numbers to compute with, if there is nothing else."""
-    datatypes, texts = {each.tag for each in terms}, [each.text or "" for each in terms]
+    datatypes, texts = {term.tag for term in terms}, [term.text or "" for term in terms]
     if datatypes == {DATATYPES[Kind.DECIMAL]}:
         exact = (Decimal(f"{text}e18") for text in texts)
         return [Term("", Kind.DECIMAL, number=int(each)) for each in exact]

@@ -91,7 +91,7 @@ class Expressions:
             is_plain = converted in (years.as_number(operand), years.as_text(operand))
             if value.only is Kind.YEAR and is_plain:
                 return self.value(converted)
-        values = [self.value(each) for each in call.arguments]
+        values = [self.value(argument) for argument in call.arguments]
         with suppress(UnsupportedError):
             value = self._in_sql(call, values)
             if not (self._rows.names.is_careful and GIVE_UP in "".join(value.columns.values())):
@@ -119,7 +119,9 @@ class Expressions:
         if name == "IF":
             test, (one, other) = self._truth(values[0]), values[1:]
             return rows.chosen([(test, one), (f"NOT {test}", other)], is_optional=True)
-        if name not in ("BOUND", "SAMETERM") and any(Kind.BEYOND in each.kinds for each in values):
+        if name not in ("BOUND", "SAMETERM") and any(
+            Kind.BEYOND in value.kinds for value in values
+        ):
             raise UnsupportedError("terms of RDF 1.2 in an expression")
         if (sql := self._test_function(name, values, call)) is not None:
             return boolean(sql)
@@ -140,7 +142,7 @@ class Expressions:
             case "<" | ">" | "<=" | ">=", [one, other]:
                 return operators.compared(rows, name, one, other)
             case "IN", [value, *options] if options:
-                return " OR ".join(operators.equal(rows, value, each) for each in options)
+                return " OR ".join(operators.equal(rows, value, option) for option in options)
             case "SAMETERM", [one, other]:
                 return rows.same(one, other)
             case "BOUND", [value]:
@@ -289,10 +291,14 @@ class Expressions:
 
 def _texts(arguments: tuple[Expression, ...], count: int) -> list[str]:
     """Gives the texts of arguments that must be plain strings, with "" for those left out."""
-    terms = [term_of(each) for each in arguments if isinstance(each, str) and each[0] != "?"]
-    if len(terms) < len(arguments) or any(each.kind is not Kind.STRING for each in terms):
+    terms = [
+        term_of(argument)
+        for argument in arguments
+        if isinstance(argument, str) and argument[0] != "?"
+    ]
+    if len(terms) < len(arguments) or any(term.kind is not Kind.STRING for term in terms):
         raise UnsupportedError("a pattern that is not a plain string")
-    return [each.text or "" for each in terms] + [""] * (count - len(terms))
+    return [term.text or "" for term in terms] + [""] * (count - len(terms))
 
 
 def _in_case(text: str, function: str, letter: str, letters: str, wrong: str) -> str:

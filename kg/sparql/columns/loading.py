@@ -1,6 +1,7 @@
 """Makes the columns of a whole graph."""
 
 import glob
+import gzip
 from array import array
 from collections.abc import Sequence
 from itertools import accumulate
@@ -33,19 +34,21 @@ class Loader:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir()
-        self._folder, self._files = folder, (folder / "default.nt", folder / "named.nq")
+        self._folder, self._files = folder, (folder / "default.gz", folder / "named.gz")
         for path in self._files:
-            path.touch()
+            path.write_bytes(gzip.compress(b""))
+        self._size = 0
 
     def add(self, text: bytes, is_named: bool) -> None:
         with self._files[is_named].open("ab") as file:
-            file.write(text)
+            file.write(gzip.compress(text, 1))  # Plain, it would take as much disk as the store.
+        self._size += len(text)
 
     def load(self) -> None:
         import psutil
 
-        size, installed = sum(p.stat().st_size for p in self._files), psutil.virtual_memory().total
-        memory = min(size // TEXT_PER_MEMORY, installed // 2)
+        installed = psutil.virtual_memory().total
+        memory = min(self._size // TEXT_PER_MEMORY, installed // 2)
         while True:
             try:
                 self._load(memory)

@@ -88,7 +88,7 @@ def _grouped(
             rows.values[name] = expressions.value(call.arguments[0])
     rows = rows.as_subquery()
     values = {name: _compact(rows[name]) for name in keys}
-    key_columns = [sql for each in values.values() for sql in each.columns.values()]
+    key_columns = [sql for value in values.values() for sql in value.columns.values()]
     for name, call in calls.items():
         values[name] = aggregate(rows, call, rows.values.get(name), is_grouped=bool(keys))
     rows.values = values
@@ -107,7 +107,7 @@ def _first_of_each(rows: Relation, variables: Sequence[str]) -> Relation:
     """Gives the distinct rows, each with the rank at which it came first."""
     first = computed(Kind.INTEGER, f"min({rows[RANK].witness})", is_optional=False)
     values = {name: _compact(rows[name]) for name in variables}
-    keys = ", ".join(sql for each in values.values() for sql in each.columns.values())
+    keys = ", ".join(sql for value in values.values() for sql in value.columns.values())
     rows.values = values | {RANK: first}
     return rows.as_subquery(tail=f"GROUP BY {keys or 'NULL::INT'}")
 
@@ -121,7 +121,7 @@ def _order_by(rows: Relation, select: Select, variables: Sequence[str], keys: li
     ]
     order = order or list(rows[RANK].columns.values())
     if select.limit is not None or select.offset:  # Ties must fall the same way on every page.
-        order += [rows[each].witness for each in variables if rows[each].kinds]
+        order += [rows[variable].witness for variable in variables if rows[variable].kinds]
     # Adding a type keeps DuckDB from taking a constant for a column's number.
     order = [f"({each})::INT" if each.strip("(-)").isdecimal() else each for each in order]
     return f"ORDER BY {', '.join(order)}" if order else ""

@@ -129,7 +129,7 @@ def _quads(text: str) -> list[Quad]:
 
 
 def _read_terms(spellings: set[str]) -> dict[str, Term]:
-    blanks = {each: Term(each, Kind.BLANK) for each in spellings if each[0] == "_"}
+    blanks = {spelling: Term(spelling, Kind.BLANK) for spelling in spellings if spelling[0] == "_"}
     others = list(spellings - blanks.keys())
     return blanks | dict(zip(others, described(others), strict=True))
 

@@ -45,7 +45,9 @@ class Paths:
                     before = f"SELECT DISTINCT * FROM ({self.pairs(step, before, is_reversed)})"
                 return before
             case "|":
-                return _union(*(self.pairs(each, before, is_reversed) for each in path.arguments))
+                return _union(
+                    *(self.pairs(argument, before, is_reversed) for argument in path.arguments)
+                )
             case "!":
                 return _extended(before, _union(*self._other_edges(first, is_reversed)))
             case "?":
@@ -65,7 +67,7 @@ class Paths:
             steps = path.arguments[:: -1 if is_reversed else 1]
             return reduce(lambda kinds, step: self.kinds(step, kinds, is_reversed), steps, start)
         is_reversed ^= path.name == "^"
-        ends = (self.kinds(each, start, is_reversed) for each in path.arguments)
+        ends = (self.kinds(argument, start, is_reversed) for argument in path.arguments)
         return (start if path.name in "?*" else Kinds()).union(*ends)
 
     def _edges(self, rows: Relation, is_reversed: bool = False) -> str:
@@ -75,8 +77,8 @@ class Paths:
     def _other_edges(self, excluded: Expression, is_reversed: bool) -> Iterator[str]:
         is_set = isinstance(excluded, Call) and excluded.name == "|"
         links = excluded.arguments if isinstance(excluded, Call) and is_set else (excluded,)
-        forward = [each for each in links if isinstance(each, str)]
-        inverse = [str(each.arguments[0]) for each in links if isinstance(each, Call)]
+        forward = [link for link in links if isinstance(link, str)]
+        inverse = [str(link.arguments[0]) for link in links if isinstance(link, Call)]
         for iris, is_inverse in ((forward, False), (inverse, True)):
             if iris:
                 rows = self._link("?p")

@@ -52,6 +52,6 @@ def replacement(pattern: str, text: str) -> str:
     may_be_empty = compiled.search("")
     groups = re.findall(r"\$([0-9])(?!\w)", text)
     is_plain = "\\" not in text and len(groups) == text.count("$")
-    if may_be_empty or not is_plain or any(int(each) > compiled.groups for each in groups):
+    if may_be_empty or not is_plain or any(int(group) > compiled.groups for group in groups):
         raise UnsupportedError("a replacement that the two engines may make differently")
     return text.replace("$", "\\")

@@ -83,7 +83,7 @@ class Relation:
     @staticmethod
     def common(values: Sequence[Value]) -> tuple[frozenset[Kind], tuple[str, ...]]:
         """Gives the kinds and the columns of a value that may be any of these."""
-        bound = [each for each in values if each.kinds]
+        bound = [value for value in values if value.kinds]
         kinds = frozenset[Kind]().union(*(each.kinds for each in bound))
         if bound and all(each.id for each in bound):
             if any(each.may_be_constant for each in bound):

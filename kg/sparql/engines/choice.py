@@ -103,7 +103,7 @@ class _Work:
             rows *= sizes[best]
             self.rows += rows
             links = (self._statistics.of(each, is_named) for each in _predicates(best))
-            self.scanned += sum(each.triples for each in links)
+            self.scanned += sum(link.triples for link in links)
             bound.update(each for each in (best.subject, best.value) if not is_constant(each))
         return rows
 
@@ -145,7 +145,7 @@ class _Work:
             most = max(each.most for each in (link, *others))
             return max(link.triples / link.values, most / max(rows, 1))
         is_reversed ^= path.name == "^"
-        steps = [self._reach(each, rows, is_reversed, is_named) for each in path.arguments]
+        steps = [self._reach(argument, rows, is_reversed, is_named) for argument in path.arguments]
         if path.name in "*+":  # Where paths branch, a few steps reach nearly all.
             links = (self._statistics.of(p, is_named) for p in walk(path) if isinstance(p, str))
             return min(steps[0] ** WALKED_STEPS, max(each.triples for each in links))

@@ -22,7 +22,7 @@ def steps_of(query: Query, count: Counter) -> tuple[Step, ...]:
         size = count(pattern, CAPS[-1])
         return Step(text, f"{size:,} or more" if size == CAPS[-1] else f"{size:,}")
 
-    return tuple(map(step, [each for each in parts if isinstance(each, Triple)][:MAX_PATTERNS]))
+    return tuple(map(step, [part for part in parts if isinstance(part, Triple)][:MAX_PATTERNS]))
 
 
 def _short(iri: re.Match[str]) -> str:

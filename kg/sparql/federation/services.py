@@ -75,7 +75,7 @@ class Federation:
         if isinstance(tree, Exists):
             return cast(T, Exists(self._group(tree.group, context)))
         fields = astuple(tree) if isinstance(tree, Part) else cast(tuple[object, ...], tree)
-        parts = [self._in_tests(each, context) for each in fields]
+        parts = [self._in_tests(field, context) for field in fields]
         return cast(T, type(tree)(*parts) if isinstance(tree, Part) else tuple(parts))
 
     def _group(self, group: Group, outer: Context) -> Group:
@@ -123,7 +123,7 @@ class Federation:
                 inner_context = Context(is_usable=False, outside=context.outside)
                 return (Graph(name, self._group(inner, inner_context)),)
             case Union(groups):
-                return (Union(tuple(self._group(each, context) for each in groups)),)
+                return (Union(tuple(self._group(group, context) for group in groups)),)
             case Select():
                 return (self._select_clause(element, Context(is_usable=context.is_usable)),)
         return (self._in_tests(element, correlated),)
@@ -187,7 +187,7 @@ class Federation:
         if not self._request.target.endpoint and has_blanks(rows):
             # VALUES holds IRIs that stand for the blank nodes, and a function turns them back.
             variables = tuple(f"{name}_0_" for name in names)
-            calls = (Call(f"<{checking.BLANK}>", (each,)) for each in variables)
+            calls = (Call(f"<{checking.BLANK}>", (variable,)) for variable in variables)
             columns = tuple(map(Bind, calls, names))
         # As a subquery it is joined by hashing; bare, it is scanned once for each local row.
         subquery = Select((Values(variables, table),), columns)

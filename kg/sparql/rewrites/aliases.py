@@ -28,5 +28,7 @@ def _resolved(select: object) -> object:
 
 def _put(value: Expression, aliases: dict[str, Expression]) -> Expression:
     if isinstance(value, Call) and value.name not in (*AGGREGATES, "BOUND"):
-        return replace(value, arguments=tuple(_put(each, aliases) for each in value.arguments))
+        return replace(
+            value, arguments=tuple(_put(argument, aliases) for argument in value.arguments)
+        )
     return aliases.get(value, value) if isinstance(value, str) else value

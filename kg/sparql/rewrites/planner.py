@@ -108,7 +108,7 @@ def fixed_variables(group: Group) -> Iterator[tuple[str, tuple[tuple[str], ...]]
             is_reversed = test.name == "=" and is_variable(test.arguments[1])
             name, *options = test.arguments[::-1] if is_reversed else test.arguments
             # Literals compare loosely.
-            iris = [each for each in options if isinstance(each, str) and each[0] == "<"]
+            iris = [option for option in options if isinstance(option, str) and option[0] == "<"]
             if is_variable(name) and iris and iris == options:
                 yield str(name), tuple((iri,) for iri in dict.fromkeys(iris))
 
@@ -126,8 +126,8 @@ def _is_plain(element: Element) -> bool:
     if not isinstance(element, Triples) or len(element.triples) > MAX_PATTERNS:
         return False
     return all(
-        isinstance(each.predicate, str) and "_" not in (each.subject[0], each.value[0])
-        for each in element.triples
+        isinstance(triple.predicate, str) and "_" not in (triple.subject[0], triple.value[0])
+        for triple in element.triples
     )
 
 

@@ -99,8 +99,10 @@ def _ungrouped(query: Scanned) -> str:
     with suppress(tree.UnsupportedError, RecursionError):
         for part in tree.walk(parse(query)):
             if isinstance(part, tree.Select) and (part.keys or part.aggregates):
-                plain = (each.variable for each in part.columns if each.value == each.variable)
-                keys = {each.variable for each in part.keys}
+                plain = (
+                    column.variable for column in part.columns if column.value == column.variable
+                )
+                keys = {key.variable for key in part.keys}
                 if variable := next((each for each in plain if each not in keys), ""):
                     return variable
     return ""

@@ -104,7 +104,7 @@ class Select(Part, frozen=True):
     @property
     def aggregates(self) -> list[Call]:
         parts = walk((self.columns, self.having, self.order), into_patterns=False)
-        return [each for each in parts if isinstance(each, Call) and each.name in AGGREGATES]
+        return [part for part in parts if isinstance(part, Call) and part.name in AGGREGATES]
 
 
 class Query(Part, frozen=True):
@@ -199,7 +199,7 @@ def in_scope(group: Group) -> set[str]:
                 variables.add(variable)
             case Select(where, columns):
                 whole = (*where, element.values) if element.values else where
-                variables |= {each.variable for each in columns} or in_scope(whole)
+                variables |= {column.variable for column in columns} or in_scope(whole)
     return variables
 
 

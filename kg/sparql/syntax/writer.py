@@ -112,7 +112,10 @@ def written_expression(expression: Expression) -> str:
         return expression
     if isinstance(expression, Exists):
         return f"EXISTS {_group(expression.group)}"
-    name, parts = expression.name, [written_expression(each) for each in expression.arguments]
+    name, parts = (
+        expression.name,
+        [written_expression(argument) for argument in expression.arguments],
+    )
     if name == "IN":
         return f"({parts[0]} IN ({', '.join(parts[1:])}))"
     if name in OPERATORS:

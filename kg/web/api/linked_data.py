@@ -86,7 +86,9 @@ def _retired(path: str, ending: str) -> Redirect:
 
 
 def _choices(heading: str, entities: list[Entity]) -> Response:
-    return page("choices.html", 300, heading=heading, hits=[hit(view(), each) for each in entities])
+    return page(
+        "choices.html", 300, heading=heading, hits=[hit(view(), entity) for entity in entities]
+    )
 
 
 def _document(entity: Entity, extension: str) -> Response:

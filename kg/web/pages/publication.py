@@ -39,7 +39,7 @@ def render(publication: Publication, iri: str) -> Response:
         number=number,
         creators=panel("authors-in-order", publication=iri),
         kinds=KIND_NAMES,
-        institutions=[hit(view(), each) for each in institutions if each],
+        institutions=[hit(view(), institution) for institution in institutions if institution],
         marks={view().iris.of(path): each.mark for path, each in signed},
         references=_references(publication),
         is_volume_named=volume

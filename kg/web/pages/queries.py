@@ -44,9 +44,9 @@ def form_page(query: Canned) -> Response:
     values = {
         "query": query,
         "kinds": narrows(query.text) and KIND_NAMES,
-        "fields": [_field(each) for each in query.parameters],
+        "fields": [_field(parameter) for parameter in query.parameters],
     }
-    is_filled = bool(request.args) or not any(each.is_needed for each in query.parameters)
+    is_filled = bool(request.args) or not any(parameter.is_needed for parameter in query.parameters)
     if not (is_filled or query.error):
         return page("canned.html", 200, **values)
     try:
@@ -60,7 +60,7 @@ def _field(parameter: Parameter) -> tuple[Parameter, str, list[tuple[str, str]]]
     """Gives the parameter, the type of entity to suggest, and each input's text and IRI."""
     texts = [text for text in request.args.getlist(parameter.name) if text] or parameter.default
     entities = view().entities(texts)
-    labels = {view().iris.of(each.path): hit(view(), each).label for each in entities}
+    labels = {view().iris.of(entity.path): hit(view(), entity).label for entity in entities}
     inputs = [(labels[text], text) if text in labels else (text, "") for text in texts]
     if parameter.is_list or not inputs:
         inputs.append(("", ""))

@@ -45,7 +45,7 @@ def listing() -> Response:
 @routes.get("/sources/<path:name>")
 def source(name: str) -> Response:
     """Shows a source's graph. Its name has an extension already, so `format` picks the syntax."""
-    status = next((each for each in _public_status().sources if each.name == name), None)
+    status = next((source for source in _public_status().sources if source.name == name), None)
     if status is None:
         abort(404, "there is no such source")
     iri = view().iris.of_source(name)

@@ -28,7 +28,7 @@ class Contents:
 
 def contents_of(view: View) -> Contents:
     people = members_of(view)
-    members = {each.path for each in people}
+    members = {person.path for person in people}
     papers, left_out = list[Publication](), list[Publication]()
     for paper in map(view.as_cited, view.index.publications()):
         is_ours = not members or not members.isdisjoint((*paper.authors, *paper.editors))
@@ -44,7 +44,7 @@ def contents_of(view: View) -> Contents:
     if not members:  # Of a large collaboration, most have one paper and nothing more to show.
         lists["people"] = {path: its for path, its in lists["people"].items() if len(its) > 1}
         labels = {path: labels[path] for section in lists.values() for path in section}
-    people = [each for each in people if each.path in lists["people"]]
+    people = [person for person in people if person.path in lists["people"]]
     entities = {e.path: e for e in view.index.entities([*lists["people"], *lists["venues"]])}
     labels |= {path: kind_of(entity).label(entity) for path, entity in entities.items()}
     headings = {section: section.capitalize() for section in SECTIONS if lists[section]}

@@ -49,7 +49,7 @@ class Site:
             loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
         )
         self._jinja.filters["number"] = "{:,}".format
-        members = {each.path for each in contents.members}
+        members = {member.path for member in contents.members}
         self._jinja.globals.update(
             GLOBALS,
             page_of=self._page_of,

@@ -57,7 +57,9 @@ def sources() -> Response:
 
 @routes.get("/remove")
 def confirm_removal() -> Response:
-    named = (each for each in status_of(view()).sources if each.name == request.args.get("source"))
+    named = (
+        source for source in status_of(view()).sources if source.name == request.args.get("source")
+    )
     return page(
         "workbench/remove.html", source=next(named, None) or abort(404, "there is no such source")
     )

@@ -33,10 +33,10 @@ Pairs = list[Callable[[], Pair]]  # Only those on the page are worked out.
 def open_doubts(view: View, noun: str) -> Pairs:
     def pair(why: str, iris: list[str]) -> Pair:
         entities = view.entities(iris)
-        columns = [Column(hit(view, each), explain(view, each).fields) for each in entities]
+        columns = [Column(hit(view, entity), explain(view, entity).fields) for entity in entities]
         return Pair(why, columns, *(about_entities(view, a, entities) for a in ("merge", "split")))
 
-    wanted = (each for each in doubts(view) if noun in ("", each.left.type))
+    wanted = (doubt for doubt in doubts(view) if noun in ("", doubt.left.type))
     return [partial(pair, each.why, [each.left.iri, each.right.iri]) for each in wanted]
 
 
