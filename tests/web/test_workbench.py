@@ -1,5 +1,6 @@
 """The workbench, from an empty workspace to clean BibTeX; and who may use it."""
 
+import gzip
 import io
 import re
 import subprocess
@@ -177,3 +178,9 @@ def test_removing_takes_a_second_click(browser, make):
         page.click("text=Remove…")
         page.click("text=Remove it")
         expect(page.locator("#changes")).to_contain_text("1 lost", timeout=60_000)
+
+
+def test_a_gzipped_upload_under_another_name_is_held_back(app):
+    packed = gzip.compress(papers(0, 3).encode())
+    pages = [sent(app, files=(io.BytesIO(packed), name)) for name in ("a.bib.gz", "b.bib.gz")]
+    assert "3 records gained" in pages[0] and "the same file as a.bib.gz" in pages[1]

@@ -1,5 +1,6 @@
 """The workbench in a browser, where a user goes back, repeats a key, or sends a file twice."""
 
+import json
 import re
 from contextlib import ExitStack
 
@@ -56,8 +57,9 @@ def test_the_last_answer_is_taken_back_and_back_shows_no_answered_pair(opened):
     page.wait_for_url("**/rec/**")
     page.go_back()
     expect(page.locator(".pair:visible h2")).to_contain_text("1 of 1")
+    expect(page.locator("#last")).to_be_visible()
     page.wait_for_selector(".pair[aria-current]")
-    page.keyboard.press("n")
+    page.keyboard.press("N")
     expect(page.locator("main")).to_contain_text("No pair is left")
     page.wait_for_load_state()
     page.keyboard.press("b")
@@ -114,8 +116,9 @@ def test_the_history_has_names_for_identifiers(opened):
         + entry("b", title="Silt", journal="Ebbs", issn="2049-3630")
     )
     library.merge("Tides", "Ebbs")
+    author = {"given": "Bo", "family": "Ek", "ORCID": "https://orcid.org/0000-0002-1825-0097"}
     (library.inbox / "c").write_text(
-        entry("c", title="Gulls", **{"orcid-numbers": "Varnholt, Ilka/0000-0002-1825-0097"})
+        json.dumps([{"id": "c", "type": "book", "title": "Gulls", "author": [author]}])
     )
     library.add(library.inbox / "c")
     library.fix("0000-0002-1825-0097", affiliation="Harbour University")

@@ -41,8 +41,9 @@ def contents_of(view: View) -> Contents:
             labels |= pages
             for path in pages:
                 lists[section][path].append(paper)
-    if not members:  # Of a large collaboration, most have one paper and nothing more to show.
-        lists["people"] = {path: its for path, its in lists["people"].items() if len(its) > 1}
+    if not members:  # Most authors and keywords of a large collection have one paper.
+        for section in ("people", "keywords"):
+            lists[section] = {path: own for path, own in lists[section].items() if len(own) > 1}
         labels = {path: labels[path] for section in lists.values() for path in section}
     people = [person for person in people if person.path in lists["people"]]
     entities = {e.path: e for e in view.index.entities([*lists["people"], *lists["venues"]])}

@@ -1,11 +1,13 @@
 """Renders the files of a static site. Its links are relative, so it works from any folder."""
 
+import gzip
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from jinja2 import Environment, FileSystemLoader, TemplateError
-from pyoxigraph import RdfFormat, parse, serialize
+from jinja2.ext import Extension
 
 from kg.clean.numbers import counted
 from kg.clean.text import excerpt
@@ -22,7 +24,6 @@ from kg.model.works import KIND_NAMES
 from kg.store import redirects
 from kg.store.outputs import site_listing
 from kg.view.state import View
-from kg.vocabulary import PREFIXES
 from kg.web.api.crawlers import PER_SITEMAP, sitemap_xml
 from kg.web.showing import GLOBALS, keywords_of
 from kg.web.site.assets import Assets
@@ -36,6 +37,13 @@ NEWEST, MAX_SIGNERS, MAX_NAMED = 10, 100, 5
 File = tuple[str, bytes]
 
 
+class Unindented(Extension):
+    """Leaves out the templates' indentation, which thousands of pages would repeat."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return source if "<pre>" in source else re.sub(r"(?m)^ +", "", source)
+
+
 class Site:
     def __init__(self, view: View, published: dict[str, Path]) -> None:
         self._view, self._workspace = view, view.folder
@@ -46,7 +54,12 @@ class Site:
         self._root = ""  # The way up from the page that is being rendered.
         loader = FileSystemLoader([self._workspace / "templates", WEB / "templates"])
         self._jinja = Environment(
-            loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+            loader=loader,
+            extensions=[Unindented],
+            autoescape=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
         )
         self._jinja.filters["number"] = "{:,}".format
         members = {member.path for member in contents.members}
@@ -124,10 +137,9 @@ class Site:
         rows = []
         for path, papers in self._contents.lists[section].items():
             label, entity = self._contents.labels[path], self._contents.entities.get(path)
-            # A file for each author would repeat a paper as often. The page can make it too.
-            has_file = section != "people" or (
-                bool(self._contents.members) and all(len(p.authors) <= MAX_SIGNERS for p in papers)
-            )
+            # A file for every list would repeat each paper many times. A page can make its own.
+            is_small = all(len(paper.authors) <= MAX_SIGNERS for paper in papers)
+            has_file = bool(self._contents.members) and (section != "people" or is_small)
             values = {"heading": label, "papers": papers, "entity": entity, "has_file": has_file}
             yield self._page(path, "list", **values)
             if has_file:
@@ -143,9 +155,7 @@ class Site:
     def _rdf(self) -> File:
         entities = [*self._contents.papers, *self._contents.entities.values()]
         lines = "".join(sorted(lift(entities, self._view.iris).lines()))
-        triples = (quad.triple for quad in parse(lines, RdfFormat.N_TRIPLES, lenient=True))
-        turtle = serialize(triples, format=RdfFormat.TURTLE, prefixes=PREFIXES)
-        return "publications.ttl", turtle or b""
+        return "publications.nt.gz", gzip.compress(lines.encode(), 6, mtime=0)
 
     def _redirects(self) -> Iterator[File]:
         for old in redirects.retired(self._view.index):

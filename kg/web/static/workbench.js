@@ -28,6 +28,13 @@ let [current, unsent, sending] = [0, 0, Promise.resolve()];
 
 const active = () => pairs.find((pair) => failed.has(pair)) ?? pairs[current]; // It has the keys.
 
+// The address has the last answer, so that it can be taken back on the next page, or after Back.
+function noteLastAnswer() {
+  const address = new URL(location);
+  address.searchParams.set("last", [...answers.values()].at(-1) ?? "");
+  history.replaceState(null, "", address);
+}
+
 function show() {
   for (const [at, pair] of pairs.entries()) {
     pair.hidden = at !== current && !failed.has(pair);
@@ -38,7 +45,6 @@ function show() {
   if (current < pairs.length || unsent || failed.size) return;
   const next = new URL(location);
   next.searchParams.set("skip", Number(next.searchParams.get("skip")) + pairs.length - answers.size);
-  next.searchParams.set("last", answers.get(pairs.at(-1)) ?? ""); // So that it can be taken back.
   location.replace(next);
 }
 
@@ -55,6 +61,7 @@ function send(pair, address, decision, onFailure) {
       onFailure?.();
     }
     unsent--;
+    noteLastAnswer();
     show();
   });
 }
@@ -103,6 +110,6 @@ if (document.querySelector("[data-key]")) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.closest("input")) return;
     const forms = [active(), current === 0 && document.getElementById("last")].filter(Boolean);
     const buttons = forms.flatMap((form) => [...form.querySelectorAll("[data-key]")]);
-    buttons.find((button) => button.dataset.key === event.key)?.click();
+    buttons.find((button) => button.dataset.key === event.key.toLowerCase())?.click();
   });
 }

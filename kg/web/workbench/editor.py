@@ -17,7 +17,7 @@ from kg.harvest.service import digest
 from kg.ingest.writing import Write
 from kg.model import Decision
 from kg.store import uploads
-from kg.store.copies import Copies
+from kg.store.copies import Copies, digest_of
 from kg.store.lock import is_locked
 from kg.view.state import View
 from kg.view.status import Report
@@ -126,8 +126,8 @@ def _repeats(view: View, paths: Iterable[str]) -> dict[str, str]:
     added, repeats = {source.location for source in stored}, {}
     earlier: dict[bytes, str] = {}
     for path in dict.fromkeys(path for path in paths if os.path.realpath(path) not in added):
-        data = Path(path).read_bytes()
-        twins = (source.name for source in stored if copies.holds(source.hash, data))
+        data, as_packed = Path(path).read_bytes(), digest_of(path)  # Gzip is stored as it comes.
+        twins = (s.name for s in stored if s.hash == as_packed or copies.holds(s.hash, data))
         if twin := earlier.get(data) or next(twins, ""):
             repeats[path] = twin
         earlier.setdefault(data, Path(path).name)
