@@ -34,6 +34,9 @@ def seeds(count):
     return range(count * int(os.environ.get("KG_EXAMPLES", 200)) // 200)
 
 
+IS_THOROUGH = len(seeds(1)) > 1  # Whether to take all of the real files, and not a sample.
+
+
 def program(name):
     return shutil.which(name) or lacking(f"the program {name}")
 

@@ -10,7 +10,7 @@ from kg.clean.latex import from_latex
 from kg.export.latex import typeset
 from kg.jobs.exporting import bibliography
 from tests.export.test_own_file import parsed
-from tests.helpers import entry, exported, program, seeds, tex_package
+from tests.helpers import IS_THOROUGH, entry, exported, program, tex_package
 
 NAMES = (
     "Per-Åke Larson",
@@ -74,7 +74,7 @@ def test_the_entries_for_real_files_compile(corpus, tmp_path, name):
         library.add(corpus / name)
         text = generated(library)
     compile_all(tmp_path, text, ("plain", "abbrv", "alpha"))
-    sample = "\n\n@".join(text.split("\n\n@")[:: 1 if len(seeds(1)) > 1 else 8])
+    sample = "\n\n@".join(text.split("\n\n@")[:: 1 if IS_THOROUGH else 8])
     compile_all(tmp_path, sample, ("biber",))
 
 

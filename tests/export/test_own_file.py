@@ -130,6 +130,7 @@ def test_a_groups_file_compiles_and_keeps_its_fields(corpus, tmp_path):
 
 def test_a_biblatex_file_comes_back_with_its_types_and_ranges(corpus, tmp_path):
     source = corpus / "other-fields" / "indology.bib.gz"
+    (tmp_path / "kg.toml").write_text("store_graph = false")
     with Library(tmp_path) as library:
         library.add(source)
         new = parsed(exported(library, "bibtex"))

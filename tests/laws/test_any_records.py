@@ -6,7 +6,7 @@ import pytest
 
 from kg import Library, create_app, readers
 from kg.resolve import paths
-from tests.helpers import column, entry, publications, quads, seeds
+from tests.helpers import IS_THOROUGH, column, entry, publications, quads, seeds
 from tests.laws.colliding import Colliding
 
 
@@ -62,10 +62,11 @@ def test_a_fault_in_a_reader_costs_only_the_file_that_meets_it(make, monkeypatch
 
 
 def test_other_peoples_bibliographies_go_into_one_workspace_and_are_served(corpus, tmp_path):
-    folder = corpus / "wide" / "bibtex"
+    files = sorted((corpus / "wide" / "bibtex").iterdir())
+    files = [file for file in files if IS_THOROUGH or file.stat().st_size < 60_000]
     with Library(tmp_path) as library:
-        report = library.add(folder)
-        assert report.sources == len(list(folder.iterdir()))
+        report = library.add(*files)
+        assert report.sources == len(files)
         client = create_app(library).test_client()
         papers = publications(library)[:: report.publications // 20]
         pages = [path for paper in papers for path in (paper.path, paper.venue, *paper.authors[:1])]

@@ -82,12 +82,10 @@ def test_a_failed_answer_stays_on_the_screen_with_its_pair(bench):
     failed = page.locator(".pair").first
     expect(failed.locator("[role=alert]")).to_contain_text("not saved")
     (library.folder / "decisions.toml").unlink()
-    for _ in range(4):
-        page.keyboard.press("n")
-    saved(page)
-    failed.locator("[data-key=y]").click()
+    for key in "ynnnn":
+        page.keyboard.press(key)
     expect(page.locator("main")).to_contain_text("No pair is left")
-    assert made(library) == [*["split"] * 4, "merge"]
+    assert made(library) == ["merge", *["split"] * 4]
 
 
 def test_an_answered_merge_does_not_return(bench):

@@ -22,7 +22,7 @@ def crawl(library, most):
 
     def length(address):
         shown = page(address)
-        rows = shown.xpath("//div[@class='list']/section[.//h2='Publications']/ul/li | //tbody/tr")
+        rows = shown.xpath("//section[.//h2='Publications']/ul/li | //tbody/tr")
         return len(rows) + sum(map(length, shown.xpath("//a[@rel='next']/@href")))
 
     while waiting:

@@ -51,7 +51,9 @@ def test_a_crawl_of_the_pages_reaches_every_iri(client, examples):
         shown.update(page.xpath("//p/code/text()"))
         # Each query has a dozen links of its own, to other forms of the same rows.
         is_result = reply.request.path.startswith(("/queries/", "/sparql")) and reply.request.args
-        return [] if is_result else page.xpath("//@href | //@src")
+        # A filtered list leads to no entity that the whole one lacks.
+        is_filtered = not reply.request.args.keys().isdisjoint(("year", "withAuthor", "venue"))
+        return [] if is_result or is_filtered else page.xpath("//@href | //@src")
 
     crawl(client, "text/html,*/*;q=0.8", links_in)
     assert minted(parse(exported(examples), RdfFormat.N_QUADS)) - shown == set()

@@ -97,7 +97,8 @@ def everything_served(library, folder):
     for path in set(re.findall(r"<http://localhost:8000(/(?:rec|pid)/[^#>]+)>", dump)):
         texts += [client.get(f"{path}.{ending}").text for ending in ("html", "bib", "ris", "csv")]
     library.site(folder)
-    texts += [path.read_text() for path in folder.rglob("*") if path.is_file()]
+    texts += [gzip.decompress(path.read_bytes()).decode() for path in folder.glob("*.gz")]
+    texts += [p.read_text() for p in folder.rglob("*") if p.is_file() and p.suffix != ".gz"]
     return "\n".join([*texts, client.get("/sources").text])
 
 

@@ -13,6 +13,7 @@ from rdflib import RDF, RDFS, SH, VOID
 from kg import create_app
 from kg.settings import Limits
 from kg.sparql.messages import Request, Target
+from kg.sparql.results import Result
 from kg.sparql.workers.pool import Workers
 from kg.web import responses
 from kg.web.api import protocol
@@ -43,7 +44,8 @@ def test_w3c_suite(corpus, tmp_path):
     with closing(Workers()) as workers:
 
         def run(text, formats, dataset):
-            return workers.run(Request(text, Target(str(tmp_path)), tuple(formats), dataset))
+            answer = workers.run(Request(text, Target(str(tmp_path)), tuple(formats), dataset))
+            return Result(answer.body, answer.media_type)
 
         responses.install(app)
         app.register_blueprint(
@@ -179,6 +181,7 @@ def test_the_service_and_the_data_describe_themselves(client, examples):
         told = {
             str(x): int(void.value(part, VOID[size]))
             for part, x in void.subject_objects(VOID[kind])
+            if (rdflib.URIRef("http://localhost/.well-known/void#dataset"), None, part) in void
         }
         counted = examples.query(f"SELECT ?x (COUNT(*) AS ?n) {{ {pattern} }} GROUP BY ?x")
         assert told == {row["x"]: row["n"] for row in counted}

@@ -184,3 +184,14 @@ def test_a_gzipped_upload_under_another_name_is_held_back(app):
     packed = gzip.compress(papers(0, 3).encode())
     pages = [sent(app, files=(io.BytesIO(packed), name)) for name in ("a.bib.gz", "b.bib.gz")]
     assert "3 records gained" in pages[0] and "the same file as a.bib.gz" in pages[1]
+
+
+def test_a_form_that_is_sent_again_can_put_its_first_value_back(app):
+    client, form = app.test_client(), {"action": "fix", "id": "k", "form": "f", "was-year": "2020"}
+    client.get("/edit/?token=s3cret")
+    for year in ("1999", "2020"):
+        assert (
+            client.post("/edit/decisions", data=form | {"year": year}, headers=OWN).status_code
+            == 303
+        )
+        assert f'name="year" value="{year}"' in client.get("/edit/entity?iri=k").text

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from flask import Blueprint, Response, abort, request, url_for
+from flask import Blueprint, Response, abort, request
 
 from kg.errors import QueryError
 from kg.settings import Limits
@@ -93,4 +93,4 @@ def _dataset() -> Dataset | None:
 
 def merged_view_iri() -> str:
     """Gives the name that the service description has for the default graph."""
-    return url_for("descriptions.void", _external=True, _anchor="dataset")
+    return f"{request.url_root}.well-known/void#dataset"

@@ -39,6 +39,7 @@ class Editor:
         self.repeats: dict[
             str, str
         ] = {}  # The uploads that are held back, with their twins' names.
+        self.saved_by_form: dict[str, set[str]] = {}  # The fields that each form has saved.
         self._workspace = workspace
         self._workspace.progress = self._note
         self._writer = ThreadPoolExecutor(1)

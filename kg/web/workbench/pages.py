@@ -1,5 +1,6 @@
 """The workbench's pages: sources, doubts, merges, one entity, and the history."""
 
+import secrets
 from collections.abc import Callable
 from io import BytesIO
 from typing import Any, cast
@@ -125,6 +126,7 @@ def _entity_page(iri: str, error: str = "") -> Response:
     values: dict[str, Any] = {
         "explanation": explain(view(), chosen),
         "fields": _present_values(chosen),
+        "form_id": request.form.get("form") or secrets.token_hex(8),
     }
     values["reach"] = reach(view().index, chosen) if isinstance(chosen, Venue) else ""
     return page("workbench/entity.html", 400 if error else 200, error=error, **values)
@@ -137,23 +139,37 @@ def _present_values(entity: Entity) -> dict[str, str]:
 
 @routes.post("/decisions")
 def decide() -> Response:
-    """Takes a form of an entity's page. Only what differs from the present values is saved."""
+    """Takes a form of an entity's page."""
     form, action = request.form, request.form.get("action", "")
     ids = [each for each in form.getlist("id") if each.strip()]
     if action not in ACTIONS or not ids:
         raise Error("that is no decision")
-    present = _present_values(identify(view(), ids[0])) if action == "fix" else {}
-    typed_in = {name: " ".join(form[name].split()) for name in present if name in form}
-    fields = {
-        name: text for name, text in typed_in.items() if text.split() != present[name].split()
-    }
+    fields = _changes(identify(view(), ids[0])) if action == "fix" else {}
     try:
         if action == "fix" and not fields:
             raise Error("nothing was changed")
         editor().decide(decision(view(), action, ids, fields))
     except Error as error:
         return _entity_page(ids[0], FLAG_ADVICE.sub("", str(error)))
+    if "form" in form:
+        editor().saved_by_form.setdefault(form["form"], set()).update(fields)
     return _done(url_for(".history"))
+
+
+def _changes(entity: Entity) -> dict[str, str]:
+    """Gives the fields that differ from the present values, unless the user has left them alone.
+
+    Somebody else may have changed those meanwhile. One that this form has saved before was not
+    left alone, though it may be back at what the form first showed.
+    """
+    form = request.form
+    saved_before, changes = editor().saved_by_form.get(form.get("form", ""), set()), {}
+    for name, present in _present_values(entity).items():
+        typed_words = form.get(name, present).split()
+        is_left_alone = typed_words == form.get(f"was-{name}", present).split()
+        if typed_words != present.split() and (name in saved_before or not is_left_alone):
+            changes[name] = " ".join(typed_words)
+    return changes
 
 
 def _done(next_page: str) -> Response:
