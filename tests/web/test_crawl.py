@@ -58,4 +58,4 @@ def test_on_the_examples(make):
 def test_on_real_exports(corpus, tmp_path):
     with Library(tmp_path) as library:
         library.add(corpus / "bibliometrics")
-        assert crawl(library, int(os.environ.get("KG_EXAMPLES", 200)) // 50) > 40
+        assert crawl(library, max(int(os.environ.get("KG_EXAMPLES", 200)) // 50, 4)) > 40
