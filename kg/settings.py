@@ -85,6 +85,10 @@ class Settings(Section, frozen=True):
             raise ValueError('it needs "dblp" - at vocabularies')
 
     @property
+    def has_embedded_store(self) -> bool:
+        return self.store_graph and not self.endpoint
+
+    @property
     def base(self) -> str:
         return self.base_iri.rstrip("/") + "/"
 

@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import subprocess
+import tarfile
 from collections import Counter
 from pathlib import Path
 
@@ -116,3 +117,13 @@ def lasting_files(workspace):
     return {
         str(path): (workspace / path).read_bytes() for path in files if path.parts[0] != "cache"
     }
+
+
+def w3c_manifests(corpus, folder):
+    """Unpacks the W3C query suites into the folder, and gives a store of their manifests."""
+    with tarfile.open(corpus / "w3c" / "query-suites.tar.gz") as suites:
+        suites.extractall(folder, filter="data")
+    manifests = Store()
+    for path in folder.glob("*/*/manifest.ttl"):
+        manifests.load(path=path, base_iri=path.as_uri(), lenient=True)
+    return manifests

@@ -139,7 +139,9 @@ class Intake:
         if name in others:
             raise Error(f"another folder has the name '{name}'; choose another, or `kg remove` it")
         name = name or (known.name if known else free_name(name_parts(location), 1, others))
-        inside = [value for value in self._sources.values() if is_under(value.location, location)]
+        inside = [
+            source for source in self._sources.values() if is_under(source.location, location)
+        ]
         for source in inside:
             if known and name != known.name:
                 source = replace(
@@ -270,7 +272,7 @@ class Intake:
 
     def still_holds(self, before: Source) -> bool:
         """Tells whether any source has the bytes that this one had, so that none are lost."""
-        return any(value.hash == before.hash for value in self._sources.values())
+        return any(other.hash == before.hash for other in self._sources.values())
 
     def reject(self, source: Source, cause: str, *, is_loss: bool = False) -> None:
         """Fails the command for a source that the user named. Others keep what they gave before."""

@@ -81,7 +81,7 @@ def chunks(
             yield from _source_jobs(index, iris, name, named)
 
     done, entities = 0, sum(index.totals().values())
-    total = entities + sum(value.records + value.people for value in stats.values())
+    total = entities + sum(source.records + source.people for source in stats.values())
     for chunk in pool.map(lift_batch, (job._replace(gap=gap) for job in jobs()), _job_size):
         yield chunk
         pool.progress("writing the graph", done := done + chunk.size, total)

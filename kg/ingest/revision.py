@@ -37,7 +37,7 @@ from kg.vocabulary import VOCABULARIES
 def recipe_for(settings: Settings) -> Recipe:
     vocabularies = tuple(name for name in VOCABULARIES if name in settings.vocabularies)
     iris = Iris(settings.base, settings.keep_dblp_iris, vocabularies)
-    has_graph = settings.store_graph and not settings.endpoint
+    has_graph = settings.has_embedded_store
     has_counts = settings.store_graph or bool(settings.endpoint)
     version, own_sources = current_version(), settings.own_sources
     return Recipe(iris, settings.identifiers_only, has_graph, version, own_sources, has_counts)

@@ -93,7 +93,7 @@ class Vetting:
 
     def follow_renames(self, readings: Mapping[str, SourceContent]) -> None:
         """Lets a folder's new file take the place of one that is gone, if it is an edit of that."""
-        new = [folder for folder in self._intake.new_in_folders() if folder.name in readings]
+        new = [source for source in self._intake.new_in_folders() if source.name in readings]
         for gone in self._intake.gone_from_folders() if new else ():
             shares = {each: self._share_kept(gone, readings[each.name]) for each in new}
             heir = max(shares, key=shares.__getitem__, default=None)

@@ -71,22 +71,20 @@ class Result:
     @property
     def is_empty(self) -> bool:
         """Whether it has no row and no triple, or is "false", or only a count of nothing."""
-        from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
-
         if len(self.body) > MAX_EMPTY:
             return False
         if self.media_type == SOLUTIONS["json"]:
-            values = [value for row in self for value in row.values()]
+            values = (value for row in self for value in row.values())
             return not self.boolean and len(self) < 2 and all(value == 0 for value in values)
         if self.media_type == SOLUTIONS["csv"]:
             return self.body.strip() != b"true" and self.body.splitlines()[1:] in ([], [b"0"])
+        from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
+
         if self.media_type in SOLUTIONS.values():
-            parsed = parse_query_results(
-                self.body, QueryResultsFormat.from_media_type(self.media_type)
-            )
-            return Result(
-                parsed.serialize(format=QueryResultsFormat.JSON) or b"", SOLUTIONS["json"]
-            ).is_empty
+            own_format = QueryResultsFormat.from_media_type(self.media_type)
+            parsed = parse_query_results(self.body, own_format)
+            as_json = parsed.serialize(format=QueryResultsFormat.JSON) or b""
+            return Result(as_json, SOLUTIONS["json"]).is_empty
         return not any(parse(self.body, RdfFormat.from_media_type(self.media_type), lenient=True))
 
     @property

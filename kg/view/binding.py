@@ -50,16 +50,14 @@ def as_in_graph(
     given = dict(values) | {
         name: own for name, own in defaults.items() if not any(values.get(name, ()))
     }
+    finds_names = "signedAs" in query.text
     for parameter in (parameter for parameter in query.parameters if parameter.name in given):
         name, entity_type = parameter.name, _entity_type(parameter)
         texts = [text.strip() for text in given[name] if text.strip()]
         try:
             if parameter.type == "iri":
                 given[name] = [_iri(view, text, entity_type) for text in texts]
-            elif (parameter.type, entity_type) == (
-                "literal",
-                "people",
-            ) and "signedAs" not in query.text:
+            elif parameter.type == "literal" and entity_type == "people" and not finds_names:
                 given[name] = [_known_name(view, text) for text in texts]
         except Error as error:
             raise QueryError(f"the parameter '{name}': {error}") from None

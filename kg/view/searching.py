@@ -61,11 +61,11 @@ def _is_common(index: Index, word: str) -> bool:
 
 
 def _people_meant(index: Index, typed: list[str]) -> list[Person]:
-    if len(typed) == 1 and _is_common(index, typed[0]):
+    if len(typed) > 1:
+        return _respaced_people(index, typed) or _misspelt_people(index, typed)
+    if _is_common(index, typed[0]):
         return []
-    if len(typed) == 1:
-        return _in_turns([*_respaced_people(index, typed), *_of_like_families(index, typed[0])])
-    return _respaced_people(index, typed) or _misspelt_people(index, typed)
+    return _in_turns([*_respaced_people(index, typed), *_of_like_families(index, typed[0])])
 
 
 def _respaced_people(index: Index, typed: list[str]) -> list[Person]:
@@ -88,10 +88,13 @@ def _respaced_people(index: Index, typed: list[str]) -> list[Person]:
 
 def _of_like_families(index: Index, word: str) -> list[Person]:
     """Gives the people whose family names are one slip away, the most prolific first."""
-    is_plain = word.isascii() and word.isalpha() and 1 < len(word) < MAX_LETTERS
-    known = term_counts(index, typos_of(word)) if is_plain else {}
+    known = term_counts(index, typos_of(word)) if _is_correctable(word) else {}
     people = _matching(index, " OR ".join(f'"{term}"' for term in known)) if known else []
     return [person for person in people if not known.keys().isdisjoint(words(person.name.family))]
+
+
+def _is_correctable(word: str) -> bool:
+    return word.isascii() and word.isalpha() and 1 < len(word) < MAX_LETTERS
 
 
 def _in_turns(people: list[Person]) -> list[Person]:
@@ -107,7 +110,8 @@ def _misspelt_people(index: Index, typed: list[str]) -> list[Person]:
     found: dict[str, tuple[int, int, Person]] = {}
     for at, word in enumerate(typed):
         others = typed[:at] + typed[at + 1 :]
-        known = term_counts(index, typos_of(word)) if word.isascii() and 1 < len(word) < 25 else {}
+        is_plain = word.isascii() and 1 < len(word) < MAX_LETTERS
+        known = term_counts(index, typos_of(word)) if is_plain else {}
         options = " OR ".join(f'"{each}"' for each in known)
         whole = [f'"{each}"' for each in others if len(each) > 1]
         for person in _matching(index, " AND ".join([*whole, f"({options})"])) if known else ():
@@ -191,9 +195,7 @@ def _corrections(index: Index, typed: list[str], counts: dict[str, int]) -> Iter
     # A typo is mostly an unknown word, but in a name it may be somebody else's.
     unknown = [word for word in typed if word not in counts]
     suspects = sorted(unknown or typed[:MAX_NAME_WORDS], key=lambda word: counts.get(word, 0))
-    suspects = [
-        word for word in suspects if word.isascii() and word.isalpha() and 1 < len(word) < 25
-    ][:3]
+    suspects = list(filter(_is_correctable, suspects))[:3]
     options = {word: term_counts(index, typos_of(word)) for word in suspects}
     likeliest = {word: sorted(its, key=lambda term: -its[term]) for word, its in options.items()}
     best = {word: its[0] for word, its in likeliest.items() if its and word in unknown}

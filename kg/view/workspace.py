@@ -243,8 +243,7 @@ class Workspace:
                 if stamp and stamp.recipe.version != current_version():
                     self.progress(OUTDATED, 0, -1)
             stamp = opened.stamps[token]
-            needs_graph = self.settings.store_graph and not self.settings.endpoint
-            if not stamp or (needs_graph and not stamp.recipe.has_graph):
+            if not stamp or (self.settings.has_embedded_store and not stamp.recipe.has_graph):
                 return None
             stack.enter_context(Generation(self.folder, stamp.generation).in_use())
         except (sqlite3.DatabaseError, FileNotFoundError):

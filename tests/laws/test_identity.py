@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from kg import Library
 from kg.model import Name
 from kg.view.authorship import Authorship
-from tests.helpers import column, entry, exported, publications, seeds
+from tests.helpers import IS_THOROUGH, column, entry, exported, publications
 
 NO_GRAPH = "store_graph = false"
 
@@ -56,7 +56,7 @@ def typed_forms(name):
         yield Name(*plain, name.suffix)
 
 
-@pytest.mark.parametrize("venue", ["sigmod", "kdd"][: 1 + bool(seeds(1)[1:])])
+@pytest.mark.parametrize("venue", ["sigmod", "kdd"][: 1 + IS_THOROUGH])
 def test_no_form_of_a_name_loses_its_papers(corpus, tmp_path, venue):
     """Two people are cleared only if one of them is not found on a paper that they share."""
     (tmp_path / "kg.toml").write_text(NO_GRAPH)
@@ -68,7 +68,7 @@ def test_no_form_of_a_name_loses_its_papers(corpus, tmp_path, venue):
                 s.name for s in paper.work.authors if s.name.given and not s.name.is_group
             ):
                 papers.setdefault(name, set()).add(paper.path)
-        names = list(papers) if seeds(1)[1:] else random.Random(0).sample(list(papers), 600)
+        names = list(papers) if IS_THOROUGH else random.Random(0).sample(list(papers), 600)
         with library._workspace.reading() as view:
             find = Authorship(view.index).papers_of
             forms = ((name, typed) for name in names for typed in typed_forms(name))

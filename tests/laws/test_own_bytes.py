@@ -10,7 +10,7 @@ import pytest
 
 from kg import Library
 from tests.export.test_own_file import parsed
-from tests.helpers import entry, exported, seeds
+from tests.helpers import IS_THOROUGH, entry, exported, seeds
 
 TITLES = "Ropes under Load", "Salt in Old Bilges", "Why Ferries Wait", "Gulls of Malmö", "Fog Horns"
 
@@ -110,7 +110,7 @@ def test_other_peoples_files_come_back(corpus, tmp_path, folder):
     paths = sorted((corpus / folder).rglob("*.bib*"))
     with Library(tmp_path) as library:
         # A third of the smaller ones, unless KG_EXAMPLES asks for more.
-        for path in paths if seeds(1)[1:] else [p for p in paths if p.stat().st_size < 60_000][::3]:
+        for path in paths if IS_THOROUGH else [p for p in paths if p.stat().st_size < 60_000][::3]:
             data = path.read_bytes()
             data = gzip.decompress(data) if path.suffix == ".gz" else data
             if not re.search(rb"(?i)@(article|inproceedings|book|misc)", data):

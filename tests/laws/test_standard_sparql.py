@@ -2,7 +2,6 @@
 
 import random
 import re
-import tarfile
 from collections import Counter, defaultdict
 from urllib.parse import urljoin, urlsplit
 
@@ -14,7 +13,7 @@ from kg import Error, Library
 from kg.sparql.messages import Request, Target
 from kg.sparql.workers.worker import answer
 from kg.vocabulary import PREFIXES
-from tests.helpers import seeds
+from tests.helpers import seeds, w3c_manifests
 from tests.laws import queries
 from tests.sparql.both_engines import comparable
 
@@ -140,11 +139,7 @@ W3C_TESTS = """PREFIX qt: <http://www.w3.org/2001/sw/DataAccess/tests/test-query
 
 def test_the_w3c_suites_pass_through_the_whole_path(corpus, tmp_path):
     """Where the suite's result differs from ours, bare Oxigraph must differ in the same way."""
-    with tarfile.open(corpus / "w3c" / "query-suites.tar.gz") as suites:
-        suites.extractall(tmp_path, filter="data")
-    manifests, stores, outcomes = Store(), {}, Counter()
-    for path in tmp_path.glob("*/*/manifest.ttl"):
-        manifests.load(path=path, base_iri=path.as_uri(), lenient=True)
+    manifests, stores, outcomes = w3c_manifests(corpus, tmp_path), {}, Counter()
     for query, result, default, named in manifests.query(W3C_TESTS):
         text = (tmp_path / urlsplit(query.value).path).read_text()
         if any(word in text.upper() for word in ("SERVICE", "RAND", "UUID(", "NOW(")):

@@ -1,7 +1,6 @@
 """The column engine gives Oxigraph's answers, and is chosen for the queries that need it."""
 
 import random
-import tarfile
 from collections import Counter
 from urllib.parse import urlsplit
 
@@ -15,7 +14,7 @@ from kg.sparql.syntax.parser import parse as parse_query
 from kg.sparql.syntax.scanner import scan_query
 from kg.sparql.syntax.tree import UnsupportedError
 from kg.sparql.syntax.writer import written
-from tests.helpers import bag, entry, kg
+from tests.helpers import bag, entry, kg, w3c_manifests
 from tests.sparql import generated
 from tests.sparql.both_engines import BASE, Both, rows_of
 
@@ -50,11 +49,7 @@ def test_generated_queries(seed, tmp_path, monkeypatch):
 
 def check_w3c(corpus, folder):
     """Also checks that a query means the same after it has been parsed and written."""
-    with tarfile.open(corpus / "w3c" / "query-suites.tar.gz") as suites:
-        suites.extractall(folder, filter="data")
-    manifests, graphs, declined = Store(), {}, Counter()
-    for path in folder.glob("*/*/manifest.ttl"):
-        manifests.load(path=path, base_iri=path.as_uri(), lenient=True)
+    manifests, graphs, declined = w3c_manifests(corpus, folder), {}, Counter()
     for query, default, named in manifests.query(W3C_TESTS):
         files = tuple(frozenset(each.value.split()) for each in (default, named))
         if files not in graphs:

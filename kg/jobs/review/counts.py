@@ -81,7 +81,7 @@ def screening(view: View, names: Collection[str] | None = None) -> Screening:
         },
         only_in={name: only[name] for name in stats},
         overlap=dict(sorted(overlap.items())),
-        unreadable=sum(value.skipped for value in stats.values()),
+        unreadable=sum(source.skipped for source in stats.values()),
         to_screen=count,
         removed=removed,
     )

@@ -14,11 +14,12 @@ from kg.view.workspace import Place, Workspace
 
 
 def verify(workspace: Workspace, given: Place | BinaryIO, online: bool) -> list[Verdict]:
-    is_path = isinstance(given, str | os.PathLike)
-    name = given if is_path else "the references"
+    if isinstance(given, str | os.PathLike):
+        name, read = str(given), Path(given).read_bytes
+    else:
+        name, read = "the references", given.read
     try:
-        data = Path(given).read_bytes() if isinstance(given, str | os.PathLike) else given.read()
-        references = references_in(data)
+        references = references_in(read())
     except (OSError, UnreadableError) as error:
         raise Error(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
     lookup = Lookup(workspace.settings) if online else None

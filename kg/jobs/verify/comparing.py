@@ -15,6 +15,7 @@ from kg.clean.text import text_key, words
 from kg.clean.venue_names import VenueName, acronym_key, parse_venue
 from kg.clean.venue_terms import FILLERS, OPTIONAL
 from kg.clean.venues import is_short_for, possible_acronyms, venue_words
+from kg.ingest.lookups import ARXIV_DOI
 from kg.model import Genre, Name, Work
 from kg.resolve.publications.titles import Title
 from kg.resolve.venues.mentions import capitals
@@ -110,7 +111,7 @@ def differences(claim: Claim, known: Known) -> Iterator[Difference]:
     for cited in claim.identifiers if not is_earlier else ():
         scheme, _, value = cited.partition(":")
         own = [id.partition(":")[2] for id in work.identifiers if id.startswith(f"{scheme}:")]
-        if own and value not in own and not value.startswith("10.48550/"):
+        if own and value not in own and not cited.startswith(ARXIV_DOI):
             yield Difference(scheme, value, own[0])
 
 

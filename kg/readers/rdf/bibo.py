@@ -52,7 +52,7 @@ def read(graph: Triples) -> Iterator[Item]:
     containers = {work: containers_of(graph, work) for work in works}
     forms = {work: _other_forms(graph, work) for work in works}
     wholes = {whole for chain in containers.values() for whole in chain}
-    merged = {form for value in forms.values() for form in value}
+    merged = {form for alike in forms.values() for form in alike}
     cited = {each for work in works for link in CITES for each in graph.peek(work, link)}
     mentioned = wholes | cited
     for work in works:

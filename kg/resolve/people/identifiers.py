@@ -24,7 +24,7 @@ def without_misplaced_orcids(mentions: Sequence[AnyMention]) -> list[AnyMention]
         if (signature := signatures(mention)[0]).orcid:
             by_orcid[signature.orcid][as_coauthor(signature.name)].append(at)
     cleaned = list(mentions)
-    for by_name in (value for value in by_orcid.values() if len(value) > 1):
+    for by_name in (bearers for bearers in by_orcid.values() if len(bearers) > 1):
         names = [[mentions[at] for at in its] for its in by_name.values()]
         for positions, own in zip(by_name.values(), names, strict=True):
             stronger = (name for name in names if name is not own and _claim(name) >= _claim(own))

@@ -109,7 +109,7 @@ def _pairs(people: list[PersonCluster]) -> Iterator[tuple[PersonCluster, PersonC
         for key in person.keys():  # noqa: SIM118
             by_key[key].append(at)
     pairs: set[tuple[int, int]] = set()
-    for block in {tuple(value) for value in by_key.values() if len(value) > 1}:
+    for block in {tuple(members) for members in by_key.values() if len(members) > 1}:
         parts = [block] if len(block) <= ALL_PAIRS_UP_TO else _by_coauthor(block, people)
         for part in parts:
             pairs.update(combinations(part[:ALL_PAIRS_UP_TO], 2))

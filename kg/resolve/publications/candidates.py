@@ -57,7 +57,7 @@ def mark_recurring(records: list[MatchFeatures]) -> None:
     by_title: dict[str, list[MatchFeatures]] = defaultdict(list)
     for record in records:
         by_title[record.title.key].append(record)
-    for alike in (value for value in by_title.values() if len(value) > 1):
+    for alike in (namesakes for namesakes in by_title.values() if len(namesakes) > 1):
         uses: dict[tuple[str, Kind], list[MatchFeatures]] = defaultdict(list)
         for record in (each for each in alike if each.work.venue and not each.is_preprint):
             uses[venue_key(record.work.venue), record.work.kind].append(record)

@@ -34,7 +34,7 @@ def cluster(sets: KeySets, identifiers_only: bool) -> tuple[list[Cluster], Doubt
     for merge in sets.merges:
         named = (min(sets.names.get(key) or [key]) for key in (merge.left, merge.right))
         clusters[sets.find(merge.left)].merges.append(Reason(next(named), next(named), merge.rule))
-    return [value for value in clusters.values() if value.members], doubts
+    return [cluster for cluster in clusters.values() if cluster.members], doubts
 
 
 def _join_mentioned_together(sets: KeySets, uses: Mapping[VenueMention, int]) -> None:

@@ -18,7 +18,7 @@ def join_qualified(sets: KeySets) -> None:
     A catalogue adds a place or a year where another journal has the title, so that takes evidence.
     """
     namesakes: dict[Series, list[Series]] = defaultdict(list)
-    for series in (value for value in sets.series.values() if value.qualifier):
+    for series in (series for series in sets.series.values() if series.qualifier):
         namesakes[series._replace(qualifier=())].append(series)
     for bare, qualified in namesakes.items():
         for one, other in combinations(qualified[:50], 2):
@@ -35,7 +35,7 @@ def join_qualified(sets: KeySets) -> None:
 def join_abbreviations(sets: KeySets) -> None:
     """Joins each abbreviation to the title that it fits best, the longest abbreviations first."""
     periodicals = (
-        value for value in sets.series.values() if value.form in (*PERIODICALS, Form.ACRONYM)
+        series for series in sets.series.values() if series.form in (*PERIODICALS, Form.ACRONYM)
     )
     names = {name: series.key for series in periodicals for name in sorted(sets.names[series.key])}
     blocks: dict[str, list[str]] = defaultdict(list)

@@ -11,6 +11,7 @@ from kg.sparql.workers.pool import Caller
 from kg.store.index import SUMMARY
 from kg.view.schema import UNSTORED, examples, is_class, said
 from kg.vocabulary import KNOWN_PREFIXES, PREFIXES, shipped
+from kg.web.api.protocol import merged_view_iri
 from kg.web.context import view, workspace
 from kg.web.negotiation import RDF, choose
 from kg.web.responses import typed
@@ -77,7 +78,7 @@ def service() -> Response:
         *_about(
             dataset,
             ("rdf:type", _term("sd:Dataset")),
-            ("sd:defaultGraph", _address("descriptions.void", "dataset")),
+            ("sd:defaultGraph", NamedNode(merged_view_iri())),
             *(("sd:namedGraph", graph) for graph in graphs),
         ),
     ]
@@ -100,7 +101,7 @@ def void() -> Response:
 
 
 def _dataset() -> Iterator[Triple]:
-    settings, iris, dataset = view().settings, view().iris, _address("descriptions.void", "dataset")
+    settings, iris, dataset = view().settings, view().iris, NamedNode(merged_view_iri())
     classes, properties = view().term_counts()
     summary = [iris.of(SUMMARY)] if properties else []  # An empty graph has none.
     roots = [*summary, *view().source_graphs]

@@ -108,7 +108,7 @@ def network(coauthors: Sequence[Row], shared: Sequence[Row]) -> Network:
     papers = defaultdict(list)
     for row in shared:
         papers[row["publication"]].append(row["coauthor"])
-    weights = Counter(frozenset(two) for value in papers.values() for two in combinations(value, 2))
+    weights = Counter(frozenset(two) for team in papers.values() for two in combinations(team, 2))
     left, order = list(coauthors[1:]), list(coauthors[:1])
     while left:
         last = order[-1]["coauthor"]

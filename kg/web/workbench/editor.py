@@ -36,9 +36,7 @@ class State:
 class Editor:
     def __init__(self, workspace: Workspace) -> None:
         self.state = State()
-        self.repeats: dict[
-            str, str
-        ] = {}  # The uploads that are held back, with their twins' names.
+        self.repeats: dict[str, str] = {}  # The source that each held-back upload repeats.
         self.saved_by_form: dict[str, set[str]] = {}  # The fields that each form has saved.
         self._workspace = workspace
         self._workspace.progress = self._note
