@@ -24,6 +24,7 @@ HELD = (
     + entry("r", title="Salt in the Bilges of Old Ships", doi="10.5555/r", entrysubtype="withdrawn", journal="Ebbs")
     + "".join(entry(f"k{n}", title=f"Tide {n}", journal="Kelp Letters", doi=f"10.5555/k{n}") for n in range(20))
     + entry("bare", title="Gulls without any Identifier", journal="Kelp Letters")
+    + entry("sub", title="Mudlark: Dredging by Night", author=TEAM, journal="Ebbs")
 )  # fmt: skip
 
 
@@ -58,6 +59,8 @@ def verified(library, text, **options):
         ({"title": "Gulls without any Identifier", "author": "", "journal": "", "doi": "10.9999/x"}, "differs", "prefix"),
         ({"title": "Gulls without any Identifier", "author": "", "journal": "", "doi": "10.5555/x"}, "confirmed", "could not be checked"),
         ({"title": "Salt in the Bilges of Old Ships", "author": "", "journal": "", "doi": ""}, "confirmed", "retracted"),
+        ({"title": "Mudlark", "journal": "Ebbs", "doi": ""}, "differs", "has 'Mudlark: Dredging by Night'"),
+        ({"title": "How Ferry Crews Plan for Winter Storms and the Queue after Them", "doi": ""}, "not found", ""),
         ({"title": "A Theory of Mooring", "journal": "Kelp Lett.", "doi": ""}, "not found", "21 publications of Kelp Letters, 21 from 2020"),
     ],
 )  # fmt: skip

@@ -82,9 +82,10 @@ def is_meant(claim: Claim, work: Work) -> bool:
         is_telling = len(title.words) >= TELLING_WORDS and not title.is_generic
         return is_telling or bool(shared) or (not claim.authors and work.year in claim.years)
     is_team = shared > len(claim.authors) / 2 and (claim.is_cut or shared >= len(families) / 2)
-    one, other = sorted((text_key(claim.title), text_key(work.title)), key=len)
-    is_part = (len(one) > 15 and one in other) or one == text_key(work.title.partition(":")[0])
-    is_near = is_part or fuzz.ratio(one, other) >= NEAR
+    cited, main_title = text_key(claim.title), text_key(work.title.partition(":")[0])
+    short, long = sorted((cited, text_key(work.title)), key=len)
+    is_part = (len(short) > 15 and short in long) or cited == main_title
+    is_near = is_part or fuzz.ratio(short, long) >= NEAR
     return is_team and is_near
 
 
