@@ -86,3 +86,20 @@ def test_a_cited_work_is_a_reference_and_no_record():
 def test_json_ld_goes_to_the_reader_of_its_vocabulary(context, format):
     kind = "bibo:Article" if format == "RDF" else "schema:Book" if "schema" in context else "Book"
     assert list(split_by_format(json.dumps({"@context": context, "@type": kind}))) == [format]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("<urn:s> <urn:p> 1987 ; <urn:q> <urn:o> .", 2),
+        ("<urn:s> <urn:p> <urn:a>, <urn:b> ; a <urn:C> .", 3),
+        ('<urn:s> <urn:p> "a"@en, "b" ; <urn:q> <urn:o> .', 3),
+        ("<urn:s> <urn:p> <urn:o> . <urn:s> <urn:q> <urn:o> .", 2),
+        ("<urn:s> <urn:p> <urn:o> <urn:g> .", 1),
+        ("_:s <urn:p> _:o <urn:g> .", 1),
+        ('<urn:s> <urn:p> "a \\" ; b"@en-GB <urn:g> .', 1),
+        ('<urn:s> <urn:p> "1"^^<urn:type> <urn:g> .', 1),
+    ],
+)
+def test_turtle_without_prefixes_is_told_from_n_quads(text, count):
+    assert [type(item).__name__ for item in read(text)] == ["Statement"] * count

@@ -27,7 +27,11 @@ TURTLE = (
     r"|(?:<\w+:[^<>\s]*+>|_:[\w-]++)\s+(?:<\w+:[^<>\s]*+>|a\s)"
 )
 START = f"{XML}|{JSON_LD}|{TURTLE}"
-FOUR_TERMS = re.compile(r"^(?:<[^>]*+>|_:\S++)\s++<[^>]*+>\s++\S.*[^\s^,;]\s++<[^>]*+>\s*\.$", re.M)
+NODE = r"<[^<>]*+>|_:[\w.-]++"
+LITERAL = r'"(?:[^"\\\n]|\\.)*+"(?:@[\w-]++|\^\^<[^>]*+>)?'
+FOUR_TERMS = re.compile(
+    rf"^(?:{NODE})\s++<[^>]*+>\s++(?:{NODE}|{LITERAL}|<<.*>>)\s++<[^>]*+>\s*\.$", re.M
+)
 # RDF/XML often abbreviates a namespace by an entity. Any other kind could expand without bound.
 ENTITY = re.compile(r"<!ENTITY(?!\s+[\w.-]+\s+(?:\"[^\"&%<]{0,200}\"|'[^'&%<]{0,200}')\s*>)")
 XML_TAG = re.compile(r"<(/?)[^<>!?]++(?<!/)>")
