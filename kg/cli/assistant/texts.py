@@ -17,8 +17,9 @@ Use kg:title, kg:year (a number) and kg:venue. Everything has an rdfs:label. Fin
 with search, and write it in full, in angle brackets. A dblp:doi is \
 <https://doi.org/10.…> in capitals.
 A dblp:Editorship, such as proceedings, is a dblp:Publication too. kg:citationCount is what the \
-sources report, while cito:cites links only works of this graph. A property's count shows how \
-many things have it: some sources give no abstracts, addresses or citations.
+sources report, while cito:cites leads to a work of this graph, or else to a DOI. A work's whole \
+list of references is its kg:reference. A property's count shows how many things have it: some \
+sources give no abstracts, addresses or citations.
 A source's graph has a kg:Record for each of its entries, with the basic fields and its own \
 kg:citationCount. Addresses, references and authors' IRIs are only in the merged view."""
 
