@@ -4,7 +4,7 @@ import csv
 import gzip
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations
 from statistics import median, quantiles
 
@@ -109,8 +109,15 @@ def conflicts(library, bench):
         for paper, name in authors
         for reviewer in pairs[name].intersection(reviewers)
     }
-    ours = {(each.paper, each.email) for each in found if each.paper and each.email}
-    measured = (
-        f"{seconds:.0f} s; {len(right - ours)} of {len(right)} missed, {len(ours - right)} more"
-    )
+    ours = {(row.paper, row.email): row for row in reversed(found) if row.paper and row.email}
+    measured = f"{seconds:.0f} s; {len(right - ours.keys())} of {len(right)} missed"
     report(f"{REVIEWERS} reviewers against {SUBMISSIONS} submissions", measured)
+    further = Counter(reason(row) for pair, row in ours.items() if pair not in right)
+    for why, count in further.most_common():
+        report(f"further pairs: {why}", count)
+
+
+def reason(row):
+    if row.evidence.startswith("names like theirs"):
+        return f"like names on a {'submission' if 'on submission' in row.evidence else 'paper'}"
+    return row.evidence.partition(" “")[0]

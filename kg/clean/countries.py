@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from kg.clean.text import text_key, words
+from kg.clean.word_lists import SMALL_WORDS
 
 # What the databases write, and ISO 3166 does not.
 SPELLINGS = {
@@ -26,7 +27,6 @@ US_STATE = re.compile(
 GEORGIAN = re.compile("Tbilisi|Batumi|Kutaisi|Rustavi|Telavi|Zugdidi|Gori\\b|Georgian")
 
 CONGOLESE = re.compile("Kinshasa|Lubumbashi|Kisangani|Bukavu|Goma|Butembo|Mbuji|Kananga|Kivu")
-SMALL_WORDS = ("and", "the", "of")
 
 
 def _key(name: str) -> tuple[str, ...]:

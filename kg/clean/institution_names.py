@@ -4,10 +4,13 @@ import re
 from functools import lru_cache
 
 from kg.clean.text import words
+from kg.clean.word_lists import FUNCTION_WORDS
 
-FILLERS = frozenset(words(
-    "the of and for at in de del della di do da dos des du d la le los degli studi y e et fur zu"
-))  # fmt: skip
+FILLERS = FUNCTION_WORDS.union(words("d y e studi")) - {"a"}  # As in "Texas A&M".
+# Web of Science puts a federal university before its member: "Univ London London Business Sch".
+FEDERATION = re.compile(r"^Univ (\w+) (?=\1 \w+ \w)")
+# A school that is named for its place goes by the first of its subjects.
+FURTHER_SUBJECTS = re.compile(r"(?<=\w )(Sch(?:ool)? (?:of )?\w+) (?:and|&) .*")
 # Web of Science's abbreviation of a word, then how that word begins, in any language.
 ABBREVIATED = """univ uniw; inst istitu; tech technol tecn; ctr center centre centro cent central;
 natl national nacional nacl nazl nazional; sci scien cien; acad; coll college; sch school; hosp;
@@ -35,7 +38,8 @@ SPELLED_OUT = {
 @lru_cache(maxsize=1 << 15)
 def institution_words(name: str) -> tuple[str, ...]:
     """Gives words that are equal for "Poznan Univ Tech" and "Poznań University of Technology"."""
-    kept = [word for word in words(re.sub(r"\([^()]*\)|['’.]", "", name)) if word not in FILLERS]
+    own = FURTHER_SUBJECTS.sub(r"\1", FEDERATION.sub("", name))
+    kept = [word for word in words(re.sub(r"\([^()]*\)|['’.]", "", own)) if word not in FILLERS]
     if kept and kept[0] == "tu":  # "TU Delft" is a technical university.
         kept = ["tech", "univ", *kept[1:]]
     return tuple(map(_stem, kept)) or words(name)

@@ -9,16 +9,10 @@ from rapidfuzz.distance import Prefix
 
 from kg.clean.text import distinct, fold, words
 from kg.clean.venues import is_short_for
+from kg.clean.word_lists import FUNCTION_WORDS
 
-# Articles, prepositions and conjunctions, which an abbreviation leaves out.
-FUNCTION_WORDS = frozenset(words(
-    "the a an of on in and for to at with from its "  # English
-    "der die das des dem den und fur zur zum zu im aus von vom uber auf ihre "  # German
-    "le la les l de du d des et en pour sur au aux "  # French
-    "el los las del y para sobre o os do da dos e em no na "  # Spanish and Portuguese
-    "il di della delle dei degli dell per ed "  # Italian
-    "het van voor tot og och af av i w z v"  # Dutch, Nordic and Slavic
-))  # fmt: skip
+# What an abbreviation leaves out. The very short ones are told from initials by their place.
+LEFT_OUT = FUNCTION_WORDS.union(words("l d y o os e em no ed i w z v"))
 SECTION = re.compile(
     r"\b(?i:part|pt|section|sect|series|ser|serie|reihe|teil|abteilung|abt)\b\.? ?"
     r"(?=(?:[A-Z]|[IVX]+|\d+)\b)"
@@ -29,8 +23,8 @@ NUMBERED_SECTION = re.compile(
 NUMBERING = re.compile(r"[a-hs]|[ivx]+|\d\d?")
 # What follows is a subtitle, a translation, or the body that issues the journal.
 BOUNDARY = re.compile(r"(?<=\w{3})\. |\s*[:;=/|(\[\]]\s*| [-–—]+ |, ")
-# After these a catalogue only describes the title. After a colon may come a sister journal's name.
-DESCRIPTION = re.compile(r" [/=:] |\||; |(?<=\w{3})\. (?!Suppl|Sect|Part|Ser)(?=(?:\w+\W+){2}\w)")
+# After these a catalogue only describes the title. A stop or a colon may lead to a sister journal.
+DESCRIPTION = re.compile(r" [/=:] |\||; ")
 SPELLED_OUT = re.compile(r"\b(?:[A-Z]\. ?){2,}(?=[a-z])")
 INFLECTIONS = ("s", "es", "ing", "al")
 
@@ -82,14 +76,18 @@ def _is_section(word: str, title: str) -> bool:
 def as_short(name: str) -> Short:
     own = _words(re.sub(r"\((?!.*Suppl)[^()]*\)$", "", SECTION.sub("", name)))
     marked = set(re.findall(r"(\w+)\.", fold(name)))
-    acronyms = () if name.isupper() else words(" ".join(re.findall(r"\b[A-Z]{3,}\b", name)))
-    return Short(own, frozenset(own if marked else acronyms) - marked, bool(marked))
+    return Short(own, frozenset(own if marked else _acronyms(name)) - marked, bool(marked))
+
+
+def _acronyms(name: str) -> frozenset[str]:
+    """Gives the words in capitals, which are never shortened further."""
+    return frozenset(() if name.isupper() else words(" ".join(re.findall(r"\b[A-Z]{3,}\b", name))))
 
 
 @lru_cache(maxsize=1 << 15)
 def title_keys(name: str) -> tuple[str, ...]:
     """Gives keys of which a title and its abbreviation share one."""
-    telling = ([word for word in each if word not in FUNCTION_WORDS] for each in beginnings(name))
+    telling = ([word for word in each if word not in LEFT_OUT] for each in beginnings(name))
     options = [*telling, as_short(name).words]
     return distinct(
         its[0] if len(its) == 1 else "".join(w[0] for w in its) for its in options if its
@@ -104,6 +102,7 @@ def cost_of_abbreviating(name: str, title: str) -> tuple[bool, int] | None:
             continue
         if shortened := [(a, b) for a, b in pairs if a != b]:
             fits = len(pairs) > 1 and _are_abbreviations(short, shortened)
+            fits &= _acronyms(title).isdisjoint(word for _, word in shortened)
             # A title without its section is that of the journal before it was divided.
             fits &= not (cut and section_of(title) and not NUMBERING.fullmatch(full[-1]))
         else:
@@ -122,14 +121,14 @@ def cost_of_abbreviating(name: str, title: str) -> tuple[bool, int] | None:
 def _aligned(short: tuple[str, ...], full: tuple[str, ...]) -> list[tuple[str, str]] | None:
     """Pairs each short word with a full one. Only function words may be left over."""
     if not (short and full):
-        return [] if not short and all(w in FUNCTION_WORDS and len(w) > 1 for w in full) else None
+        return [] if not short and all(w in LEFT_OUT and len(w) > 1 for w in full) else None
     is_numbering = (
         len(short) == 1 and NUMBERING.fullmatch(short[0]) and NUMBERING.fullmatch(full[0])
     )
     fits = short[0] == full[0] or (not is_numbering and _contracts(short[0], full[0]))
     if fits and (rest := _aligned(short[1:], full[1:])) is not None:
         return [(short[0], full[0]), *rest]
-    return _aligned(short, full[1:]) if full[0] in FUNCTION_WORDS else None
+    return _aligned(short, full[1:]) if full[0] in LEFT_OUT else None
 
 
 def _contracts(short: str, full: str) -> bool:
@@ -147,7 +146,7 @@ def _are_abbreviations(short: Short, shortened: list[tuple[str, str]]) -> bool:
 
     def is_word(own: str, full: str) -> bool:
         is_stem = len(own) > 5 and full.removeprefix(own) in INFLECTIONS
-        is_plain = len(own) > 3 and (own[-1] == "e" or not FUNCTION_WORDS.isdisjoint(short.words))
+        is_plain = len(own) > 3 and (own[-1] == "e" or not LEFT_OUT.isdisjoint(short.words))
         return own in short.whole or (not short.is_marked and (is_stem or is_plain))
 
     return len(shortened) > 2 or not all(is_word(*pair) for pair in shortened)

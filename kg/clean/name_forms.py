@@ -2,13 +2,11 @@
 
 import re
 from functools import lru_cache
-from string import ascii_lowercase
-
-from rapidfuzz.distance import DamerauLevenshtein
 
 from kg.clean.names import Name, parse_name
 from kg.clean.organisations import is_organisation
 from kg.clean.text import words
+from kg.clean.typos import MIN_LETTERS, is_typo
 
 # Each name, then the forms of it that are not simply its beginning.
 _NICKNAMES = """
@@ -59,7 +57,6 @@ SYLLABLE = (
 )
 PINYIN = re.compile(f"(?:{SYLLABLE}){{1,2}}")
 KOREAN = frozenset(words("kim lee park choi jung kang cho yoon lim shin kwon oh seo hwang ahn ko"))
-MIN_LETTERS = 5  # Shorter words that differ in a letter are different names.
 
 
 @lru_cache(maxsize=1 << 16)
@@ -76,28 +73,11 @@ def consonants(word: str) -> str:
     return DOUBLED.sub(r"\1", spoken[0] + re.sub("[aeiou]", "", spoken[1:]))
 
 
-def is_typo(one: str, other: str) -> bool:
-    """Tells whether two words differ by one key stroke, or only in how they were transliterated."""
+def is_misspelling(one: str, other: str) -> bool:
+    """Tells whether two words of names differ by a typo, as they are written or as they sound."""
     if min(len(one), len(other)) < MIN_LETTERS:
         return False
-    return any(
-        DamerauLevenshtein.distance(a, b, score_cutoff=1) <= 1
-        for a, b in ((one, other), (sound(one), sound(other)))
-    )
-
-
-def typos_of(word: str) -> list[str]:
-    """Gives all that one wrong key stroke may make of a word."""
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    dropped = [start + rest[1:] for start, rest in cuts]
-    swapped = [start + rest[1::-1] + rest[2:] for start, rest in cuts]
-    typed = [
-        start + letter + rest[skip:]
-        for start, rest in cuts
-        for letter in ascii_lowercase
-        for skip in (0, 1)
-    ]
-    return sorted({*dropped, *swapped, *typed} - {word})
+    return is_typo(one, other) or is_typo(sound(one), sound(other), min_letters=0)
 
 
 @lru_cache(maxsize=1 << 16)

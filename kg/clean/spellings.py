@@ -98,15 +98,26 @@ def differ_only_in_form(typed: Name, signed: Name) -> bool:
     """Tells whether two names differ only by middle names, initials, accents and spaces."""
     if could_be_same(typed, signed):
         return True
-    one, other = ([without_umlauts(word) for word in name_words(name)] for name in (typed, signed))
-    families = [{"".join(own[at:]) for at in range(1, len(own))} for own in (one, other)]
-    if typed.is_group or signed.is_group or families[0].isdisjoint(families[1]):
+    one, other = _transliterated(typed), _transliterated(signed)
+    short, long = (one[0], other[0]) if len(one[0]) < len(other[0]) else (other[0], one[0])
+    if typed.is_group or signed.is_group or short not in (long, long[0]):
         return False
-    short, long = sorted((one[0], other[0]), key=len)
+    # A family name may have several words, so the middle names end where both names start to agree.
+    family = max(_endings(one) & _endings(other), key=len, default="")
+    middles = ["".join(own[1:]).removesuffix(family) for own in (one, other)]
     # "Xin Yi Li" and "Xin Lu Li" are two, though either may also sign as "Xin Li".
-    middles = [own[1:-1] for own in (one, other)]
-    clash = one[-1] == other[-1] and all(middles) and middles[0][0][0] != middles[1][0][0]
-    return (short == long or (len(short) == 1 and long[0] == short)) and not clash
+    clash = one[-1] == other[-1] and all(middles) and middles[0][0] != middles[1][0]
+    return bool(family) and not clash
+
+
+@lru_cache(maxsize=1 << 17)
+def _transliterated(name: Name) -> tuple[str, ...]:
+    return tuple(map(without_umlauts, name_words(name)))
+
+
+def _endings(name: tuple[str, ...]) -> set[str]:
+    """Gives all that may be the family name, written as one word."""
+    return {"".join(name[at:]) for at in range(1, len(name))}
 
 
 def without_umlauts(word: str) -> str:

@@ -3,11 +3,9 @@
 import re
 
 from kg.clean.text import words
+from kg.clean.word_lists import FUNCTION_WORDS
 
-FILLERS = frozenset(words(
-    "the of on in and for a an to at its de la le l d des du sur der die und fur et di y "
-    "proceedings proceeding proc procs annual"
-))  # fmt: skip
+FILLERS = FUNCTION_WORDS.union(words("l d y proceedings proceeding proc procs annual"))
 SOCIETIES = frozenset(words("acm ieee ifip cvf rsj"))
 REGIONS = frozenset(words("european asian national joint working pacific asia midwest german"))
 # What the name of a meeting has in one citation and lacks in the next.

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from rapidfuzz.distance import DamerauLevenshtein
-
 from kg.clean import venue_terms as terms
-from kg.clean.text import distinct, words
+from kg.clean.text import distinct, text_key, words
+from kg.clean.typos import is_typo
 from kg.clean.venue_names import acronym_key, parse_venue, spells
 
 
@@ -67,16 +66,14 @@ def is_short_for(short: str, full: str) -> bool:
 
 def is_variant(one: str, other: str) -> bool:
     """Tells whether two words differ by a typo, a plural or an abbreviation."""
-    short, long = sorted((one, other), key=len)
-    if len(short) > 4 and DamerauLevenshtein.distance(one, other, score_cutoff=1) <= 1:
-        return True
-    return is_short_for(short, long)
+    return is_typo(one, other) or is_short_for(*sorted((one, other), key=len))
 
 
 @lru_cache(maxsize=1 << 16)
 def venues_agree(one: str, other: str) -> bool:
     """Tells whether two names could mean one venue. This is too loose a test to merge venues by."""
-    return _could_stand_for(one, other) or _could_stand_for(other, one)
+    is_respaced = text_key(one) == text_key(other)
+    return is_respaced or _could_stand_for(one, other) or _could_stand_for(other, one)
 
 
 def _could_stand_for(short: str, full: str) -> bool:

@@ -174,8 +174,7 @@ class Index:
 
     def signatures_like(self, person: Person) -> list[tuple[PersonMention, str]]:
         """Gives the person's signatures and those of namesakes, each with its person's path."""
-        parsed = (parse_name(without_dblp_number(text), given_first=True) for text in person.names)
-        signed = self.signatures({name_block(name) for name in (person.name, *parsed) if name})
+        signed = self.signatures(name_blocks(person))
         return sorted(signed, key=lambda pair: (pair[0].publication_path, pair[0].position))
 
     def signatures_of(self, person: Person) -> list[PersonMention]:
@@ -306,3 +305,9 @@ class Index:
         with suppress(sqlite3.DatabaseError):
             return bool(self.db.execute("PRAGMA quick_check").fetchone() == ("ok",))
         return False
+
+
+def name_blocks(person: Person) -> set[str]:
+    """Gives the keys under which the index has all of a person's signatures."""
+    parsed = (parse_name(without_dblp_number(text), given_first=True) for text in person.names)
+    return {name_block(name) for name in (person.name, *parsed) if name}

@@ -1,13 +1,13 @@
 """Finds every paper that could be a named person's, and tells those that surely are."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import IntEnum
 from functools import cache
 from typing import cast
 
-from kg.clean.name_forms import MIN_LETTERS, typos_of
 from kg.clean.names import name_block, name_words, parse_name, without_dblp_number
 from kg.clean.spellings import (
     COMMON_FAMILIES,
@@ -16,13 +16,14 @@ from kg.clean.spellings import (
     spelling,
     without_umlauts,
 )
+from kg.clean.typos import MIN_LETTERS, typos_of
 from kg.errors import Error
-from kg.model import Entity, Name, Person
+from kg.model import Name, Person
 from kg.resolve.people.cluster import SHARED_FAMILIES
 from kg.resolve.people.likeness import likeness, name_keys
 from kg.resolve.people.rules import SWAPPED
 from kg.resolve.people.weighing import DOUBT
-from kg.store.index import Index
+from kg.store.index import Index, name_blocks
 from kg.store.search import Search, search
 from kg.view.lookup import identify
 from kg.view.state import View
@@ -53,7 +54,6 @@ class Authorship:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._signed_under = cache(self._read_signatures)
-        self._papers_by = cache(self._read_papers)
         self.papers_of = cache(self._find_papers)
 
     def _read_signatures(self, *keys: str) -> Signed:
@@ -67,43 +67,46 @@ class Authorship:
 
         `identified` has the paths of the people whom an ORCID or the like says they are.
         """
-        alike, papers = self._signed_like(name), dict[str, Fit]()
-        for other, pairs in alike.items():
-            fit = Fit.NAMED if _is_form_of(name, other) else Fit.ALIKE
-            papers |= {paper: max(fit, papers.get(paper, fit)) for _, paper in pairs}
-        spelled_so = (pairs for other, pairs in alike.items() if spelling(other) == spelling(name))
-        namesakes = {person for pairs in spelled_so for person, _ in pairs}
+        fits, namesakes = dict[str, Fit](), set[str]()
+        for signed_name, signers in self._signed_like(name).items():
+            fit = Fit.NAMED if _is_form_of(name, signed_name) else Fit.ALIKE
+            fits |= {paper: max(fit, fits.get(paper, fit)) for _, paper in signers}
+            if spelling(signed_name) == spelling(name):
+                namesakes.update(person for person, _ in signers)
         offered = self._offered_for(name)
-        namesakes |= {p.path for p in offered if spelling(p.name) == spelling(name)}
+        namesakes |= {person.path for person in offered if spelling(person.name) == spelling(name)}
         is_unique = len(namesakes) == 1 and not is_abbreviated(name)
         sure = set(identified) or (namesakes if is_unique else set())
-        people = [
-            e for e in self._index.entities({*identified, *namesakes}) if isinstance(e, Person)
-        ]
-        doubted = self._index.entities({doubt.right for each in people for doubt in each.doubts})
+        people = self._people({*identified, *namesakes})
+        doubted = self._people({doubt.right for person in people for doubt in person.doubts})
         for person in (*offered, *doubted, *people):
-            is_sure = person.path in sure and isinstance(person, Person) and not person.is_ambiguous
-            fit = Fit.SURE if is_sure else Fit.NAMED
-            papers |= {paper: max(fit, papers.get(paper, fit)) for paper in self._papers_by(person)}
-        return papers
+            fit = Fit.SURE if person.path in sure and not person.is_ambiguous else Fit.NAMED
+            fits |= {paper: max(fit, fits.get(paper, fit)) for paper in self._papers_by(person)}
+        return fits
+
+    def _people(self, paths: set[str]) -> list[Person]:
+        return [entity for entity in self._index.entities(paths) if isinstance(entity, Person)]
 
     def _offered_for(self, name: Name) -> list[Person]:
         """Gives the people whom a search finds by all its words, also under a corrected name."""
-        typed = set(name_words(name))
         if is_abbreviated(name):
             return []
-        found = search(self._index, Search(str(name), "person"), MAX_OFFERED)
-        return [p for p in found if isinstance(p, Person) and typed <= set(name_words(p.name))]
+        typed = Counter(name_words(name))
+        hits = search(self._index, Search(str(name), "person"), MAX_OFFERED)
+        people = (hit for hit in hits if isinstance(hit, Person))
+        return [person for person in people if typed <= Counter(name_words(person.name))]
 
     def _signed_like(self, name: Name) -> Signed:
         keys = name_block(name), *name_keys(name), name_block(swapped(name))
         unusual = *_misspelt_blocks(name), *_divided_blocks(name)
         blocks = self._read_signatures(*unusual), *map(self._signed_under, keys)
-        return {other: pairs for b in blocks for other, pairs in b.items() if _may_be(name, other)}
+        near = {signed: signers for block in blocks for signed, signers in block.items()}
+        return {signed: signers for signed, signers in near.items() if _may_be(name, signed)}
 
-    def _read_papers(self, person: Entity) -> list[str]:
-        signed = self._index.signatures_of(person) if isinstance(person, Person) else []
-        return [each.publication_path for each in signed]
+    def _papers_by(self, person: Person) -> Iterator[str]:
+        for block in name_blocks(person):
+            for signers in self._signed_under(block).values():
+                yield from (paper for signer, paper in signers if signer == person.path)
 
 
 def swapped(name: Name) -> Name:

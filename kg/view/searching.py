@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kg.clean.name_forms import typos_of
 from kg.clean.names import without_dblp_number
 from kg.clean.text import text_key, words
+from kg.clean.typos import typos_of
 from kg.kinds import kind_of
 from kg.model import Entity, Person, Publication, Venue
 from kg.store.index import Index, decode_entity

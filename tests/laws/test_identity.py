@@ -10,6 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from kg import Library
+from kg.clean.names import parse_name
 from kg.model import Name
 from kg.view.authorship import Authorship
 from tests.helpers import IS_THOROUGH, column, entry, exported, publications
@@ -100,6 +101,9 @@ CHAPTER = {"kind": "incollection", "booktitle": "Atlas of Ropes", "pages": "none
         (BOOK | {"title": "港口经济分析史（上册）"}, BOOK | {"title": "港口经济分析史（下册）"}),
         (BOOK | {"title": "港口经济分析史.第1卷"}, BOOK | {"title": "港口经济分析史.第二卷"}),
         (BOOK | {"title": "A Grammar of Quayish, II/A"}, BOOK | {"title": "A Grammar of Quayish, II/B"}),
+        (BOOK | {"title": "A Grammar of Quayish, 2 vols"}, BOOK | {"title": "A Grammar of Quayish, vol. 2"}),
+        ({"kind": "misc", "title": "HawserDB"}, {"kind": "misc", "title": "HawserDB Users"}),
+        ({}, {"kind": "misc", "title": "Queue Lengths in Ferry Terminals: Supplemental Material"}),
         (BOOK | {"volume": "II/A"}, BOOK | {"volume": "II/B"}),
         (BOOK | {"related": "b", "relatedtype": "reprintas"}, BOOK),
         (CHAPTER | {"title": "Verbal Person Marking", "url": "https://a.example/102"},
@@ -159,3 +163,50 @@ def test_a_nickname_needs_coauthors_who_are_the_same(make):
     )
     papers = (entry(f"k{n}", title=f"Tide {n}", author=team) for n, team in enumerate(teams))
     assert make("".join(papers)).status().people == 6
+
+
+@pytest.mark.parametrize(
+    "typed", ["Jane Marie Dwivedi-Yu", "Jane Q. Dwivedi-Yu", "Jane Marie Dwivedi Yu"]
+)
+def test_a_middle_name_before_a_double_family_name_loses_no_paper(make, typed):
+    with make(entry(author="Jane Dwivedi-Yu"))._workspace.reading() as view:
+        assert len(Authorship(view.index).papers_of(parse_name(typed), ())) == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("Quayton School of Ropes", "Univ Quayton Quayton Sch Ropes \\& Sails", 1),
+        ("Quayton School of Ropes", "Quayton School of Sails and Ropes", 2),
+        ("Quayton University of Technology", "Quayton University of Technology and Education", 2),
+    ],
+)
+def test_a_school_is_one_under_its_federation_and_its_longer_name(make, one, other, count):
+    library = make(
+        entry("a", affiliation=f"{one}, Norway")
+        + entry("b", title="Salt", affiliation=f"{other}, Norway")
+    )
+    assert len(column(library, "SELECT ?i { ?i a kg:Institution }")) == count
+
+
+@pytest.mark.parametrize(
+    ("short", "title", "volumes", "count"),
+    [
+        ("JHTP", "Journal of Harbour Theory and Practice", (12, 12), 1),
+        ("JHTP", "Journal of Harbour Theory and Practice", (12, 40), 2),
+        ("Current rope making", "Current rope making. Cables for deep water", (12, 40), 2),
+    ],
+)
+def test_names_alone_join_no_journal_to_its_initials_or_its_section(
+    make, short, title, volumes, count
+):
+    library = make(
+        entry("a", journal=short, volume=volumes[0])
+        + entry("b", title="Salt", journal=title, volume=volumes[1])
+    )
+    assert library.status().venues == count
+
+
+def test_a_word_typed_twice_is_not_found_by_one(make):
+    with make(entry(author="Rui Yan"))._workspace.reading() as view:
+        assert not Authorship(view.index).papers_of(parse_name("Yan Yan"), ())

@@ -13,6 +13,7 @@ from kg.clean.addresses import parse_address
 from kg.clean.identifiers import institution_ids
 from kg.clean.institution_names import STEMS, institution_key, institution_words
 from kg.clean.text import is_placeholder, words
+from kg.clean.word_lists import SMALL_WORDS
 from kg.kinds import INSTITUTIONS
 from kg.model import InstitutionMention
 from kg.resolve import institutions
@@ -22,7 +23,7 @@ SEPARATOR = re.compile(r"[;|\n]| / | \+ ")
 NO_EMPLOYER = re.compile(r"(?i)none|unaffiliated|independent(?: researcher| scholar)?|retired")
 OPTIONAL_WORDS = frozenset({"res", "lab", "labs", "ai", "inc", "corp", "ltd", "llc", "gmbh"})
 GENERIC_WORDS = OPTIONAL_WORDS.union(STEMS.values(), ("state", "new", "dept", "department"))
-NOT_IN_ACRONYMS, MIN_ACRONYM = ("the", "of", "and", "at", "for", "in"), 3
+MIN_ACRONYM = 3
 SECOND_LEVELS = ("ac", "edu", "co", "com", "org", "gov")  # As in ac.uk and edu.cn.
 
 
@@ -42,7 +43,7 @@ class Employer(NamedTuple):
         if not GENERIC_WORDS.issuperset(own):
             yield set(own) - OPTIONAL_WORDS
         for text in {self.name, f"{self.name} {self.campus}"}:
-            whole = [word for word in words(text) if word not in NOT_IN_ACRONYMS]
+            whole = [word for word in words(text) if word not in SMALL_WORDS]
             for cut in range(2, len(whole) + 1):
                 acronym = "".join(word[0] for word in whole[:cut])
                 rest = institution_words(" ".join(whole[cut:]))

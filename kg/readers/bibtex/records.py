@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from rapidfuzz.distance import DamerauLevenshtein
-
 from kg.clean import identifiers as ids
 from kg.clean.numbers import month_in
 from kg.clean.text import excerpt, is_placeholder, text_key
+from kg.clean.typos import is_typo
 from kg.model import Kind, Problem, Trust
 from kg.readers.bibtex.context import NeedsContextError, context_of
 from kg.readers.bibtex.inheritance import inherit
@@ -140,7 +139,7 @@ def _misspelt(fields: dict[str, str]) -> Iterator[str]:
 
 @lru_cache(maxsize=1024)
 def _meant_by(name: str) -> str:
-    near = (each for each in CITED if DamerauLevenshtein.distance(name, each, score_cutoff=1) == 1)
+    near = (field for field in CITED if field != name and is_typo(name, field, min_letters=0))
     # People switch a field off by putting a sign before or after its name.
     return (
         next((n for n in near if n not in name or name == f"{n}s"), "")

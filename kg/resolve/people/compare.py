@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import fsum
 
-from kg.clean.name_forms import is_typo
+from kg.clean.name_forms import is_misspelling
 from kg.clean.names import name_words
 from kg.clean.spellings import COMMON_FAMILIES, blocks, could_be_same, fullness, spelling
 from kg.model import Name, PersonMention, Reason
@@ -41,7 +41,7 @@ def _coauthor_clues(coauthor: str) -> list[Clue]:
 
 
 def _may_be_one(one: str, other: str) -> bool:
-    return one.startswith(other) or other.startswith(one) or is_typo(one, other)
+    return one.startswith(other) or other.startswith(one) or is_misspelling(one, other)
 
 
 class PersonCluster:

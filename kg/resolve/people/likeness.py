@@ -10,17 +10,17 @@ from typing import NamedTuple
 from kg.clean.name_forms import (
     FORMAL_NAMES,
     FREQUENT_FAMILIES,
-    MIN_LETTERS,
     as_personal,
     consonants,
+    is_misspelling,
     is_nickname,
     is_syllabic,
-    is_typo,
 )
 from kg.clean.names import name_words
 from kg.clean.organisations import PARTICLES
 from kg.clean.spellings import COMMON_FAMILIES, could_be_same
 from kg.clean.text import words
+from kg.clean.typos import MIN_LETTERS
 from kg.model import Name
 from kg.resolve.people import rules
 from kg.resolve.rules import Rule
@@ -137,7 +137,7 @@ def _compare(one: Division, other: Division, fits: bool) -> Likeness | None:
     weight = given.weight + one.weight + other.weight
     rule = one.rule or other.rule or given.rule
     if len(families) == 2:
-        if is_exact or rule is not rules.FITTING or not is_typo(*families):
+        if is_exact or rule is not rules.FITTING or not is_misspelling(*families):
             return None
         weight += SLIP_IN_LONG_FAMILY if min(map(len, families)) >= LONG else SLIP_IN_FAMILY
         rule = rules.SLIP
@@ -170,4 +170,4 @@ def _compare_given(one: str, other: str, is_exact: bool) -> Likeness | None:
         return None
     if long.startswith(short):
         return Likeness(SHORTENED, rules.FITTING) if len(short) > 2 else None
-    return Likeness(SLIP_IN_GIVEN, rules.SLIP) if is_typo(short, long) else None
+    return Likeness(SLIP_IN_GIVEN, rules.SLIP) if is_misspelling(short, long) else None

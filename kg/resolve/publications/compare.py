@@ -102,6 +102,8 @@ class Pair:
                 return F.TYPO_IN_TITLE
             case (0, _) if is_cut:
                 return F.CUT_TITLE
+            case (0, _) if min(len(one.words), len(other.words)) == 1:
+                return F.TELLING_WORD  # A title of one word is a name, and may be that of a topic.
             case (0, 1):
                 return F.WORD_MORE
             case (0, _):

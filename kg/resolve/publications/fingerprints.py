@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from rapidfuzz.distance import DamerauLevenshtein
-
 from kg.clean.text import text_key, words
+from kg.clean.typos import is_typo
+from kg.clean.word_lists import SMALL_WORDS
 from kg.model import Fingerprint
-from kg.resolve.publications.titles import SMALL_WORDS, Title
+from kg.resolve.publications.titles import Title
 
 # What each difference costs. Two fingerprints fit if the sum stays within the allowance.
 FILLED_IN, TYPO, REPLACED, ANOTHER_WORK = 0.25, 1, 2, 100
@@ -87,8 +87,7 @@ def _is_typo(old: str, new: str) -> bool:
     """Tells a slip in a word from another number or another symbol, such as "II" for "I"."""
     if re.findall(r"\d+", old) != re.findall(r"\d+", new):
         return False
-    allowed = 1 if max(len(old), len(new)) > 3 else 0
-    return DamerauLevenshtein.distance(old, new, score_cutoff=1) <= allowed
+    return is_typo(old, new, min_letters=0) if max(len(old), len(new)) > 3 else old == new
 
 
 def block_keys(fingerprint: Fingerprint) -> list[str]:

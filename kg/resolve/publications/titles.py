@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import DamerauLevenshtein
+from rapidfuzz import fuzz
 
 from kg.clean.text import fold, words
+from kg.clean.typos import is_typo
+from kg.clean.word_lists import SMALL_WORDS
 
 # Databases append these to titles: "[Chinese]", "[Review] [45 refs]", "(Extended Abstract)".
 NOTE = re.compile(
@@ -29,6 +30,7 @@ NUMBER_WORDS = {
     for value, word in enumerate(spelling.split(), 1)
 }
 PART = re.compile(r"\b(?:part|pt|vol|volume|chapter|teil|study) (\d+|[ivx]+|[a-d]|one|two|three)\b")
+WHOLE_SET = re.compile(r"\b\d+ (?:vols|volumes)\b")
 LETTERED_PART = re.compile(r"\b([IVX]+)/([A-H\d])\b")
 CHINESE_PART = re.compile(
     r"第\s*([\d一二三四五六七八九十]+)\s*[卷册冊部辑輯巻]|([上中下])(?:[卷册冊部巻]|(?=[)）]))"
@@ -38,6 +40,7 @@ EXTRA = r"replication|supplement\w*|code|data(?:set)?|software|package|files?|ma
 FOLLOW_UP = re.compile(
     rf"^(?:(?:{EXTRA}|online|and) ){{1,5}}(?:for|to|from) (?:the )?(?:paper|article)\b"
     rf"|^(?:replication|supplement\w*|(?:{EXTRA}|online)(?: and)? (?:{EXTRA})) (?:for|to)\b|"
+    rf"\b(?:supplement(?:al|ary) (?:{EXTRA}|information)|online appendix)$|"
     r"\b(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retraction|rejoinder|reply)\b"
     r"|^(?:author |publisher )?correction\b|^(?:a )?(?:comments?|commentary|response) (?:on|to)\b"
 )
@@ -56,7 +59,6 @@ NOTE_WORDS = frozenset(words(
     "abstract extended only panel session tutorial demo demonstration poster invited keynote talk "
     "paper short summary review title discussion"
 ))  # fmt: skip
-SMALL_WORDS = frozenset(words("a an the of in on for to and with by from at as is are its via"))
 
 
 class Title:
@@ -88,11 +90,13 @@ class Title:
 
     @cached_property
     def part(self) -> str:
-        """Which part of a larger work it is, such as "2" or "26 3"."""
+        """Which part of a larger work it is, such as "2", "26 3" or "all"."""
         if not self.text.isascii() and (marks := CHINESE_PART.findall(self.text)):
             return " ".join("".join(mark).translate(CHINESE_DIGITS) for mark in marks)
         if lettered := LETTERED_PART.search(self.text):
             return f"{NUMBER_WORDS.get(lettered[1].lower(), lettered[1])} {lettered[2]}"
+        if WHOLE_SET.search(self.whole):
+            return "all"
         match = PART.search(self.whole)
         return NUMBER_WORDS.get(match[1], match[1]) if match else ""
 
@@ -148,10 +152,9 @@ def _is_among(word: str, joined: str, spare: Sequence[str]) -> bool:
 
 def _has_typo_of(word: str, others: Sequence[str]) -> bool:
     """Two words may have run together, so runs of two are tried as well."""
-    allowed = 1 if len(word) < 9 else 2
+    slips = 1 if len(word) < 9 else 2
     options = [*others, *map(str.__add__, others, others[1:])]
-    scorer = DamerauLevenshtein.distance
-    if process.extractOne(word, options, scorer=scorer, score_cutoff=allowed):
+    if any(is_typo(word, option, min_letters=0, slips=slips) for option in options):
         return True
     stems = {other[:-1] for other in others if len(other) > 5}
     if len(word) > 5 and any(word.startswith(stem) or stem.startswith(word[:-1]) for stem in stems):

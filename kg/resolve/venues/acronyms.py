@@ -9,7 +9,7 @@ from kg.clean.venue_terms import REGIONS
 from kg.clean.venues import is_variant, possible_acronyms
 from kg.resolve.venues import rules
 from kg.resolve.venues.key_sets import KeySets
-from kg.resolve.venues.mentions import Form, Series, capitals
+from kg.resolve.venues.mentions import PERIODICALS, Form, Series, capitals
 
 DISTINCTIVE = 5  # An acronym of so many letters is rarely that of two venues in one library.
 MAX_COMPARED = 50
@@ -80,7 +80,12 @@ def _join_by_initials(
     free = [series.key for series in fitting if sets.acronyms[series.key] <= {acronym}]
     # A catalogue's "PAN (Nigeria)" or "SBC : newsletter" is a title, and stands for no other.
     is_title = any(TITLED.search(name) for name in sets.names[short.key])
-    if is_explained or is_title or sets.has_stream(short.key):
+    # Some journals have initials for their whole title, so there the volumes must agree too.
+    is_unsupported = all(
+        sets.series[key].form in PERIODICALS and not sets.volumes_agree(short.key, key)
+        for key in free
+    )
+    if is_explained or is_title or is_unsupported or sets.has_stream(short.key):
         for key in free:
             sets.doubt(short.key, key, rules.INITIALS, 0.1 * min(len(acronym), 6))
     else:
