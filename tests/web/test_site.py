@@ -88,6 +88,21 @@ def test_the_site_in_a_browser(make, tmp_path, browser):
         assert page.inner_text("h1") == "Queue Lengths in Ferry Terminals"
 
 
+def test_the_sites_search_takes_identifiers_as_people_paste_them(make, tmp_path, browser):
+    preprint = entry("d", "misc", title="Fog Horns", eprint="2101.01234", archiveprefix="arXiv")
+    make(PAPERS + preprint + entry("e", title="Ropes", doi="10.5555/x.1")).site(tmp_path / "site")
+    titles = {
+        "https://doi.org/10.5555/x.1": "Ropes",
+        "doi:10.5555/X.1": "Ropes",
+        "arXiv:2101.01234": "Fog Horns",
+        "https://arxiv.org/pdf/2101.01234v2.pdf": "Fog Horns",
+    }
+    with browser.new_page() as page:
+        for typed, title in titles.items():
+            page.goto(f"{(tmp_path / 'site' / 'search.html').as_uri()}?q={typed}")
+            expect(page.locator("#hits .title")).to_have_text([title])
+
+
 @pytest.mark.parametrize("style", ["apa", "ieee", "acm"])
 def test_a_reference_list_has_markup_of_its_own_only(make, style):
     library = make(PAPERS.replace("<b>", "$<$x$>$"))
