@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
 from kg.clean.text import CONTROL, Report, excerpt, ignore
@@ -75,6 +76,7 @@ def doi_in_link(url: str, report: Report = ignore) -> str:
     return clean_doi(url.partition("?")[0], report) if RESOLVER.match(url.strip()) else ""
 
 
+@lru_cache(maxsize=64)
 def doi_url(doi: str) -> str:
     """Gives the DOI's IRI, in upper case as dblp has it."""
     return "https://doi.org/" + quote(doi.upper(), safe="/:;()@!$&'*+,=")

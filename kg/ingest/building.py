@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 from kg.ingest import lifting, provenance
 from kg.ingest.pool import Pool
@@ -12,6 +13,7 @@ from kg.ingest.update import MAX_PATCHED, Changes
 from kg.kinds import lift
 from kg.sparql.columns import loading, patching
 from kg.sparql.columns.layout import MIN_ENTITIES
+from kg.sparql.columns.staging import Staging
 from kg.store import graph
 from kg.store.cache import Generation, Recipe
 from kg.store.index import decode_entity
@@ -52,24 +54,25 @@ def _load(
     generation: Generation, recipe: Recipe, index: IndexWriter, pool: Pool, needs_columns: bool
 ) -> None:
     counts: Counter[str] = Counter()
-    loader = loading.Loader(generation.columns) if needs_columns else None
 
-    def texts() -> Iterator[bytes]:
+    def texts(staging: Staging | None = None) -> Iterator[bytes]:
         for chunk in lifting.chunks(index, recipe.iris, pool, sources=recipe.has_graph, gap="\t"):
             counts.update(chunk.counts)
-            if loader:
-                loader.add(chunk.text, is_named=chunk.source is not None)
+            if staging:
+                staging.add(chunk.text, is_named=chunk.source is not None)
             yield chunk.text
         pool.progress("optimising", 0, 0)
 
     if recipe.has_graph:
-        store = graph.load(generation.graph, texts(), lifting.TEXT_PER_BYTE * index.size())
-        pool.release()
-        with ThreadPoolExecutor(1) as beside:  # Optimising keeps only one core busy.
-            optimising = beside.submit(store.optimize)  # Makes queries up to nine times faster.
-            if loader:
-                loader.load()
-            optimising.result()
+        with Staging(generation.folder) if needs_columns else nullcontext() as staging:
+            size = lifting.TEXT_PER_BYTE * index.size()
+            store = graph.load(generation.graph, texts(staging), size)
+            pool.release()
+            with ThreadPoolExecutor(1) as beside:  # Optimising keeps only one core busy.
+                optimising = beside.submit(store.optimize)  # Queries get up to nine times faster.
+                if staging:
+                    loading.load(generation.columns, staging)
+                optimising.result()
     else:
         for _ in texts():
             pass

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kg.clean.directories import personal_identifier
 from kg.clean.identifiers import OLD_RESOLVER, doi_in_link, doi_url
@@ -117,7 +118,12 @@ def _citation(work: Work) -> str:
 
 def _year_in_title(work: Work) -> int | None:
     """dblp's BibTeX has a conference's year only in the title of its volume."""
-    match = YEAR.search(work.venue) if work.dblp.startswith("conf/") else None
+    return _first_year(work.venue) if work.dblp.startswith("conf/") else None
+
+
+@lru_cache(maxsize=1024)
+def _first_year(title: str) -> int | None:
+    match = YEAR.search(title)
     return int(match[0]) if match else None
 
 
@@ -153,9 +159,13 @@ def _signatures(
 def document_pages(work: Work) -> list[str]:
     """A DOI's link is given in its one spelling, and leads unless dblp puts another first."""
     dois = [link(doi_url(doi)) for doi in work.dois]
-    urls = (url for url in work.urls if "wikidata.org/" not in url)
-    pages = [link(doi_url(doi) if (doi := doi_in_link(url)) else url) for url in urls]
+    pages = [_page(url) for url in work.urls if "wikidata.org/" not in url]
     return pages + dois if work.dblp_title else dois + pages
+
+
+@lru_cache(maxsize=64)  # Each vocabulary asks for it.
+def _page(url: str) -> str:
+    return link(doi_url(doi) if (doi := doi_in_link(url)) else url)
 
 
 def _identifiers(work: Work, node: str, out: Quads) -> None:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from operator import itemgetter
+from sys import intern
 from typing import TypeVar
 
 from kg.clean.text import CONTROL
@@ -85,15 +86,16 @@ class Quads:
         return triples | instances | self._counts_by_class()
 
     def _counts_by_class(self) -> Counter[str]:
-        classes: dict[str, tuple[str, ...]] = {}
+        # A subject's classes are one interned text, which is counted much faster than a tuple.
+        classes: dict[str, str] = {}
         for subject, name in self._pairs.get("rdf:type", ()):
-            classes[subject] = (*classes.get(subject, ()), name)
+            classes[subject] = intern(f"{classes.get(subject, '')} {name}")
         counts: Counter[str] = Counter()
         # The user's own statements, which come with full IRIs, may be about any batch's entities.
         for name in (name for name in self._pairs if name[0] != "<"):
             subjects = map(itemgetter(0), self._pairs[name])
             for own_classes, count in Counter(map(classes.get, subjects)).items():
-                for own_class in own_classes or ():
+                for own_class in (own_classes or "").split():
                     counts[f"of {own_class} {term(name)}"] += count
         return counts
 

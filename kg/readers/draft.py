@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from kg.clean import identifiers as ids
 from kg.clean.latex import from_latex, to_latex, without_latex
@@ -46,8 +47,20 @@ from kg.readers.kinds import RETRACTED_TYPE, form_named, kind_named, thesis_kind
 # The fields of free text. A reader names one in its format's table, and it needs no code here.
 FREE_TEXT = tuple(field.attribute for field in FIELDS if field.fix == Fix())
 SCOPUS_ID = re.compile(r"\(\d{5,}\)$")
+WOS_IDS = ("WOS:", "ISI:")
+MAX_CACHED_LENGTH = 400
 MAX_FIELD_LENGTH = 1_000_000
 MAX_NAME_LENGTH = 500
+
+
+def _plain_text(raw: str, is_latex: bool) -> tuple[str, list[str]]:
+    """Gives a raw value as plain text, and what had to be repaired."""
+    repairs: list[str] = []
+    text = from_latex(raw, repairs.append) if is_latex else raw
+    return clean_text(text, repairs.append), repairs
+
+
+_cached_plain_text = lru_cache(maxsize=4096)(_plain_text)  # Venues and publishers recur.
 
 
 @dataclass(slots=True)
@@ -118,18 +131,20 @@ class Draft:
     @property
     def is_from_wos(self) -> bool:
         """A reference manager may have replaced the key, but not the accession number."""
-        ids = self.key, self.free_text.get("accession", "").lstrip("{")
-        return any(each.startswith(("WOS:", "ISI:")) for each in ids)
+        accession = self.free_text.get("accession", "").lstrip("{")
+        return self.key.startswith(WOS_IDS) or accession.startswith(WOS_IDS)
 
     def text(self, raw: str) -> str:
         """Gives a raw value as plain text, and notes what had to be repaired."""
         if not raw:
             return ""
-        report = self.repairs.append
         if len(raw) > MAX_FIELD_LENGTH:
-            report(f"left out a field of over {MAX_FIELD_LENGTH:,} characters")
+            self.repairs.append(f"left out a field of over {MAX_FIELD_LENGTH:,} characters")
             return ""
-        return clean_text(from_latex(raw, report) if self.latex else raw, report)
+        clean = _cached_plain_text if len(raw) <= MAX_CACHED_LENGTH else _plain_text
+        text, repairs = clean(raw, self.latex)
+        self.repairs += repairs
+        return text
 
     def value(self, raw: str) -> str:
         """Gives the cleaned text, or "" for a placeholder such as "n/a"."""

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -25,7 +26,7 @@ from kg.clean.text import (
 from kg.model import OPEN_ACCESS, Container, Genre, Kind, Problem, Record, Signature, Trust, Work
 from kg.readers import bibliometrics
 from kg.readers.draft import Draft
-from kg.readers.kinds import PREPRINT_SERVER, kind_by_venue
+from kg.readers.kinds import is_preprint_server, kind_by_venue
 from kg.readers.withholding import withheld
 
 KINDS_BY_KEY = {"conf": Kind.INPROCEEDINGS, "journals": Kind.ARTICLE, "phd": Kind.PHD_THESIS}
@@ -105,9 +106,7 @@ def _work(draft: Draft) -> Work:
         event_year=_year(draft, draft.event_date),
         venue=venue,
         venue_aliases=distinct(
-            a
-            for a in map(draft.value, draft.venue_aliases)
-            if a != venue and not NO_VENUE.search(a)
+            a for a in map(draft.value, draft.venue_aliases) if a != venue and _names_a_venue(a)
         ),
         stream=(stream := _stream(draft, kind, dblp)),
         other_streams=tuple(sorted({*draft.other_streams} - {stream, ""})),
@@ -128,9 +127,14 @@ def _work(draft: Draft) -> Work:
     )
 
 
+@lru_cache(maxsize=1024)
+def _names_a_venue(text: str) -> bool:
+    return not NO_VENUE.search(text)
+
+
 def _venue(draft: Draft, venue: str) -> str:
     """Gives the venue's name. Any other text in its place is kept as how the work was published."""
-    if not NO_VENUE.search(venue):
+    if _names_a_venue(venue):
         return venue
     draft.links += re.findall(r"^https?://\S+$", venue)
     if "bibtex:howpublished" not in dict(draft.extra):
@@ -262,7 +266,7 @@ def _genre(draft: Draft, venue: str, dois: tuple[str, ...], other_ids: tuple[str
     if draft.genre not in (Genre.ORDINARY, Genre.INFORMAL):
         return draft.genre
     if venue:
-        is_preprint = PREPRINT_SERVER.search(venue) is not None
+        is_preprint = is_preprint_server(venue)
     elif dois:
         is_preprint = all(map(PREPRINT_DOI.match, dois))
     else:

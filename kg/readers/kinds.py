@@ -1,6 +1,7 @@
 """The words by which formats and databases name kinds of publication."""
 
 import re
+from functools import lru_cache
 
 from kg.clean.text import text_key
 from kg.model import Genre, Kind
@@ -85,3 +86,8 @@ def kind_by_venue(venue: str, volume: str) -> Kind:
     if is_meeting(venue):
         return Kind.INPROCEEDINGS
     return Kind.ARTICLE if venue and (volume or PERIODICAL.search(venue)) else Kind.MISC
+
+
+@lru_cache(maxsize=1024)
+def is_preprint_server(venue: str) -> bool:
+    return PREPRINT_SERVER.search(venue) is not None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, json
 from msgspec.structs import asdict, replace
 
 from kg.clean.privacy import without_secrets
@@ -24,7 +24,7 @@ def withheld(work: Work) -> Work:
 
 def _may_have_secrets(work: Work) -> bool:
     """Looks at all fields in one step. A login has an "@" too, and a token an "="."""
-    text = msgpack.encode(work)
+    text = json.encode(work)
     return b"@" in text or b"=" in text
 
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from math import inf
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
@@ -11,10 +12,11 @@ from pyoxigraph import BlankNode, NamedNode, RdfFormat, Store, parse
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-# With more pieces, RocksDB would merge its files again and again.
+# The bulk loader takes six times a piece in memory, but never much over 2 GB. Between pieces
+# RocksDB merges its files, so a single one is a fifth faster, and many are slow.
+AMPLE_MEMORY = 12_000_000_000  # Bytes. With so much, a graph is loaded in a single piece.
+MEMORY_PER_PIECE = 64  # With less, loading takes a tenth of the memory.
 MAX_PIECES = 25
-MIN_PIECE, FULL_PIECE = 40_000_000, 250_000_000  # Bytes.
-MEMORY_PER_PIECE = 64  # So loading takes a tenth of the machine's memory.
 
 
 class ChunkReader(io.RawIOBase):
@@ -40,11 +42,11 @@ class ChunkReader(io.RawIOBase):
 
 
 def load(folder: Path, chunks: Iterator[bytes], size: int) -> Store:
-    """Loads N-Quads of about `size` bytes, in pieces: the loader takes six times one in memory."""
+    """Loads N-Quads of about `size` bytes, in pieces as large as the machine's memory allows."""
     import psutil
 
-    affordable = min(psutil.virtual_memory().total // MEMORY_PER_PIECE, FULL_PIECE)
-    store, piece = Store(str(folder)), max(size // MAX_PIECES, affordable, MIN_PIECE)
+    store, memory = Store(str(folder)), psutil.virtual_memory().total
+    piece = inf if memory >= AMPLE_MEMORY else max(size // MAX_PIECES, memory // MEMORY_PER_PIECE)
     for first in chunks:
         reader = ChunkReader(_up_to(piece, chain([first], chunks)))
         try:
@@ -56,7 +58,7 @@ def load(folder: Path, chunks: Iterator[bytes], size: int) -> Store:
     return store
 
 
-def _up_to(size: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
+def _up_to(size: float, chunks: Iterator[bytes]) -> Iterator[bytes]:
     while size > 0 and (chunk := next(chunks, None)) is not None:
         size -= len(chunk)
         yield chunk

@@ -9,7 +9,8 @@ from pyoxigraph import BlankNode, DefaultGraph, Literal, QueryBoolean, Store, Tr
 
 from kg.settings import Limits
 from kg.sparql.columns.engine import Columns
-from kg.sparql.columns.loading import Loader
+from kg.sparql.columns.loading import load
+from kg.sparql.columns.staging import Staging
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import scan_query
 from kg.sparql.syntax.tree import Call, UnsupportedError, walk
@@ -26,14 +27,15 @@ class Both:
 
     @classmethod
     def of(cls, quads, folder):
-        store, loader = Store(), Loader(folder)
+        store, staging = Store(), Staging(folder.parent)
         store.extend(quads := list(quads))
         for is_named in (False, True):
             own = (q for q in quads if isinstance(q.graph_name, DefaultGraph) != is_named)
             rows = own if is_named else (quad.triple for quad in own)
             lines = ("\t".join([*map(in_quads, row), ".\n"]) for row in rows)
-            loader.add("".join(lines).encode(), is_named)
-        loader.load()
+            staging.add("".join(lines).encode(), is_named)
+        with staging:
+            load(folder, staging)
         return cls(store, folder)
 
     def ask(self, text, base=BASE):

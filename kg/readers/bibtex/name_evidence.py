@@ -17,7 +17,9 @@ from kg.readers.bibtex.syntax import DEPTH_CHANGE
 from kg.readers.draft import MAX_NAME_LENGTH
 
 GLUED_AND = re.compile(r"(?<=\s)and(?=[A-Z][a-z.])")
-AND = re.compile(r"[{}]|(?<=[\s}.,])(?i:and)(?:(?=[\s{])|,|$)|" + GLUED_AND.pattern)
+AND = re.compile(  # The first look ahead only makes it faster.
+    r"(?=[{}aA])(?:[{}]|(?<=[\s}.,])(?i:and)(?:(?=[\s{])|,|$)|" + GLUED_AND.pattern + ")"
+)
 WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
 
 

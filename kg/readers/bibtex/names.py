@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
 from kg.clean.latex import from_latex
 from kg.clean.name_lists import with_capital_family
@@ -55,14 +56,15 @@ class NameReader:
         return signatures
 
     def _cached(self, draft: Draft, name: str, is_given_first: bool) -> list[Signature]:
-        key = f"{is_given_first} {draft.is_from_wos} {name}"
+        if is_given_first and not draft.is_from_wos and (people := _given_first(name)):
+            return people
+        if is_given_first:
+            return draft.person(name, given_first=True)
+        key = f"{draft.is_from_wos} {name}"
         if key in self._cache:
             return self._cache[key]
         repairs_before = len(draft.repairs)
-        if is_given_first:
-            people = draft.person(name, given_first=True)
-        else:
-            people = self._people(draft, name)
+        people = self._people(draft, name)
         # A repair or an "et al." changes the draft too, which an answer from the cache would not.
         if len(draft.repairs) == repairs_before and not draft.truncated:
             self._cache[key] = people
@@ -91,6 +93,13 @@ class NameReader:
         is_open = is_ambiguous(name, plain) and not is_name_list(plain)
         if is_open and not (evidence.shows_two(plain) or evidence.shows_one(plain)):
             _report_as_one(draft, plain)
+
+
+@lru_cache(maxsize=1 << 17)
+def _given_first(name: str) -> list[Signature]:
+    """Reads a name in dblp's order. Gives nothing if its entry must note a repair or a cut."""
+    people = (draft := Draft(None, latex=True)).person(name, given_first=True)
+    return [] if draft.repairs or draft.truncated else people
 
 
 def _report_as_one(draft: Draft, name: str) -> None:

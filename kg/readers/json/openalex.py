@@ -11,7 +11,7 @@ from kg.readers.bibliometrics import affiliation
 from kg.readers.draft import Draft
 from kg.readers.json import extras
 from kg.readers.json.value import Json
-from kg.readers.kinds import PREPRINT_SERVER, thesis_kind
+from kg.readers.kinds import is_preprint_server, thesis_kind
 
 MAX_LISTED_AUTHORS = 100  # In a list of works, OpenAlex cuts the authors there.
 # Types that say less than the depositor's own type may. "article" once took in conference papers.
@@ -130,7 +130,7 @@ def _read_venue(location: Json, source: Json, draft: Draft) -> None:
     holds_copy = source.first("type") == "repository" and draft.kind in PAPERS
     if source.first("type") == "ebook platform":  # "IGI Global eBooks" is only the publisher.
         name, publisher = "", publisher or name.removesuffix(" eBooks")
-    elif holds_copy and not PREPRINT_SERVER.search(name):  # The paper appeared elsewhere.
+    elif holds_copy and not is_preprint_server(name):  # The paper appeared elsewhere.
         name = publisher = ""
     names = [name, location.first("raw_source_name")]
     if draft.kind is not Kind.ARTICLE:  # Its source is the series or the repository.

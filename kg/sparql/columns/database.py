@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.sparql.columns.layout import CLOSED, DATABASE, QUIET, Property
+from kg.sparql.columns.layout import CLOSED, QUIET, Property
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection as Connection
@@ -17,18 +17,18 @@ TERM = "written VARCHAR, kind UTINYINT, text VARCHAR, number BIGINT, tag VARCHAR
 
 
 @contextmanager
-def connect(folder: Path, memory: int = 0) -> Iterator["Connection"]:
-    """Opens the database. It fails as Oxigraph does, with a RuntimeError of one line."""
+def connect(file: Path, memory: int = 0) -> Iterator["Connection"]:
+    """Opens a database. It fails as Oxigraph does, with a RuntimeError of one line."""
     import duckdb
 
     memory = max(memory, MIN_MEMORY)
     config = CLOSED | {
         "memory_limit": f"{memory}B",
         "threads": str(min(os.cpu_count() or 1, memory // THREAD_MEMORY)),
-        "temp_directory": str(folder / "spill"),
+        "temp_directory": str(file.with_name("spill")),
     }
     try:
-        with duckdb.connect(folder / DATABASE, config={**config}) as db:
+        with duckdb.connect(file, config={**config}) as db:
             yield db.execute(QUIET)
     except duckdb.Error as error:
         raise RuntimeError(str(error).partition("\n")[0]) from error

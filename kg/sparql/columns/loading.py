@@ -1,15 +1,13 @@
 """Makes the columns of a whole graph."""
 
-import glob
-import gzip
 from array import array
-from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kg.sparql.columns.database import MIN_MEMORY, TERM, connect, create_temporary, select_rows
 from kg.sparql.columns.layout import DATABASE, Property, Statistics
+from kg.sparql.columns.staging import PLACES, Staging
 from kg.sparql.columns.terms import Dictionary, Kind, described
 
 if TYPE_CHECKING:
@@ -18,67 +16,45 @@ if TYPE_CHECKING:
 MIN_TABLE, MAX_TABLES = 500, 200  # A property with so many triples gets a table of its own.
 TEXT_PER_MEMORY = 8  # Loading may take an eighth of the text's size in memory.
 NODES = {Kind.BLANK, Kind.IRI}
-ROWS = """FROM read_csv(?, columns = {{{}, dot: 'VARCHAR'}}, delim = '\t', quote = '', escape = '',
-    header = false, auto_detect = false, max_line_size = 8000000, buffer_size = 16000000)"""
-TRIPLES, QUADS = (
-    ROWS.format(", ".join(f"{each}: 'VARCHAR'" for each in places)) for places in ("spo", "spog")
-)
 # Other terms may be written in several ways, so Oxigraph reads them.
 IS_PLAIN = r"""(term LIKE '\_:%' ESCAPE '\' OR (term LIKE '<%' AND term NOT LIKE '<<%' OR
     term LIKE '%"' AND NOT regexp_matches(term, '[\x00-\x1f\x7f\x{fffe}\x{ffff}]'))
     AND NOT contains(term, '\'))"""
 
 
-class Loader:
-    """Collects N-Quads with tabs between their parts in files, and then makes the columns of it."""
+def load(folder: Path, staged: Staging) -> None:
+    import psutil
 
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir()
-        self._folder, self._files = folder, (folder / "default.gz", folder / "named.gz")
-        for path in self._files:
-            path.write_bytes(gzip.compress(b""))
-        self._size = 0
-
-    def add(self, text: bytes, is_named: bool) -> None:
-        with self._files[is_named].open("ab") as file:
-            file.write(gzip.compress(text, 1))  # Plain, it would take as much disk as the store.
-        self._size += len(text)
-
-    def load(self) -> None:
-        import psutil
-
-        installed = psutil.virtual_memory().total
-        memory = min(self._size // TEXT_PER_MEMORY, installed // 2)
-        while True:
-            try:
-                self._load(memory)
-                break
-            except RuntimeError as error:  # Not all of DuckDB's work can go to the disk.
-                if "Out of Memory" not in str(error) or memory > installed:
-                    raise
-                memory = 2 * max(memory, MIN_MEMORY)
-                (self._folder / DATABASE).unlink()
-        for file in self._files:
-            file.unlink()
-
-    def _load(self, memory: int) -> None:
-        paths = [glob.escape(str(path)) for path in self._files]
-        with connect(self._folder, memory) as db:
-            _load_terms(db, paths)
-            _write_dictionary(db, self._folder)
-            _load_quads(db, paths)
-            statistics = Statistics(*(_measure(db, self._folder, t) for t in ("triples", "quads")))
-            _make_tables(db, statistics, Dictionary(self._folder))
-        statistics.write(self._folder)
+    staged.finish()
+    folder.mkdir()
+    installed = psutil.virtual_memory().total
+    memory = min(staged.size // TEXT_PER_MEMORY, installed // 2)
+    while True:
+        try:
+            return _load(folder, staged, memory)
+        except RuntimeError as error:  # Not all of DuckDB's work can go to the disk.
+            if "Out of Memory" not in str(error) or memory > installed:
+                raise
+            memory = 2 * max(memory, MIN_MEMORY)
+            (folder / DATABASE).unlink()
 
 
-def _load_terms(db: "Connection", paths: Sequence[str]) -> None:
+def _load(folder: Path, staged: Staging, memory: int) -> None:
+    with connect(folder / DATABASE, memory) as db:
+        for table in ("spellings", *PLACES):
+            db.register(f"staged_{table}", db.read_parquet(staged.files(table)))
+        _load_terms(db)
+        _write_dictionary(db, folder)
+        _load_quads(db)
+        statistics = Statistics(*(_measure(db, folder, table) for table in PLACES))
+        _make_tables(db, statistics, Dictionary(folder))
+    statistics.write(folder)
+
+
+def _load_terms(db: "Connection") -> None:
     """Makes `terms`, and for the time of the load `ids`, which has each spelling of a term."""
-    every = f"""SELECT unnest([s, p, o]) AS term FROM ({TRIPLES})
-        UNION SELECT unnest([s, p, o, g]) FROM ({QUADS})"""
-    db.execute(
-        f"CREATE TEMP TABLE seen AS SELECT term, {IS_PLAIN} AS is_plain FROM ({every})", paths
-    )
+    db.execute(f"""CREATE TEMP TABLE seen AS SELECT term, {IS_PLAIN} AS is_plain
+        FROM (SELECT DISTINCT term FROM staged_spellings)""")
     odd = [term for (term,) in db.execute("SELECT term FROM seen WHERE NOT is_plain").fetchall()]
     rows = [(term, *each) for term, each in zip(odd, described(odd), strict=True)]
     create_temporary(db, "odd", f"term VARCHAR, {TERM}", rows)
@@ -102,26 +78,21 @@ def _load_terms(db: "Connection", paths: Sequence[str]) -> None:
     """)
 
 
-def _load_quads(db: "Connection", paths: Sequence[str]) -> None:
-    """Makes `triples` and `quads`, by looking up each term of each line in `ids`."""
-    # A table of hashes takes a fraction of the memory, and is exact unless two terms share one.
-    is_exact = db.execute("SELECT count(DISTINCT hash(term)) = count(*) FROM ids").fetchall()[0][0]
-    key = "hash" if is_exact else ""
-    # Without statistics on a file, DuckDB might make its hash tables of the lines.
-    db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
-    db.execute(f"CREATE TEMP TABLE keys AS SELECT id, {key}(term) AS key FROM ids")
-    tables = ("triples", TRIPLES, "spo"), ("quads", QUADS, "spog")
-    for (table, lines, places), path in zip(tables, paths, strict=True):
+def _load_quads(db: "Connection") -> None:
+    """Makes `triples` and `quads`, by replacing the staged numbers with the ids of their terms."""
+    db.execute("""CREATE TEMP TABLE numbers AS
+        SELECT number, id FROM staged_spellings JOIN ids USING (term); DROP TABLE sorted""")
+    for table, places in PLACES.items():
         # One join, grouping or sort at a time: together they would not fit the memory.
-        keys = ", ".join(f"{key}({each}) AS {each}" for each in places)
-        rows, parameters = f"(SELECT {keys} {lines})", [path]
+        rows = f"staged_{table}"
         for place in places:
-            joined = f"SELECT t.* REPLACE (id AS {place}) FROM {rows} t JOIN keys ON key = {place}"
-            db.execute(f"CREATE OR REPLACE TEMP TABLE staged AS {joined}", parameters)
-            rows, parameters = "staged", []
-        db.execute(f"""CREATE OR REPLACE TEMP TABLE staged AS SELECT DISTINCT * FROM staged;
-            CREATE TABLE {table} AS FROM staged ORDER BY p, s; DROP TABLE staged""")
-    db.execute("RESET disabled_optimizers; DROP TABLE keys")
+            db.execute(f"""CREATE OR REPLACE TEMP TABLE replaced AS
+                SELECT t.* REPLACE (id AS {place})
+                FROM {rows} t JOIN numbers ON number = {place}""")
+            rows = "replaced"
+        db.execute(f"""CREATE OR REPLACE TEMP TABLE replaced AS SELECT DISTINCT * FROM replaced;
+            CREATE TABLE {table} AS FROM replaced ORDER BY p, s; DROP TABLE replaced""")
+    db.execute("DROP TABLE numbers")
 
 
 def _write_dictionary(db: "Connection", folder: Path) -> None:

@@ -52,7 +52,7 @@ def patch(previous: Path, folder: Path, default: Delta, named: Delta) -> None:
             (folder / name).write_bytes(msgpack.encode(deltas[is_named]))
         return
     dictionary = Dictionary(folder)
-    with connect(folder) as db:
+    with connect(folder / DATABASE) as db:
         for is_named in DELTAS:
             for table, leaving, coming in _changes(
                 db, deltas[is_named], is_named, dictionary, statistics
