@@ -11,12 +11,13 @@ from kg.ingest.pool import Pool
 from kg.ingest.provenance import SourceEdit
 from kg.ingest.update import MAX_PATCHED, Changes
 from kg.kinds import lift
+from kg.lift.version import checksum, lift_version
 from kg.sparql.columns import loading, patching
 from kg.sparql.columns.layout import MIN_ENTITIES
 from kg.sparql.columns.staging import Staging
 from kg.store import graph
 from kg.store.cache import Generation, Recipe
-from kg.store.index import decode_entity
+from kg.store.index import CHECKSUM, SUMMARY, decode_entity
 from kg.store.writer import IndexWriter
 
 LOG = logging.getLogger(__name__)
@@ -88,14 +89,24 @@ def _patch(
     edits: Sequence[SourceEdit],
 ) -> None:
     old, new = (lift(map(decode_entity, side), recipe.iris) for side in (changes.gone, changes.new))
+    before, after = old.lines(), new.lines()
     counts = Counter(new.counts())
     counts.subtract(old.counts())
+    counts[CHECKSUM] = checksum("".join(after).encode()) - checksum("".join(before).encode())
+    old_version, new_version = (
+        lift_version(SUMMARY, index.checksum() + change, recipe.iris)
+        for change in (0, counts[CHECKSUM])
+    )
+    counts.update(new_version.counts())
+    counts.subtract(old_version.counts())
     index.add_counts(counts, afresh=False)
     if not recipe.has_graph:
         return
-    default = _delta(set(old.lines()), set(new.lines()))
+    default = _delta({*before, *old_version.lines()}, {*after, *new_version.lines()})
     named = _delta(*provenance.difference(index, recipe.iris, edits, changes.moved))
-    gone, come = ("".join(k for k, v in (default | named).items() if v == n) for n in (False, True))
+    is_added = default | named
+    gone = "".join(line for line in is_added if not is_added[line])
+    come = "".join(filter(is_added.get, is_added))
     dropped = [recipe.iris.of_source(edit.name) for edit in edits if edit.statements[1] is None]
     graph.patch(previous.graph, generation.graph, dropped, gone, come)
     if previous.columns.exists():
@@ -103,4 +114,5 @@ def _patch(
 
 
 def _delta(before: set[str], after: set[str]) -> patching.Delta:
+    """Gives the lines that differ, each with whether it is added."""
     return dict.fromkeys(before - after, False) | dict.fromkeys(after - before, True)

@@ -9,7 +9,8 @@ from kg.ingest.pool import Pool
 from kg.iris import Iris
 from kg.kinds import lift
 from kg.lift.provenance import lift_records, lift_source
-from kg.store.index import Index, Placed, decode_entity, with_line
+from kg.lift.version import checksum, lift_version
+from kg.store.index import CHECKSUM, SUMMARY, Index, Placed, decode_entity, with_line
 
 TEXT_PER_BYTE = 10  # Of an entity's payload. For a record's it is about two.
 # In bytes of payload.
@@ -35,6 +36,7 @@ class Chunk(NamedTuple):
 
 
 def lift_batch(job: LiftingJob) -> Chunk:
+    """Turns a batch of entities, or of one source's records, into lines of RDF."""
     pieces: list[bytes] = []
     counts: Counter[str] = Counter()
     for payloads in batched_by_size(job.entities, IN_CACHE):
@@ -42,7 +44,9 @@ def lift_batch(job: LiftingJob) -> Chunk:
         pieces.append("".join(quads.lines(job.gap)).encode())
         counts.update(quads.counts())
     if job.source is None:
-        return Chunk(None, b"".join(pieces), counts, len(job.entities))
+        text = b"".join(pieces)
+        counts[CHECKSUM] = checksum(text)
+        return Chunk(None, text, counts, len(job.entities))
     for batch in batched_by_size(job.records, IN_CACHE, _record_size):
         quads = lift_records(job.source, map(with_line, batch), job.iris, named=job.named)
         pieces.append("".join(quads.lines(job.gap)).encode())
@@ -57,11 +61,12 @@ def _record_size(record: Placed) -> int:
 
 
 def _job_size(job: LiftingJob) -> int:
-    """Counts half of its bytes, since lifting is the quickest of the stages."""
+    """Measures a job for the pool as half its bytes, since lifting is the quickest stage."""
     return (sum(map(len, job.entities)) + sum(map(_record_size, job.records))) // 2
 
 
 def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator[LiftingJob]:
+    """Yields the jobs that lift one source's graph. The first also has its statements."""
     # Blank nodes are shared only within one chunk, so the statements stay together.
     batches = batched_by_size(index.records_in(source), RECORD_BATCH, _record_size)
     yield LiftingJob(iris, source, named, [], next(batches, []), index.statements(source))
@@ -71,7 +76,10 @@ def _source_jobs(index: Index, iris: Iris, source: str, named: bool) -> Iterator
 def chunks(
     index: Index, iris: Iris, pool: Pool, *, sources: bool, named: bool = True, gap: str = " "
 ) -> Iterator[Chunk]:
-    """Lifts the default graph, then those of the `sources`, as triples unless `named`."""
+    """Yields the RDF text of the default graph and, if `sources` is set, of each source.
+
+    The sources' lines are quads if `named` is set, and else triples.
+    """
     stats = index.source_stats() if sources else {}
 
     def jobs() -> Iterator[LiftingJob]:
@@ -80,8 +88,12 @@ def chunks(
         for name in (name for name in stats if not stats[name].is_empty):
             yield from _source_jobs(index, iris, name, named)
 
-    done, entities = 0, sum(index.totals().values())
+    done, checksums, entities = 0, 0, sum(index.totals().values())
     total = entities + sum(source.records + source.people for source in stats.values())
     for chunk in pool.map(lift_batch, (job._replace(gap=gap) for job in jobs()), _job_size):
         yield chunk
+        checksums += chunk.counts[CHECKSUM]
         pool.progress("writing the graph", done := done + chunk.size, total)
+    if checksums:  # The version comes last, so that a store has it only if it has everything.
+        version = lift_version(SUMMARY, checksums, iris)
+        yield Chunk(None, "".join(version.lines(gap)).encode(), Counter(version.counts()), 0)

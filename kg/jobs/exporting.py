@@ -18,7 +18,6 @@ from kg.ingest.pool import Pool, Progress
 from kg.jobs.bibliography.returning import returned
 from kg.jobs.bibliography.writing import Bibliography
 from kg.jobs.destination import Destination
-from kg.jobs.push.freshness import note_export
 from kg.kinds import lift
 from kg.model import Entity, Publication
 from kg.store.graph import ChunkReader
@@ -100,8 +99,6 @@ def export(
         if path is None:
             raise
         raise Error(f"cannot write {path}: {error.strerror or error}") from None
-    if chosen is None and format_name in (*LINES, *SYNTAXES):
-        note_export(view)
     return sorted(listed.notes if listed else own_file[1] if own_file else [])
 
 
@@ -115,8 +112,8 @@ def _chosen(
     every = (
         view.index.publications() if choice.query is None else view.publications_in(choice.query)
     )
-    new = (each for each in every if old.isdisjoint(each.sources))
-    return [each for each in new if not (sources and sources.isdisjoint(each.sources))]
+    new = (paper for paper in every if old.isdisjoint(paper.sources))
+    return [paper for paper in new if not (sources and sources.isdisjoint(paper.sources))]
 
 
 def bibliography(publications: Iterable[Publication], format_name: str) -> Iterator[str]:

@@ -23,8 +23,14 @@ class Target(Struct, frozen=True):
 
 
 class Dataset(Struct, frozen=True):
+    """The IRIs of the graphs that make up a query's default graph, and of its named graphs."""
+
     default: tuple[str, ...] = ()
     named: tuple[str, ...] = ()
+
+    def without_repeats(self) -> "Dataset":
+        """Names each graph once, since Oxigraph counts a graph as often as it is named."""
+        return Dataset(tuple(dict.fromkeys(self.default)), tuple(dict.fromkeys(self.named)))
 
 
 class Request(Struct, frozen=True):

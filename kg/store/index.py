@@ -30,6 +30,7 @@ from kg.model import (
 )
 from kg.store.history import line_of
 
+CHECKSUM = "checksum"  # Its row in `counts`.
 SCHEMA = """
 CREATE TABLE state (layout, token, stamp);
 -- What is resolved: records, signatures, names of venues. The id is a hash of the payload, and
@@ -84,6 +85,7 @@ Placed = tuple[bytes, str, int | None]  # A record's payload, its entity's path,
 
 
 def with_line(placed: Placed) -> tuple[Record | Profile, str]:
+    """Decodes a stored record and puts its line back. Gives it with its entity's path."""
     payload, path, line = placed
     return replace(decode_record(payload), line=line), path
 
@@ -166,11 +168,13 @@ class Index:
     def signatures(self, keys: Iterable[str]) -> list[tuple[PersonMention, str]]:
         """Gives the signatures under keys such as a `name_block`, each with its person's path."""
         mentions = self.mentions(PEOPLE, keys)
-        return [(each, path) for each, path in mentions if isinstance(each, PersonMention)]
+        return [(mention, path) for mention, path in mentions if isinstance(mention, PersonMention)]
 
     def names_like(self, name: Name) -> set[tuple[Name, str]]:
         """Gives the signed names in a name's block, each with its person's path."""
-        return {(each.signature.name, path) for each, path in self.signatures([name_block(name)])}
+        return {
+            (mention.signature.name, path) for mention, path in self.signatures([name_block(name)])
+        }
 
     def signatures_like(self, person: Person) -> list[tuple[PersonMention, str]]:
         """Gives the person's signatures and those of namesakes, each with its person's path."""
@@ -178,7 +182,7 @@ class Index:
         return sorted(signed, key=lambda pair: (pair[0].publication_path, pair[0].position))
 
     def signatures_of(self, person: Person) -> list[PersonMention]:
-        return [each for each, path in self.signatures_like(person) if path == person.path]
+        return [mention for mention, path in self.signatures_like(person) if path == person.path]
 
     def paths(self) -> set[str]:
         return {path for (path,) in self.db.execute("SELECT path FROM entities")}
@@ -223,7 +227,7 @@ class Index:
         paths = set(self.identified_by([identifier]).get(identifier, ()))
         if kind := SCHEMES.get(identifier.partition(":")[0]):
             mentions = self.mentions(kind, [identifier])
-            paths.update(path for each, path in mentions if identifier in kind.keys(each))
+            paths.update(path for mention, path in mentions if identifier in kind.keys(mention))
         return sorted(paths - {"", LAPSED})
 
     def mentions(self, kind: ResolvedKind[Any], keys: Iterable[str]) -> list[tuple[Mention, str]]:
@@ -249,8 +253,8 @@ class Index:
         """Gives the records that have one of the keys, and rarely another, with their entities."""
         sql = "SELECT mention FROM keys WHERE key IN {}"
         ids = self.where_in(sql, [key_number(PUBLICATIONS.stage, key) for key in keys])
-        found = map(with_line, self.records({id for (id,) in ids}))
-        return [(record, path) for record, path in found if isinstance(record, Record)]
+        records = map(with_line, self.records({id for (id,) in ids}))
+        return [(record, path) for record, path in records if isinstance(record, Record)]
 
     def source_stats(self) -> dict[str, SourceStats]:
         rows = self.db.execute("SELECT name, stats FROM sources ORDER BY name")
@@ -258,17 +262,19 @@ class Index:
 
     def statements(self, source: str) -> list[str]:
         rows = self.db.execute("SELECT statements FROM sources WHERE name = ?", (source,))
-        return [each for (data,) in rows for each in msgpack.decode(data, type=list[str])]
+        return [statement for (data,) in rows for statement in msgpack.decode(data, type=list[str])]
 
     def problems(self, sources: Iterable[str]) -> list[Problem]:
         rows = self.where_in("SELECT problems FROM sources WHERE name IN {} ORDER BY name", sources)
-        return [each for (data,) in rows for each in msgpack.decode(data, type=list[Problem])]
+        return [problem for (data,) in rows for problem in msgpack.decode(data, type=list[Problem])]
 
     def decisions(self) -> dict[Decision, bool]:
         """Gives the decisions in the file's order, and whether each has lapsed."""
         sql = "SELECT payload, entity FROM links JOIN mentions ON id = mention WHERE origin = ?"
         rows = ((decode_mention(data), path) for data, path in self.db.execute(sql, (DECISIONS,)))
-        made = [(each, path == LAPSED) for each, path in rows if isinstance(each, Decision)]
+        made = [
+            (mention, path == LAPSED) for mention, path in rows if isinstance(mention, Decision)
+        ]
         return dict(sorted(made, key=lambda pair: pair[0].line))
 
     def outdated_lines(self) -> Iterator[bytes]:
@@ -295,8 +301,14 @@ class Index:
         return by_class
 
     def _counts(self, mark: str) -> dict[str, int]:
+        """Gives the counts whose terms start with `mark`, without the mark and the closing ">"."""
         sql = "SELECT term, count FROM counts WHERE count AND term GLOB ? ORDER BY term"
         return {term[len(mark) : -1]: count for term, count in self.db.execute(sql, [f"{mark}*"])}
+
+    def checksum(self) -> int:
+        """Gives the sum of the checksums of the merged view's triples, or 0 if they are unknown."""
+        sql = "SELECT coalesce(sum(count), 0) FROM counts WHERE term = ?"
+        return int(self.db.execute(sql, [CHECKSUM]).fetchone()[0])
 
     def triples(self) -> int:
         return sum(self.properties().values())

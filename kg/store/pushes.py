@@ -10,18 +10,15 @@ from kg.errors import Error
 from kg.store.files import replacing
 
 NAME = "pushes.json"
-EXPORT = "export"
 MERGED = "graph"  # Under the base IRI.
 
 
 class StoreState(msgspec.Struct):
-    """What was sent to one store; or, under the key `EXPORT`, written for a bulk loader."""
+    """What was sent to one store."""
 
     graphs: list[str] = []  # Ours; "" is its default graph.
     unfinished: str = ""  # The generation whose push broke off.
     sent: int = 0  # Its batches that arrived.
-    finished: str = ""  # The version of the graph that last arrived whole, if known.
-    host: str = ""  # The `host_digest` of an unfinished push.
     is_probed: bool = False  # Whether it is known what its default graph is.
     union_host: str = ""  # Its `host_digest`, if its default graph is the union of all graphs.
 
@@ -30,7 +27,7 @@ def merged_graph(workspace: Path, url: str, base: str) -> str:
     """Gives the merged view's name in a store whose default graph is a union, and else nothing."""
     name, host = base + MERGED, host_digest(url)
     states = read_states(workspace).values()
-    return name if any(each.union_host == host and name in each.graphs for each in states) else ""
+    return name if any(s.union_host == host and name in s.graphs for s in states) else ""
 
 
 def digest(text: str) -> str:
@@ -42,13 +39,8 @@ def host_digest(url: str) -> str:
     return digest(urlsplit(url).netloc.rpartition("@")[2])
 
 
-def _path(workspace: Path) -> Path:
-    """Until the first push the file is in the cache, so that an export changes no lasting file."""
-    return workspace / NAME if (workspace / NAME).exists() else workspace / "cache" / NAME
-
-
 def read_states(workspace: Path) -> dict[str, StoreState]:
-    path = _path(workspace)
+    path = workspace / NAME
     try:
         return msgspec.json.decode(path.read_bytes(), type=dict[str, StoreState])
     except FileNotFoundError:
@@ -59,7 +51,7 @@ def read_states(workspace: Path) -> dict[str, StoreState]:
 
 def save_states(workspace: Path, changed: dict[str, StoreState]) -> None:
     states = read_states(workspace) | changed
-    path = _path(workspace) if states.keys() == {EXPORT} else workspace / NAME
+    path = workspace / NAME
     try:
         with replacing(path) as file:
             file.write(msgspec.json.encode(states))

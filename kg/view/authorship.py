@@ -25,8 +25,8 @@ from kg.resolve.people.rules import SWAPPED
 from kg.resolve.people.weighing import DOUBT
 from kg.store.index import Index, name_blocks
 from kg.store.search import Search, search
+from kg.view.indexed import IndexView
 from kg.view.lookup import identify
-from kg.view.state import View
 
 MAX_LETTERS, MAX_OFFERED = 40, 50
 Signed = dict[Name, set[tuple[str, str]]]  # The paths of the person and the paper, by name.
@@ -40,7 +40,7 @@ class Fit(IntEnum):
     SURE = 3
 
 
-def papers_signed_as(view: View, text: str) -> dict[str, Fit]:
+def papers_signed_as(view: IndexView, text: str) -> dict[str, Fit]:
     """Gives the papers of a typed name, or of the one person whom an IRI or identifier means."""
     name = parse_name(without_dblp_number(text := text[:500].strip()))
     if re.search(r"[\d/]", text):

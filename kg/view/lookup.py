@@ -28,8 +28,8 @@ from kg.model import Entity, Kind, Publication, Record
 from kg.model.works import KIND_NAMES
 from kg.readers.kinds import kind_named
 from kg.store import search as fulltext
+from kg.view.indexed import IndexView
 from kg.view.searching import Found, find
-from kg.view.state import View
 from kg.vocabulary import DBLP
 
 MAX_NAMESAKES = 300
@@ -49,13 +49,13 @@ class Hit:
     detail: str
 
 
-def hit(view: View, entity: Entity) -> Hit:
+def hit(view: IndexView, entity: Entity) -> Hit:
     kind = kind_of(entity)
     entity = view.as_shown(entity) if isinstance(entity, Publication) else entity
     return Hit(view.iris.of(entity.path), kind.noun, kind.label(entity), kind.detail(entity))
 
 
-def search(view: View, wanted: fulltext.Search, limit: int, offset: int = 0) -> Found:
+def search(view: IndexView, wanted: fulltext.Search, limit: int, offset: int = 0) -> Found:
     identified = by_doi(view, wanted.text) or _by_arxiv_id(view, wanted.text)
     found = Found(identified) if identified else find(view.index, wanted, offset + limit)
     return found._replace(entities=found.entities[offset : offset + limit])
@@ -71,28 +71,28 @@ def kind_typed(text: str) -> Kind:
     return shown[text_key(text)]
 
 
-def by_doi(view: View, text: str) -> list[Entity]:
+def by_doi(view: IndexView, text: str) -> list[Entity]:
     doi = ids.clean_doi(text[:1000])
     return by_identifier(view, f"doi:{doi}") if doi else []
 
 
-def _by_arxiv_id(view: View, text: str) -> list[Entity]:
+def _by_arxiv_id(view: IndexView, text: str) -> list[Entity]:
     arxiv_id = ids.arxiv_id(text[:1000]) or ids.arxiv_id(f"arXiv:{text[:100].strip()}")
     return by_identifier(view, f"arxiv:{arxiv_id}") if arxiv_id else []
 
 
-def by_identifier(view: View, identifier: str) -> list[Entity]:
+def by_identifier(view: IndexView, identifier: str) -> list[Entity]:
     """Gives the entities that have an identifier, such as "doi:10.…", "orcid:…" or "issn:…"."""
     return view.index.entities(view.index.having(identifier))
 
 
-def records_named(view: View, text: str) -> list[tuple[Record, str]]:
+def records_named(view: IndexView, text: str) -> list[tuple[Record, str]]:
     """Finds records by "source#key" or the key alone, each with the path of its publication."""
     names = {text, *(f"{source.name}#{text}" for source in view.manifest.stored)}
     return [(each, path) for each, path in view.index.records_with(names) if each.id in names]
 
 
-def identify(view: View, text: str, about: str = "") -> Entity:
+def identify(view: IndexView, text: str, about: str = "") -> Entity:
     """Gives the one entity that an IRI, an identifier, a key, a name or a title means."""
     text, kind = text.strip().encode(errors="replace").decode(), BY_PLURAL.get(about)
     for candidates in _candidates(view, text, [kind] if kind else NAMED_KINDS):
@@ -113,7 +113,9 @@ def _is_of(kind: ResolvedKind[Any] | None, entity: Entity) -> bool:
     return kind in (None, kind_of(entity))
 
 
-def _candidates(view: View, text: str, kinds: list[ResolvedKind[Any]]) -> Iterator[list[Entity]]:
+def _candidates(
+    view: IndexView, text: str, kinds: list[ResolvedKind[Any]]
+) -> Iterator[list[Entity]]:
     """Gives the entities that each reading of the text means, the surest reading first."""
     index = view.index
     path = (view.iris.path(text) or text.removeprefix(DBLP)).partition("#")[0].strip("/")
@@ -144,7 +146,7 @@ def _name_keys(names: Sequence[str]) -> set[str]:
     return {text_key(text) for name in names for text in (name, without_dblp_number(name))}
 
 
-def spellings_of(view: View, text: str) -> set[str]:
+def spellings_of(view: IndexView, text: str) -> set[str]:
     """Gives the signed names that are the same as a typed one but for case, accents and order."""
     if not (name := parse_name(text[:500])):
         return set()

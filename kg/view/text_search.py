@@ -1,7 +1,6 @@
 """Runs a query's text searches on the index, so that they see the same state as the query."""
 
 import re
-from typing import TYPE_CHECKING
 
 from kg.errors import QueryError
 from kg.sparql.messages import Matches
@@ -9,15 +8,14 @@ from kg.sparql.rewrites.text_search import ABSTRACT, FIELDS, JENA, SIGNED, searc
 from kg.sparql.syntax.scanner import scan_query
 from kg.store import lucene
 from kg.store.search import matching
-
-if TYPE_CHECKING:
-    from kg.view.state import View
+from kg.view.authorship import papers_signed_as
+from kg.view.indexed import IndexView
 
 MAX_SEARCHES, MAX_HITS = 10, 100_000
 MAY_SEARCH = re.compile("query|-word|signedAs")
 
 
-def matches_for(view: "View", query: str) -> Matches:
+def matches_for(view: IndexView, query: str) -> Matches:
     iris = view.iris
     searches = searches_in(scan_query(query, iris.base)) if MAY_SEARCH.search(query) else set()
     if len({(predicate, string) for predicate, _, string in searches}) > MAX_SEARCHES:
@@ -26,8 +24,6 @@ def matches_for(view: "View", query: str) -> Matches:
     for predicate, field, string in sorted(searches):
         words = _unquoted(string)
         if predicate == SIGNED:
-            from kg.view.authorship import papers_signed_as  # It looks names up through the view.
-
             hits = [
                 (path, float(fit)) for path, fit in sorted(papers_signed_as(view, words).items())
             ]

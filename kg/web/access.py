@@ -10,7 +10,7 @@ from kg.errors import Error
 from kg.settings import Settings
 from kg.web.context import workspace
 
-EXPOSED = "Query-Hint, Link, ETag, Retry-After"
+EXPOSED = "Query-Hint, Link, ETag, Retry-After, Warning"
 PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, HEAD, POST",
     "Access-Control-Allow-Headers": "*, Authorization",
@@ -32,10 +32,12 @@ def host_of(url: str) -> str:
 
 
 def has_public_address(settings: Settings) -> bool:
+    """Tells whether the settings show that others reach the server: a proxy or a public IRI."""
     return settings.behind_proxy or not is_loopback(host_of(settings.base))
 
 
 def install(app: Flask, *, is_published: bool) -> None:
+    """Adds the CORS headers, and makes a private server refuse other hosts and sites."""
     app.config["KG_IS_PUBLISHED"] = is_published
     if not is_published:
         app.before_request(_refuse_strangers)
@@ -54,6 +56,7 @@ def install(app: Flask, *, is_published: bool) -> None:
 
 
 def _refuse_strangers() -> None:
+    """Answers 403 if a request to a private server names another host or is from another site."""
     # A foreign page can point its own name at 127.0.0.1, and then needs no permission to read.
     host = host_of(request.host_url)
     if not (is_loopback(host) or (host and host in map(host_of, _settings().origins))):
@@ -69,8 +72,9 @@ def _refuse_strangers() -> None:
 
 
 def _is_allowed(origin: str) -> bool:
+    """Tells whether a page of this origin may read a private server: it is local or listed."""
     listed, site = _settings().origins, "/".join(origin.lower().split("/")[:3])
-    is_listed = "*" in listed or site in (each.lower().rstrip("/") for each in listed)
+    is_listed = "*" in listed or site in (entry.lower().rstrip("/") for entry in listed)
     return is_listed or is_loopback(host_of(origin))
 
 

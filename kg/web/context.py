@@ -1,17 +1,16 @@
 """What one request works with: its parameters, and one generation from start to end."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from flask import Flask, abort, current_app, g, request
+from flask import Flask, Response, abort, current_app, g, request
 
-from kg.jobs.push.freshness import is_store_behind
 from kg.sparql.messages import Dataset
-from kg.sparql.results import Iri, Result, Row
+from kg.sparql.results import Result
 from kg.sparql.workers.pool import Caller
 from kg.view.own_data import own_statements
-from kg.view.state import View
+from kg.view.state import BEHIND, View
 from kg.view.workspace import Workspace
 
 PAGE_SIZE = 100
@@ -30,6 +29,7 @@ def install(app: Flask, opened: Workspace) -> None:
     app.extensions["kg"] = opened
     app.jinja_env.globals["needs_push"] = _needs_push
     app.jinja_env.globals["own_statements"] = lambda iri: own_statements(view(), iri)
+    app.after_request(_warn_if_behind)
     app.teardown_request(_release)
 
 
@@ -62,15 +62,15 @@ def run(
     return view().run(text, formats, dataset, is_fresh, Caller(is_page, has_left), explain)
 
 
-def note_shown(rows: Iterable[Row]) -> None:
-    """Remembers the IRIs that the page shows, to compare them with the remote store."""
-    iris = (value for row in rows for value in row.values() if isinstance(value, Iri))
-    g.setdefault("shown", []).extend(iris)
-
-
 def _needs_push() -> bool:
-    is_remote = "view" in g and bool(view().settings.endpoint)
-    return is_remote and is_store_behind(view(), g.get("shown", ()))
+    return "view" in g and view().is_store_behind
+
+
+def _warn_if_behind(response: Response) -> Response:
+    """Tells programs what a page's notice tells people."""
+    if response.status_code == 200 and _needs_push():
+        response.headers["Warning"] = f'110 - "{BEHIND}"'
+    return response
 
 
 def positive_parameter(name: str, default: int) -> int:

@@ -1,6 +1,5 @@
 """Pushing to, and serving from, the Oxigraph server and Virtuoso."""
 
-import json
 from types import SimpleNamespace
 
 import httpx
@@ -8,7 +7,6 @@ import pytest
 
 from kg import Error, Library, create_app, http
 from kg.jobs.push import sending
-from kg.jobs.push.freshness import is_store_behind
 from kg.vocabulary import PREFIXES
 from tests import servers
 from tests.helpers import BASE, EXAMPLES, HTML, VARNHOLT, bag, column, entry, exported, program
@@ -106,12 +104,6 @@ def test_pages_are_the_same(remote, client):
         assert theirs.get(path, headers=HTML).text == client.get(path, headers=HTML).text, path
 
 
-def test_no_entity_of_a_current_store_seems_behind(remote):
-    with remote._workspace.reading() as view:
-        iris = [view.iris.of(path) for path in view.index.paths()]
-        assert not any(is_store_behind(view, [iri]) for iri in iris)
-
-
 def pages_with_notice(library, endpoint, graph=None):
     with Library(library.folder, endpoint=endpoint, endpoint_graph=graph) as remote:
         client = create_app(remote).test_client()
@@ -130,6 +122,25 @@ def test_every_page_says_when_a_fix_is_not_pushed(store, make):
     assert pages_with_notice(library, store.endpoint, graph) == ()
 
 
+def test_programs_are_told_when_the_store_is_behind(make):
+    def warnings():
+        said = []
+        with Library(
+            library.folder, endpoint=f"{url}/query", progress=lambda text, *_: said.append(text)
+        ) as remote:
+            client = create_app(remote).test_client()
+            remote.query("totals")
+            paths = "/sparql?query=ASK {}", "/queries/totals.json", "/rec/doi/10_5555/a.ttl"
+            return [*said, *(client.get(path).headers.get("Warning") for path in paths)]
+
+    library = make(entry(doi="10.5555/a"))
+    with servers.oxigraph() as url:
+        library.push(f"{url}/store")
+        assert warnings() == [None] * 3
+        library.fix("10.5555/a", title="Ferry Queues")
+        assert ["is behind" in warning for warning in warnings()] == [True] * 4
+
+
 def test_a_store_that_a_bulk_loader_fills(make):
     def load():
         httpx.delete(f"{url}/store").raise_for_status()
@@ -144,25 +155,9 @@ def test_a_store_that_a_bulk_loader_fills(make):
             library.fix("10.5555/a", **change)
             assert pages_with_notice(library, f"{url}/query") == PAGES
             exported(library)  # Not loaded yet, which only the store can tell.
-            assert PAPER in pages_with_notice(library, f"{url}/query")
+            assert pages_with_notice(library, f"{url}/query") == PAGES
             load()
             assert pages_with_notice(library, f"{url}/query") == ()
-
-
-def test_a_push_noted_without_its_version_is_judged_by_the_store(make):
-    library = make(entry(doi="10.5555/a"))
-    with servers.oxigraph() as url:
-        library.push(f"{url}/store")
-        notes = library.folder / "pushes.json"
-        ((key, state),) = json.loads(notes.read_text()).items()
-        notes.write_text(
-            json.dumps({key: {"graphs": state["graphs"], "unfinished": "", "sent": 0}})
-        )
-        assert pages_with_notice(library, f"{url}/query") == ()
-        library.fix("10.5555/a", title="Ferry Queues")
-        assert PAPER in pages_with_notice(library, f"{url}/query")
-        library.push(f"{url}/store")
-        assert pages_with_notice(library, f"{url}/query") == ()
 
 
 def test_every_page_says_when_a_push_broke_off_after_the_merged_view(make):

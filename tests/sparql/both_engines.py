@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 from pyoxigraph import BlankNode, DefaultGraph, Literal, QueryBoolean, Store, Triple
@@ -11,9 +12,10 @@ from kg.settings import Limits
 from kg.sparql.columns.engine import Columns
 from kg.sparql.columns.loading import load
 from kg.sparql.columns.staging import Staging
+from kg.sparql.engines.splitting import split
 from kg.sparql.syntax.parser import parse
 from kg.sparql.syntax.scanner import scan_query
-from kg.sparql.syntax.tree import Call, UnsupportedError, walk
+from kg.sparql.syntax.tree import Call, UnsupportedError, in_scope, walk
 from kg.sparql.syntax.writer import written
 from kg.vocabulary import PREFIXES
 
@@ -41,18 +43,20 @@ class Both:
     def ask(self, text, base=BASE):
         return self.store.query(text, base_iri=base, prefixes=PREFIXES)
 
+    def _part(self, query, select):
+        part = replace(query, form="SELECT", select=select)
+        return self.columns.as_values(part, sorted(in_scope((select,))))
+
     def check(self, text, base=BASE):
         """Asserts that the answers agree, and gives why the columns declined, or ""."""
         query, expected = parse(scan_query(text, base)), self.ask(text, base)
         variables = list(map(str, getattr(expected, "variables", ())))
         try:
             whole = replace(query, base=query.base or base)
-            is_graph = query.form == "CONSTRUCT"
-            answer = (
-                self.columns.constructed(whole)
-                if is_graph
-                else self.columns.answer(whole, variables)
-            )
+            if query.form == "CONSTRUCT":
+                answer = self.ask(written(split(whole, partial(self._part, whole))), base)
+            else:
+                answer = self.columns.answer(whole, variables)
             actual = rows_of(answer)
         except UnsupportedError as error:
             return str(error)

@@ -173,8 +173,12 @@ def test_other_forms_reach_the_columns_whole_or_in_part(large, query):
 
 
 def test_loading_starts_again_with_more_memory(tmp_path, monkeypatch):
-    for module in (loading, database):
-        monkeypatch.setattr(module, "MIN_MEMORY", 2_000_000)
-    monkeypatch.setattr(database, "THREAD_MEMORY", 2_000_000)
+    def load_with_little_memory(folder, staged):
+        for module in (loading, database):
+            monkeypatch.setattr(module, "MIN_MEMORY", 2_000_000)
+        monkeypatch.setattr(database, "THREAD_MEMORY", 2_000_000)
+        loading.load(folder, staged)
+
+    monkeypatch.setattr("tests.sparql.both_engines.load", load_with_little_memory)
     both = Both.of(generated.graph(random.Random(0)), tmp_path / "columns")
     assert both.check("SELECT * { ?s ?p ?o }") == ""

@@ -48,20 +48,18 @@ class Push:
         if state.unfinished != version or not self._has_data(self._merged):
             state.unfinished, state.sent = version, 0
         ours = [self._merged, *self._view.source_graphs]
-        state.host = pushes.host_digest(self._url)
         state.graphs = sorted({*state.graphs, *ours})
         self._save()
-        previous_graph = None
+        begun = set[str]()
         for number, (graph, batch) in enumerate(self._batches(), 1):
             if number > state.sent:
-                self._send("POST" if graph == previous_graph else "PUT", graph, batch)
+                self._send("POST" if graph in begun else "PUT", graph, batch)
                 state.sent = number
                 self._save()
-            previous_graph = graph
+            begun.add(graph)
         for graph in sorted({*state.graphs} - {*ours}):
             self._send("DELETE", graph, None)
-        finished = stamp.version
-        self._state = replace(state, graphs=ours, unfinished="", sent=0, finished=finished, host="")
+        self._state = replace(state, graphs=ours, unfinished="", sent=0)
         self._save()
 
     def _name_if_union(self) -> None:
@@ -97,7 +95,7 @@ class Push:
 
     def _batches(self) -> Iterator[tuple[str, bytes]]:
         view = self._view
-        if not view.index.triples():
+        if not any(view.index.totals().values()):
             yield self._merged, b""
         with Pool(lambda _, done, total: view.progress("pushing", done, total)) as pool:
             for chunk in lifting.chunks(view.index, view.iris, pool, sources=True, named=False):

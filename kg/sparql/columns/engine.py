@@ -1,19 +1,15 @@
 """Runs a compiled query in DuckDB, and gives its answer as Oxigraph's own kind of result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import astuple
 from pyoxigraph import (
     QueryBoolean,
     QueryResultsFormat,
     QuerySolutions,
-    RdfFormat,
-    Triple,
-    parse,
     parse_query_results,
 )
 
@@ -22,18 +18,17 @@ from kg.settings import Limits
 from kg.sparql.columns.cells import cell, terms_in
 from kg.sparql.columns.compiler import Compiler
 from kg.sparql.columns.layout import CLOSED, DATABASE, QUIET, Statistics
-from kg.sparql.columns.names import Names, term_of
+from kg.sparql.columns.names import Names
 from kg.sparql.columns.patching import lay_over
 from kg.sparql.columns.patterns import Patterns
 from kg.sparql.columns.terms import Dictionary
-from kg.sparql.messages import Dataset, too_large
-from kg.sparql.syntax.tree import Graph, Query, UnsupportedError, Values, has, mentioned, walk
+from kg.sparql.messages import too_large
+from kg.sparql.syntax.tree import Graph, Query, UnsupportedError, Values, has
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 BATCH = 20_000
-NODE = (b"<", b"_")  # How a subject begins.
 MEMORY_SHARE = 0.6  # Of a worker's limit.
 TSV_OVERHEAD = 6  # No format is that many times smaller than the TSV in which rows are collected.
 
@@ -67,35 +62,13 @@ class Columns:
         head = "\t".join(variables).encode() + b"\n"
         return parse_query_results(b"".join([head, *lines]), QueryResultsFormat.TSV)
 
-    def constructed(self, query: Query) -> Iterable[Triple]:
-        """Gives the triples of a CONSTRUCT whose template has no blank node."""
-        variables = sorted(mentioned(query.template))
-        if not variables or any(str(t)[0] == "_" for t in walk(query.template)):
-            raise UnsupportedError("a template with a blank node, or with no variable")
-        rows = self._rows(query, variables)
-        columns = dict(zip(variables, zip(*rows, strict=True), strict=False))
-        triples: dict[bytes, None] = {}
-        for terms in map(astuple, query.template if rows else ()):
-            cells = (columns.get(t) or [term_of(t).written.encode()] * len(rows) for t in terms)
-            legal = (
-                t
-                for t in zip(*cells, strict=True)
-                if t[0][:1] in NODE and t[1][:1] == b"<" and t[2]
-            )
-            triples |= dict.fromkeys(map(b"%b %b %b .\n".__mod__, legal))
-        return (q.triple for q in parse(b"".join(triples), RdfFormat.N_TRIPLES, lenient=True))
-
     def as_values(self, query: Query, variables: Sequence[str]) -> Values:
         """Gives the results in the form in which Oxigraph can go on from them."""
-        found = self._rows(query, variables)
-        rows = tuple(tuple(term.decode() or "UNDEF" for term in row) for row in found)
+        lines = b"".join(self._lines(query, variables)).decode().split("\n")[:-1]
+        rows = tuple(tuple(term or "UNDEF" for term in line.split("\t")) for line in lines)
         if any(term.startswith("_:") for row in rows for term in row):
             raise UnsupportedError("a blank node in a part of a query")
         return Values(tuple(variables), rows)
-
-    def _rows(self, query: Query, variables: Sequence[str]) -> list[list[bytes]]:
-        lines = b"".join(self._lines(query, variables)).split(b"\n")[:-1]
-        return [line.split(b"\t") for line in lines]
 
     def _lines(self, query: Query, variables: Sequence[str]) -> list[bytes]:
         import duckdb
@@ -118,7 +91,7 @@ class Columns:
     def _run(self, query: Query, variables: Sequence[str], *, is_careful: bool) -> list[bytes]:
         """Gives the query's rows as TSV, in a piece for each batch."""
         with closing(Names(self._db, self._dictionary, query.base or None, is_careful)) as names:
-            compiler = Compiler(Patterns(names, self._statistics, _dataset(query)))
+            compiler = Compiler(Patterns(names, self._statistics, query.dataset))
             rows, order_by, limit = compiler.select(query.select, variables)
             values = [rows[name] for name in variables]
             sql = f"SELECT {', '.join(map(cell, values)) or '1'} {rows.source} {order_by} {limit}"
@@ -131,9 +104,3 @@ class Columns:
                 if size > TSV_OVERHEAD * self._limits.result_mb * 1e6:
                     raise QueryError(too_large(self._limits), 507)
             return pieces
-
-
-def _dataset(query: Query) -> Dataset | None:
-    clauses = [each.split() for each in query.dataset]
-    default, named = (tuple(c[-1] for c in clauses if ("NAMED" in c) == n) for n in (False, True))
-    return Dataset(default, named) if clauses else None

@@ -1,4 +1,4 @@
-"""Compiles expressions and their functions."""
+"""Compiles expressions to SQL. Rare functions, and those DuckDB gets wrong, go to `detours`."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -30,10 +30,6 @@ KIND_TESTS = {"ISIRI": frozenset({Kind.IRI}), "ISURI": frozenset({Kind.IRI}),
               "ISBLANK": frozenset({Kind.BLANK}), "ISLITERAL": LITERALS}  # fmt: skip
 STRING_TESTS = {"CONTAINS": "contains", "STRSTARTS": "starts_with", "STRENDS": "ends_with"}
 CASTS = {f"<{XSD}{name}>": name for name in ("integer", "decimal", "double")}
-# One that Oxigraph neither refuses nor resolves.
-PLAIN_IRI = (
-    r"[a-z]+:(?://[a-z0-9.-]+(?::\d+)?/|\w)(?:[\w.~:/?@!$&()*+,;=-]|%[0-9A-F]{2})*(?:#[\w-]*)?"
-)
 # DuckDB changes case letter by letter. For each function: its name there, a letter that becomes
 # two, those two, and the texts that it would still get wrong.
 CASES = {
@@ -156,13 +152,6 @@ class Expressions:
             case "REGEX", [value, *_]:
                 pattern = regexes.translated(*_texts(call.arguments[1:], 2))
                 return f"regexp_matches({self._text(value)}, {rows.names.parameter(pattern)})"
-            case "LANGMATCHES", [value, _]:
-                (wanted,) = _texts(call.arguments[1:], 1)
-                if not wanted.isascii():
-                    return None
-                tag = f"lower({self._untagged_text(value)})"
-                start = rows.names.parameter(f"{wanted.lower()}-")
-                return f"{tag} != ''" if wanted == "*" else f"starts_with({tag} || '-', {start})"
         return None
 
     def _numeric_function(self, name: str, values: list[Value]) -> Value | None:
@@ -170,8 +159,11 @@ class Expressions:
         match name, values:
             case "+" | "-" | "*" | "/", [one, other]:
                 return operators.arithmetic(rows, name, one, other)
-            case "+" | "-" | "ABS" | "CEIL" | "FLOOR" | "ROUND", [value]:
-                return _unary(name, operators.numeric(rows, value))
+            case "+" | "-" | "ABS", [value]:
+                number = operators.numeric(rows, value)
+                return replace(number, columns={"number": f"({name}({number.columns['number']}))"})
+            case "CEIL" | "FLOOR" | "ROUND", [value] if value.only is Kind.INTEGER:
+                return operators.numeric(rows, value)
             case "STRLEN", [value]:
                 return computed(Kind.INTEGER, f"length({self._text(value)})")
             case "YEAR" | "MONTH" | "DAY", [value] if Kind.OTHER not in value.kinds:
@@ -212,11 +204,6 @@ class Expressions:
             case "STR", [value]:
                 is_optional = value.is_optional or Kind.BLANK in value.kinds
                 return computed(Kind.STRING, rows.facet(value, "text"), is_optional=is_optional)
-            case "IRI" | "URI", [value] if value.kinds <= {Kind.STRING, Kind.IRI}:
-                text = rows.facet(value, "text")
-                is_odd = f"NOT regexp_full_match({text}, '{PLAIN_IRI}')"
-                sql = f"CASE WHEN {is_odd} THEN {GIVE_UP} ELSE {text} END"
-                return computed(Kind.IRI, sql, is_optional=value.is_optional)
             case "LANG", [value]:
                 tag = restricted(rows, value, frozenset({Kind.TAGGED}), "tag")
                 return computed(
@@ -247,10 +234,6 @@ class Expressions:
                 return self._in_language_of(
                     value, f"CASE WHEN NOT ({fits}) THEN {GIVE_UP} ELSE {cut} END"
                 )
-            case "ENCODE_FOR_URI", [value]:
-                return computed(Kind.STRING, f"url_encode({self._text(value)})")
-            case "MD5" | "SHA1" | "SHA256", [value] if Kind.TAGGED not in value.kinds:
-                return computed(Kind.STRING, f"{name}({self._text(value)})")
             case "STRBEFORE" | "STRAFTER", [value, part]:
                 text, sought = self._text(value), self._untagged_text(part)
                 at = f"instr({text}, {sought})"
@@ -306,16 +289,3 @@ def _in_case(text: str, function: str, letter: str, letters: str, wrong: str) ->
     return f"""CASE WHEN strlen({text}) = length({text}) THEN {function}({text})
         WHEN regexp_matches({text}, '{wrong}') THEN {GIVE_UP}
         ELSE {function}(replace({text}, '{letter}', '{letters}')) END"""
-
-
-def _unary(name: str, value: Value) -> Value | None:
-    number = value.columns["number"]
-    if name in ("+", "-", "ABS"):
-        return replace(value, columns={"number": f"({name}({number}))"})
-    if value.only is not Kind.DECIMAL:
-        return value if value.only is Kind.INTEGER else None
-    shift = {"FLOOR": 0, "CEIL": ONE - 1, "ROUND": ONE // 2}[name]
-    shifted = f"({number} + {shift})"
-    # Oxigraph rounds negative numbers in a way of its own.
-    rounded = f"CASE WHEN {number} < 0 THEN {GIVE_UP} ELSE {shifted} // {ONE} * {ONE} END"
-    return replace(value, columns={"number": rounded}, is_whole=True)

@@ -27,7 +27,7 @@ IRIS = frozenset({Kind.IRI})
 class Patterns:
     names: Names
     statistics: Statistics
-    dataset: Dataset | None = None  # With its IRIs in angle brackets.
+    dataset: Dataset | None = None
     graph: str = ""  # The term after GRAPH.
 
     def join(self, rows: Relation, triples: Iterable[Triple]) -> None:
@@ -69,7 +69,7 @@ class Patterns:
         rows = Relation(self.names, f"{table} {alias}")
         if self.dataset:
             graphs = self.dataset.named if self.graph else self.dataset.default
-            ids = ", ".join(str(self.names.id_of(each)) for each in graphs)
+            ids = ", ".join(str(self.names.id_of(f"<{graph}>")) for graph in graphs)
             rows.conditions.append(f"{alias}.g IN ({ids or 'NULL'})")
         if not known.kinds:
             rows.conditions.append("false")

@@ -72,8 +72,6 @@ class Local:
         if is_large := self._is_for_columns(query):
             variables = self._check(text)
             try:
-                if query.form == "CONSTRUCT":
-                    return self._columns.constructed(self._whole(query))
                 return self._columns.answer(self._whole(query), variables)
             except UnsupportedError as error:
                 self.verdict = f"Oxigraph, since the column engine does not take {error}"
@@ -109,11 +107,11 @@ class Local:
 
     def _whole(self, query: Query) -> Query:
         """Gives the query with the base and the dataset that the request sets."""
-        clauses = query.dataset
-        if dataset := self._request.dataset:
-            default, named = map(graph_names, (dataset.default, dataset.named))
-            clauses = *(f"FROM {g}" for g in default), *(f"FROM NAMED {g}" for g in named)
-        return replace(query, base=query.base or self._request.base, dataset=clauses)
+        request = self._request
+        if request.dataset:
+            graph_names((*request.dataset.default, *request.dataset.named))  # Refuses a bad IRI.
+        dataset = request.dataset or query.dataset
+        return replace(query, base=query.base or request.base, dataset=dataset)
 
     def _part(self, query: Query, select: Select) -> Values | None:
         """Gives the column engine's answer to one SELECT of a query, if that is heavy."""

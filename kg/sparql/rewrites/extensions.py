@@ -68,8 +68,8 @@ def standard(query: Scanned, setting: Setting) -> Scanned:
 
 
 def _rewritten(query: Query, words: set[str], setting: Setting) -> Query:
-    query = replace(query, dataset=tuple(dict.fromkeys(query.dataset)))
-    dataset = setting.dataset or dataset_of(query)
+    query = replace(query, dataset=query.dataset and query.dataset.without_repeats())
+    dataset = setting.dataset or query.dataset
     if "GROUP_CONCAT" in words:
         query = with_texts_joined(query)
     query = years.with_years_converted(query)
@@ -87,13 +87,3 @@ def _rewritten(query: Query, words: set[str], setting: Setting) -> Query:
         names = cache(lambda: [f"<{g}>" for g in (dataset.named if dataset else setting.graphs())])
         query = graphs.with_graphs_listed(query, names)
     return with_signatures(query)
-
-
-def dataset_of(query: Query) -> Dataset | None:
-    """Gives the graphs that the query's FROM clauses name."""
-    clauses = [clause.split() for clause in query.dataset]
-    default, named = (
-        tuple(words[-1][1:-1] for words in clauses if ("NAMED" in words) == is_named)
-        for is_named in (False, True)
-    )
-    return Dataset(default, named) if clauses else None

@@ -7,6 +7,7 @@ https://www.w3.org/TR/sparql11-query/#grammar
 from itertools import count
 from typing import Any
 
+from kg.sparql.messages import Dataset
 from kg.sparql.syntax.cursor import END, Cursor, joined
 from kg.sparql.syntax.scanner import FORMS, Scanned
 from kg.sparql.syntax.tree import (
@@ -50,14 +51,19 @@ def _query(cursor: Cursor) -> Query:
     described: tuple[str, ...] = ()
     if form == "DESCRIBE" and not cursor.take("*"):
         described = cursor.many(Cursor.term, "FROM", "WHERE", "GROUP", *CLAUSES)
-    dataset = []
-    while cursor.take("FROM"):
-        dataset.append(f"FROM {cursor.take('NAMED')} {cursor.term()}")
+    dataset = _dataset(cursor)
     select = _select(cursor, projection, may_lack_where=form == "DESCRIBE")
     if form == "CONSTRUCT" and template is None:  # In CONSTRUCT WHERE, the pattern is the template.
         blocks = (each.triples for each in select.where if isinstance(each, Triples))
         template = tuple(triple for block in blocks for triple in block)
-    return Query(form, select, template or (), described, tuple(dataset), cursor.scanned.base)
+    return Query(form, select, template or (), described, dataset, cursor.scanned.base)
+
+
+def _dataset(cursor: Cursor) -> Dataset | None:
+    default, named = list[str](), list[str]()
+    while cursor.take("FROM"):
+        (named if cursor.take("NAMED") else default).append(cursor.term()[1:-1])
+    return Dataset(tuple(default), tuple(named)) if default or named else None
 
 
 def _projection(cursor: Cursor) -> Clauses:

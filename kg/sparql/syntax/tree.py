@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from kg.sparql.messages import Dataset
 from kg.vocabulary import PREFIXES
 
 T = TypeVar("T")
@@ -112,7 +113,7 @@ class Query(Part, frozen=True):
     select: Select
     template: tuple[Triple, ...] = ()
     described: tuple[str, ...] = ()
-    dataset: tuple[str, ...] = ()  # Whole FROM clauses.
+    dataset: Dataset | None = None  # What its FROM clauses name.
     base: str = ""  # If the query declares one.
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from kg.sparql.messages import Dataset
 from kg.sparql.syntax.tree import (
     Bind,
     Call,
@@ -32,7 +33,10 @@ def written(query: Query) -> str:
         "DESCRIBE": f"DESCRIBE {' '.join(query.described) or '*'}",
     }[query.form]
     base = [f"BASE <{query.base}>"] if query.base else []
-    return " ".join((*base, head, *query.dataset, _body(query.select)))
+    dataset = query.dataset or Dataset()
+    default = (f"FROM <{graph}>" for graph in dataset.default)
+    named = (f"FROM NAMED <{graph}>" for graph in dataset.named)
+    return " ".join((*base, head, *default, *named, _body(query.select)))
 
 
 def _head(select: Select) -> str:

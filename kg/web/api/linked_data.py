@@ -12,13 +12,12 @@ from kg.clean.text import words
 from kg.export import FORMATS
 from kg.jobs.exporting import bibliography
 from kg.model import Country, Entity, Institution, Person, Publication, Summary, Venue, Volume
-from kg.sparql.results import Iri
 from kg.store.index import SUMMARY
 from kg.view.lookup import by_doi, hit
 from kg.view.retired import whereabouts
 from kg.vocabulary import PREFIXES
 from kg.web.api.descriptions import as_rdf, licence_iri
-from kg.web.context import note_shown, run, view
+from kg.web.context import run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import DOCUMENTS, RDF, choose
 from kg.web.pages import (
@@ -58,6 +57,7 @@ MAX_LINKED_AUTHORS = 10  # Proxies refuse long headers.
 @routes.get("/org/<path:rest>")
 @routes.get("/countries/<path:rest>")
 def document(rest: str = "") -> Redirect:
+    """Serves an entity in its extension's format, or redirects its IRI to the best format."""
     path, dot, extension = request.path[1:].partition(".")
     if (entity := view().index.entity(path)) is None:
         return _retired(path, f"{dot}{extension[:10]}")
@@ -73,6 +73,7 @@ def document(rest: str = "") -> Redirect:
 
 
 def _retired(path: str, ending: str) -> Redirect:
+    """Answers for a path that no entity has: a redirect to its successor, a choice, 410 or 404."""
     candidates, was_published = whereabouts(view(), path)
     if not candidates and was_published:
         abort(410, "the records that this address stood for are no longer in this graph")
@@ -92,9 +93,9 @@ def _choices(heading: str, entities: list[Entity]) -> Response:
 
 
 def _document(entity: Entity, extension: str) -> Response:
+    """Gives an entity as a page, as RDF or as a bibliography, according to the extension."""
     iri = view().iris.of(entity.path)
     if extension == "html":
-        note_shown([{"entity": Iri(iri)}])
         return PAGES[type(entity)](entity, iri)
     if extension in RDF:
         result = run(query_text("describe", resource=iri), [RDF[extension]])
@@ -111,14 +112,12 @@ def _document(entity: Entity, extension: str) -> Response:
 
 def _links_back(triples: list[Triple]) -> Iterator[Triple]:
     """Gives our own address of each entity that has dblp's IRI, so that a crawler can stay."""
-    iris, nodes = (
-        view().iris,
-        (node for triple in triples for node in (triple.subject, triple.object)),
-    )
+    iris = view().iris
+    nodes = (node for triple in triples for node in (triple.subject, triple.object))
     for entity in view().entities(node.value for node in nodes if isinstance(node, NamedNode)):
-        if (iri := iris.of(entity.path)) != (own := iris.base + entity.path):
+        if (iri := iris.of(entity.path)) != (local_iri := iris.base + entity.path):
             for link in (SAME_AS, SEE_ALSO):
-                yield Triple(NamedNode(iri), link, NamedNode(own))
+                yield Triple(NamedNode(iri), link, NamedNode(local_iri))
 
 
 def _bibliography(entity: Entity, iri: str, extension: str) -> Response:
@@ -132,10 +131,10 @@ def _bibliography(entity: Entity, iri: str, extension: str) -> Response:
     return response
 
 
-def _links(entity: Entity, offers: dict[str, str], own: str) -> list[str]:
+def _links(entity: Entity, offers: dict[str, str], current_extension: str) -> list[str]:
     """Gives the Link headers: the other formats, and https://signposting.org/FAIR/"""
     iris, links = view().iris, []
-    for ending in (each for each in offers if each != own):
+    for ending in (offer for offer in offers if offer != current_extension):
         rel = "alternate" if ending == "html" else "alternate describedby"
         links.append(f'<{page_of(entity.path, ending)}>; rel="{rel}"; type="{offers[ending]}"')
     links.append(f'<{url_for("resources.ontology")}>; rel="http://www.w3.org/2002/07/owl#imports"')

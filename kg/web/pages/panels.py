@@ -9,7 +9,7 @@ from kg.errors import QueryError
 from kg.model import Publication
 from kg.sparql.results import Row
 from kg.sparql.rewrites.paging import paged
-from kg.web.context import note_shown, run, view
+from kg.web.context import run, view
 from kg.web.links import href
 from kg.web.responses import shown
 
@@ -46,7 +46,6 @@ def panel(name: str, size: int | None = None, page: int = 1, /, **values: object
             raise
         return Panel(url, error=shown(error))
     rows = list(result)
-    note_shown(rows[:size])
     return Panel(url, rows[:size], result.columns, has_more=len(rows) > size if size else False)
 
 
@@ -61,6 +60,9 @@ def with_publications(panel: Panel) -> Panel:
 
 
 def as_authors(ranking: Panel, column: str) -> None:
-    """Leads each person's count to what they wrote. Their own page has what they edited too."""
+    """Adds to each row, as `list`, a link to the person's page narrowed to what they wrote.
+
+    The ranking counts only authorship, while the whole page also lists what they edited.
+    """
     for row in ranking.rows:
         row["list"] = f"{href(row[column])}?{urlencode({'withAuthor': row[column]})}"

@@ -12,7 +12,7 @@ from kg.sparql.results import Iri, Row
 from kg.view.schema import DEFINING, UNSTORED, ontology_triples, said
 from kg.vocabulary import shorten
 from kg.web.api.descriptions import as_rdf
-from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
+from kg.web.context import PAGE_SIZE, positive_parameter, run, view
 from kg.web.links import here
 from kg.web.negotiation import DOCUMENTS, choose
 from kg.web.pages.panels import panel, query_text
@@ -25,6 +25,7 @@ UNKNOWN = "this graph says nothing about that IRI"
 
 @cache
 def _rows_by_subject(name: str) -> dict[str, list[Row]]:
+    """Gives the triples of a shipped ontology file as table rows, by their subject."""
     rows = defaultdict(list)
     for subject, predicate, value in ontology_triples(name):
         text = Iri(value.value) if isinstance(value, NamedNode) else value.value
@@ -39,13 +40,13 @@ def ontology(extension: str = "") -> Response:
         files = (*DEFINING, "alignment.ttl", "shapes.ttl")
         return as_rdf([triple for name in files for triple in ontology_triples(name)], extension)
     comments, (classes, properties) = said("comment"), view().term_counts()
-    own = [(iri, comments[iri]) for iri in _rows_by_subject("kg.ttl")]
+    our_terms = [(iri, comments[iri]) for iri in _rows_by_subject("kg.ttl")]
     unstored = [(iri, comments[iri]) for iri in UNSTORED]
     used = [{"term": Iri(term), "uses": n} for term, n in (classes | properties).items()]
     aligned = _rows_by_subject("alignment.ttl")
     return page(
         "ontology.html",
-        own=own,
+        own=our_terms,
         unstored=unstored,
         aligned=aligned,
         used=table_of(["term", "uses"], used),
@@ -54,6 +55,7 @@ def ontology(extension: str = "") -> Response:
 
 @routes.get("/resource")
 def resource() -> Redirect:
+    """Describes the IRI in the request, as a page or as RDF. A retired one is redirected."""
     if not is_iri(iri := request.args.get("iri", "")):
         abort(400, "the parameter 'iri' must be an IRI")
     path = view().iris.path(iri)
@@ -69,8 +71,8 @@ def resource() -> Redirect:
 
 
 def table_page(iri: str) -> Response:
+    """Renders a page with an IRI's properties and the triples that link to it."""
     number = positive_parameter("page", 1)
-    note_shown([{"resource": Iri(iri)}])
     properties = panel("properties", PAGE_SIZE, number, resource=iri)
     incoming = panel("incoming-links", PAGE_SIZE, number, resource=iri)
     rows = _rows_by_subject("kg.ttl").get(iri, []) + properties.rows

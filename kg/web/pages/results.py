@@ -8,7 +8,7 @@ from kg.sparql.messages import Dataset
 from kg.sparql.results import Result
 from kg.sparql.rewrites.paging import is_select, paged
 from kg.view.hints import hint_for
-from kg.web.context import PAGE_SIZE, note_shown, positive_parameter, run, view
+from kg.web.context import PAGE_SIZE, positive_parameter, run, view
 from kg.web.pages import charts
 from kg.web.pages.tables import table_of
 
@@ -39,7 +39,6 @@ def result_values(text: str, dataset: Dataset | None = None, *, is_own: bool = F
             "formats": GRAPHS,
         }
     rows = list(result)[:PAGE_SIZE]
-    note_shown(rows)
     is_whole = number == 1 and len(result) <= PAGE_SIZE
     return {
         "boolean": result.boolean,

@@ -1,0 +1,28 @@
+"""The merged view's version, by which a store that it is pushed to or loaded into shows its age.
+
+It is a sum of one checksum for each triple. So it depends on nothing but the triples, whatever
+their order, and a small write can bring it up to date from those that change.
+"""
+
+from zlib import crc32
+
+from kg.iris import Iris
+from kg.lift.quads import Quads, text
+
+VERSION = "kg:version"
+
+
+def checksum(triples: bytes) -> int:
+    """Sums up lines of N-Triples, whether they have spaces or tabs between their terms."""
+    return sum(map(crc32, triples.replace(b"\t", b" ").split(b"\n")))
+
+
+def version_of(total: int) -> str:
+    """Gives the version of a graph whose checksums add up to `total`. An empty one has none."""
+    return f"{total:x}" if total else ""
+
+
+def lift_version(summary_path: str, total: int, iris: Iris) -> Quads:
+    out = Quads(iris)
+    out.add(out.node(summary_path), VERSION, text(version_of(total)))
+    return out
