@@ -40,7 +40,7 @@ for command in COMMANDS:
     app.command()(command)
 
 
-def _version(wanted: bool) -> None:
+def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
@@ -53,7 +53,7 @@ def options(
     workspace: Folder = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log what is done.")] = False,
     version: Annotated[
-        bool, typer.Option("--version", callback=_version, help="Show the version.")
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
     """Turns bibliographic files into one knowledge graph, and serves it."""

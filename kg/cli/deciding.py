@@ -49,7 +49,7 @@ def review(
             return
         if kind and kind not in KINDS:
             raise typer.BadParameter(f"the kind must be one of {', '.join(KINDS)}")
-        doubts = [each for each in library.doubts() if kind in ("", each.left.type)]
+        doubts = [doubt for doubt in library.doubts() if kind in ("", doubt.left.type)]
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             _write_csv(doubts)
             return
@@ -60,6 +60,7 @@ def review(
 
 
 def _write_csv(doubts: "list[Doubt]") -> None:
+    """Prints the doubts as CSV, with an empty column `decision` for `kg review --apply` to read."""
     from kg.export.table import spreadsheet_row
 
     sides = [f"{side}{part}" for side in ("left", "right") for part in ("", "_label", "_detail")]
@@ -85,6 +86,7 @@ def _ask(library: Library, doubt: "Doubt", heading: str) -> bool:
 
 
 def _side_by_side(heading: str, left: "Explanation", right: "Explanation") -> None:
+    """Prints the fields of two entities in two columns, with those that differ in bold."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text

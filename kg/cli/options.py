@@ -50,6 +50,7 @@ Years = Annotated[str | None, typer.Option(metavar="FROM-TO", help="Only these y
 
 @contextmanager
 def opened(folder: Path | None) -> Iterator[Library]:
+    """Opens the workspace's library for one command, with a progress bar."""
     with (
         opened_workspace(folder) as workspace,
         Library(folder, progress=workspace.progress) as library,
@@ -69,14 +70,18 @@ def opened_workspace(folder: Path | None, **overrides: Any) -> Iterator[Workspac
 
 
 def _note_output(workspace: Path) -> None:
-    """Notes what goes to a file by `>`, which may lie in an added folder, as an export is noted."""
+    """Hashes standard output if it is redirected to a file, so that the file is known as ours.
+
+    The file may lie in an added folder, where it must not be read as a new source.
+    """
     if not isinstance(sys.stdout.buffer, Hashing) and S_ISREG(os.fstat(1).st_mode):
         out = Hashing(sys.stdout.buffer)
         sys.stdout = io.TextIOWrapper(cast(BinaryIO, out), "utf-8", "replace", write_through=True)
-        atexit.register(_note, out, workspace)
+        atexit.register(_save_output_note, out, workspace)
 
 
-def _note(out: Hashing, workspace: Path) -> None:
+def _save_output_note(out: Hashing, workspace: Path) -> None:
+    """Records the size and hash of what was printed, and which files in added folders match it."""
     from kg.ingest.locations import files_in
 
     (outputs := Outputs(workspace)).note(out.size, out.hash.hexdigest())
@@ -88,6 +93,7 @@ def _note(out: Hashing, workspace: Path) -> None:
 
 
 def assignments(pairs: list[str] | None) -> dict[str, list[str]]:
+    """Parses NAME=VALUE arguments into the list of values for each name."""
     values: dict[str, list[str]] = {}
     for pair in pairs or ():
         name, equals, value = pair.partition("=")

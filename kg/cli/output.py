@@ -19,14 +19,17 @@ MAX_PROBLEMS = 20
 MAX_GROWN = 50  # Of the sources that only gained records, so many are listed one by one.
 QUIET_SECONDS = 0.5  # Work that ends sooner needs no bar.
 LOG_SECONDS = 10
+MIN_WIDTH = 12  # A table's column is never cut to fewer characters.
 
 
 def plain(value: object) -> str:
+    """Gives a value as one line without control characters, which is safe for a terminal."""
     text = "" if value is None else str(value)
     return text if text.isprintable() else " ".join(CONTROL.sub(" ", text).split())
 
 
 def say(message: object) -> None:
+    """Prints a message on standard error, without control characters."""
     print(plain(message), file=sys.stderr)
 
 
@@ -45,14 +48,18 @@ def print_report(report: Report) -> None:
         say(problem)
     if len(problems) > MAX_PROBLEMS:
         say(f"… and {len(problems) - MAX_PROBLEMS:,} more; `kg problems --group` sorts them")
-    grown = [each for each in report.changes if not (each.changed or each.lost or each.was)]
+    grown = [
+        change for change in report.changes if not (change.changed or change.lost or change.was)
+    ]
     unlisted = set(grown[MAX_GROWN:])
-    for change in (each for each in report.changes if each not in unlisted):
+    for change in report.changes:
+        if change in unlisted:
+            continue
         say(change)
         if names := ", ".join(change.unused_columns):
             say(f"{change.source}: columns that are kept only for exports: {names}")
     if unlisted:
-        gained = counted(sum(each.gained for each in unlisted), "record")
+        gained = counted(sum(change.gained for change in unlisted), "record")
         say(f"… and {counted(len(unlisted), 'more source')}: {gained} gained, 0 changed, 0 lost")
     for line in report.decided:
         say(line)
@@ -70,7 +77,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     cells = [list(header), *([plain(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     room = shutil.get_terminal_size().columns - 2 * len(widths)
-    while sys.stdout.isatty() and sum(widths) > room and max(widths, default=0) > 12:
+    while sys.stdout.isatty() and sum(widths) > room and max(widths, default=0) > MIN_WIDTH:
         widths[widths.index(max(widths))] -= 1
     for row in cells:
         print("  ".join(map(_fitted, row, widths)).rstrip())
@@ -96,6 +103,7 @@ class Bar:
         self._bar: Progress | None = None
 
     def __call__(self, doing: str, done: int, total: int) -> None:
+        """Reports progress. A negative total marks a plain message, and 0 an unknown total."""
         waited = time.monotonic() - self._since
         if total < 0:
             say(doing)
@@ -107,6 +115,7 @@ class Bar:
             self._draw(doing, done, total)
 
     def _draw(self, doing: str, done: int, total: int) -> None:
+        """Updates the terminal's progress bar, and starts a new one when the activity changes."""
         from rich.console import Console
         from rich.progress import Progress
 

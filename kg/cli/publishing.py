@@ -11,6 +11,7 @@ from kg.cli import options
 from kg.cli.options import opened
 from kg.cli.output import plain, say
 
+# What each format writes before a list, around each item, and after the list.
 LISTS = {
     "text": ("", "{}", ""),
     "markdown": ("", "- {}", ""),
@@ -42,7 +43,7 @@ def cite(
         lines = library.cite(style, format, by=by, **options.narrowed_by(query, parameters))
     start, item, end = LISTS[format]
     blocks: list[str] = []
-    for is_heading, its in groupby(lines, lambda line: isinstance(line, Heading)):
-        items = [each if is_heading else item.format(plain(each)) for each in its]
+    for is_heading, run_of_lines in groupby(lines, lambda line: isinstance(line, Heading)):
+        items = [line if is_heading else item.format(plain(line)) for line in run_of_lines]
         blocks += items if is_heading else ["\n".join(filter(None, (start, *items, end)))]
     print("\n\n".join(blocks))

@@ -29,17 +29,21 @@ def query(
     workspace: options.Folder = None,
 ) -> None:
     """Run SPARQL or a canned query."""
-    values, wanted = options.assignments(parameters), None if format is Format.table else format
-    formats = formats_named(wanted) if wanted else ("json", "ttl")
-    is_own = "{" in str(asked := options.query_named(query))
+    values, format_name = (
+        options.assignments(parameters),
+        None if format is Format.table else format,
+    )
+    formats = formats_named(format_name) if format_name else ("json", "ttl")
+    asked = options.query_named(query)
+    is_typed_sparql = "{" in str(asked)
     overrides = {"timeout": timeout, "allow": tuple(allow_service or ())}
     with (
-        options.opened_workspace(workspace, **overrides) as opened_one,
-        opened_one.reading() as view,
+        options.opened_workspace(workspace, **overrides) as open_workspace,
+        open_workspace.reading() as view,
     ):
         result = view.run(text := query_text(view, asked, values), formats, explain=explain)
-        is_table = not wanted and result.media_type == SOLUTIONS["json"]
-        if is_own and (hint := hint_for(view, text, result)):
+        is_table = not format_name and result.media_type == SOLUTIONS["json"]
+        if is_typed_sparql and (hint := hint_for(view, text, result)):
             say(hint)
     if explain:
         say(f"engine: {result.engine}")
@@ -61,7 +65,10 @@ def queries(workspace: options.Folder = None) -> None:
 
 
 def _query_row(query: Canned) -> list[str]:
-    usage = " ".join(each.name if each.is_needed else f"[{each.name}]" for each in query.parameters)
+    usage = " ".join(
+        parameter.name if parameter.is_needed else f"[{parameter.name}]"
+        for parameter in query.parameters
+    )
     return [query.name, usage, f"broken: {query.error}" if query.error else query.summary]
 
 

@@ -58,7 +58,8 @@ def conflicts(
     if lacking := next((pair.reviewer for pair in pairs if not pair.email), None):
         raise Error(f"HotCRP knows reviewers by email, and {lacking} has none in {reviewers}")
     print_csv(
-        ["paper", "action", "email"], dict.fromkeys((c.paper, "conflict", c.email) for c in pairs)
+        ["paper", "action", "email"],
+        dict.fromkeys((pair.paper, "conflict", pair.email) for pair in pairs),
     )
     unknown = (row.reviewer or row.author for row in rows if not (row.paper and row.reviewer))
     for name in dict.fromkeys(unknown):

@@ -53,6 +53,7 @@ def serve(
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    """Gives a socket bound to the address, on which the server will listen."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.socket(family)
@@ -65,12 +66,14 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _leads_here(base: str, host: str, port: int) -> bool:
+    """Tells whether the base IRI is this server's own address, so that the graph's IRIs resolve."""
     url = urlsplit(base)
     is_this_host = url.hostname == host or (url.hostname in LOCAL and host in LOCAL)
     return is_this_host and (url.port or 80, url.path, url.scheme) == (port, "/", "http")
 
 
 def _run(opened: Workspace, listener: socket.socket, host: str, port: int, secret: str) -> None:
+    """Serves the workspace until it is stopped. With a `secret`, the workbench is served too."""
     from kg.web import access, workbench
     from kg.web.app import app_for
     from kg.web.server import server_for

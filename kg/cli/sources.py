@@ -73,6 +73,7 @@ def refresh(scheduler: Scheduler = None, workspace: Folder = None) -> None:
 
 
 def _finish(report: Report) -> None:
+    """Prints the report, and exits with 1 if a source failed."""
     print_report(report)
     if report.failed:
         raise typer.Exit(1)  # A nightly job must notice.
@@ -107,7 +108,7 @@ def problems(
 ) -> None:
     """List all that was skipped or repaired."""
     with opened(workspace) as library:
-        chosen = [each for each in library.problems() if kind.lower() in each.kind.lower()]
+        chosen = [problem for problem in library.problems() if kind.lower() in problem.kind.lower()]
     if not group:
         sys.stdout.writelines(f"{plain(problem)}\n" for problem in chosen)
         return

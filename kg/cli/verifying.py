@@ -54,6 +54,6 @@ def _print_table(verdicts: "list[Verdict]") -> None:
     for verdict in verdicts:
         print(f"{plain(verdict.key):{width}}  {verdict.verdict:11}  {plain(verdict.cited)[:100]}")
         is_confirmed = verdict.verdict == "confirmed"
-        found = () if is_confirmed or not verdict.found else (verdict.found,)
-        for reason in (*verdict.differences, *found, *verdict.notes):
+        matched_work = () if is_confirmed or not verdict.found else (verdict.found,)
+        for reason in (*verdict.differences, *matched_work, *verdict.notes):
             print(f"    {plain(reason)}")

@@ -81,8 +81,8 @@ class Result:
         from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
 
         if self.media_type in SOLUTIONS.values():
-            own_format = QueryResultsFormat.from_media_type(self.media_type)
-            parsed = parse_query_results(self.body, own_format)
+            body_format = QueryResultsFormat.from_media_type(self.media_type)
+            parsed = parse_query_results(self.body, body_format)
             as_json = parsed.serialize(format=QueryResultsFormat.JSON) or b""
             return Result(as_json, SOLUTIONS["json"]).is_empty
         return not any(parse(self.body, RdfFormat.from_media_type(self.media_type), lenient=True))
@@ -103,6 +103,7 @@ def first_rows(result: Result, count: int, format_name: str) -> Result:
 
 
 def _cell(term: dict[str, Any]) -> object:
+    """Converts a term of a JSON result for a spreadsheet: numbers exactly, booleans as written."""
     value = _value(term)
     if isinstance(value, bool):
         return term["value"]
@@ -110,6 +111,7 @@ def _cell(term: dict[str, Any]) -> object:
 
 
 def _value(term: dict[str, Any]) -> object:
+    """Converts a term of a JSON result to a Python value. A malformed literal stays text."""
     text = term["value"]
     if term["type"] == "uri":
         return Iri(text)

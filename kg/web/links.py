@@ -77,19 +77,20 @@ def here(path: str | None = None, /, **changes: object) -> str:
 
 def member_paths() -> list[str]:
     """Gives the members' paths. Looking up their names is slow, so the last answer is kept."""
-    opened, kept = view(), current_app.extensions
+    opened, app_state = view(), current_app.extensions
     state = opened.stamp.build, opened.settings.members
-    if (last := kept.get("kg.members", (None, [])))[0] != state:
+    if (last := app_state.get("kg.members", (None, [])))[0] != state:
         try:
             paths = [member.path for member in members_of(opened)]
         except Error as error:
             current_app.logger.warning("%s", error)
             paths = []
-        kept["kg.members"] = last = state, paths
+        app_state["kg.members"] = last = state, paths
     return list(last[1])
 
 
 def venue_label(path: str) -> str:
+    """Gives the label of the venue at a path, or "". It is looked up once in each request."""
     labels = g.setdefault("venue_labels", {})
     if path not in labels:
         venue = view().index.entity(path) if path else None

@@ -32,6 +32,7 @@ def acceptable(offers: Iterable[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def _ranked(header: str, offers: tuple[str, ...]) -> tuple[str, ...]:
+    """Gives the offers that an Accept header allows, sorted by its preference."""
     # Werkzeug's own matching finds nothing for "text/turtle; charset=utf-8".
     ranges = parse_accept_header(header.strip() or "*/*")
     qualities = {name.partition(";")[0].strip(): q for name, q in reversed(list(ranges))}
@@ -40,7 +41,7 @@ def _ranked(header: str, offers: tuple[str, ...]) -> tuple[str, ...]:
     for offer in offers:
         # The most specific range counts, and of equal qualities the more specific wins.
         patterns = (offer, f"{offer.partition('/')[0]}/*", "*/*")
-        pattern = next((each for each in patterns if each in qualities), None)
+        pattern = next((candidate for candidate in patterns if candidate in qualities), None)
         if pattern and qualities[pattern]:
             ranks[offer] = (-qualities[pattern], patterns.index(pattern))
     return tuple(sorted(ranks, key=ranks.__getitem__))

@@ -22,8 +22,8 @@ MIN_GZIP = 1400  # Less fits one packet anyway.
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(HTTPException, _refused)
-    app.register_error_handler(Error, _failed)
+    app.register_error_handler(HTTPException, _http_error_response)
+    app.register_error_handler(Error, _our_error_response)
     app.after_request(_finish)
 
 
@@ -37,7 +37,7 @@ def page(template: str, status: int = 200, /, **values: object) -> Response:
     return Response(render_template(template, **values), status)
 
 
-def _refused(error: HTTPException) -> Response:
+def _http_error_response(error: HTTPException) -> Response:
     response = _error(error.description or error.name, error.code or 500)
     response.headers.extend((name, text) for name, text in error.get_headers() if name == "Allow")
     return response
@@ -49,7 +49,8 @@ def shown(error: Error) -> str:
     return OWNER_ADVICE.sub("", message) if current_app.config.get("KG_IS_PUBLISHED") else message
 
 
-def _failed(error: Error) -> Response:
+def _our_error_response(error: Error) -> Response:
+    """Answers with one of our errors. One that may name local files is only logged."""
     if isinstance(error, QueryError):
         return _error(shown(error), error.status)
     if isinstance(error, NotFoundError) and "view" in g:
@@ -59,6 +60,7 @@ def _failed(error: Error) -> Response:
 
 
 def _error(message: str, status: int) -> Response:
+    """Gives an error as a page for a browser, and as plain text for any other client."""
     if wants_page():
         texts = {"message": FLAG_ADVICE.sub("", message), "heading": HTTP_STATUS_CODES.get(status)}
         return page("error.html", status, has_failed=status >= 500, **texts)
@@ -66,6 +68,7 @@ def _error(message: str, status: int) -> Response:
 
 
 def _finish(response: Response) -> Response:
+    """Logs the request, adds security headers and an ETag, and answers 304 or gzips if it can."""
     # Without the parameters, which may hold a secret or a user's query.
     ACCESS.info(
         "%s %s %r %d", request.remote_addr, request.method, request.path, response.status_code

@@ -16,11 +16,12 @@ SPARE_THREADS = 8  # For what needs no worker, and for telling clients that the 
 
 
 def server_for(app: Flask, listener: socket.socket, limits: Limits) -> Any:
+    """Gives a waitress server for the app, and raises this process's limit on open files for it."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     threads = 2 * limits.workers + limits.queue + SPARE_THREADS
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    files = MAX_FILES if most == resource.RLIM_INFINITY else min(most, MAX_FILES)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (files, most))
+    hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    files = MAX_FILES if hard_limit == resource.RLIM_INFINITY else min(hard_limit, MAX_FILES)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard_limit))
     return create_server(
         app,
         sockets=[listener],

@@ -20,12 +20,12 @@ MAX_URLS = 8
 
 def showcase(work: Work) -> Showcase:
     """Gives the work's showcase, with its DOIs and other addresses among the links."""
-    own = Showcase.of(work) if work.extra else Showcase()
-    named = {link.url for link in own.links}
+    declared = Showcase.of(work) if work.extra else Showcase()
+    named = {link.url for link in declared.links}
     urls = [url for url in Citation("", work).urls if url not in named][:MAX_URLS]
     dois = (Link("DOI", doi_url(doi)) for doi in work.dois)
-    links = (*dois, *(Link(_label(url), url) for url in urls), *own.links)
-    return own._replace(links=tuple(_told_apart(links)))
+    links = (*dois, *(Link(_label(url), url) for url in urls), *declared.links)
+    return declared._replace(links=tuple(_told_apart(links)))
 
 
 def _told_apart(links: Iterable[Link]) -> Iterator[Link]:
@@ -47,6 +47,7 @@ def listed_venue(work: Work, venue_label: str) -> str:
 
 
 def _label(url: str) -> str:
+    """Gives the text of a link to a URL: "PDF", "arXiv", or else its host."""
     host = url.split("/")[2].removeprefix("www.")
     return "PDF" if url.lower().endswith(".pdf") else "arXiv" if host == "arxiv.org" else host
 
@@ -60,11 +61,14 @@ def keywords_of(work: Work) -> dict[str, str]:
 
 
 def shared_marks(work: Work) -> list[str]:
-    """Gives the marks that several authors have. One author's may mean anything."""
+    """Gives the marks, such as * for equal contribution, that more than one author has.
+
+    A mark that only one author has could mean anything.
+    """
     return [
         mark
-        for mark, n in Counter(author.mark for author in work.authors).items()
-        if mark and n > 1
+        for mark, count in Counter(author.mark for author in work.authors).items()
+        if mark and count > 1
     ]
 
 

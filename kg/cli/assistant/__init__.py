@@ -14,11 +14,11 @@ def mcp(workspace: Folder = None) -> None:
         raise Error("this needs the extra `mcp`; in bibkg's folder, run pip install '.[mcp]'")
     from kg.cli.assistant.server import server_for
 
-    with Library(workspace, progress=_tell) as library:
+    with Library(workspace, progress=_print_messages_only) as library:
         library.status()  # A missing workspace is reported now, and to the user.
         server_for(library).run()
 
 
-def _tell(message: str, done: int, total: int) -> None:
+def _print_messages_only(message: str, done: int, total: int) -> None:
     if total < 0:  # A plain message, not progress.
         say(message)

@@ -34,6 +34,7 @@ def server_for(library: Library) -> MCPServer:
 
 
 def _tool(function: Callable[..., str]) -> Tool:
+    """Declares a function as a read-only tool that refuses unknown arguments."""
     read_only = ToolAnnotations(read_only_hint=True)
     tool = Tool.from_function(
         function, description=getdoc(function), annotations=read_only, structured_output=False

@@ -29,6 +29,7 @@ def line(cells: Iterable[object]) -> str:
 
 
 def _cell(value: object) -> str:
+    """Gives a value as one line of text, with an IRI shortened and a very long text cut."""
     text = shorten(value) if isinstance(value, Iri) else " ".join(str(value).split())
     if len(text) > MAX_CELL:
         return f"{text[:MAX_CELL]}… (cut from {len(text):,} characters; SUBSTR gives the rest)"
@@ -55,6 +56,7 @@ def rows(columns: Sequence[str], lines: Sequence[str], offset: int) -> str:
 
 
 def catalogue(queries: Iterable[Canned]) -> str:
+    """Lists the canned queries, one on each line, with their parameters and summaries."""
     heading = (
         f"[filters] stands for {', '.join(FILTER_NAMES)}. since and until include their years."
     )
@@ -62,13 +64,15 @@ def catalogue(queries: Iterable[Canned]) -> str:
 
 
 def _usage(query: Canned) -> str:
+    """Lists a query's parameters: optional ones in brackets, the shared filters as `[filters]`."""
     shared = FILTER_NAMES if narrows(query.text) else []
-    own = [parameter for parameter in query.parameters if parameter.name not in shared]
-    names = [p.name if p.is_needed else f"[{p.name}]" for p in own]
+    specific = [parameter for parameter in query.parameters if parameter.name not in shared]
+    names = [p.name if p.is_needed else f"[{p.name}]" for p in specific]
     return ", ".join([*names, *(["[filters]"] if shared else [])])
 
 
 def schema(terms: Schema, sources: Result, examples: Iterable[Canned]) -> str:
+    """Describes the graph for an assistant: a guide, its terms, its sources and example queries."""
     used = {term for properties in terms.properties.values() for term in properties}
     stored = sorted((used | terms.classes.keys()) & terms.comments.keys())
     sections = {
@@ -83,20 +87,21 @@ def schema(terms: Schema, sources: Result, examples: Iterable[Canned]) -> str:
         "Examples, in which ?_name is a parameter": map(_example, examples),
     }
     return "\n\n".join(
-        [GUIDE, *("\n".join([f"# {title}", *own]) for title, own in sections.items())]
+        [GUIDE, *("\n".join([f"# {title}", *lines]) for title, lines in sections.items())]
     )
 
 
 def _classes(terms: Schema) -> Iterator[str]:
-    """Lists the properties of a class only if no larger class has them all."""
+    """Yields a line for each class with its size and properties, the largest class first.
+
+    If a larger class has all of its properties, the line refers to that class instead.
+    """
     listed: dict[str, dict[str, int]] = {}
     by_size = sorted(terms.classes, key=lambda iri: (-terms.classes[iri], "dblp" not in iri, iri))
     for iri in by_size:
-        properties, heading = (
-            terms.properties.get(iri, {}),
-            f"{shorten(iri)} ({terms.classes[iri]})",
-        )
-        if larger := [name for name, own in listed.items() if properties.keys() <= own.keys()]:
+        properties = terms.properties.get(iri, {})
+        heading = f"{shorten(iri)} ({terms.classes[iri]})"
+        if larger := [name for name, known in listed.items() if properties.keys() <= known.keys()]:
             yield (
                 f"{heading}: some or all of those of {shorten(larger[-1])}"
                 if properties
@@ -104,7 +109,9 @@ def _classes(terms: Schema) -> Iterator[str]:
             )
         else:
             listed[iri] = properties
-            yield f"{heading}: " + ", ".join(f"{shorten(p)} {n}" for p, n in properties.items())
+            yield f"{heading}: " + ", ".join(
+                f"{shorten(term)} {count}" for term, count in properties.items()
+            )
 
 
 def _meanings(iris: Iterable[str], terms: Schema) -> Iterator[str]:
@@ -112,6 +119,7 @@ def _meanings(iris: Iterable[str], terms: Schema) -> Iterator[str]:
 
 
 def _example(query: Canned) -> str:
+    """Gives a canned query as an example, without its header, prefixes and optional filters."""
     lines = (
         text
         for text in query.text.splitlines()

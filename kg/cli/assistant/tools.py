@@ -19,6 +19,7 @@ MAX_VALUES = 30  # Of one property of an entity.
 MAX_IDS = 200
 # These say again what dblp's terms say, or only lead to the parts of the entity.
 REPEATING = ("swrc:", "dc", "foaf:", "datacite:", "dblp:hasSignature", "kg:reference")
+# These start like the repeating ones, but no dblp term says the same.
 UNIQUE = ("dcterms:abstract", "dcterms:alternative", "dcterms:language", "swrc:booktitle")
 EXAMPLES = ("top-venues", "coauthors", "publications-by-country")
 Value = str | int | float | bool
@@ -60,11 +61,15 @@ class Tools:
                 f"{value} ({row['label']})" if row["label"] else value
             )
         lines = [texts.line((entity.type, entity.label, entity.detail, entity.iri))]
-        for name, own in values.items():
+        for name, objects in values.items():
             if name.startswith(REPEATING) and name not in UNIQUE:
                 continue
-            more = [f"… {len(own):,} in all; sparql gives the rest"] if own[MAX_VALUES:] else []
-            lines.append(texts.line((name, " | ".join([*own[:MAX_VALUES], *more]))))
+            more = (
+                [f"… {len(objects):,} in all; sparql gives the rest"]
+                if objects[MAX_VALUES:]
+                else []
+            )
+            lines.append(texts.line((name, " | ".join([*objects[:MAX_VALUES], *more]))))
         lines += [
             f"may be the same as {other.label} {other.iri}: {why}"
             for other, why in explanation.doubts
@@ -102,6 +107,7 @@ class Tools:
         return texts.catalogue(query for query in self._library.queries() if not query.error)
 
     def _canned(self, name: str) -> Canned:
+        """Gives the canned query of that name, or raises an error that suggests similar names."""
         queries = {query.name: query for query in self._library.queries()}
         if name not in queries:
             near = ", ".join(get_close_matches(name[:100], queries))
@@ -144,14 +150,22 @@ class Tools:
         verdicts = self._library.verify(io.BytesIO(references.encode(errors="replace")))
         rows = [
             texts.line(
-                (v.key, v.verdict, "; ".join(v.differences), v.found, v.iri, "; ".join(v.notes))
+                (
+                    checked.key,
+                    checked.verdict,
+                    "; ".join(checked.differences),
+                    checked.found,
+                    checked.iri,
+                    "; ".join(checked.notes),
+                )
             )
-            for v in verdicts
+            for checked in verdicts
         ]
         return texts.rows(("key", "verdict", "differences", "found", "iri", "notes"), rows, offset)
 
 
 def _answer(result: Result, offset: int) -> str:
+    """Gives any query's result as text: triples, true or false, or a table from `offset` on."""
     if result.media_type != SOLUTIONS["json"]:
         return texts.rows((), result.body.decode().splitlines(), offset)
     if result.boolean is not None:

@@ -11,6 +11,7 @@ NAME = re.compile(r"[\w-]{1,100}")
 
 
 def load(path: Path) -> Canned:
+    """Gives the query in a file. If the file cannot be read, the query's `error` says why."""
     try:
         stat = path.stat()
         return _load(path, (stat.st_ctime_ns, stat.st_size))
@@ -27,7 +28,7 @@ def _load(path: Path, version: tuple[int, ...]) -> Canned:
 
 
 class Catalogue:
-    """The user's query files as they are now, and ours. Of two with one name, the user's counts."""
+    """The user's query files and the shipped ones. The user's wins if two have one name."""
 
     def __init__(self, own: Path, shipped: Path) -> None:
         self._own_folder, self._shipped_folder = own, shipped
@@ -47,9 +48,11 @@ class Catalogue:
         return self._shipped[name]
 
     def is_own(self, name: str) -> bool:
+        """Tells whether the user has a query file of that name."""
         return (self._own_folder / f"{name}.rq").is_file()
 
     def all(self) -> list[Canned]:
+        """Gives every query, sorted by name. One with an unusable file name carries an error."""
         folders = self._own_folder, self._shipped_folder
         paths = (path for folder in folders for path in folder.glob("[!.]*.rq"))
         names = sorted({path.stem for path in paths if path.is_file()})

@@ -26,14 +26,17 @@ class Canned:
     error: str = ""  # Why the file cannot be used.
 
     def bound(self, values: Mapping[str, Sequence[str]]) -> str:
-        """Gives the query with each value as one checked term, so that none can be syntax."""
+        """Gives the query's text with the parameters' values in place, and unused filters dropped.
+
+        Each value is checked and written as one RDF term, so it cannot inject SPARQL.
+        """
         if self.error:
             raise QueryError(f"the query '{self.name}' is broken: {self.error}", 500)
         known = {parameter.name: parameter for parameter in self.parameters}
         if unknown := sorted(values.keys() - known.keys()):
             has = f"it has {', '.join(known)}" if known else "it has none"
             raise QueryError(f"'{self.name}' has no parameter '{unknown[0]}'; {has}")
-        terms = {name: each.terms(values.get(name, ())) for name, each in known.items()}
+        terms = {name: wanted.terms(values.get(name, ())) for name, wanted in known.items()}
         filled = [
             (slot.start, slot.end, slot.template.format(", ".join(terms[slot.name])))
             for slot in slots(self.text)
@@ -91,6 +94,7 @@ def parse(name: str, text: str) -> Canned:
 
 
 def _parameters(query: Scanned, defaults: Mapping[str, object]) -> Iterator[Parameter]:
+    """Yields each of the query's parameters once, with its default and whether it takes a list."""
     by_name: dict[str, Parameter] = {}
     for parameter in filter(None, map(parameter_in, walk(query.body))):
         if by_name.setdefault(parameter.name, parameter) != parameter:

@@ -17,19 +17,20 @@ FILTER(!BOUND(?__hidePreprints_boolean) || !?__hidePreprints_boolean || NOT EXIS
 YEARS = re.compile(r"(?m)^([ \t]*)#years(?: (\?\w+))?\n")
 
 
-def _years(mark: re.Match[str]) -> str:
+def _year_filters(mark: re.Match[str]) -> str:
+    """Gives the `since` and `until` filters that replace a `#years` line, indented as it is."""
     lines = (line for line in FILTERS.splitlines() if "__since" in line or "__until" in line)
     filters = "".join(f"{mark[1]}{line}\n" for line in lines)
     return filters.replace("?publication", mark[2] or "?publication")
 
 
 def expanded(text: str) -> str:
-    """Gives the text with the filters in place of each line that is only the mark."""
+    """Gives the text with each `#narrow` or `#years` line replaced by the filters it stands for."""
     lines = []
-    for line in YEARS.sub(_years, text).splitlines(keepends=True):
+    for line in YEARS.sub(_year_filters, text).splitlines(keepends=True):
         indent, _, rest = line.partition(MARK)
         is_mark = not indent.strip() and rest == "\n"
-        lines += [f"{indent}{each}\n" for each in FILTERS.splitlines()] if is_mark else [line]
+        lines += [f"{indent}{test}\n" for test in FILTERS.splitlines()] if is_mark else [line]
     return "".join(lines)
 
 

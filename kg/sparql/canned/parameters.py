@@ -47,6 +47,7 @@ class Parameter(NamedTuple):
         return [self._term(value) for value in values]
 
     def _term(self, value: str) -> str:
+        """Writes a value as a SPARQL term of the parameter's type, or refuses a wrong one."""
         if self.type == "iri":
             if not is_iri(value):
                 raise self._wrong(value, "an IRI")

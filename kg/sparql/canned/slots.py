@@ -24,6 +24,7 @@ class Slot(NamedTuple):
 
 @lru_cache(maxsize=256)
 def slots(text: str) -> list[Slot]:
+    """Gives each place in a query's text where a parameter's value is to be written."""
     try:
         return list(_slots_in(scan_query(text).body, None))
     except RecursionError:
@@ -38,8 +39,10 @@ def _slots_in(nodes: Sequence[Node], before_bracket: Node | None) -> Iterator[Sl
             clause = node.text
         elif node.kind == "{" or node.is_word("WHERE", "FROM", "VALUES", "LIMIT", "OFFSET"):
             clause = ""
-        tested = node.children[0] if before and before.is_word("BOUND") and node.children else None
-        if before and tested and (parameter := parameter_in(tested)):
+        bound_argument = (
+            node.children[0] if before and before.is_word("BOUND") and node.children else None
+        )
+        if before and bound_argument and (parameter := parameter_in(bound_argument)):
             yield Slot(parameter.name, before.start, node.end, "(true)", takes_many=True)
         elif node.children:
             yield from _slots_in(node.children, before)
@@ -64,8 +67,10 @@ def guards(text: str) -> list[tuple[str, int, int]]:
         head = test.children[:4] if keyword.is_word("FILTER") else ()
         # The node without text is the pair of brackets after BOUND.
         is_guard = [node.text for node in head] == ["!", "BOUND", "", "||"] and head[2].children
-        if (is_guard and (parameter := parameter_in(head[2].children[0]))) or (
-            keyword.is_word("LIMIT", "OFFSET") and (parameter := parameter_in(test))
-        ):
+        if is_guard:
+            parameter = parameter_in(head[2].children[0])
+        else:
+            parameter = parameter_in(test) if keyword.is_word("LIMIT", "OFFSET") else None
+        if parameter:
             spans.append((parameter.name, keyword.start, test.end))
     return spans

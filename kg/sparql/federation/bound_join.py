@@ -28,13 +28,14 @@ class BoundJoin:
         # A variable that some row leaves open would make the other side answer some rows twice.
         names = sorted(set.intersection(*map(set, local))) if local else []
         keys = {tuple(row[name] for name in names) for row in local}
-        # No blank node of ours is in their data.
+        # A local blank node cannot match anything in the remote data.
         wanted = sorted(key for key in keys if not any(checking.BLANK in term for term in key))
         wanted = self._in_each_spelling(wanted)
         size = COUNTED_BATCH if has(pattern, Select) else BATCH
         batches = (wanted[at : at + size] for at in range(0, len(wanted), size))
         replies = [self._ask(pattern, names, batch) for batch in batches]
-        # Labels hold within one reply, so blank nodes in two could be the same unnoticed.
+        # A blank node's label is valid only within one reply, so nodes in different replies cannot
+        # be compared. In that case the whole pattern is fetched in a single request.
         if len([reply for reply in replies if has_blanks(reply)]) > 1:
             return self._ask(pattern, [], [])
         return [row for reply in replies for row in reply]
@@ -46,9 +47,10 @@ class BoundJoin:
         both = " ".join(_spellings('"a"'))  # Virtuoso does, as in RDF 1.0.
         if len(self._select(f"SELECT DISTINCT ?a {{ VALUES ?a {{ {both} }} }}")) < 2:
             return keys
-        return [each for key in keys for each in product(*map(_spellings, key))]
+        return [spelling for key in keys for spelling in product(*map(_spellings, key))]
 
     def _ask(self, pattern: Group, names: list[str], keys: list[Key]) -> list[Row]:
+        """Fetches the pattern's solutions in one request, limited to these values of `names`."""
         if names:
             pattern = _with_values(pattern, Values(tuple(names), tuple(keys)))
         return self._select(written(Query("SELECT", Select(pattern))))
@@ -78,10 +80,12 @@ def _with_values(pattern: Group, values: Values) -> Group:
 
 
 def _spellings(term: str) -> list[str]:
+    """Gives a plain string both without and with ^^xsd:string, and any other term as it is."""
     return [term, f"{term}^^<{PREFIXES['xsd']}string>"] if term.endswith('"') else [term]
 
 
 def has_blanks(rows: list[Row]) -> bool:
+    """Tells whether a row has one of the IRIs that `as_rows` puts in place of blank nodes."""
     return any(term.startswith(f"<{checking.BLANK}") for row in rows for term in row.values())
 
 

@@ -43,12 +43,13 @@ from kg.sparql.syntax.tree import (
 from kg.sparql.syntax.writer import written
 
 T = TypeVar("T")
-FEW = 1000  # With more local rows, a service that is written first is taken to be more selective.
+# If the patterns after a service have more solutions than this, the service is asked without them.
+MAX_ROWS_AHEAD = 1000
 
 
 @dataclass(frozen=True)
 class Context:
-    """A local pattern that every solution of what follows must agree with."""
+    """The local pattern whose solutions are sent to a service, so that it returns only matches."""
 
     pattern: Group = ()
     is_usable: bool = True  # Not under GRAPH, EXISTS or LATERAL, where it cannot run alone.
@@ -64,28 +65,31 @@ class Federation:
         return replace(self._query, select=self._select_clause(self._query.select, Context()))
 
     def _select_clause(self, select: Select, context: Context) -> Select:
+        """Gives the SELECT with the services in its pattern and in its other clauses answered."""
         after_where = Context(is_usable=False, outside=frozenset(in_scope(select.where)))
-        clauses = self._in_tests(replace(select, where=()), after_where)
+        clauses = self._answered_in_exists(replace(select, where=()), after_where)
         return replace(clauses, where=self._group(_with_limit_sent(select), context))
 
-    def _in_tests(self, tree: T, context: Context) -> T:
+    def _answered_in_exists(self, tree: T, context: Context) -> T:
         """Answers the services under each EXISTS of an expression or a clause."""
         if not has(tree, Service):
             return tree
         if isinstance(tree, Exists):
             return cast(T, Exists(self._group(tree.group, context)))
         fields = astuple(tree) if isinstance(tree, Part) else cast(tuple[object, ...], tree)
-        parts = [self._in_tests(field, context) for field in fields]
+        parts = [self._answered_in_exists(field, context) for field in fields]
         return cast(T, type(tree)(*parts) if isinstance(tree, Part) else tuple(parts))
 
     def _group(self, group: Group, outer: Context) -> Group:
+        """Gives the group with its services answered, each limited by nearby local patterns."""
         done: list[Element] = []
         for at, element in enumerate(group):
             if not has(element, Service):
                 done.append(element)
                 continue
             context = _context(tuple(done), group[at:], outer) if outer.is_usable else outer
-            # What an OPTIONAL or a MINUS finds changes its group's rows, wanted outside or not.
+            # The outer context must not limit an OPTIONAL or a MINUS: what they find changes their
+            # group's rows even if it matches nothing outside.
             if not context.pattern and not isinstance(element, Nested):
                 context = outer
             if isinstance(element, Service) and outer.is_usable:
@@ -100,13 +104,16 @@ class Federation:
         self, service: Service, before: Group, after: Group, outer: Context
     ) -> Context | None:
         """Gives a context with the patterns that follow a service, if they have few solutions."""
-        joined = tuple(takewhile(lambda each: isinstance(each, Triples | Values | Filter), after))
+        joined = tuple(takewhile(lambda part: isinstance(part, Triples | Values | Filter), after))
         wanted = bindable(service.group)
         shared = sorted(wanted & in_scope(joined))
         if not shared or wanted & in_scope(before) or has(joined, Service):
             return None
         context = _context((*before, *joined), (service, *after[len(joined) :]), outer)
-        if context.pattern and len(self._local_rows(context, shared, FEW + 1)) <= FEW:
+        if (
+            context.pattern
+            and len(self._local_rows(context, shared, MAX_ROWS_AHEAD + 1)) <= MAX_ROWS_AHEAD
+        ):
             return context
         return None
 
@@ -126,7 +133,7 @@ class Federation:
                 return (Union(tuple(self._group(group, context) for group in groups)),)
             case Select():
                 return (self._select_clause(element, Context(is_usable=context.is_usable)),)
-        return (self._in_tests(element, correlated),)
+        return (self._answered_in_exists(element, correlated),)
 
     def _answer(self, service: Service, context: Context) -> Element:
         """Gives the service's solutions that can join the context, as an inline table."""
@@ -135,7 +142,7 @@ class Federation:
         if is_variable(service.name):
             rows = self._rows_of_each_endpoint(service, context, shared)
             return self._inlined(sorted({service.name, *names}), rows)
-        endpoint = self._allowed(service.name[1:-1])
+        endpoint = self._checked_endpoint(service.name[1:-1])
         local = self._local_rows(context, shared) if shared else [{}]
         return self._inlined(sorted(names), self._remote_rows(endpoint, service, local))
 
@@ -149,7 +156,9 @@ class Federation:
         if any(not row.get(name, "").startswith("<") for row in local):
             raise QueryError(f"SERVICE {name} needs a pattern before it that binds {name} to IRIs")
         # All are checked before the first is asked.
-        endpoints = {iri: self._allowed(iri[1:-1]) for iri in sorted({row[name] for row in local})}
+        endpoints = {
+            iri: self._checked_endpoint(iri[1:-1]) for iri in sorted({row[name] for row in local})
+        }
         for iri, endpoint in endpoints.items():
             for_endpoint = (row for row in local if row[name] == iri)
             bindings = [{v: row[v] for v in shared if v in row} for row in for_endpoint]
@@ -158,6 +167,7 @@ class Federation:
         return rows
 
     def _remote_rows(self, endpoint: str, service: Service, local: list[Row]) -> list[Row]:
+        """Fetches the service's rows that match local ones. A SILENT failure is an empty row."""
         try:
             return BoundJoin(endpoint, self._request, self._deadline).rows(service.group, local)
         except QueryError:
@@ -165,7 +175,7 @@ class Federation:
                 return [{}]
             raise
 
-    def _allowed(self, endpoint: str) -> str:
+    def _checked_endpoint(self, endpoint: str) -> str:
         if not is_allowed(endpoint, self._request.allowed):
             advice = "add it to [federation] allow in kg.toml"
             raise QueryError(f"'{endpoint}' is not an allowed service; {advice}", 403)
@@ -174,6 +184,7 @@ class Federation:
     def _local_rows(
         self, context: Context, names: list[str], limit: int | None = None
     ) -> list[Row]:
+        """Runs the context's pattern on our graph, and gives the variables' distinct values."""
         select = Select(context.pattern, _columns(names), "DISTINCT", limit=limit)
         query = Query("SELECT", select, dataset=self._query.dataset, base=self._query.base)
         return as_rows(self._engine.query(written(query)), "the graph")
@@ -195,7 +206,10 @@ class Federation:
 
 
 def _with_limit_sent(select: Select) -> Group:
-    """Gives the pattern, with the limit inside its service if each remote row is a row of ours."""
+    """Gives the SELECT's pattern, with its LIMIT passed on if the pattern is just one service.
+
+    That is safe only if nothing groups, sorts or removes rows after the service has answered.
+    """
     is_plain = not (
         select.modifier or select.keys or select.order or select.having or select.values
     )
@@ -211,8 +225,11 @@ def _with_limit_sent(select: Select) -> Group:
 
 
 def _context(before: Group, later: Group, outer: Context) -> Context:
-    """Gives the context of the first of the `later` elements of a group."""
-    patterns = tuple(each for each in before if not isinstance(each, Filter))
+    """Gives the local patterns and filters that can limit the first of the `later` elements.
+
+    These are the patterns `before` it, and the group's filters that depend on those alone.
+    """
+    patterns = tuple(element for element in before if not isinstance(element, Filter))
     if not patterns or _is_changing(patterns):
         return Context()
     # A filter judges the whole group, and in an OPTIONAL what is around it too. So it counts
@@ -221,10 +238,10 @@ def _context(before: Group, later: Group, outer: Context) -> Context:
     if not outer.pattern:
         settled |= in_scope(patterns) - in_scope(later)
     filters = (
-        each
-        for each in (*before, *later)
-        if isinstance(each, Filter) and mentioned(each) <= settled
-        if not (_is_changing(each) or has(each, Service))
+        element
+        for element in (*before, *later)
+        if isinstance(element, Filter) and mentioned(element) <= settled
+        if not (_is_changing(element) or has(element, Service))
     )
     return Context((*patterns, *filters))
 
@@ -236,9 +253,9 @@ def _without_outside_filters(service: Service, outside: frozenset[str]) -> tuple
     """
     unknown = outside - in_scope(service.group)
     local = tuple(e for e in service.group if isinstance(e, Filter) and mentioned(e) & unknown)
-    remote = tuple(each for each in service.group if each not in local)
-    filters = (each for each in walk(remote) if isinstance(each, Filter))
-    if has(local, Exists) or any(mentioned(each) & unknown for each in filters):
+    remote = tuple(element for element in service.group if element not in local)
+    filters = (part for part in walk(remote) if isinstance(part, Filter))
+    if has(local, Exists) or any(mentioned(part) & unknown for part in filters):
         cause = "a FILTER deep in a SERVICE uses a variable from outside its EXISTS"
         raise QueryError(f"{cause}; move the FILTER after the SERVICE")
     return replace(service, group=remote), local
@@ -246,7 +263,7 @@ def _without_outside_filters(service: Service, outside: frozenset[str]) -> tuple
 
 def _is_changing(tree: object) -> bool:
     """Whether it calls a function such as RAND, which would give another value if run again."""
-    return any(isinstance(each, Call) and each.name in CHANGING for each in walk(tree))
+    return any(isinstance(part, Call) and part.name in CHANGING for part in walk(tree))
 
 
 def _columns(names: list[str]) -> tuple[Bind, ...]:

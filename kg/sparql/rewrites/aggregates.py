@@ -6,15 +6,17 @@ from kg.sparql.syntax.tree import Call, Query, mapped
 
 
 def with_texts_joined(query: Query) -> Query:
-    return replace(query, select=mapped(query.select, _joined))
+    return replace(query, select=mapped(query.select, _joining_texts))
 
 
-def _joined(part: object) -> object:
+def _joining_texts(part: object) -> object:
+    """Converts the argument of a GROUP_CONCAT to text, and returns any other part unchanged."""
     if not (isinstance(part, Call) and part.name == "GROUP_CONCAT" and part.arguments):
         return part
     text = Call("STR", part.arguments)
     if not part.is_distinct:
         return replace(part, arguments=(text,))
-    # Equal texts in two languages are distinct, and CONCAT keeps the language. The result has none.
+    # DISTINCT must tell "a"@en from "a"@de, so CONCAT, which keeps the language, is tried before
+    # STR, which drops it. The outer STR removes the language from the joined result.
     text = Call("COALESCE", (Call("CONCAT", part.arguments), text))
     return Call("STR", (replace(part, arguments=(text,)),))

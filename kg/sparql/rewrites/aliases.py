@@ -6,10 +6,14 @@ from kg.sparql.syntax.tree import AGGREGATES, Call, Expression, Query, Select, i
 
 
 def with_aliases_resolved(query: Query) -> Query:
-    return replace(query, select=mapped(query.select, _resolved))
+    return replace(query, select=mapped(query.select, _resolved_in_select))
 
 
-def _resolved(select: object) -> object:
+def _resolved_in_select(select: object) -> object:
+    """Replaces the aliases in a grouped SELECT's columns and HAVING by their expressions.
+
+    An alias is not replaced if the pattern or GROUP BY binds a variable of the same name.
+    """
     if not (isinstance(select, Select) and (select.keys or select.aggregates)):
         return select
     bound = in_scope(select.where) | {key.variable for key in select.keys}
@@ -17,18 +21,20 @@ def _resolved(select: object) -> object:
     columns = []
     for column in select.columns:
         is_alias = column.value != column.variable
-        columns.append(
-            new := replace(column, value=_put(column.value, aliases)) if is_alias else column
+        resolved = (
+            replace(column, value=_substituted(column.value, aliases)) if is_alias else column
         )
+        columns.append(resolved)
         if is_alias and column.variable not in bound:
-            aliases[column.variable] = new.value
-    having = tuple(_put(test, aliases) for test in select.having)
+            aliases[column.variable] = resolved.value
+    having = tuple(_substituted(test, aliases) for test in select.having)
     return replace(select, columns=tuple(columns), having=having)
 
 
-def _put(value: Expression, aliases: dict[str, Expression]) -> Expression:
+def _substituted(value: Expression, aliases: dict[str, Expression]) -> Expression:
+    """Replaces each alias in an expression by its definition, except in aggregates and BOUND."""
     if isinstance(value, Call) and value.name not in (*AGGREGATES, "BOUND"):
         return replace(
-            value, arguments=tuple(_put(argument, aliases) for argument in value.arguments)
+            value, arguments=tuple(_substituted(argument, aliases) for argument in value.arguments)
         )
     return aliases.get(value, value) if isinstance(value, str) else value

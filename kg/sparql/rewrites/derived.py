@@ -1,4 +1,8 @@
-"""Answers dblp's terms that follow from others, as if the merged view held them."""
+"""Answers dblp's terms that follow from others, as if the merged view held them.
+
+Terms such as dblp:authorOf, dblp:coAuthorWith and cito:Citation are not stored. A triple pattern
+that uses one is replaced by a pattern over the stored terms from which it follows.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -47,38 +51,55 @@ Definition = Callable[[str, str, Fresh], Element]
 
 
 def _inverse(link: str, person: str, paper: str, _: Fresh) -> Element:
+    """Gives the stored pattern for an inverse such as dblp:authorOf: the triple turned around."""
     return Triples((Triple(paper, link, person),))
 
 
-def _sharing(link: str, one: str, other: str, fresh: Fresh) -> Element:
+def _sharing_a_paper(link: str, one: str, other: str, fresh: Fresh) -> Element:
+    """Gives the pattern for two different people to whom one paper links, such as co-authors."""
     paper = fresh()
     both = Triples((Triple(paper, link, one), Triple(paper, link, other)))
     return subquery((one, other), both, Filter(Call("!=", (one, other))))
 
 
-def _itself(one: str, other: str, _: Fresh) -> Element:
-    """A publication stands for its own OMID."""
-    paper, twin = sorted((one, other), key=is_variable)
-    return _with(twin, paper, _is_publication(paper))
+def _own_omid(one: str, other: str, _: Fresh) -> Element:
+    """Gives the pattern for dblp:omid and schema:url, whose two ends are the same publication.
+
+    dblp links its papers to citations through OpenCitations identifiers (OMIDs). Here a publication
+    serves as its own OMID, so that queries written for dblp work.
+    """
+    paper, twin = sorted((one, other), key=is_variable)  # A constant comes first.
+    return _with_term_equal_to(twin, paper, _is_publication(paper))
 
 
 def _citation(end: int | None, citation: str, value: str, fresh: Fresh) -> Element:
-    """Takes the citing end (0), the cited end (1), or neither."""
+    """Gives the pattern for one triple about a cito:Citation.
+
+    `end` says what `value` stands for: the citing paper (0), the cited paper (1), or neither
+    (None), as in a triple that only states the citation's class.
+    """
     citing, cited = (value if at == end else fresh() for at in (0, 1))
-    return _cites(citation, citing, cited, shown=() if end is None else (value,))
+    return _citation_pattern(citation, citing, cited, shown=() if end is None else (value,))
 
 
-def _cites(citation: str, citing: str, cited: str, shown: tuple[str, ...]) -> Element:
+def _citation_pattern(citation: str, citing: str, cited: str, shown: tuple[str, ...]) -> Element:
+    """Matches `citing cito:cites cited`, with `citation` as an IRI made from a hash of the two."""
     ends = Call("CONCAT", (Call("STR", (citing,)), '" "', Call("STR", (cited,))))
     name = Call("IRI", (Call("CONCAT", ('"urn:bibkg:citation:"', Call("MD5", (ends,)))),))
-    return _with(citation, name, Triples((Triple(citing, CITES, cited),)), shown)
+    return _with_term_equal_to(citation, name, Triples((Triple(citing, CITES, cited),)), shown)
 
 
-def _with(term: str, value: Expression, pattern: Triples, shown: tuple[str, ...] = ()) -> Element:
-    """Gives the pattern, in which a term has a value."""
-    own = [part for triple in pattern.triples for part in (triple.subject, triple.value)]
+def _with_term_equal_to(
+    term: str, value: Expression, pattern: Triples, shown: tuple[str, ...] = ()
+) -> Element:
+    """Gives a subquery over the pattern in which `term` equals `value`.
+
+    A variable that the pattern lacks is bound to the value, and any other term is compared with it.
+    `shown` lists the subquery's other columns.
+    """
+    pattern_terms = [part for triple in pattern.triples for part in (triple.subject, triple.value)]
     shown = shown or ((value,) if isinstance(value, str) else ())
-    if is_variable(term) and term not in own:
+    if is_variable(term) and term not in pattern_terms:
         return subquery((*shown, Bind(value, term)), pattern)
     return subquery(shown, pattern, Filter(Call("SAMETERM", (term, value))))
 
@@ -89,68 +110,87 @@ def _is_publication(term: str) -> Triples:
 
 DEFINITIONS: dict[str, Definition] = {
     **{name: partial(_inverse, link) for name, link in INVERSES.items()},
-    **{name: partial(_sharing, link) for name, link in SHARED.items()},
+    **{name: partial(_sharing_a_paper, link) for name, link in SHARED.items()},
     CITATION: partial(_citation, None),
     CITING: partial(_citation, 0),
     CITED: partial(_citation, 1),
-    OMID: _itself,
-    URL: _itself,
+    OMID: _own_omid,
+    URL: _own_omid,
 }
-TERMS = DEFINITIONS.keys() - {URL}  # People's own RDF has schema:url, so it needs one of these.
+# Users' own RDF often has schema:url, so it is derived only in a query about OMIDs or citations.
+TERMS = DEFINITIONS.keys() - {URL}
 
 
 def with_derived(query: Query, holds: Holds) -> Query:
+    """Gives the query with each pattern for a derived term replaced by stored patterns."""
     named = _terms_in(query.select)
     is_about_omids = not named.isdisjoint({OMID, CITING, CITED})
     return _Derived(query, named & (DEFINITIONS.keys() if is_about_omids else TERMS), holds).query
 
 
 def _terms_in(tree: object) -> set[str]:
+    """Gives every term in a tree, including those in the rows of VALUES, which `walk` skips."""
     parts = list(walk(tree))
-    cells = (cell for part in parts if isinstance(part, Values) for r in part.rows for cell in r)
+    cells = (
+        cell for part in parts if isinstance(part, Values) for row in part.rows for cell in row
+    )
     return {part for part in parts if isinstance(part, str)}.union(cells)
 
 
 class _Derived:
+    """Rewrites one query for the derived terms that it names. The result is in `query`."""
+
     def __init__(self, query: Query, terms: set[str], holds: Holds) -> None:
         self._terms = terms
-        # One's own RDF may use them too.
-        self._stored = {term for term in terms if holds(_pattern(term, "?s", "?o"))}
-        # A variable ranges over those that the query names as values, as in VALUES or FILTER.
-        self._values = sorted(terms & _terms_in(mapped(query.select, _without_names)))
+        # The user's own RDF may store triples with these terms, and those must be found too.
+        self._stored = {term for term in terms if holds(_triple_using(term, "?s", "?o"))}
+        # A variable matches a derived term only if the query names it, as in VALUES or FILTER.
+        self._named_as_values = sorted(
+            terms & _terms_in(mapped(query.select, _without_property_and_class))
+        )
         plain = replace(query, select=mapped(query.select, self._inverted, (Graph,)))
-        self.query = with_triples_replaced(plain, self._is_wanted, self._patterns)
+        self.query = with_triples_replaced(plain, self._may_match_derived, self._patterns)
 
     def _inverted(self, part: object) -> object:
-        """Turns the inverses around, which needs no other pattern."""
+        """Rewrites an inverse such as dblp:authorOf as its stored property, read backwards.
+
+        It also refuses a derived term in a negated path (`!`), which cannot be answered.
+        """
         if not isinstance(part, Triple):
             return part
-        if negated := self._terms.intersection(_negated(part.predicate)):
-            raise QueryError(f"{_name(negated)} is derived, and `!` never matches it; leave it out")
+        if negated := self._terms.intersection(_negated_parts(part.predicate)):
+            raise QueryError(
+                f"{_first_short_name(negated)} is derived, and `!` never matches it; leave it out"
+            )
         inverses = INVERSES.keys() - self._stored
         if part.predicate in inverses:
             return Triple(part.value, INVERSES[str(part.predicate)], part.subject)
-        path = mapped(part.predicate, lambda s: Call("^", (INVERSES[s],)) if s in inverses else s)
+        path = mapped(
+            part.predicate, lambda step: Call("^", (INVERSES[step],)) if step in inverses else step
+        )
         return replace(part, predicate=path)
 
-    def _is_wanted(self, triple: Triple) -> bool:
+    def _may_match_derived(self, triple: Triple) -> bool:
         is_typed = RDF_TYPE in links(triple) and CITATION in self._terms
-        return is_typed or bool(self._terms & links(triple) or self._options(triple))
+        return is_typed or bool(self._terms & links(triple) or self._matching_terms(triple))
 
-    def _options(self, triple: Triple) -> list[str]:
-        """Gives the derived terms that a triple without a path may match."""
+    def _matching_terms(self, triple: Triple) -> list[str]:
+        """Gives the derived properties and classes that a triple without a path may match."""
         predicate, value = triple.predicate, triple.value
-        terms = self._values if is_variable(predicate) else self._terms & {predicate}
-        may_be_citation = value == CITATION or (is_variable(value) and CITATION in self._values)
+        terms = self._named_as_values if is_variable(predicate) else self._terms & {predicate}
+        may_be_citation = value == CITATION or (
+            is_variable(value) and CITATION in self._named_as_values
+        )
         is_typed = may_be_citation and (predicate == RDF_TYPE or is_variable(predicate))
-        return [str(term) for term in terms if term != CITATION] + [CITATION] * is_typed
+        return [str(term) for term in terms if term != CITATION] + ([CITATION] if is_typed else [])
 
     def _patterns(self, triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
+        """Removes the triples with derived terms from the list, and yields their replacements."""
         if self._stored.isdisjoint({CITATION, CITING, CITED}):
             yield from _whole_citations(triples, fresh)
         for triple in triples.copy():
             if isinstance(triple.predicate, Call):
-                patterns = self._path(triple, triple.predicate, fresh)
+                patterns = self._path_groups(triple, triple.predicate, fresh)
             else:
                 patterns = self._alternatives(triple, fresh)
             if patterns:
@@ -158,46 +198,70 @@ class _Derived:
                 yield Union(patterns)
 
     def _alternatives(self, triple: Triple, fresh: Fresh) -> tuple[Group, ...]:
+        """Gives the branches of a UNION that replaces a triple, or none if it needs no rewriting.
+
+        There is one branch for each derived term that the triple may match, and one for the triple
+        itself if stored data may match it too.
+        """
         stored, groups = Triples((triple,)), list[Group]()
-        for term in self._options(triple):
-            wanted = _pattern(term, triple.subject, triple.value)
+        for term in self._matching_terms(triple):
+            wanted = _triple_using(term, triple.subject, triple.value)
             group = [DEFINITIONS[term](triple.subject, triple.value, fresh)]
             given = (triple.predicate, wanted.predicate), (triple.value, wanted.value)
-            for variable, value in (pair for pair in given if pair[0] != pair[1]):
-                group.append(Values((str(variable),), ((str(value),),)))
-            if term in self._stored:
+            for written, meant in given:
+                if written != meant:  # A variable stands for the term, so it is bound to it.
+                    group.append(Values((str(written),), ((str(meant),),)))
+            if term in self._stored:  # A triple that is both stored and derived counts once.
                 group.append(Filter(Call("!", (Exists((stored,)),))))
             groups.append(tuple(group))
-        is_alone = not self._stored and (triple.predicate in self._terms or _is_citation(triple))
-        return () if not groups else tuple(groups) if is_alone else ((stored,), *groups)
+        if not groups:
+            return ()
+        names_derived_term = triple.predicate in self._terms or _is_citation(triple)
+        return tuple(groups) if names_derived_term and not self._stored else ((stored,), *groups)
 
-    def _path(self, triple: Triple, path: Call, fresh: Fresh) -> tuple[Group, ...]:
-        """Takes a path with alternatives or repetition, or gives nothing if it may stay."""
+    def _path_groups(self, triple: Triple, path: Call, fresh: Fresh) -> tuple[Group, ...]:
+        """Gives the replacement for a property path, or nothing if it has no derived term.
+
+        Only a repetition (`*`, `+`, `?`) can be rewritten. Any other such path is refused.
+        """
         is_typed = RDF_TYPE in links(triple) and triple.value == CITATION
-        if not (terms := self._terms & (links(triple) | {CITATION} if is_typed else links(triple))):
+        named = links(triple) | {CITATION} if is_typed else links(triple)
+        if not (terms := self._terms & named):
             return ()
         if path.name in "*+?" and self._stored.isdisjoint(terms):
             repeated = _repeated(triple, path, fresh)
             if repeated:
                 return (repeated,)
         advice = "write it as patterns of its own, with UNION for `|`"
-        raise QueryError(f"{_name(terms)} is derived, and cannot stand in this path; {advice}")
+        raise QueryError(
+            f"{_first_short_name(terms)} is derived, and cannot stand in this path; {advice}"
+        )
 
 
 def _repeated(triple: Triple, path: Call, fresh: Fresh) -> Group:
-    """Gives the patterns for a repeated step from person to person or from paper to paper."""
+    """Rewrites a repeated derived step, such as `dblp:coAuthorWith+`, as a stored path and filters.
+
+    The step must lead from person to person, or through a citation from paper to paper. For any
+    other step the result is empty.
+    """
     (step,), start, end = path.arguments, triple.subject, triple.value
     tests: list[Expression]
     if link := SHARED.get(str(step)):
         stored: str | Call | None = Call("/", (Call("^", (link,)), link))
         # That step also leads from someone who has always written alone to themselves.
-        tests = [Exists((_sharing(link, start, fresh(), fresh),))] if path.name == "+" else []
+        tests = (
+            [Exists((_sharing_a_paper(link, start, fresh(), fresh),))] if path.name == "+" else []
+        )
     else:
         steps = step.arguments if isinstance(step, Call) and step.name == "/" else ()
-        ends = [start] * (steps[:1] == (OMID,)) + [end] * (steps[-1:] == (FROM_OMID,))
-        stored = THROUGH_CITATION.get(tuple(s for s in steps if s not in (OMID, FROM_OMID)))
+        # Only a publication has an OMID, so an end at which the path uses one must be one.
+        ends = [start] if steps[:1] == (OMID,) else []
+        ends += [end] if steps[-1:] == (FROM_OMID,) else []
+        stored = THROUGH_CITATION.get(
+            tuple(part for part in steps if part not in (OMID, FROM_OMID))
+        )
         tests = [Exists((_is_publication(term),)) for term in ends]
-        if path.name != "+":
+        if path.name != "+":  # A path of length zero matches any term with itself.
             tests = [Call("||", (Call("SAMETERM", (start, end)), test)) for test in tests]
     if not stored:
         return ()
@@ -205,34 +269,44 @@ def _repeated(triple: Triple, path: Call, fresh: Fresh) -> Group:
 
 
 def _whole_citations(triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
-    """Answers what a block says of one citation together, and so spares a join on its name."""
-    about = [t for t in triples if t.predicate in (CITING, CITED) or _is_citation(t)]
-    for citation in dict.fromkeys(triple.subject for triple in about):
-        said = {triple.predicate: triple for triple in about if triple.subject == citation}
-        triples[:] = (triple for triple in triples if triple not in said.values())
-        citing, cited = (said[end].value if end in said else fresh() for end in (CITING, CITED))
-        yield _cites(citation, citing, cited, (citing, cited))
+    """Removes all the triples about each citation from the list, and yields one pattern for them.
+
+    Replacing them one by one would need a join on the citation's computed IRI.
+    """
+    about_citations = [t for t in triples if t.predicate in (CITING, CITED) or _is_citation(t)]
+    for citation in dict.fromkeys(triple.subject for triple in about_citations):
+        by_predicate = {
+            triple.predicate: triple for triple in about_citations if triple.subject == citation
+        }
+        triples[:] = (triple for triple in triples if triple not in by_predicate.values())
+        citing, cited = (
+            by_predicate[end].value if end in by_predicate else fresh() for end in (CITING, CITED)
+        )
+        yield _citation_pattern(citation, citing, cited, (citing, cited))
 
 
 def _is_citation(triple: Triple) -> bool:
     return (triple.predicate, triple.value) == (RDF_TYPE, CITATION)
 
 
-def _pattern(term: str, subject: str, value: str) -> Triple:
+def _triple_using(term: str, subject: str, value: str) -> Triple:
+    """Gives the triple that has the term as its property, or as its class for cito:Citation."""
     return Triple(subject, RDF_TYPE, term) if term == CITATION else Triple(subject, term, value)
 
 
-def _without_names(part: object) -> object:
-    """Leaves of a triple only what it does not name as a property or a class."""
+def _without_property_and_class(part: object) -> object:
+    """Blanks a triple's property and class, which leaves only the terms that are used as values."""
     if isinstance(part, Triple):
         return Triple(part.subject, "", "" if part.predicate == RDF_TYPE else part.value)
     return part
 
 
-def _negated(path: Expression) -> Iterator[object]:
+def _negated_parts(path: Expression) -> Iterator[object]:
+    """Yields everything that stands under a `!` in a property path."""
     if has_operator(path, "!"):
         yield from walk(tuple(p for p in walk(path) if isinstance(p, Call) and p.name == "!"))
 
 
-def _name(terms: set[str]) -> str:
+def _first_short_name(terms: set[str]) -> str:
+    """Gives the prefixed name of the alphabetically first term, for an error message."""
     return shorten(min(terms)[1:-1])

@@ -22,13 +22,15 @@ SIGNATURE, HAS_SIGNATURE = f"{HIDDEN}signature", in_full("dblp:hasSignature")
 
 
 def with_signatures(query: Query) -> Query:
+    """Makes a DESCRIBE also describe the signatures of what it describes. Other queries stay."""
     if query.form != "DESCRIBE" or not (query.described or in_scope(query.select.where)):
         return query
     described = query.described or tuple(sorted(in_scope(query.select.where)))
-    variables = tuple(Bind(each, each) for each in dict.fromkeys(described) if is_variable(each))
+    variables = tuple(Bind(term, term) for term in dict.fromkeys(described) if is_variable(term))
     chosen = Union(((replace(query.select, columns=variables),),))
 
     def signatures(term: str) -> Group:
+        """Gives the pattern that binds SIGNATURE to each signature of one described term."""
         signed = Triples((Triple(term, HAS_SIGNATURE, SIGNATURE),))
         # A variable without a value would match every publication.
         bound = Union(((chosen, Filter(Call("BOUND", (term,)))),))

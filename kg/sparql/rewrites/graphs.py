@@ -24,7 +24,7 @@ from kg.sparql.syntax.tree import (
 
 
 def with_graphs_merged(query: Query) -> Query:
-    """Counts a triple once that several of the default graphs have."""
+    """Makes each block of triples DISTINCT, so that a triple in several FROM graphs counts once."""
 
     def distinct(triples: list[Triple], _: Fresh) -> Iterator[Element]:
         block = Triples(tuple(triples))
@@ -35,19 +35,23 @@ def with_graphs_merged(query: Query) -> Query:
 
 
 def with_graphs_listed(query: Query, names: Callable[[], Sequence[str]]) -> Query:
-    """Asks each graph by its name, where Oxigraph would run a pattern once over all of them."""
+    """Rewrites `GRAPH ?g` as a UNION over the named graphs, where Oxigraph would get it wrong."""
 
-    def change(part: object) -> object:
+    def as_union(part: object) -> object:
         if not (isinstance(part, Graph) and is_variable(part.name) and _needs_one_graph(part)):
             return part
         groups = [(Graph(name, part.group), Values((part.name,), ((name,),))) for name in names()]
         return Union(tuple(groups) or ((part, Filter("false")),))
 
-    return replace(query, select=mapped(query.select, change))
+    return replace(query, select=mapped(query.select, as_union))
 
 
 def _needs_one_graph(graph: Graph) -> bool:
-    """Oxigraph treats the graph's variable as a fourth term of each triple, and no more."""
+    """Tells whether the pattern of a `GRAPH ?g` must be run on each graph separately.
+
+    Oxigraph only adds the variable to each triple as a fourth term. That is wrong if the pattern
+    has a subquery or a MINUS, or uses the variable itself.
+    """
     return any(
         isinstance(part, Select)
         or part == graph.name

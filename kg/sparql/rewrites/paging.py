@@ -15,13 +15,14 @@ def is_select(text: str) -> bool:
 def paged(text: str, offset: int, limit: int) -> str:
     """Rewrites a SELECT to give `limit` rows from `offset`, within its own LIMIT and OFFSET."""
     body, edits = scan_query(text).body, list[Edit]()
-    own: dict[str, int] = {}
+    written_numbers: dict[str, int] = {}
     for node, number in pairwise(body):
-        is_first = node.is_word("LIMIT", "OFFSET") and node.text not in own
+        is_first = node.is_word("LIMIT", "OFFSET") and node.text not in written_numbers
         if is_first and COUNT.fullmatch(number.text):
-            own[node.text] = int(number.text)
+            written_numbers[node.text] = int(number.text)
             edits.append((node.start, number.end, ""))
-    limit = max(0, min(limit, own.get("LIMIT", offset + limit) - offset))
+    limit = max(0, min(limit, written_numbers.get("LIMIT", offset + limit) - offset))
+    # LIMIT and OFFSET must stand before a final VALUES.
     end = next((node.start for node in body if node.is_word("VALUES")), len(text))
-    offset += own.get("OFFSET", 0)
+    offset += written_numbers.get("OFFSET", 0)
     return edited(text, [*edits, (end, end, f"\nLIMIT {limit} OFFSET {offset}\n")])

@@ -30,6 +30,8 @@ from kg.sparql.syntax.tree import (
 # Counting stops at these, so that planning never costs much more than the best order would.
 CAPS = (100, 3000, 100_000)
 MAX_PATTERNS = 50
+# The costs of a pattern whose subject is unknown, with and without another variable that is bound.
+JOINED_COST, UNJOINED_COST = 3, 4
 Counter = Callable[[Triple, int], int]  # The matches of a pattern, up to a cap.
 
 
@@ -44,6 +46,11 @@ class Planner:
         return replace(select, where=self._group(select.where, set()))
 
     def _group(self, group: Group, outer: set[str]) -> Group:
+        """Gives the group with its triples reordered. `outer` has the variables bound around it.
+
+        A variable that a filter limits to a few IRIs also gets them as VALUES before its triples,
+        so that Oxigraph looks them up.
+        """
         rest, bound, planned = list(group), set(outer), list[Element]()
         fixed = dict(fixed_variables(group))
         while rest:
@@ -54,7 +61,7 @@ class Planner:
                     known = set() if keyword == "MINUS" else bound
                     planned.append(Nested(keyword, self._group(inner, known)))
                 case Union(groups):
-                    planned.append(Union(tuple(self._group(each, bound) for each in groups)))
+                    planned.append(Union(tuple(self._group(branch, bound) for branch in groups)))
                 case Triples(triples) if _is_plain(element):
                     patterns = [*triples, *_take_movable(element, rest)]
                     used = {name for pattern in patterns for name in _variables(pattern)}
@@ -62,7 +69,7 @@ class Planner:
                     planned += (Values((name,), fixed.pop(name)) for name in limited)
                     ordered = self._ordered(patterns, bound.union(limited))
                     # After a BIND, Oxigraph would scan for the patterns instead of looking up.
-                    is_one_row = planned and all(isinstance(each, Bind) for each in planned)
+                    is_one_row = planned and all(isinstance(step, Bind) for step in planned)
                     planned.append(Nested("LATERAL", (ordered,)) if is_one_row else ordered)
                     bound |= used
                 case _:
@@ -75,10 +82,10 @@ class Planner:
         """Gives the patterns in the order that is cheapest once the variables are bound."""
         is_unbound = not any(_variables(pattern) & bound for pattern in patterns)
         sizes = self._sizes(patterns, CAPS if is_unbound else CAPS[:1])
-        left, order = list(patterns), list[Triple]()
-        while left:
-            best = min(left, key=lambda pattern: (_cost(pattern, bound), sizes[pattern]))
-            left.remove(best)
+        remaining, order = list(patterns), list[Triple]()
+        while remaining:
+            best = min(remaining, key=lambda pattern: (_cost(pattern, bound), sizes[pattern]))
+            remaining.remove(best)
             order.append(best)
             bound |= _variables(best)
         if is_unbound and any(_shape(pattern) < _shape(order[0]) for pattern in order):
@@ -102,12 +109,12 @@ class Planner:
 
 def fixed_variables(group: Group) -> Iterator[tuple[str, tuple[tuple[str], ...]]]:
     """Yields each variable that a filter limits to some IRIs, with a row for each IRI."""
-    filters = (each.test for each in group if isinstance(each, Filter))
-    for test in (test for each in filters for test in conjuncts(each)):
+    filters = (element.test for element in group if isinstance(element, Filter))
+    for test in (test for condition in filters for test in conjuncts(condition)):
         if isinstance(test, Call) and test.name in ("=", "IN"):
             is_reversed = test.name == "=" and is_variable(test.arguments[1])
             name, *options = test.arguments[::-1] if is_reversed else test.arguments
-            # Literals compare loosely.
+            # Only IRIs qualify, since different literals can be equal, as 1 and 1.0 are.
             iris = [option for option in options if isinstance(option, str) and option[0] == "<"]
             if is_variable(name) and iris and iris == options:
                 yield str(name), tuple((iri,) for iri in dict.fromkeys(iris))
@@ -122,7 +129,7 @@ def _variables(pattern: Triple) -> set[str]:
 
 
 def _is_plain(element: Element) -> bool:
-    """Whether it is triples without a property path or a blank node."""
+    """Tells whether the element is a short block of triples with no property path or blank node."""
     if not isinstance(element, Triples) or len(element.triples) > MAX_PATTERNS:
         return False
     return all(
@@ -132,11 +139,15 @@ def _is_plain(element: Element) -> bool:
 
 
 def _cost(pattern: Triple, bound: set[str]) -> int:
-    """Ranks a pattern: a known subject is cheapest, then another known variable, then none."""
+    """Ranks a pattern by how costly it is to match next, given the bound variables; low is cheap.
+
+    With a known subject, the cost is the number of unknown terms (0 to 2). Otherwise it depends on
+    whether the pattern shares a variable with those before it.
+    """
     is_open = [term[0] == "?" and term not in bound for term in _terms(pattern)]
     if not is_open[0]:
         return is_open.count(True)
-    return 3 if _variables(pattern) & bound else 4
+    return JOINED_COST if _variables(pattern) & bound else UNJOINED_COST
 
 
 def _shape(pattern: Triple) -> tuple[bool, ...]:
@@ -145,14 +156,17 @@ def _shape(pattern: Triple) -> tuple[bool, ...]:
 
 
 def _take_movable(first: Triples, rest: list[Element]) -> list[Triple]:
-    """Takes the later triples that may move up to `first`, past FILTERs and unrelated OPTIONALs."""
+    """Removes from `rest`, and gives, the triples that can be ordered together with `first`.
+
+    They may move up past FILTERs, and past OPTIONALs that bind none of their variables.
+    """
     if not rest:
         return []
     known, optional, moved = mentioned(first), set[str](), list[Triple]()
     for element in rest.copy():
         match element:
             # A nested OPTIONAL could depend on what is bound before it.
-            case Nested("OPTIONAL", inner) if all(isinstance(each, Triples) for each in inner):
+            case Nested("OPTIONAL", inner) if all(isinstance(part, Triples) for part in inner):
                 optional |= mentioned(inner) - known
             case Triples(triples) if _is_plain(element) and optional.isdisjoint(mentioned(element)):
                 moved += triples

@@ -1,4 +1,8 @@
-"""Jena's and QLever's text search. The server searches, and the worker puts in the hits."""
+"""Answers text searches in Jena's and QLever's syntax.
+
+The server runs each search in its index beforehand. The worker then replaces the search's triples
+by VALUES with the hits.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -39,7 +43,10 @@ SCORES = "?ql_score_", "?ql_textscore_", "?ql_matchingword_"
 
 
 def refuse_others(words: set[str]) -> None:
-    """Refuses what would find nothing here, and say nothing. A service may know it."""
+    """Refuses other stores' search terms that we lack, since they would silently match nothing.
+
+    A query with SERVICE is let through, because the remote endpoint may know them.
+    """
     others = {word for word in words - TERMS if word.startswith(OTHERS)}
     if words & {WORDS, HAS_WORD}:
         others |= {word for word in words if word.startswith(SCORES)}
@@ -49,7 +56,7 @@ def refuse_others(words: set[str]) -> None:
 
 
 def searches_in(query: Scanned) -> set[tuple[str, str, str]]:
-    """Gives each search's predicate, its field, and its string as written. It needs no parsing."""
+    """Gives the predicate, field and quoted words of each search, from the query's tokens alone."""
     searches = set()
     for node, following in pairwise(walk(query.body)):
         if (name := f"<{query.iri(node)}>") in TERMS - {ENTITY}:
@@ -62,6 +69,7 @@ def searches_in(query: Scanned) -> set[tuple[str, str, str]]:
 
 
 def with_matches(query: Query, matches: Matches) -> Query:
+    """Replaces each text search by its hits, and refuses one that cannot be replaced."""
     query = with_triples_replaced(query, _is_search, partial(_patterns, matches))
     tree.mapped(query.select, _refuse_search)
     return query
@@ -72,6 +80,7 @@ def _is_search(triple: Triple) -> bool:
 
 
 def _refuse_search(part: object) -> object:
+    """Raises an error if the part still has a search term after the searches were replaced."""
     is_listed = isinstance(part, Values) and any(TERMS.intersection(row) for row in part.rows)
     if is_listed or (isinstance(part, Triple) and _is_search(part)):
         raise QueryError("a text search must be a plain triple, outside GRAPH, VALUES and paths")
@@ -79,11 +88,15 @@ def _refuse_search(part: object) -> object:
 
 
 def _patterns(matches: Matches, triples: list[Triple], fresh: Fresh) -> Iterator[Element]:
+    """Removes the text searches from the list of triples, and yields patterns with their hits."""
     for search in take(triples, JENA):
-        results, arguments = _items(search.subject, triples), _items(search.value, triples)
-        yield from _jena(results, arguments, matches, fresh)
+        results, arguments = (
+            _take_list_items(search.subject, triples),
+            _take_list_items(search.value, triples),
+        )
+        yield from _jena_patterns(results, arguments, matches, fresh)
     for search in take(triples, SIGNED):
-        paper, fit = [*_items(search.subject, triples), fresh()][:2]
+        paper, fit = [*_take_list_items(search.subject, triples), fresh()][:2]
         if not (is_variable(paper) and is_variable(fit)):
             raise QueryError("the subject of kg:signedAs must be a variable, or a list of two")
         papers = _hits(matches, SIGNED, LABEL, search.value).items()
@@ -91,29 +104,40 @@ def _patterns(matches: Matches, triples: list[Triple], fresh: Fresh) -> Iterator
     for search in take(triples, HAS_WORD):
         entity, groups = fresh(), list[tree.Group]()
         for field, path in ((LABEL, NAMING), (ABSTRACT, ABSTRACT)):
-            found = _hits(matches, HAS_WORD, field, search.value)
-            hits = Values((entity,), tuple((iri,) for iri in found))
+            scores = _hits(matches, HAS_WORD, field, search.value)
+            hits = Values((entity,), tuple((iri,) for iri in scores))
             groups.append((hits, Triples((Triple(entity, path, search.subject),))))
         yield subquery((search.subject,), tree.Union(tuple(groups)))
     for text in dict.fromkeys(t.subject for t in triples if t.predicate in (WORDS, ENTITY)):
-        yield _qlever(text, triples, matches, fresh)
+        yield _qlever_pattern(text, triples, matches, fresh)
 
 
-def _qlever(text: str, triples: list[Triple], matches: Matches, fresh: Fresh) -> Element:
-    found = [_hits(matches, WORDS, LABEL, search.value) for search in take(triples, WORDS, text)]
-    if not found:
+def _qlever_pattern(text: str, triples: list[Triple], matches: Matches, fresh: Fresh) -> Element:
+    """Removes QLever's search triples about `text`, and gives a subquery that answers them.
+
+    It binds `text`, and the value of each ql:contains-entity, to the names and titles of the
+    entities that all the ql:contains-word searches find.
+    """
+    hits_per_search = [
+        _hits(matches, WORDS, LABEL, search.value) for search in take(triples, WORDS, text)
+    ]
+    if not hits_per_search:
         raise QueryError("ql:contains-entity needs a ql:contains-word with the same subject")
-    entity, common = fresh(), set(found[0]).intersection(*found)
+    entity, common = fresh(), set(hits_per_search[0]).intersection(*hits_per_search)
     literals = [triple.value for triple in take(triples, ENTITY, text)] or [fresh()]
     named = tuple(Triple(entity, NAMING, literal) for literal in literals)
-    hits = Values((entity,), tuple((iri,) for iri in found[0] if iri in common))
+    hits = Values((entity,), tuple((iri,) for iri in hits_per_search[0] if iri in common))
     return subquery((*literals, Bind(literals[0], text)), hits, Triples(named))
 
 
-def _jena(
+def _jena_patterns(
     results: list[str], arguments: list[str], matches: Matches, fresh: Fresh
 ) -> Iterator[Element]:
-    """Takes `(?entity ?score ?literal) text:query (property "words" limit)`, or a part of it."""
+    """Yields the patterns that answer `(?entity ?score ?literal) text:query (property "…" limit)`.
+
+    `results` is the list on the left and `arguments` the one on the right. Only the entity and the
+    words are required.
+    """
     field = arguments.pop(0) if arguments[0].startswith("<") and arguments[1:] else ""
     if field and field not in FIELDS:
         name = shorten(field[1:-1])
@@ -132,13 +156,14 @@ def _jena(
 
 
 def _hits(matches: Matches, predicate: str, field: str, words: str) -> dict[str, float]:
+    """Gives the score of each IRI that the server found for one search."""
     if (hits := matches.get((predicate, field, words))) is None:
         raise QueryError(f"a text search needs its words in plain quotes, and not {words}")
     return {f"<{iri}>": score for iri, score in hits}
 
 
-def _items(term: str, triples: list[Triple]) -> list[str]:
-    """Gives the items of a list and removes its triples. Any other term is its own only item."""
+def _take_list_items(term: str, triples: list[Triple]) -> list[str]:
+    """Gives the items of an RDF list and removes its triples. Any other term is a list of one."""
     items = []
     while first := take(triples, FIRST, term):
         items.append(first[0].value)

@@ -33,10 +33,10 @@ from kg.vocabulary import in_full, shorten
 
 PROPERTIES = YEARS | {in_full("dcterms:issued")}
 INTEGER, STRING = in_full("xsd:integer"), in_full("xsd:string")
-WHOLE = set(map(in_full, ("xsd:int", "xsd:long")))  # Oxigraph has no such casts.
+INTEGER_CASTS = set(map(in_full, ("xsd:int", "xsd:long")))  # Oxigraph has no such casts.
 ON_NUMBERS = {
     *("+", "-", "*", "/", "SUM", "AVG", "FLOOR", "CEIL", "ROUND", "ABS"),
-    *(INTEGER, *WHOLE, *map(in_full, ("xsd:decimal", "xsd:double", "xsd:float"))),
+    *(INTEGER, *INTEGER_CASTS, *map(in_full, ("xsd:decimal", "xsd:double", "xsd:float"))),
 }
 ON_TEXTS = {
     *("CONCAT", "CONTAINS", "ENCODE_FOR_URI", "LCASE", "UCASE", "REGEX", "REPLACE", "SUBSTR"),
@@ -48,53 +48,72 @@ PLAIN_YEAR = re.compile(rf"""(["']?)(\d{{4}})\1(?:\^\^(?:{INTEGER}|{STRING}))?""
 Conversion = Callable[[Expression], Expression]
 
 
-def _is_made(value: Expression, _: Possible) -> bool:
+def _may_produce_year(value: Expression, _: Possible) -> bool:
+    """Tells whether a call, a property or a constant may give an xsd:gYear."""
     if isinstance(value, Call):
         return value.name in (YEAR, "STRDT")
     return value in YEARS or str(value).endswith(f"^^{YEAR}")
 
 
 def with_years_converted(query: Query) -> Query:
-    may_be_year = Possible(query, _is_made)
+    """Converts each operand that may be a year to the number or text that its operator needs."""
+    may_be_year = Possible(query, _may_produce_year)
 
     def converted(value: Expression, conversion: Conversion) -> Expression:
+        """Gives an expression that applies the conversion if the value turns out to be a year."""
         if not may_be_year(value):
             return value
         if isinstance(value, Call) and value.name in ("IF", "COALESCE"):
-            fixed = value.arguments[: value.name == "IF"]
-            options = (converted(option, conversion) for option in value.arguments[len(fixed) :])
-            return replace(value, arguments=(*fixed, *options))
+            condition = value.arguments[:1] if value.name == "IF" else ()
+            options = value.arguments[len(condition) :]
+            converted_options = (converted(option, conversion) for option in options)
+            return replace(value, arguments=(*condition, *converted_options))
         return if_year(value, conversion(value))
 
     def compared(operator: str, one: Expression, other: Expression) -> Call:
+        """Gives the comparison, with a year on either side converted to the other side's type."""
         pairs = (one, other), (other, one)
         return Call(
-            operator, tuple(converted(a, like) if (like := _like(b)) else a for a, b in pairs)
+            operator,
+            tuple(
+                converted(side, conversion)
+                if (conversion := _conversion_to_match(opposite))
+                else side
+                for side, opposite in pairs
+            ),
         )
 
-    def change(part: object) -> object:
+    def with_arguments_converted(part: object) -> object:
+        """Converts the years among a call's arguments, and returns any other part unchanged."""
         if not isinstance(part, Call):
             return part
-        call = replace(part, name=INTEGER) if part.name in WHOLE else part
+        call = replace(part, name=INTEGER) if part.name in INTEGER_CASTS else part
         if not any(map(may_be_year, call.arguments)):
             return call
         first, *others = call.arguments
         if call.name in COMPARISONS:
             return compared(call.name, first, others[0])
-        if call.name == "IN" and any(map(_like, others)):
-            likes = set(map(_like, others))
-            if len(likes) == 1 and (like := likes.pop()) and not any(map(may_be_year, others)):
-                return Call("IN", (converted(first, like), *others))
+        if call.name == "IN" and any(map(_conversion_to_match, others)):
+            needed = set(map(_conversion_to_match, others))
+            if len(needed) == 1 and (common := needed.pop()) and not any(map(may_be_year, others)):
+                return Call("IN", (converted(first, common), *others))
             tests = tuple(compared("=", first, option) for option in others)
             return Call("||", tests) if tests[1:] else tests[0]
-        conversions = (_conversion(call.name, at) for at in range(len(call.arguments)))
+        conversions = (_conversion_for_argument(call.name, at) for at in range(len(call.arguments)))
         pairs = zip(call.arguments, conversions, strict=True)
-        return replace(call, arguments=tuple(converted(a, to) if to else a for a, to in pairs))
+        return replace(
+            call,
+            arguments=tuple(
+                converted(argument, conversion) if conversion else argument
+                for argument, conversion in pairs
+            ),
+        )
 
-    return replace(query, select=mapped(query.select, change, (Triples,)))
+    return replace(query, select=mapped(query.select, with_arguments_converted, (Triples,)))
 
 
-def _conversion(function: str, position: int) -> Conversion | None:
+def _conversion_for_argument(function: str, position: int) -> Conversion | None:
+    """Gives the conversion that a year needs as this argument of a function, or None if none."""
     if function in ON_NUMBERS or (function == "SUBSTR" and position):
         return as_number
     if function in NEW_YEAR:
@@ -102,8 +121,11 @@ def _conversion(function: str, position: int) -> Conversion | None:
     return as_text if function in ON_TEXTS else None
 
 
-def _like(other: Expression) -> Conversion | None:
-    """Gives the conversion that lets a year be compared with something, if that may need one."""
+def _conversion_to_match(other: Expression) -> Conversion | None:
+    """Gives the conversion that makes a year comparable with `other`, or None for an IRI.
+
+    If the type of `other` is not evident from the query, the conversion tests it at run time.
+    """
     if isinstance(other, str) and not is_variable(other):
         if other[0] == "<":
             return None
@@ -114,16 +136,10 @@ def _like(other: Expression) -> Conversion | None:
 
 
 def check_patterns(query: Query, holds: Holds) -> None:
-    """Refuses a pattern that finds nothing only because it has a year as a number or a text."""
+    """Refuses a pattern that finds nothing only because it writes a year as a number or a text."""
 
     def check(part: object) -> object:
-        groups = (
-            (part.group,) if isinstance(part, Nested)
-            else part.groups if isinstance(part, Union)
-            else ((*part.where, *filter(None, [part.values])),) if isinstance(part, Select)
-            else ()
-        )  # fmt: skip
-        for triple in (triple for group in groups for triple in _year_patterns(group)):
+        for triple in (triple for group in _groups_in(part) for triple in _year_patterns(group)):
             if match := PLAIN_YEAR.fullmatch(triple.value):
                 meant = replace(triple, value=f'"{match[2]}"^^{YEAR}')
                 if holds(meant) and not holds(triple):
@@ -135,8 +151,22 @@ def check_patterns(query: Query, holds: Holds) -> None:
     mapped(query.select, check, (Graph,))
 
 
+def _groups_in(part: object) -> tuple[tuple[Element, ...], ...]:
+    """Gives the groups directly inside a part. A SELECT's final VALUES belongs to its group."""
+    if isinstance(part, Nested):
+        return (part.group,)
+    if isinstance(part, Union):
+        return part.groups
+    if isinstance(part, Select):
+        return ((*part.where, *filter(None, [part.values])),)
+    return ()
+
+
 def _year_patterns(group: tuple[Element, ...]) -> Iterator[Triple]:
-    """Yields a group's patterns for a year, also with the first value that its VALUES give."""
+    """Yields a group's triples whose property, or the last step of whose path, gives a year.
+
+    If the triple's value is a variable that VALUES binds, the first row's value takes its place.
+    """
     tables = (element for element in group if isinstance(element, Values) and element.rows)
     given = {name: cell for t in tables for name, cell in zip(t.variables, t.rows[0], strict=False)}
     for triple in (t for element in group if isinstance(element, Triples) for t in element.triples):

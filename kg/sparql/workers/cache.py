@@ -6,6 +6,7 @@ from collections import OrderedDict
 from kg.sparql.messages import Answer
 
 CACHE_BYTES = 64 << 20
+MAX_ENTRY_BYTES = CACHE_BYTES // 8
 ENTRY_BYTES = 400  # What Python needs for an entry beside its key and body.
 
 
@@ -24,8 +25,9 @@ class Cache:
             return answer
 
     def put(self, key: bytes, answer: Answer) -> None:
+        """Keeps an answer unless it is very large, and drops the least recently used for it."""
         with self._lock:
-            if key not in self._answers and _size(key, answer) < CACHE_BYTES // 8:
+            if key not in self._answers and _size(key, answer) < MAX_ENTRY_BYTES:
                 self._answers[key] = answer
                 self._size += _size(key, answer)
             while self._size > CACHE_BYTES:

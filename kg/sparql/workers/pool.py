@@ -53,23 +53,24 @@ class Worker:
         self._used_mb = 0.0
 
     def is_reusable(self, limits: Limits) -> bool:
-        """Whether it lives and is small. Memory that it kept would count against the next query."""
+        """Whether the process lives and is small. Kept memory counts against the next query."""
         return self._process.poll() is None and self._used_mb < limits.memory_mb / 2
 
     def ask(self, data: bytes, limits: Limits, has_left: Callable[[], bool]) -> Answer:
+        """Sends an encoded request and awaits the answer, unless a limit or the client ends it."""
         deadline = time.monotonic() + limits.timeout
         try:
             send(self._requests, data)
             while not self._selector.select(POLL):
                 if has_left():
                     raise QueryError("the client has hung up", 499)
-                self._enforce(limits, deadline)
+                self._enforce_limits(limits, deadline)
             return decode_answer(receive(self._answers))
         except (EOFError, BrokenPipeError):
             message = "the query crashed the engine; is it nested very deeply?"
             raise QueryError(message, 500) from None
 
-    def _enforce(self, limits: Limits, deadline: float) -> None:
+    def _enforce_limits(self, limits: Limits, deadline: float) -> None:
         import psutil
 
         if time.monotonic() > deadline:
@@ -99,6 +100,7 @@ class Workers:
         self._cache = Cache()
 
     def run(self, request: Request, *, fresh: bool = False, caller: Caller = ANYONE) -> Answer:
+        """Answers a request from the cache or by a worker. `fresh` bypasses the cache."""
         limits = request.limits
         try:
             size, data = len(request.text.encode()), msgpack.encode(request)

@@ -50,6 +50,7 @@ class LimitedBuffer(io.BytesIO):
 
 
 def answer(request: Request) -> Answer:
+    """Rewrites a request's query, runs it on its target, and gives the serialised result."""
     query, target = scan_query(request.text, request.base), request.target
     if target == Target():  # Only the syntax is to be checked.
         checking.check_federated(standard(query, Setting({s: [] for s in searches_in(query)})))
@@ -67,6 +68,7 @@ def answer(request: Request) -> Answer:
 
 
 def _setting(request: Request, deadline: float) -> Setting:
+    """Gives the rewrites the request's search hits, and ways to ask what the target store holds."""
     target = request.target
 
     def holds(pattern: Triple) -> bool:
@@ -98,11 +100,12 @@ def _federated(query: Scanned, engine: Engine, request: Request, deadline: float
 
 
 def _serialised(results: Results, request: Request) -> tuple[bytes, str]:
-    table = SOLUTIONS if isinstance(results, QuerySolutions | QueryBoolean) else GRAPHS
-    wanted = (table.get(name, name) for name in request.formats)
-    media_type = next((each for each in wanted if each in table.values()), None)
+    """Gives the results' bytes and media type, in the first requested format that suits them."""
+    media_types = SOLUTIONS if isinstance(results, QuerySolutions | QueryBoolean) else GRAPHS
+    wanted = (media_types.get(name, name) for name in request.formats)
+    media_type = next((offer for offer in wanted if offer in media_types.values()), None)
     if media_type is None:
-        raise QueryError(f"the formats of this query's result are {', '.join(table)}", 406)
+        raise QueryError(f"the formats of this query's result are {', '.join(media_types)}", 406)
     out = LimitedBuffer(request.limits)
     if isinstance(results, QuerySolutions | QueryBoolean):
         results.serialize(out, QueryResultsFormat.from_media_type(media_type))
@@ -127,12 +130,14 @@ def _reply(request: Request) -> Answer:
 
 
 def _exit_with_parent(parent: int) -> None:
+    """Ends this process as soon as its parent has died, so that no query runs on unwatched."""
     while os.getppid() == parent:
         time.sleep(0.2)
     os._exit(1)
 
 
 def main() -> None:
+    """Answers the requests on standard input, one at a time, until the pool closes the pipe."""
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     decode = msgpack.Decoder(Request).decode
     # The answers get a descriptor of their own, since any library may print to standard output.
@@ -141,7 +146,7 @@ def main() -> None:
     with suppress(EOFError, BrokenPipeError):
         while True:
             request = decode(receive(sys.stdin.buffer))
-            # The last resort, should the server die while Oxigraph keeps the thread above waiting.
+            # The alarm kills us if the server dies while Oxigraph blocks `_exit_with_parent`.
             signal.alarm(math.ceil(request.limits.timeout) + 2)
             send(answers, msgpack.encode(_reply(request)))
             signal.alarm(0)

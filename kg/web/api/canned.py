@@ -24,6 +24,7 @@ def gallery() -> Response:
 
 
 def _listed(query: Canned) -> dict[str, object]:
+    """Describes a canned query and its parameters for the JSON list of queries."""
     parameters = [
         {
             "name": p.name,
@@ -47,6 +48,7 @@ def _listed(query: Canned) -> dict[str, object]:
 
 @routes.get("/queries/<name>")
 def answer(name: str) -> Response:
+    """Answers a canned query with its result, its form for a browser, or its text for `.rq`."""
     stem, dot, extension = name.partition(".")
     query = view().catalogue.get(stem)
     if extension == "rq":
@@ -67,7 +69,9 @@ def answer(name: str) -> Response:
 
 def _rows(text: str, formats: list[str], is_paged: bool) -> Response:
     """Answers with a SELECT's rows: all, or one page with links to its neighbours."""
-    names = (name for each in formats for name, media in SOLUTIONS.items() if each in (name, media))
+    names = (
+        name for wanted in formats for name, media in SOLUTIONS.items() if wanted in (name, media)
+    )
     if (format_name := next(names, None)) is None:
         abort(406, f"the formats of this query's result are {', '.join(SOLUTIONS)}")
     # CSV is written here, so that a spreadsheet takes no cell for a formula.

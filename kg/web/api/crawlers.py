@@ -18,14 +18,15 @@ CLOSED = ("*?", "sparql", "queries/", "search", "resource", "report", "dump.", "
 @routes.get("/robots.txt")
 def robots() -> Response:
     root, sitemap = f"{request.script_root}/", url_for(".sitemap", _external=True)
-    rules = [f"Allow: {root}sitemap.xml", *(f"Disallow: {root}{each}" for each in CLOSED)]
+    rules = [f"Allow: {root}sitemap.xml", *(f"Disallow: {root}{path}" for path in CLOSED)]
     return typed("\n".join(["User-agent: *", *rules, f"Sitemap: {sitemap}\n"]), "text/plain")
 
 
 @routes.get("/sitemap.xml")
 def sitemap() -> Response:
+    """Lists the entities' pages, or gives an index of sitemaps if they are too many for one."""
     totals = view().index.totals()
-    pages = ceil(sum(totals.get(each, 0) for each in LISTED) / PER_SITEMAP)
+    pages = ceil(sum(totals.get(noun, 0) for noun in LISTED) / PER_SITEMAP)
     if pages > 1 and "page" not in request.args:
         parts = (url_for(".sitemap", page=n + 1, _external=True) for n in range(pages))
         return _listing("sitemapindex", "sitemap", list(parts))
@@ -40,6 +41,6 @@ def _listing(root: str, item: str, addresses: list[str]) -> Response:
 
 
 def sitemap_xml(root: str, item: str, addresses: Iterable[str]) -> str:
-    items = "".join(f"<{item}><loc>{escape(each)}</loc></{item}>\n" for each in addresses)
+    items = "".join(f"<{item}><loc>{escape(address)}</loc></{item}>\n" for address in addresses)
     namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
     return f'<{root} xmlns="{namespace}">\n{items}</{root}>\n'

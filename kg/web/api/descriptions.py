@@ -40,6 +40,7 @@ def _term(name: str) -> NamedNode:
 
 
 def _about(subject: NamedNode, *pairs: tuple[str, Value]) -> Iterator[Triple]:
+    """Yields a triple about the subject for each pair of a prefixed property and a value."""
     for name, value in pairs:
         term = value if isinstance(value, NamedNode | Literal) else Literal(value)
         yield Triple(subject, _term(name), term)
@@ -51,6 +52,7 @@ def _address(endpoint: str, fragment: str | None = None, **values: str) -> Named
 
 
 def as_rdf(triples: Iterable[Triple], extension: str | None = None) -> Response:
+    """Answers with the triples, in the extension's syntax or else the client's preferred one."""
     media_type = RDF[extension or choose(RDF)]
     body = serialize(triples, format=RdfFormat.from_media_type(media_type), prefixes=NAMESPACES)
     return typed(body or b"", media_type)
@@ -101,6 +103,7 @@ def void() -> Response:
 
 
 def _dataset() -> Iterator[Triple]:
+    """Yields the VoID description of the merged view: its metadata, link sets and term counts."""
     settings, iris, dataset = view().settings, view().iris, NamedNode(merged_view_iri())
     classes, properties = view().term_counts()
     summary = [iris.of(SUMMARY)] if properties else []  # An empty graph has none.
@@ -120,7 +123,7 @@ def _dataset() -> Iterator[Triple]:
         *(("void:vocabulary", _term(f"{name}:")) for name in (*view().iris.vocabularies, "kg")),
         *(("void:rootResource", NamedNode(iri)) for iri in roots),
     )
-    for link in (each for each in map(_term, LINKS) if each.value in properties):
+    for link in (term for term in map(_term, LINKS) if term.value in properties):
         linkset = _address("descriptions.void", f"links-{link.value.rpartition('#')[2]}")
         yield from _about(dataset, ("void:subset", linkset))
         yield from _about(
@@ -139,6 +142,7 @@ def _dataset() -> Iterator[Triple]:
 
 
 def _properties_by_class() -> Iterator[Triple]:
+    """Yields VoID partitions with each class's properties, their counts and their ranges."""
     by_class = view().index.properties_by_class()
     for class_number, class_iri in enumerate(view().index.classes(), 1):
         of_class = _address("descriptions.void", f"class-{class_number}")
@@ -156,6 +160,7 @@ def _properties_by_class() -> Iterator[Triple]:
 
 
 def _prefixes() -> Iterator[Triple]:
+    """Yields the prefixes that queries need not declare, as SHACL declarations for editors."""
     for prefix, namespace in KNOWN_PREFIXES.items():
         declaration = _address("descriptions.void", f"prefix-{prefix}")
         yield from _about(_address("protocol.sparql"), ("sh:declare", declaration))

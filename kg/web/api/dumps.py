@@ -18,6 +18,7 @@ _slots = threading.BoundedSemaphore(MAX_AT_ONCE)
 
 @routes.get("/dump.<any(nt, nq):syntax>.gz")
 def download(syntax: str) -> Response:
+    """Streams the gzipped graph, unless the client has this version or too many dumps run."""
     tag, modified = view().stamp.version, view().modified
     if not is_resource_modified(request.environ, tag, last_modified=modified):
         return Response(status=304)
@@ -32,7 +33,7 @@ def download(syntax: str) -> Response:
 
 def _gzipped(opened: Workspace, with_sources: bool) -> Iterator[bytes]:
     """Yields the dump. A failure leaves out gzip's trailer, so no client takes a part for all."""
-    packer = zlib.compressobj(1, wbits=31)
+    packer = zlib.compressobj(1, wbits=31)  # The fastest level, in gzip's container.
     with opened.reading() as view:
         for chunk in dump(view, with_sources=with_sources, progress=lambda *_: None):
             yield packer.compress(chunk)

@@ -35,6 +35,7 @@ def specification() -> Response:
 
 
 def _operation(query: Canned) -> Json:
+    """Describes one canned query as an OpenAPI GET operation."""
     formats = SOLUTIONS if query.form in ("SELECT", "ASK") else GRAPHS
     parameters = [_parameter(parameter) for parameter in query.parameters]
     parameters.append({"name": "format", "in": "query", "schema": {"enum": list(formats)}})
@@ -58,6 +59,7 @@ def _operation(query: Canned) -> Json:
 
 
 def _parameter(parameter: Parameter) -> Json:
+    """Describes a canned query's parameter for OpenAPI, with its JSON type and default."""
     schema: Json = {"type": "string"}
     defaults: list[object] = [text.strip() for text in parameter.default]
     if parameter.type in NUMBERS:

@@ -37,6 +37,7 @@ def blueprint(endpoint: Endpoint) -> Blueprint:
     @routes.route("/sparql/", endpoint="sparql_with_slash", methods=["GET", "POST"])
     @routes.route("/sparql", methods=["GET", "POST"])
     def sparql() -> Response:
+        """Answers a query. A browser gets the editor, and a GET without a query the description."""
         text = _query(endpoint.limits())
         if request.method != "POST" and wants_page():
             return endpoint.edit(text or "", _dataset())
@@ -54,6 +55,7 @@ def blueprint(endpoint: Endpoint) -> Blueprint:
 
 def encoded_size(limits: Limits) -> int:
     """Gives the size in bytes of a request with the longest allowed query, percent-encoded."""
+    # Percent-encoding makes up to three bytes of one, and the other parameters need room too.
     return int(limits.query_kb * 3000) + 65_536
 
 
@@ -80,6 +82,7 @@ def _query(limits: Limits) -> str | None:
 
 
 def _dataset() -> Dataset | None:
+    """Gives the graphs that the request's parameters name, or None for the usual dataset."""
     default, named = (
         tuple(iri for iri in request.values.getlist(name) if iri and iri != RDFLIB_DEFAULT)
         for name in ("default-graph-uri", "named-graph-uri")

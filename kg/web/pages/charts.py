@@ -54,16 +54,16 @@ def bars(columns: Sequence[str], rows: Sequence[Row]) -> list[Bar]:
         return []
     first, last = min(counts), max(counts)
     years = range(first, last + 1) if last - first < MAX_SPAN else sorted(counts)[-MAX_SPAN:]
-    step, top = 100 / max(len(years), MAX_LABELS), max(counts.values())
-    every = math.ceil(len(years) / MAX_LABELS)
+    step, largest = 100 / max(len(years), MAX_LABELS), max(counts.values())
+    label_interval = math.ceil(len(years) / MAX_LABELS)
     return [
         Bar(
             year,
             amount=counts.get(year, 0),
             x=round(step * (at + 0.1), 2),
             width=round(step * 0.8, 2),
-            height=round(max(1, 100 * counts[year] / top), 2) if counts.get(year) else 0,
-            is_labelled=(len(years) - 1 - at) % every == 0,
+            height=round(max(1, 100 * counts[year] / largest), 2) if counts.get(year) else 0,
+            is_labelled=(len(years) - 1 - at) % label_interval == 0,
         )
         for at, year in enumerate(years)
     ]
@@ -84,7 +84,7 @@ def _series(columns: Sequence[str], rows: Sequence[Row]) -> dict[int, int | floa
 
 
 def _are_amounts(numbers: Sequence[float]) -> bool:
-    """Years are no amounts: their bars would all be as long."""
+    """Tells whether numbers suit a bar chart: they are finite, not negative, and not all years."""
     are_years = all(number in YEARS for number in numbers if number)
     return not are_years and all(0 <= number < math.inf for number in numbers)
 
@@ -93,12 +93,16 @@ def ranks(table: Table) -> list[Rank]:
     """Gives a bar for each row of a table that has just a label and an amount."""
     if len(table.columns) != 2 or len(table.numeric) != 1 or len(table.rows) < 2:
         return []
-    at = int(table.columns[1] in table.numeric)
-    amounts = [float(row[at].text or 0) for row in table.rows]
+    amount_column = int(table.columns[1] in table.numeric)
+    amounts = [float(row[amount_column].text or 0) for row in table.rows]
     if not _are_amounts(amounts):
         return []
     return [
-        Rank(row[1 - at].text, row[at].text, round(100 * amount / max(amounts), 2))
+        Rank(
+            row[1 - amount_column].text,
+            row[amount_column].text,
+            round(100 * amount / max(amounts), 2),
+        )
         for row, amount in zip(table.rows, amounts, strict=True)
     ]
 
@@ -109,11 +113,11 @@ def network(coauthors: Sequence[Row], shared: Sequence[Row]) -> Network:
     for row in shared:
         papers[row["publication"]].append(row["coauthor"])
     weights = Counter(frozenset(two) for team in papers.values() for two in combinations(team, 2))
-    left, order = list(coauthors[1:]), list(coauthors[:1])
-    while left:
+    unplaced, order = list(coauthors[1:]), list(coauthors[:1])
+    while unplaced:
         last = order[-1]["coauthor"]
-        closeness = [weights[frozenset((last, row["coauthor"]))] for row in left]
-        order.append(left.pop(closeness.index(max(closeness))))
+        closeness = [weights[frozenset((last, row["coauthor"]))] for row in unplaced]
+        order.append(unplaced.pop(closeness.index(max(closeness))))
     nodes, per_side = [], math.ceil(len(order) / 2)
     for at, row in enumerate(order):
         # Evenly spaced down one side and up the other, so that no two names overlap.

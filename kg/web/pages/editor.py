@@ -32,15 +32,14 @@ LIMIT 20
 
 
 def page(text: str, dataset: Dataset | None) -> Response:
+    """Renders the query editor, with the query's result or error if there is a query."""
     outcome: dict[str, object] = {}
     status = 200
     try:
         outcome = result_values(text, dataset, is_own=True) if text.strip() else {}
     except QueryError as error:
-        status, outcome = (
-            error.status,
-            {"error": responses.shown(error), "place": _place(str(error), text)},
-        )
+        status = error.status
+        outcome = {"error": responses.shown(error), "place": _place(str(error), text)}
     examples = list(schema.examples(view(), workspace().queries()))
     if yasgui := _yasgui():
         yasgui["answer"] = outcome.get("whole_answer")  # So that it need not ask again.
@@ -61,6 +60,7 @@ def answer(text: str, formats: Sequence[str], dataset: Dataset | None) -> Result
         # YASGUI shows its own reply object in place of an empty body.
         return Result(result.body or NO_TRIPLES.encode(), result.media_type)
     html = json.dumps(render_template("notes.html", **notes(text, result))).encode()
+    # The notes go before the closing brace, which spares parsing the whole result.
     return Result(result.body.rstrip()[:-1] + b',"notes":' + html + b"}", result.media_type)
 
 
@@ -96,6 +96,7 @@ def _asset_link(kind: str, source: str) -> dict[str, str]:
 
 @routes.get("/yasgui.<any(js, css):kind>")
 def asset(kind: str) -> Response:
+    """Serves YASGUI's script or style sheet from the local folder that the settings name."""
     source = view().settings.yasgui
     if source in ("cdn", "off"):
         abort(404)

@@ -23,6 +23,8 @@ from kg.web.responses import page
 
 
 class Queries(NamedTuple):
+    """The canned queries behind the list of publications of one type of entity."""
+
     publications: str
     parameter: str  # The one that takes the entity.
     per_year: str = ""  # A list without this has no chart and no filters.
@@ -74,11 +76,13 @@ def listing_page(template: str, entity: Entity, iri: str, own_panels: Panels = d
 
 
 def size_of(volume_iri: str) -> int:
+    """Gives the number of publications in a volume."""
     (row,) = run(f"SELECT (COUNT(*) AS ?n) {{ ?paper dblp:publishedAsPartOf <{volume_iri}> }}")
     return int(row["n"])
 
 
 def publications_of(entity: Entity, iri: str) -> list[Publication]:
+    """Gives all the publications on an entity's page that pass the request's filters."""
     queries = QUERIES[type(entity)]
     return view().publications_in(query_text(queries.publications, **queries.values(iri)))
 
@@ -90,7 +94,7 @@ def filters() -> dict[str, object]:
         typed["inVenue"] = venue_typed(request.args.get("venue", "").strip())
         query = view().catalogue.shipped(QUERIES[Person].publications)
         parsed = as_in_graph(view(), query, {name: [text] for name, text in typed.items()})
-        g.filters = {name: next(iter(its), "") for name, its in parsed.items()}
+        g.filters = {name: next(iter(values), "") for name, values in parsed.items()}
     return dict(g.filters)
 
 
@@ -100,8 +104,8 @@ def venue_typed(text: str) -> str:
         return text
     with suppress(Error):
         return view().iris.of(identify(view(), text, "venues").path)
-    found = search(view(), Search(text, "venue"), MAX_CHOICES).entities
-    if not (hits := [hit(view(), each) for each in found]):
+    venues = search(view(), Search(text, "venue"), MAX_CHOICES).entities
+    if not (hits := [hit(view(), venue) for venue in venues]):
         raise QueryError(f"no venue has {excerpt(text)} in its name; try fewer words")
     if len(hits) > 1:
         abort(page("choices.html", 300, heading="Which venue?", hits=hits, parameter="venue"))
@@ -111,13 +115,23 @@ def venue_typed(text: str) -> str:
 def _narrowing() -> dict[str, object]:
     """Gives what the form shows of the filters: the entities among them by their names."""
     given = filters()
-    iris = {"venue": given["inVenue"], **{n: given[n] for n in ("withAuthor", "withCountry")}}
-    narrowed = {n: hit(view(), e) for n, iri in iris.items() for e in view().entities([str(iri)])}
+    iris = {
+        "venue": given["inVenue"],
+        **{name: given[name] for name in ("withAuthor", "withCountry")},
+    }
+    narrowed = {
+        name: hit(view(), entity)
+        for name, iri in iris.items()
+        for entity in view().entities([str(iri)])
+    }
     return {"narrowed": narrowed, "is_narrowed": any(given.values()), "kind": given["kind"]}
 
 
 def _oldest_year_needed(years: Panel, rows: int) -> object:
-    """Gives the year back to which the list has more than `rows`. Sorting older ones is slow."""
+    """Gives the latest year since which there are more than `rows` publications, or None.
+
+    The list's query can then leave out older ones, which are slow to sort.
+    """
     for row in reversed(years.rows):
         rows -= row["publications"]
         if rows < 0:

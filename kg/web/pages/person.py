@@ -21,6 +21,7 @@ def render(person: Person, iri: str) -> Response:
 
 
 def _panels(person: Person, iri: str) -> dict[str, object]:
+    """Gives what a person's page shows beside the list: venues, co-authors and similar people."""
     coauthors = panel("coauthors", MAX_COAUTHORS, author=iri, **filters())
     among = [str(row["coauthor"]) for row in coauthors.rows]
     shared = panel("coauthor-links", author=iri, among=among).rows if len(among) > 1 else []
@@ -39,12 +40,17 @@ def _edited_without_record(iri: str) -> Panel:
     """Gives the volumes that are known only from their papers. The others are in the list."""
     edited = panel("edited-by", PAGE_SIZE, editor=iri)
     entities = view().entities(row["publication"] for row in edited.rows)
-    shown = {view().iris.of(v.path) for v in entities if isinstance(v, Volume) and _is_wanted(v)}
+    shown = {
+        view().iris.of(v.path) for v in entities if isinstance(v, Volume) and _passes_filters(v)
+    }
     return replace(edited, rows=[row for row in edited.rows if row["publication"] in shown])
 
 
-def _is_wanted(volume: Volume) -> bool:
-    """Such a volume has only a year, a kind and a venue, so any other filter leaves it out."""
+def _passes_filters(volume: Volume) -> bool:
+    """Tells whether a volume without a record passes the request's filters.
+
+    Such a volume has only a year, a kind and a venue, so any other filter leaves it out.
+    """
     given = {name: str(value) for name, value in filters().items() if value}
     year = volume.container.year or 0
     tests: dict[str, Callable[[str], bool]] = {
@@ -59,6 +65,7 @@ def _is_wanted(volume: Volume) -> bool:
 
 
 def _similar(iri: str) -> Panel:
+    """Gives the people who may be this person, the first few with some of their papers."""
     similar = panel("similar-people", TOP, person=iri)
     as_authors(similar, "other")
     for row in similar.rows[:SAMPLED_PEOPLE]:

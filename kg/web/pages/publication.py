@@ -40,13 +40,13 @@ def render(publication: Publication, iri: str) -> Response:
         creators=panel("authors-in-order", publication=iri),
         kinds=KIND_NAMES,
         institutions=[hit(view(), institution) for institution in institutions if institution],
-        marks={view().iris.of(path): each.mark for path, each in signed},
+        marks={view().iris.of(path): author.mark for path, author in signed},
         references=_references(publication),
         is_volume_named=volume
         and text_key(hit(view(), volume).label) != text_key(cited.work.venue),
         order_unknown=ORDER_UNKNOWN,
         volume=volume and hit(view(), volume),
-        related={heading: with_publications(each) for heading, each in related.items()},
+        related={heading: with_publications(listed) for heading, listed in related.items()},
         explanation=explain(view(), publication),
         bibtex="".join(bibliography([cited], "bibtex")),
         tags=citation_tags(cited.work),
@@ -58,11 +58,11 @@ def _references(publication: Publication) -> list[tuple[Publication | None, str,
     """Gives for each cited work our publication, the source's text and the DOI, where known."""
     works = publication.cited_works
     listed = zip(publication.work.reference_list, publication.referenced, strict=True)
-    keys = distinct([*(path or each.key for each, path in listed), *works])
+    keys = distinct([*(path or reference.key for reference, path in listed), *works])
     known = {
-        e.path: view().as_shown(e)
-        for e in view().index.entities(keys)
-        if isinstance(e, Publication)
+        entity.path: view().as_shown(entity)
+        for entity in view().index.entities(keys)
+        if isinstance(entity, Publication)
     }
     return [
         (known.get(key), works.get(key, ""), key[4:] if key[:4] == "doi:" else "") for key in keys

@@ -33,14 +33,15 @@ def gallery_page(queries: list[Canned]) -> Response:
 def filled_in(query: Canned) -> str:
     """Gives the query's SPARQL with the values of the request's parameters."""
     values = {
-        name: each
-        for name, each in request.args.lists()
+        name: texts
+        for name, texts in request.args.lists()
         if name not in RESERVED and not TRACKING.match(name)
     }
     return bound_text(view(), query, values)
 
 
 def form_page(query: Canned) -> Response:
+    """Renders a canned query's form, with its result if the parameters allow it to be run."""
     values = {
         "query": query,
         "kinds": narrows(query.text) and KIND_NAMES,

@@ -24,9 +24,9 @@ def of_person(person: Person, iri: str) -> dict[str, object]:
 def of_publication(entity: Publication, iris: Iris) -> dict[str, object]:
     work = entity.work
     authors = [
-        {"@type": _agent_type(each.name), "@id": iris.of(path), "name": str(each.name)}
-        | _affiliations(entity, each.name, iris)
-        for each, path in zip(work.authors, entity.authors, strict=True)
+        {"@type": _agent_type(author.name), "@id": iris.of(path), "name": str(author.name)}
+        | _affiliations(entity, author.name, iris)
+        for author, path in zip(work.authors, entity.authors, strict=True)
     ]
     series = "Periodical" if work.kind is Kind.ARTICLE else "CreativeWorkSeries"
     venue = {"@type": series, "@id": iris.of(entity.venue), "name": work.venue}
@@ -45,10 +45,11 @@ def of_publication(entity: Publication, iris: Iris) -> dict[str, object]:
 
 
 def _affiliations(entity: Publication, name: Name, iris: Iris) -> dict[str, object]:
+    """Gives the `affiliation` property of one of a publication's authors, or {} for none."""
     places = [
-        {"@type": "Organization", "@id": iris.of(path), "name": each.name}
-        for each, path in zip(entity.work.affiliations, entity.institutions, strict=True)
-        if path and name_block(name) in each.signers
+        {"@type": "Organization", "@id": iris.of(path), "name": affiliation.name}
+        for affiliation, path in zip(entity.work.affiliations, entity.institutions, strict=True)
+        if path and name_block(name) in affiliation.signers
     ]
     return {"affiliation": places} if places else {}
 
@@ -58,5 +59,6 @@ def _agent_type(name: Name) -> str:
 
 
 def _thing(kind: str, iri: str, **fields: object) -> dict[str, object]:
+    """Gives a schema.org object of a type, without its empty fields."""
     head: dict[str, object] = {"@context": "https://schema.org", "@type": kind, "@id": iri}
     return head | {name: value for name, value in fields.items() if value}

@@ -33,7 +33,10 @@ TYPES = {
 
 @routes.get("/search")
 def results() -> Response:
-    text, kind, years, name = (request.args.get(n, "") for n in ("q", "kind", "years", "venue"))
+    """Answers a search as a page, or as JSON for suggestions. A DOI leads straight to its page."""
+    text, kind, years, venue_name = (
+        request.args.get(parameter, "") for parameter in ("q", "kind", "years", "venue")
+    )
     number = positive_parameter("page", 1)
     size = min(positive_parameter("pageSize", SIZE), MAX_SIZE)
     if kind == "keyword":
@@ -41,7 +44,11 @@ def results() -> Response:
     opened, error, venue = view(), "", None
     entities, corrected = list[Entity](), ""
     try:
-        venue = identify(opened, venue_typed(name.strip()), "venues") if name.strip() else None
+        venue = (
+            identify(opened, venue_typed(venue_name.strip()), "venues")
+            if venue_name.strip()
+            else None
+        )
         wanted = Search(text, kind, years_in(years), venue.path if venue else "")
         entities, corrected = search(opened, wanted, size + 1, (number - 1) * size)
     except Error as failure:
@@ -50,11 +57,11 @@ def results() -> Response:
     if request.args.get("format") == "json":
         if error:
             abort(400, error)
-        return jsonify([asdict(each) | {"page": href(each.iri)} for each in hits])
+        return jsonify([asdict(match) | {"page": href(match.iri)} for match in hits])
     if len(entities) == 1 and by_doi(opened, text):
         return redirect(page_of(entities[0].path), 303)
     publications = [
-        opened.as_shown(each) if isinstance(each, Publication) else None for each in entities
+        opened.as_shown(entity) if isinstance(entity, Publication) else None for entity in entities
     ]
     return page(
         "search.html",

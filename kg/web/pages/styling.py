@@ -12,6 +12,7 @@ TURNS = threading.Semaphore(2)  # Each takes a process, which no worker's limit 
 
 
 def styled_list(publications: list[Publication], style: str, owner: Entity) -> list[Reference]:
+    """Formats the publications in a citation style, waiting for a turn if the server is busy."""
     seconds = view().settings.limits.timeout
     if not TURNS.acquire(timeout=seconds):
         raise QueryError("the server is busy; try again", 503)

@@ -28,7 +28,7 @@ def table_of(columns: Sequence[str], rows: Sequence[Row], *, is_tidy: bool = Tru
     """Makes a table of rows. A tidy one drops columns that repeat the link before them."""
     iris = {value for row in rows for value in row.values() if isinstance(value, Iri)}
     hits = (hit(view(), entity) for entity in view().entities(iris))
-    labels = {each.iri: each.label for each in hits}
+    labels = {entity_hit.iri: entity_hit.label for entity_hit in hits}
     redundant = _repeating_columns(columns, rows, labels) if is_tidy else set()
     shown = [name for name in columns if name not in redundant]
     numeric = {n for n in shown if all(type(row[n]) in (int, float, NoneType) for row in rows)}
@@ -54,6 +54,7 @@ def _repeating_columns(
 
 
 def _cell(value: object, labels: dict[str, str]) -> Cell:
+    """Gives a value's text for a table, and for an IRI also the address that it links to."""
     if isinstance(value, bool):
         return Cell(str(value).lower())
     if not isinstance(value, Iri):

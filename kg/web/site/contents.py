@@ -27,6 +27,7 @@ class Contents:
 
 
 def contents_of(view: View) -> Contents:
+    """Chooses the site's papers (the members', if there are members) and sorts them into lists."""
     people = members_of(view)
     members = {person.path for person in people}
     papers, left_out = list[Publication](), list[Publication]()
@@ -43,7 +44,9 @@ def contents_of(view: View) -> Contents:
                 lists[section][path].append(paper)
     if not members:  # Most authors and keywords of a large collection have one paper.
         for section in ("people", "keywords"):
-            lists[section] = {path: own for path, own in lists[section].items() if len(own) > 1}
+            lists[section] = {
+                path: listed for path, listed in lists[section].items() if len(listed) > 1
+            }
         labels = {path: labels[path] for section in lists.values() for path in section}
     people = [person for person in people if person.path in lists["people"]]
     entities = {e.path: e for e in view.index.entities([*lists["people"], *lists["venues"]])}

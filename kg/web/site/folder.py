@@ -18,7 +18,10 @@ Listing = dict[str, int | None]  # The checksum of each file, by its name.
 
 
 def update(folder: Path, files: Iterable[tuple[str, bytes]], destination: Destination) -> int:
-    """Gives the number of files that changed. They all change at once where the system allows."""
+    """Writes the site's files into the folder, and gives the number that changed or were removed.
+
+    They all change at once where the system allows. Files that the user edited are archived first.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     folder = folder.resolve()
     twin = folder.with_name(f".{folder.name}{STAGING}")
@@ -80,7 +83,9 @@ def _stage(
 
 
 def _put_in_place(folder: Path, changed: Sequence[str], before: Listing, names: Listing) -> None:
-    # So that the next run can finish after a crash, when a file may be the old one or the new.
+    """Moves the staged files into the folder, deletes obsolete ones, and updates the listing."""
+    # The changed files are first listed without checksums. After a crash, the next run then knows
+    # that they are ours, whether they are old or new.
     _write_listing(folder, before | dict.fromkeys(changed))
     for number, name in enumerate(changed):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -78,13 +78,14 @@ class Site:
         )
 
     def files(self) -> Iterator[File]:
+        """Yields the name and content of every file of the site."""
         papers = self._contents.papers
         for paper in papers:
             yield self._publication(paper)
         for section, heading in self._contents.headings.items():
             yield from self._section(section, heading)
-        selected = [each for each in papers if Showcase.of(each.work).is_selected]
-        newest = [each for each in papers[:NEWEST] if each not in selected]
+        selected = [paper for paper in papers if Showcase.of(paper.work).is_selected]
+        newest = [paper for paper in papers[:NEWEST] if paper not in selected]
         shown = {"selected": selected, "papers": newest, "members": self._contents.members}
         yield self._page("index", "home", total=len(papers), **shown)
         yield self._page(
@@ -95,8 +96,11 @@ class Site:
         yield self._page("search", "search")
         yield from self._redirects()
         for name in ASSETS:
-            own = self._workspace / "static" / name
-            yield f"static/{name}", (own if own.is_file() else WEB / "static" / name).read_bytes()
+            override = self._workspace / "static" / name
+            yield (
+                f"static/{name}",
+                (override if override.is_file() else WEB / "static" / name).read_bytes(),
+            )
         yield from data_files(self._view, self._contents, self._bibtex)
         yield from ((name, path.read_bytes()) for name, path in self.assets.copies.items())
         yield ".nojekyll", b""  # Or GitHub Pages would leave out the names that start with "_".
@@ -104,20 +108,23 @@ class Site:
 
     def notes(self) -> Iterator[str]:
         """Says what the site lacks."""
-        if titles := [excerpt(each.work.label) for each in self._contents.left_out]:
-            yield f"left out {counted(len(titles), 'publication')} by no member: {_some(titles)}"
+        if titles := [excerpt(paper.work.label) for paper in self._contents.left_out]:
+            publications = counted(len(titles), "publication")
+            yield f"left out {publications} by no member: {_first_few(titles)}"
         if missing := self.assets.missing:
             advice = "put PDFs, slides and pictures beside their source, or set `assets` in kg.toml"
-            yield f"could not copy {counted(len(missing), 'file')}: {_some(missing)}; {advice}"
+            yield f"could not copy {counted(len(missing), 'file')}: {_first_few(missing)}; {advice}"
         if kept := self.assets.kept:
             advice = "to take one down, delete it from the site, or its field from the entry"
-            files = f"{counted(len(kept), 'missing file')}: {_some(kept)}"
+            files = f"{counted(len(kept), 'missing file')}: {_first_few(kept)}"
             yield f"kept the published copy of {files}; {advice}"
 
     def _page_of(self, path: str, extension: str = "html") -> str:
+        """Gives the relative link to a page, or "" if the site has no such page."""
         return f"{self._root}{path}.{extension}" if path in self._pages else ""
 
     def _file_of(self, paper: Publication, file: str) -> str:
+        """Gives the link to a file that a paper names, or "" if it could not be copied."""
         if file.startswith("/"):  # A page of the lab's own site.
             return quote(file)
         return self._root + quote(name) if (name := self.assets.name(paper, file)) else ""
@@ -134,6 +141,7 @@ class Site:
         return self._page(paper.path, "publication", **values)
 
     def _section(self, section: str, heading: str) -> Iterator[File]:
+        """Yields the lists of a section such as people, their BibTeX files, and its directory."""
         rows = []
         for path, papers in self._contents.lists[section].items():
             label, entity = self._contents.labels[path], self._contents.entities.get(path)
@@ -158,11 +166,13 @@ class Site:
         return "publications.nt.gz", gzip.compress(lines.encode(), 6, mtime=0)
 
     def _redirects(self) -> Iterator[File]:
+        """Yields a page for each retired path, which leads to the page that has replaced it."""
         for old in redirects.retired(self._view.index):
             if (new := self._view.successor(old)) in self._pages:
                 yield self._page(old, "moved", successor=new)
 
     def _sitemaps(self) -> Iterator[File]:
+        """Yields the sitemap, in parts with an index if long, unless the base IRI is local."""
         # A sitemap wants whole addresses, which only a base_iri of the site's own can give.
         base = self._view.iris.base
         if urlsplit(base).hostname in ("localhost", "127.0.0.1"):
@@ -179,7 +189,7 @@ class Site:
             yield "sitemap.xml", index.encode()
 
 
-def _some(names: list[str]) -> str:
+def _first_few(names: list[str]) -> str:
     return ", ".join(names[:MAX_NAMED]) + (", …" if names[MAX_NAMED:] else "")
 
 

@@ -1,4 +1,7 @@
-"""The data that the site's pages load when they need it. Scripts also load from a plain folder."""
+"""The data that the site's pages load when they need it.
+
+It is written as scripts, because a page opened from a plain folder may not fetch JSON.
+"""
 
 import json
 from collections.abc import Iterator
@@ -16,13 +19,15 @@ from kg.web.site.contents import Contents
 def data_files(
     view: View, contents: Contents, bibtex: dict[str, str]
 ) -> Iterator[tuple[str, bytes]]:
-    """Each file has a publication once, however many lists it is in."""
+    """Yields the scripts with the search entries, the BibTeX and the references in each style."""
     with ThreadPoolExecutor() as pool:
         styled = pool.map(lambda style: references(contents.papers, style), STYLES)
         yield _script("entries", list(_entries(view, contents)))
         yield _script("bibtex", bibtex)
-        for style, its in zip(STYLES, styled, strict=True):
-            texts = ((r.publication.path, r.label, r._replace(label="").text("html")) for r in its)
+        for style, in_style in zip(STYLES, styled, strict=True):
+            texts = (
+                (r.publication.path, r.label, r._replace(label="").text("html")) for r in in_style
+            )
             yield _script(style, list(texts))
 
 
@@ -33,16 +38,16 @@ def _entries(view: View, contents: Contents) -> Iterator[tuple[str, str, str, st
         yield path, shown.label, shown.detail, with_spellings(kind_of(entity).names(entity))
     for paper in contents.papers:
         work, shown = paper.work, hit(view, paper)
-        people = (str(each.name) for each in (*work.authors, *work.editors))
-        own = Showcase.of(work)
-        venues = work.venue, contents.labels.get(paper.venue, ""), own.abbreviation
+        people = (str(signature.name) for signature in (*work.authors, *work.editors))
+        showcase = Showcase.of(work)
+        venues = work.venue, contents.labels.get(paper.venue, ""), showcase.abbreviation
         texts = (
             work.label,
             *people,
             *venues,
             str(work.year or ""),
             *work.keywords,
-            *own.awards,
+            *showcase.awards,
             *(id.partition(":")[2] for id in work.identifiers if id.startswith(("doi:", "arxiv:"))),
         )
         yield paper.path, shown.label, shown.detail, with_spellings(texts)

@@ -39,7 +39,7 @@ class Editor:
         self.repeats: dict[str, str] = {}  # The source that each held-back upload repeats.
         self.saved_by_form: dict[str, set[str]] = {}  # The fields that each form has saved.
         self._workspace = workspace
-        self._workspace.progress = self._note
+        self._workspace.progress = self._note_progress
         self._writer = ThreadPoolExecutor(1)
         self._last: Future[None] | None = None
 
@@ -53,10 +53,12 @@ class Editor:
             return f"Working… {self.state.doing}"
         return "A command is changing the workspace…" if is_locked(self._workspace.folder) else ""
 
-    def _note(self, doing: str, done: int, total: int) -> None:
+    def _note_progress(self, doing: str, done: int, total: int) -> None:
         self.state.doing = f"{doing}: {done / total:.0%}" if total > 0 else doing
 
     def _start(self, change: Callable[[Write], object]) -> Future[None]:
+        """Queues a write on the writer's thread. Its report or its error ends up in `state`."""
+
         def run() -> None:
             try:
                 self.state = State(report=self._workspace.write(change))
@@ -72,7 +74,9 @@ class Editor:
         """Adds uploads, and a pasted text: DOIs, URLs and harvests, or else a file's content."""
         folder = self._workspace.folder
         sources = [str(uploads.keep(folder, name, stream)) for name, stream in files]
-        lines = [_remote(line.strip()) for line in pasted.strip().splitlines() if line.strip()]
+        lines = [
+            _as_remote_source(line.strip()) for line in pasted.strip().splitlines() if line.strip()
+        ]
         if all(lines):
             sources += lines
         else:
@@ -90,6 +94,8 @@ class Editor:
         self._add([upload])
 
     def _add(self, sources: list[str]) -> None:
+        """Queues a lenient write that adds the sources."""
+
         def change(write: Write) -> None:
             write.intake.is_lenient = True
             write.intake.add(dict.fromkeys(sources))
@@ -120,7 +126,10 @@ class Editor:
 
 
 def _repeats(view: View, paths: Iterable[str]) -> dict[str, str]:
-    """Finds the files that have the bytes of another source, which a review would count twice."""
+    """Maps each file to the source or earlier file with the same bytes, if there is one.
+
+    Adding such a file would make a literature review count its records twice.
+    """
     copies, stored = Copies(view.folder), view.manifest.stored
     added, repeats = {source.location for source in stored}, {}
     earlier: dict[bytes, str] = {}
@@ -133,8 +142,8 @@ def _repeats(view: View, paths: Iterable[str]) -> dict[str, str]:
     return repeats
 
 
-def _remote(text: str) -> str:
-    """Gives the DOI, harvest or URL that a line is, and never a path on this machine."""
+def _as_remote_source(text: str) -> str:
+    """Gives a pasted line as a DOI, harvest or URL to add, or else "", as for a local path."""
     is_doi = text.lower().startswith(("10.", "doi:", "https://doi.org/")) and " " not in text
     given = f"doi:{clean_doi(text)}" if is_doi and clean_doi(text) else short_form(text)
     given = given or (text if re.fullmatch(r"https?://\S+", text) else "")

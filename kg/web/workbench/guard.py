@@ -12,11 +12,14 @@ MAX_UPLOAD = 60_000_000
 
 
 def install(app: Flask, secret: str) -> None:
+    """Makes every workbench request need the secret, and every change come from our own pages."""
+
     def is_secret(text: str) -> bool:
         return compare_digest(text.encode(errors="replace"), secret.encode())
 
     @app.before_request
     def check() -> Response | None:
+        """Trades the token in the address for a cookie, and refuses requests without the cookie."""
         if request.blueprint != "workbench":
             return None
         cookie = f"kg-{urlsplit(request.host_url).port}"  # Browsers share cookies between ports.

@@ -43,6 +43,7 @@ def _is_from_script() -> bool:
 
 @routes.errorhandler(Error)
 def refused(error: Error) -> Response:
+    """Shows an error as plain text to the workbench's script, and as a page to a browser."""
     if _is_from_script():
         return Response(str(error), 400, mimetype="text/plain")
     return page("error.html", 400, message=str(error), heading="That cannot be done")
@@ -68,6 +69,7 @@ def confirm_removal() -> Response:
 
 @routes.post("/sources")
 def change_sources() -> Response:
+    """Takes a form of the sources page: removes, refreshes or adds sources."""
     if "remove" in request.form:
         editor().remove(view(), request.form["remove"])
     elif "again" in request.form:
@@ -76,7 +78,7 @@ def change_sources() -> Response:
         editor().refresh()
     else:
         files = [
-            (each.filename, each.stream) for each in request.files.getlist("files") if each.filename
+            (file.filename, file.stream) for file in request.files.getlist("files") if file.filename
         ]
         editor().add(view(), files, request.form.get("text", ""))
     return redirect(url_for(".sources"), 303)
@@ -96,15 +98,16 @@ def verify() -> Response:
 
 @routes.get("/review")
 def review() -> Response:
-    return _ask("Doubts", open_doubts)
+    return _pairs_page("Doubts", open_doubts)
 
 
 @routes.get("/merges")
 def merges() -> Response:
-    return _ask("Merges", open_merges)
+    return _pairs_page("Merges", open_merges)
 
 
-def _ask(heading: str, open_pairs: Callable[[View, str], Pairs]) -> Response:
+def _pairs_page(heading: str, open_pairs: Callable[[View, str], Pairs]) -> Response:
+    """Renders one page of pairs for the user to judge as the same or different."""
     listed = page_of(open_pairs(view(), request.args.get("kind", "")), QUEUED)
     values = {"pairs": [pair() for pair in listed.items], "id_of": id_of, "table_for": table_for}
     return page("workbench/pairs.html", heading=heading, listed=listed, **values)
@@ -112,6 +115,7 @@ def _ask(heading: str, open_pairs: Callable[[View, str], Pairs]) -> Response:
 
 @routes.post("/answers")
 def answer() -> Response:
+    """Records the decision that the user chose for a pair."""
     editor().decide(decision_in(request.form.get("decision", "")))
     return _done(url_for(".review"))
 
@@ -122,6 +126,7 @@ def entity() -> Response:
 
 
 def _entity_page(iri: str, error: str = "") -> Response:
+    """Renders the page on which an entity is corrected, merged or split, with any error."""
     chosen = identify(view(), iri)
     values: dict[str, Any] = {
         "explanation": explain(view(), chosen),
@@ -133,15 +138,16 @@ def _entity_page(iri: str, error: str = "") -> Response:
 
 
 def _present_values(entity: Entity) -> dict[str, str]:
+    """Gives the current value of each field of the entity that the user can correct."""
     shown = view().as_shown(entity) if isinstance(entity, Publication) else entity
     return kind_of(entity).fixable(shown)
 
 
 @routes.post("/decisions")
 def decide() -> Response:
-    """Takes a form of an entity's page."""
+    """Records the merge, split or correction that a form on an entity's page submits."""
     form, action = request.form, request.form.get("action", "")
-    ids = [each for each in form.getlist("id") if each.strip()]
+    ids = [id for id in form.getlist("id") if id.strip()]
     if action not in ACTIONS or not ids:
         raise Error("that is no decision")
     fields = _changes(identify(view(), ids[0])) if action == "fix" else {}
@@ -173,21 +179,24 @@ def _changes(entity: Entity) -> dict[str, str]:
 
 
 def _done(next_page: str) -> Response:
+    """Confirms a change: with an empty response to the script, or a redirect to a browser."""
     return Response(status=204) if _is_from_script() else redirect(next_page, 303)
 
 
 @routes.get("/history")
 def history() -> Response:
+    """Lists the decisions, the newest first, and says why any of them no longer applies."""
     is_busy, listed = editor().is_busy, page_of(list(view().index.decisions().items())[::-1])
     made = [
-        (id_of(each), each, seen_in(view(), each), is_lapsed and why_lapsed(view(), each))
-        for each, is_lapsed in listed.items
+        (id_of(entry), entry, seen_in(view(), entry), is_lapsed and why_lapsed(view(), entry))
+        for entry, is_lapsed in listed.items
     ]
     return page("workbench/history.html", reloads=is_busy, made=made, listed=listed)
 
 
 @routes.post("/undo")
 def undo() -> Response:
+    """Takes back a decision, and returns to the queue of pairs it came from, or to the history."""
     editor().undo(request.form.get("decision", ""))
     queue = request.form.get("queue", "")
     is_queue = queue.partition("?")[0] in (url_for(".review"), url_for(".merges"))
@@ -196,7 +205,10 @@ def undo() -> Response:
 
 @routes.get("/publications.<extension>")
 def download(extension: str) -> Response:
-    name = next((name for name, each in FORMATS.items() if each.extension == extension), None)
+    """Exports all publications in the extension's format, once pending changes are written."""
+    name = next(
+        (name for name, candidate in FORMATS.items() if candidate.extension == extension), None
+    )
     if name is None:
         abort(404)
     editor().wait()

@@ -19,7 +19,10 @@ class Column(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """Both answers are worded when the pair is shown, so each is about what the user saw."""
+    """Two things to compare, with the decision to record for each answer.
+
+    Both decisions are made up when the pair is shown, so they refer to what the user saw.
+    """
 
     why: str
     columns: list[Column]
@@ -31,17 +34,21 @@ Pairs = list[Callable[[], Pair]]  # Only those on the page are worked out.
 
 
 def open_doubts(view: View, noun: str) -> Pairs:
+    """Gives the doubts about one type of entity, or all for "", as functions that build a Pair."""
+
     def pair(why: str, iris: list[str]) -> Pair:
         entities = view.entities(iris)
         columns = [Column(hit(view, entity), explain(view, entity).fields) for entity in entities]
-        return Pair(why, columns, *(about_entities(view, a, entities) for a in ("merge", "split")))
+        return Pair(
+            why, columns, *(about_entities(view, action, entities) for action in ("merge", "split"))
+        )
 
     wanted = (doubt for doubt in doubts(view) if noun in ("", doubt.left.type))
-    return [partial(pair, each.why, [each.left.iri, each.right.iri]) for each in wanted]
+    return [partial(pair, doubt.why, [doubt.left.iri, doubt.right.iri]) for doubt in wanted]
 
 
 def open_merges(view: View, noun: str) -> Pairs:
-    """Gives the weakest first."""
+    """Gives the merges open to review, the least likely first, as functions that build a Pair."""
 
     def pair(path: str, merge: Reason) -> Pair:
         (entity,), names = view.index.entities([path]), (merge.left, merge.right)
@@ -69,5 +76,5 @@ def _part(view: View, entity: Entity, name: str) -> Column:
     fields = {"name": name}
     if isinstance(entity, Person):
         signed = (m for m in view.index.signatures_of(entity) if str(m.signature.name) == name)
-        fields["signed"] = described(view, [each.publication_path for each in signed])
+        fields["signed"] = described(view, [mention.publication_path for mention in signed])
     return Column(Hit(whole.iri, whole.type, name, f"now in {whole.label}"), fields)
