@@ -14,6 +14,7 @@ SERVICES = {
 
 
 def service_of(location: str) -> Service | None:
+    """Gives the service that a location such as "orcid:0000-…" names, or None for any other."""
     return SERVICES.get(location.partition(":")[0]) if ":" in location else None
 
 

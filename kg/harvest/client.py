@@ -5,17 +5,18 @@ import os
 import re
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from kg.errors import Error
-from kg.harvest.service import ARXIV_INTERVAL, Service
 from kg.settings import Settings
 
 TIMEOUT_SECONDS = 300
-MAX_BACKOFF = 600
-MAX_URL = 500
+ARXIV_INTERVAL = 3  # Seconds. It holds for all of arXiv's interfaces together.
+MAX_BACKOFF = 600  # Seconds.
+MAX_URL = 500  # Characters. A longer request is sent as a form, if the service takes one.
 FORM = "application/x-www-form-urlencoded"
 _next_turn: dict[str, float] = {}
 
@@ -26,6 +27,20 @@ def wait_for_turn(service: str, interval: float) -> None:
     _next_turn[service] = time.monotonic() + interval
 
 
+@dataclass(frozen=True)
+class Endpoint:
+    """What a client must know of a service: its pace, its API key and its use of HTTP."""
+
+    name: str
+    _: KW_ONLY
+    interval: float  # Seconds between requests.
+    key_variable: str = ""  # The environment variable that holds the API key.
+    key_header: tuple[str, str] = ("Authorization", "Bearer ")  # Its name, and the key's prefix.
+    also_accept: tuple[int, ...] = ()  # The HTTP errors whose body is a reply all the same.
+    also_retry: tuple[int, ...] = ()  # The HTTP errors that only mean that it is busy.
+    takes_post: bool = False  # Whether a long request goes as a form.
+
+
 class Reply(NamedTuple):
     data: bytes
     headers: Mapping[str, str]
@@ -33,7 +48,9 @@ class Reply(NamedTuple):
 
 
 class Client:
-    def __init__(self, service: Service, settings: Settings) -> None:
+    """Sends the requests to one service, with its API key and no faster than it allows."""
+
+    def __init__(self, service: Endpoint, settings: Settings) -> None:
         self.settings, self.contact = settings, settings.services.contact
         self.key = os.environ.get(service.key_variable, "").strip()
         self._service, self._interval = service, service.interval
@@ -60,14 +77,14 @@ class Client:
         """
         from kg.http import RequestError, retried
 
-        is_own = path.startswith("/")
-        url = _with_query(self._base + path.rstrip("/") if is_own else path, query or {})
+        is_on_service = path.startswith("/")
+        url = _with_query(self._base + path.rstrip("/") if is_on_service else path, query or {})
         fetch = partial(self._fetch, url)
         if self._service.takes_post and len(url) > MAX_URL:
             address, _, form = url.partition("?")
             fetch = partial(self._fetch, address, form=form.encode())
         header, prefix = self._service.key_header
-        secret = {header: prefix + self.key} if is_own and self.key and header else {}
+        secret = {header: prefix + self.key} if is_on_service and self.key and header else {}
         try:
             return retried(
                 lambda: fetch(parse, headers, secret),
@@ -86,12 +103,14 @@ class Client:
         secret: Mapping[str, str],
         form: bytes | None = None,
     ) -> Reply:
+        """Waits for the service's turn, sends one request, and gives the parsed reply."""
         from kg import http
 
         is_arxiv = f".{urlsplit(url).hostname}".endswith(".arxiv.org")  # Also by OAI-PMH.
-        wait_for_turn(
-            *(("arxiv", ARXIV_INTERVAL) if is_arxiv else (self._service.name, self._interval))
-        )
+        if is_arxiv:
+            wait_for_turn("arxiv", ARXIV_INTERVAL)
+        else:
+            wait_for_turn(self._service.name, self._interval)
         headers = {**headers, "User-Agent": http.user_agent(self.contact)}
         with http.request(
             "POST" if form else "GET",
@@ -113,7 +132,7 @@ class Client:
             raise http.RequestError(url, "sent a reply that is cut short or garbled") from None
 
     def _adjust_pace(self, headers: Mapping[str, str]) -> None:
-        """Follows Crossref's stated rate, and Zotero's Backoff."""
+        """Adapts the wait between requests to Crossref's rate headers and Zotero's Backoff."""
         limit, backoff = headers.get("x-rate-limit-limit", ""), headers.get("backoff", "")
         if limit.isdecimal() and int(limit) and headers.get("x-rate-limit-interval") == "1s":
             self._interval = 1 / int(limit)
@@ -122,15 +141,18 @@ class Client:
 
 
 def _parse_xml(data: bytes) -> Any:
-    """Takes a whole document even with stray characters, which cost at most their own record."""
+    """Gives the root of an XML reply, and raises ValueError if the reply is cut short.
+
+    The parser recovers from stray characters, so that they spoil at most one record. It would also
+    accept half a document, which is why the root's end is looked for in the bytes.
+    """
     from lxml import etree
 
     parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, recover=True)
     root = etree.fromstring(data, parser)
     name = "" if root is None else etree.QName(root).localname
-    if not (
-        name and re.search(rf"(?:</(?:\w+:)?{name}\s*|<{name}\b[^<>]*/)>".encode(), data[-5000:])
-    ):
+    root_end = rf"(?:</(?:\w+:)?{name}\s*|<{name}\b[^<>]*/)>".encode()
+    if not (name and re.search(root_end, data[-5000:])):
         raise ValueError
     return root
 

@@ -11,6 +11,7 @@ VOLATILE = {"indexed": 0, "score": 0}
 
 
 def pages(run: Run) -> Iterator[Page]:
+    """Yields the works that match the filter; in an update, those indexed since the last run."""
     run.is_update = bool(run.mark)
     wanted = f"{run.what},from-index-date:{run.mark}" if run.is_update else run.what
     # Indexing lags, so updates overlap by a day.

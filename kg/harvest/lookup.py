@@ -3,22 +3,25 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from kg.harvest import arxiv, dblp
+from kg.harvest.arxiv import feed
+from kg.harvest.client import Client
+from kg.harvest.dblp import titled
 from kg.harvest.service import Service
-
-if TYPE_CHECKING:
-    from kg.harvest.client import Client
 
 MAX_FILTER = 3600  # Characters. Crossref and OpenAlex refuse a request line of over 4,096.
 CSL = "application/vnd.citationstyles.csl+json"
 HITS = 3
+# The Handle System's codes: 1 is success, 200 a DOI without a URL, and 100 an unknown DOI.
+EXISTS_BY_RESPONSE_CODE = {1: True, 200: True, 100: False}
 
 
 def batches(ids: Iterable[str], size: int) -> Iterator[list[str]]:
-    """A comma or a bar would end a filter's value, so such an id is in no batch."""
+    """Yields the ids in lists of at most `size`, each short enough for one request's filter.
+
+    An id with a comma or a bar is left out, since that character would end the filter's value.
+    """
     batch, length = list[str](), 0
     for id in (id for id in ids if "," not in id and "|" not in id):
         cost = len(quote(f"doi:{id},", safe=""))
@@ -27,52 +30,52 @@ def batches(ids: Iterable[str], size: int) -> Iterator[list[str]]:
             batch, length = [], 0
         batch.append(id)
         length += cost
-    yield from [batch] if batch else []
+    if batch:
+        yield batch
 
 
-def crossref_dois(client: "Client", dois: Sequence[str]) -> list[bytes]:
+def crossref_dois(client: Client, dois: Sequence[str]) -> list[bytes]:
     return _crossref(client, {"filter": ",".join(f"doi:{doi}" for doi in dois), "rows": len(dois)})
 
 
-def crossref_search(client: "Client", reference: str) -> list[bytes]:
+def crossref_search(client: Client, reference: str) -> list[bytes]:
     return _crossref(client, {"query.bibliographic": reference, "rows": HITS})
 
 
-def _crossref(client: "Client", query: dict[str, object]) -> list[bytes]:
+def _crossref(client: Client, query: dict[str, object]) -> list[bytes]:
     reply = client.json("/works", query | {"mailto": client.contact}).content
     return [json.dumps(item).encode() for item in reply["message"]["items"]]
 
 
-def openalex_dois(client: "Client", dois: Sequence[str]) -> list[bytes]:
+def openalex_dois(client: Client, dois: Sequence[str]) -> list[bytes]:
     return _openalex(client, {"filter": f"doi:{'|'.join(dois)}", "per_page": 100})
 
 
-def openalex_search(client: "Client", title: str) -> list[bytes]:
+def openalex_search(client: Client, title: str) -> list[bytes]:
     return _openalex(client, {"search.title": title, "per_page": HITS})
 
 
-def _openalex(client: "Client", query: dict[str, object]) -> list[bytes]:
+def _openalex(client: Client, query: dict[str, object]) -> list[bytes]:
     return [json.dumps(work).encode() for work in client.json("/works", query).content["results"]]
 
 
-def arxiv_ids(client: "Client", ids: Sequence[str]) -> list[bytes]:
-    reply = arxiv.feed(client, {"id_list": ",".join(ids), "max_results": len(ids)})
+def arxiv_ids(client: Client, ids: Sequence[str]) -> list[bytes]:
+    reply = feed(client, {"id_list": ",".join(ids), "max_results": len(ids)})
     return [reply.data] if reply.content.findall("{*}entry") else []
 
 
-def dblp_search(client: "Client", title: str) -> list[bytes]:
-    return dblp.titled(client, title.split())
+def dblp_search(client: Client, title: str) -> list[bytes]:
+    return titled(client, title.split())
 
 
-def is_registered(client: "Client", doi: str) -> bool:
-    """Asks the DOI system itself, which knows the DOIs of every registry."""
+def is_registered(client: Client, doi: str) -> bool:
+    """Tells whether a DOI exists, by asking the DOI system, which covers every registry."""
     url = f"{client.settings.doi_resolver.rstrip('/')}/api/handles/{quote(doi)}"
-    return {1: True, 200: True, 100: False}[
-        client.json(url, {"type": "URL"}).content["responseCode"]
-    ]
+    return EXISTS_BY_RESPONSE_CODE[client.json(url, {"type": "URL"}).content["responseCode"]]
 
 
-def registered(client: "Client", doi: str) -> list[bytes]:
+def registered(client: Client, doi: str) -> list[bytes]:
+    """Gives the CSL-JSON record that a DOI's registry holds, as a list of one document."""
     url = f"{client.settings.doi_resolver.rstrip('/')}/{quote(doi)}"
     return [client.json(url, Accept=CSL).data]
 

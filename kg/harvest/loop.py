@@ -21,6 +21,11 @@ class Harvest:
         self._service, self._run, self._known = service, run, known
 
     def pages(self, is_limited: bool, progress: Callable[[int, int], None]) -> Iterator[Page]:
+        """Yields the pages that hold new records or deletions, and updates `current`.
+
+        Raises an Error if the list is over the limit, stops short of its total, or has become
+        empty.
+        """
         gone, total, is_exact = set[str](), 0, self._service.is_total_exact
         for page in self._checked():
             total = page.total or total

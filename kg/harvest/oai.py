@@ -11,9 +11,10 @@ from kg.harvest.service import Page, Run, Service, digest, matching
 
 
 def pages(run: Run) -> Iterator[Page]:
+    """Yields a repository's pages of records, following its resumption tokens."""
     base, _, given = run.what.partition("?")
     query = {"metadataPrefix": "oai_dc", **dict(parse_qsl(given))}
-    # Else only the whole list shows what is gone, or has been changed to after `until`.
+    # An update would miss deletions that are not reported, and records changed after `until`.
     if run.mark and "until" not in query and _keeps_deletions(run, base):
         run.is_update, query["from"] = True, max(run.mark, query.get("from", ""))
     run.mark = ""
@@ -45,6 +46,7 @@ def pages(run: Run) -> Iterator[Page]:
 
 
 def _keeps_deletions(run: Run, base: str) -> bool:
+    """Tells whether the repository reports deletions for ever, so that updates miss none."""
     identity = run.client.xml(base, {"verb": "Identify"}).content
     return bool(identity.findtext(".//{*}deletedRecord", "").strip() == "persistent")
 

@@ -13,7 +13,7 @@ FILTERS = {
     "W": "ids.openalex",
 }
 ID = re.compile(r"[AISW]\d{1,12}", re.IGNORECASE)
-LISTED_AUTHORS = 100  # A list cuts a work's authors there.
+LISTED_AUTHORS = 100  # In a list of works, OpenAlex gives at most this many authors of each.
 # What a reader takes from a work. Much of the rest changes every day.
 READ = ("doi", "title", "publication_date", "type", "authorships", "primary_location", "biblio",
         "cited_by_count", "referenced_works", "keywords", "abstract_inverted_index",
@@ -21,6 +21,7 @@ READ = ("doi", "title", "publication_date", "type", "authorships", "primary_loca
 
 
 def normalise(what: str) -> str:
+    """Gives an OpenAlex id in capitals, a filter for an ORCID iD, a filter unchanged, or ""."""
     if ID.fullmatch(what):
         return what.upper()
     if ":" not in what:
@@ -30,18 +31,17 @@ def normalise(what: str) -> str:
 
 
 def pages(run: Run) -> Iterator[Page]:
-    """Gives all the works each time, since the filter for changed ones must be paid for."""
+    """Yields all matching works, even in a refresh: OpenAlex charges for listing only changes.
+
+    A work whose list of authors may be cut short is fetched again by itself, as a further page.
+    """
     wanted = f"{FILTERS[run.what[0]]}:{run.what}" if ID.fullmatch(run.what) else run.what
     query = {"filter": wanted, "per_page": 100, "cursor": "*"}
     while query["cursor"]:
         data, _, reply = run.client.json("/works", query)
         works = {work["id"].rpartition("/")[2]: work for work in reply["results"]}
-        if (
-            not works
-            and query["cursor"] == "*"
-            and ID.fullmatch(run.what)
-            and "corpus" not in query
-        ):
+        is_empty_list = not works and query["cursor"] == "*"
+        if is_empty_list and ID.fullmatch(run.what) and "corpus" not in query:
             run.client.json(f"/{run.what}")  # Fails if the id is unknown.
             query["corpus"] = "all"  # The default leaves out many datasets and repositories' works.
             continue

@@ -12,11 +12,12 @@ from kg.errors import Error
 from kg.harvest.service import Owner, Page, Run, Service, digest
 
 BATCH = 100
-MAX_FAILURES = 3  # With more, it is the resolver that is down.
+MAX_FAILURES = 3  # After more failed look-ups, the DOI resolver is taken to be down.
 CSL = {"Accept": "application/vnd.citationstyles.csl+json"}
 
 
 def pages(run: Run) -> Iterator[Page]:
+    """Yields a person's works in batches, and the DOI's record for those that lack co-authors."""
     groups = run.client.json(f"/{run.what}/works").content["group"]
     codes = [_preferred_code(group) for group in groups]
     # If the list is as it was, this harvest is an update with no changes.
@@ -27,8 +28,10 @@ def pages(run: Run) -> Iterator[Page]:
     owner, failures = _owner(run), count(1)
     for at in range(0, len(codes), BATCH):
         data, _, reply = run.client.json(f"/{run.what}/works/{','.join(codes[at : at + BATCH])}")
-        works = [each["work"] for each in reply["bulk"] if each.get("work")]
-        yield Page(data, {str(w["put-code"]): digest(w) for w in works}, len(codes), owner=owner)
+        works = [item["work"] for item in reply["bulk"] if item.get("work")]
+        yield Page(
+            data, {str(work["put-code"]): digest(work) for work in works}, len(codes), owner=owner
+        )
         dois = {_doi(work) for work in works if _lacks_coauthors(work)}
         for doi in sorted(filter(None, dois)):
             yield from _registry_page(run, doi, owner, failures)
@@ -36,11 +39,14 @@ def pages(run: Run) -> Iterator[Page]:
 
 def _preferred_code(group: Any) -> str:
     """Gives the put-code of the version of a work that the person prefers."""
-    preferred = max(group["work-summary"], key=lambda each: int(each.get("display-index") or 0))
+    preferred = max(
+        group["work-summary"], key=lambda summary: int(summary.get("display-index") or 0)
+    )
     return str(preferred["put-code"])
 
 
 def _owner(run: Run) -> Owner:
+    """Fetches the names of the person whose works are harvested."""
     name = run.client.json(f"/{run.what}/personal-details").content.get("name") or {}
     given, family = _value(name.get("given-names")), _value(name.get("family-name"))
     names = [f"{family}, {given}"] if family else []
@@ -55,6 +61,7 @@ def _lacks_coauthors(work: Any) -> bool:
 
 
 def _value(wrapper: Any) -> str:
+    """Gives the text in one of ORCID's {"value": …} objects, or "" if it is missing."""
     return str((wrapper or {}).get("value") or "")
 
 
@@ -74,7 +81,8 @@ def _registry_page(run: Run, doi: str, owner: Owner, failures: Iterator[int]) ->
         data, _, work = run.client.get(url, None, json.loads, CSL)
     except Error as error:
         run.notes.append(f"could not look up {doi}, so its work is as ORCID has it: {error}")
-        # People mistype DOIs, and some lead only to a publisher's page. Other failures pass.
+        # People mistype DOIs, and some lead only to a publisher's page. Those stay failed,
+        # but a busy or broken server may answer next time.
         if (status := getattr(error, "status", None) or 500) == 429 or status >= 500:
             run.mark = ""  # So the next refresh tries again.
             if next(failures) > MAX_FAILURES:

@@ -11,9 +11,10 @@ UNKNOWN = ("PhraseNotFound", "FieldNotFound", "QuotedPhraseNotFound")
 
 
 def pages(run: Run) -> Iterator[Page]:
+    """Runs the search on PubMed's server, and yields its records in batches."""
     _, search = _ask(run, "esearch", {"term": run.what, "usehistory": "y", "retmax": 0})
     # PubMed leaves out what it does not know, and gives the hits of the rest.
-    if words := ", ".join(f"'{each.text}'" for each in search.iter(*UNKNOWN)):
+    if words := ", ".join(f"'{term.text}'" for term in search.iter(*UNKNOWN)):
         raise Error(
             f"PubMed does not know {words}, and would search without it; correct or remove it"
         )
@@ -24,7 +25,9 @@ def pages(run: Run) -> Iterator[Page]:
     start = 0
     while start < total:
         data, articles = _ask(run, "efetch", history | {"retstart": start, "retmax": BATCH})
-        records = {a.findtext(".//PMID"): digest("".join(a.itertext())) for a in articles}
+        records = {
+            article.findtext(".//PMID"): digest("".join(article.itertext())) for article in articles
+        }
         yield Page(data, records, total)
         if not records:
             return
@@ -32,6 +35,7 @@ def pages(run: Run) -> Iterator[Page]:
 
 
 def _ask(run: Run, tool: str, query: dict[str, Any]) -> tuple[bytes, Any]:
+    """Calls one of the E-utilities, and gives its reply both as bytes and as parsed XML."""
     caller = {"tool": "bibkg", "email": run.client.contact, "api_key": run.client.key}
     data, _, root = run.client.xml(
         f"/{tool}.fcgi", {"db": "pubmed", "retmode": "xml", **query, **caller}

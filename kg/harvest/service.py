@@ -5,14 +5,10 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from kg.harvest.client import Client
-
-ARXIV_INTERVAL = 3  # Seconds. It holds for all of arXiv's interfaces together.
+from kg.harvest.client import Client, Endpoint
 
 
 class Owner(Struct, frozen=True):
@@ -38,26 +34,21 @@ class Run:
     """The state of one harvest. A service that can tell what has changed updates `mark`."""
 
     what: str  # What follows the service's name, such as "A5023888391" after "openalex:".
-    client: "Client"
+    client: Client
     mark: str = ""  # Where the last harvest ended; "" asks for everything.
     is_update: bool = False  # Set by a service that gives only the changes.
     notes: list[str] = field(default_factory=list)  # What the user should know of it.
 
 
 @dataclass(frozen=True)
-class Service:
-    name: str
-    example: str
+class Service(Endpoint):
+    """An endpoint that can be harvested, and how a user names what to fetch from it."""
+
+    example: str  # A valid location, for error messages.
     pages: Callable[[Run], Iterator[Page]]
-    interval: float  # Seconds between requests.
     normalise: Callable[[str], str] = str  # Gives the one spelling of `what`, or "" if it is wrong.
     address: re.Pattern[str] | None = None  # Matches its page in a browser, and captures `what`.
-    key_variable: str = ""  # The environment variable that holds the API key.
-    key_header: tuple[str, str] = ("Authorization", "Bearer ")  # Its name, and the key's prefix.
-    also_accept: tuple[int, ...] = ()  # The HTTP errors whose body is a reply all the same.
-    also_retry: tuple[int, ...] = ()  # The HTTP errors that only mean that it is busy.
-    takes_post: bool = False  # Whether a long request goes as a form.
-    is_total_exact: bool = True
+    is_total_exact: bool = True  # Whether fewer records than its stated total are an error.
 
 
 def digest(record: object) -> str:

@@ -13,11 +13,14 @@ from kg.harvest.service import Page
 
 
 class Head(msgspec.Struct):
+    """The line of JSON that stands before a stored page, and gives the length of its data."""
+
     size: int
     page: Page  # Without its data.
 
 
 def encoded(page: Page) -> bytes:
+    """Gives the bytes that store a page: a line of JSON that describes it, then its data."""
     head = Head(len(page.data), replace(page, data=b""))
     return msgspec.json.encode(head) + b"\n" + page.data + b"\n"
 

@@ -13,10 +13,12 @@ VERSION = {"Zotero-API-Version": "3"}
 
 
 def normalise(what: str) -> str:
+    """Gives the API path of a library or collection, such as "groups/12345", or "" if invalid."""
     return "".join(filter(None, match.groups())) if (match := LIBRARY.fullmatch(what)) else ""
 
 
 def pages(run: Run) -> Iterator[Page]:
+    """Yields a library's items; in an update, those changed or deleted since the last version."""
     # An item that leaves a collection is no deletion, so only whole libraries are updated.
     is_whole_library = run.what.count("/") == 1
     since = run.mark if is_whole_library else ""
@@ -47,6 +49,7 @@ def pages(run: Run) -> Iterator[Page]:
 
 
 def _citation_key(data: dict[str, str]) -> str:
+    """Gives an item's citation key, from its "extra" field or else its own field, or ""."""
     noted = re.search(r"(?im)^citation key: *(\S+)", data.get("extra") or "")
     return noted[1] if noted else data.get("citationKey") or ""
 

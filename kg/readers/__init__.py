@@ -25,10 +25,10 @@ class Reading(NamedTuple):
 
 
 def read(part: Part, context: Context | None = None, *, stands_alone: bool = True) -> Reading:
-    """Gives the items in a part.
+    """Gives the records and problems in a part of a source.
 
-    BibTeX may depend on the rest of its folder. Unless it `stands_alone`, it then takes that as its
-    `context`, and raises NeedsContextError for want of one.
+    BibTeX may use macros and entries from the rest of its folder. If `stands_alone` is false, they
+    come from `context`, and NeedsContextError is raised if one is needed but `context` is None.
     """
     if workbook.recognises(part.data):
         return Reading(list(workbook.read(part.data)), ["workbook"], NO_ROW)
@@ -51,6 +51,7 @@ def survey(part: Part) -> Survey:
 
 
 def _sections(part: Part) -> tuple[str, dict[str, str], list[Problem]]:
+    """Gives a part's whole text, its text in each format, and the problems of decoding it."""
     if part.format:
         return (text := part.data.decode()), {part.format: text}, list(part.problems)
     text, problems = decode(part.data, part.encoding)

@@ -45,74 +45,88 @@ def affiliation(
 ) -> Affiliation:
     """Gives the affiliation that an address names, for the authors who `signed` with it."""
     name, country = parse_address(text, leads_with_name=is_abbreviated)
-    return Affiliation(text, name, country, (), tuple(name_block(each.name) for each in signed))
+    return Affiliation(
+        text, name, country, (), tuple(name_block(signature.name) for signature in signed)
+    )
 
 
 def _signatures(names: str) -> list[Signature]:
     return [Signature(name) for name in map(parse_name, names.split(";")) if name]
 
 
-def _families(signatures: Sequence[Signature]) -> set[str]:
+def _family_names(signatures: Sequence[Signature]) -> set[str]:
     return {name_block(signature.name).partition("_")[0] for signature in signatures}
 
 
-def _addresses(draft: Draft, values: list[str]) -> None:
+def _read_addresses(draft: Draft, values: list[str]) -> None:
+    """Adds an affiliation for each address, unless the draft already has affiliations.
+
+    Semicolons separate the addresses, and each may begin with its authors in square brackets.
+    """
     if draft.affiliations:
         return
     is_wos = draft.is_from_wos
     for value in values:
         is_by_line = is_wos and ("\n" in value or _leading_authors(draft, value)[0])
         if is_by_line or CORRESPONDING.search(value):
-            _wos_lines(draft, value)
+            _read_wos_lines(draft, value)
             continue
         for names, text in re.findall(r"\s*(?:\[([^\]]*)\])?([^;]+)", draft.text(value)):
             is_abbreviated = is_wos or bool(names or ABBREVIATED.search(text))
             draft.affiliations.append(affiliation(text.strip(), _signatures(names), is_abbreviated))
 
 
-def _wos_lines(draft: Draft, value: str) -> None:
+def _read_wos_lines(draft: Draft, value: str) -> None:
     """Reads the affiliations in Web of Science's BibTeX.
 
     It has a line for each address, which may begin with "Family, Given; Family, Given, ".
     """
     lines = [draft.text(line) for line in re.split(r"(?<=\.)\s*\n", value)]
-    for line in (each for each in lines if not CORRESPONDING.search(each)):
+    for line in (text for text in lines if not CORRESPONDING.search(text)):
         signed, address = _leading_authors(draft, line)
         draft.affiliations.append(affiliation(address, signed, True))
-    _corresponding(draft, lines)
+    _read_corresponding(draft, lines)
 
 
-def _corresponding(draft: Draft, values: list[str]) -> None:
-    """Ties the corresponding author to an address, which older records do for nobody else."""
-    is_only = not draft.affiliations
+def _read_corresponding(draft: Draft, values: list[str]) -> None:
+    """Links each corresponding author to their address, and adds the address if it is new.
+
+    In older Web of Science records, this is the only link between an author and an address.
+    """
+    had_no_addresses = not draft.affiliations
     items = (item for value in values for item in re.split(r"(?<=\.); ", draft.text(value)))
-    for parts in (each for each in map(CORRESPONDING.split, items) if len(each) > 1):
-        own = affiliation(parts[-1].strip(", "), _signatures(parts[0]), True)
-        listed = next((at for at, a in enumerate(draft.affiliations) if a.name == own.name), None)
-        if listed is not None and not is_only:
-            old = draft.affiliations[listed]
-            draft.affiliations[listed] = replace(old, signers=distinct(old.signers + own.signers))
+    for parts in (pieces for pieces in map(CORRESPONDING.split, items) if len(pieces) > 1):
+        address = affiliation(parts[-1].strip(", "), _signatures(parts[0]), True)
+        index = next(
+            (at for at, known in enumerate(draft.affiliations) if known.name == address.name), None
+        )
+        if index is not None and not had_no_addresses:
+            old = draft.affiliations[index]
+            draft.affiliations[index] = replace(
+                old, signers=distinct(old.signers + address.signers)
+            )
         else:
-            draft.affiliations.append(own)
+            draft.affiliations.append(address)
 
 
 def _leading_authors(draft: Draft, line: str) -> tuple[list[Signature], str]:
     """Gives the record's authors with whom a line begins, if any, and the rest of the line."""
     if match := re.match(r"((?:[^;\[]+; )*[^,;\[]+, [^,;]+), (.+)", line):
         signed = _signatures(match[1])
-        if _families(signed) & _families(draft.authors):
+        if _family_names(signed) & _family_names(draft.authors):
             return signed, match[2]
     return [], line
 
 
-def _by_author(draft: Draft, values: list[str]) -> None:
+def _read_addresses_by_author(draft: Draft, values: list[str]) -> None:
     """Reads Dimensions' list: "Family, Given (Address; Address); Family, Given (Address)"."""
     for name, texts in re.findall(r"([^;()]+) \(((?:[^()]|\([^()]*\))*+)\)", draft.text(values[0])):
         signed = _signatures(name)
         draft.affiliations += [affiliation(text.strip(), signed) for text in texts.split(";")]
 
 
-def _count(draft: Draft, values: list[str]) -> None:
+def _read_citation_count(draft: Draft, values: list[str]) -> None:
+    """Sets the citation count, if it is unset, from a number or a text such as "Cited by 12"."""
     for text in (GROUPING.sub("", value.strip()) for value in values):
         digits = text if text.isdecimal() and len(text) < 10 else first_text(COUNT.findall(text))
         if digits and draft.citation_count is None:
@@ -121,10 +135,11 @@ def _count(draft: Draft, values: list[str]) -> None:
 
 def _noted_count(draft: Draft, values: list[str]) -> None:
     """Reads a count from notes such as "Cited by: 12". A bare number there could mean anything."""
-    _count(draft, [value for value in values if not value.strip().isdecimal()])
+    _read_citation_count(draft, [value for value in values if not value.strip().isdecimal()])
 
 
-def _references(draft: Draft, values: list[str]) -> None:
+def _read_references(draft: Draft, values: list[str]) -> None:
+    """Adds the cited references, which stand one a line (Web of Science) or between semicolons."""
     is_by_line = "\n" in values[0] and draft.is_from_wos
     for item in re.split(r"(?<=\.)\s*\n" if is_by_line else r";\s", values[0]):
         text = clean_text(re.sub(r"\{(.)\}|\\", r"\1", item))  # Undoes escapes such as "{[}".
@@ -140,26 +155,28 @@ def reference(draft: Draft, text: str) -> Reference:
     return Reference(text, (*(f"doi:{doi}" for doi in dois), *keys[:1]) if dois else keys)
 
 
-def _funders(draft: Draft, values: list[str]) -> None:
+def _read_funders(draft: Draft, values: list[str]) -> None:
     for value in values:
         draft.funders += funders_in(draft.text(re.sub(r"\n\s*\n", "; ", value)))
 
 
 def _open_access(draft: Draft, values: list[str]) -> None:
-    """Reads a list such as Scopus's "All Open Access; Hybrid Gold Open Access; Green …"."""
+    """Sets the open-access status from a text such as "All Open Access; Gold", or "true"."""
     said = {word for value in values for word in words(value)}
-    said |= (
-        {"open"}
-        if said & {"true", "yes", "oa", "doaj"}
-        else {"closed"}
-        if "false" in said
-        else set()
+    if said & {"true", "yes", "oa", "doaj"}:
+        said.add("open")
+    elif "false" in said:
+        said.add("closed")
+    draft.open_access = draft.open_access or first_text(
+        status for status in OPEN_ACCESS if status in said
     )
-    draft.open_access = draft.open_access or first_text(s for s in OPEN_ACCESS if s in said)
 
 
 def _noted_open_access(draft: Draft, values: list[str]) -> None:
-    _open_access(draft, [m[0] for value in values for m in NOTED_OPEN_ACCESS.finditer(value)])
+    """Sets the open-access status from the "All Open Access; …" that Scopus writes in a note."""
+    _open_access(
+        draft, [match[0] for value in values for match in NOTED_OPEN_ACCESS.finditer(value)]
+    )
 
 
 def _signed_addresses(draft: Draft, values: list[str]) -> None:
@@ -172,14 +189,21 @@ def _signed_addresses(draft: Draft, values: list[str]) -> None:
 def _authors_with_affiliations(draft: Draft, values: list[str]) -> None:
     """Reads Scopus's "Nord P., Address, Address; Berg O., Address", to tie authors to addresses."""
     for item in draft.text(values[0]).split("; "):
-        found = {at: item.find(own.text) for at, own in enumerate(draft.affiliations)}
-        found = {at: start for at, start in found.items() if start > 0}
-        signers = [name_block(s.name) for s in _signatures(item[: min(found.values(), default=0)])]
-        texts = [draft.affiliations[at].text for at in found]
-        for at, own in ((at, draft.affiliations[at]) for at in found):
+        starts = {at: item.find(address.text) for at, address in enumerate(draft.affiliations)}
+        starts = {at: start for at, start in starts.items() if start > 0}
+        signers = [
+            name_block(signature.name)
+            for signature in _signatures(item[: min(starts.values(), default=0)])
+        ]
+        texts = [draft.affiliations[at].text for at in starts]
+        for at, address in ((at, draft.affiliations[at]) for at in starts):
             # One address may be the end of another.
-            if item.count(own.text) > sum(own.text in text for text in texts if text != own.text):
-                draft.affiliations[at] = replace(own, signers=distinct([*own.signers, *signers]))
+            if item.count(address.text) > sum(
+                address.text in text for text in texts if text != address.text
+            ):
+                draft.affiliations[at] = replace(
+                    address, signers=distinct([*address.signers, *signers])
+                )
 
 
 def _index_terms(draft: Draft, values: list[str]) -> None:
@@ -188,23 +212,24 @@ def _index_terms(draft: Draft, values: list[str]) -> None:
 
 def unused_columns(extra: Sequence[tuple[str, str]]) -> list[str]:
     """Gives the headers of a row's cells that the graph has no use for."""
-    return [name[6:] for name, _ in extra if name[:6] == "table:" and name.lower() not in USED]
+    unused = (name for name, _ in extra if name.startswith("table:") and name.lower() not in USED)
+    return [name.removeprefix("table:") for name in unused]
 
 
 # Each function is given the values of the first of its fields that a record has.
 READERS: tuple[tuple[tuple[str, ...], Callable[[Draft, list[str]], None]], ...] = (
-    (("table:authors (raw affiliation)", "table:authors affiliations"), _by_author),
+    (("table:authors (raw affiliation)", "table:authors affiliations"), _read_addresses_by_author),
     (("table:author addresses", "ris:m1"), _signed_addresses),
     (("table:addresses", "table:affiliations", "bibtex:affiliation", "bibtex:affiliations",
-      "ris:ad", "table:author affiliations", "table:authoraffiliation"), _addresses),
+      "ris:ad", "table:author affiliations", "table:authoraffiliation"), _read_addresses),
     (("table:authors with affiliations",), _authors_with_affiliations),
-    (("table:reprint addresses",), _corresponding),
+    (("table:reprint addresses",), _read_corresponding),
     (("table:cited by", "table:times cited, wos core", "table:times cited", "table:cited_by_count",
-      "table:citing works count", "bibtex:times-cited"), _count),
+      "table:citing works count", "bibtex:times-cited"), _read_citation_count),
     (("bibtex:note", "ris:n1"), _noted_count),
-    (("bibtex:cited-references", "bibtex:references"), _references),
+    (("bibtex:cited-references", "bibtex:references"), _read_references),
     (("table:funding orgs", "table:funding details", "table:funder", "table:funding",
-      "bibtex:funding_details", "bibtex:funding-acknowledgement", "ris:fu"), _funders),
+      "bibtex:funding_details", "bibtex:funding-acknowledgement", "ris:fu"), _read_funders),
     (("table:open access", "table:open access designations", "table:open access colour",
       "table:open_access.oa_status", "table:oa_status", "table:oa", "table:access type",
       "bibtex:oa", "ris:oa"), _open_access),

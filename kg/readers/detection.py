@@ -15,7 +15,7 @@ from kg.readers.xml.documents import Document, documents
 NAMES = [name for name in FORMATS if FORMATS[name].start]
 ANY_START = "|".join(f"(?P<f{index}>{FORMATS[name].start})" for index, name in enumerate(NAMES))
 STARTS = re.compile(rf"\n[ \t\ufeff]*+(?:{ANY_START})")
-ROOTS = {name: re.compile(each.root) for name, each in FORMATS.items() if each.root}
+ROOTS = {name: re.compile(format.root) for name, format in FORMATS.items() if format.root}
 VIA_ZOTERO = "import it into Zotero, and export RIS or CSL-JSON from there"
 UNKNOWN_XML = "XML in no known schema; export BibTeX, RIS or CSL-JSON instead"
 # By the pattern that matches from the name of the root element on.
@@ -66,7 +66,10 @@ def describe_unknown(text: str) -> str:
 
 
 def _xml_format(text: str, document: Document) -> str:
-    """Gives a document's format, or "" for markup whose lines must tell, such as a web page."""
+    """Gives an XML document's format, or "" if it must be recognised line by line, like HTML.
+
+    Raises UnreadableError, with advice, for XML in a schema that is not read.
+    """
     for name, root in ROOTS.items():
         if root.match(text, document.name):
             # Part of a dump has no end, and what follows a cut-off capture is another capture.
@@ -117,9 +120,8 @@ def _changes_of_format(text: str) -> list[tuple[int, str]]:
             continue
         if current == "BibTeX" and text[start.start() : start.end()].lstrip().startswith("%"):
             continue
-        if (
-            current == "RDF" and name != current
-        ):  # Nothing begins inside a Turtle string of several lines.
+        # No other format begins inside a Turtle string of several lines.
+        if current == "RDF" and name != current:
             triple_quotes += text.count('"""', max(counted_to, changes[-1][0]), start.start())
             counted_to = start.start()
         if triple_quotes % 2 == 0 or name == current:

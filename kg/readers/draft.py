@@ -65,6 +65,8 @@ _cached_plain_text = lru_cache(maxsize=4096)(_plain_text)  # Venues and publishe
 
 @dataclass(slots=True)
 class Draft:
+    """The raw values that a reader has found for one record, and the repairs that it made."""
+
     line: int | None
     key: str = ""
     trust: Trust = Trust.EXPORT
@@ -130,7 +132,8 @@ class Draft:
 
     @property
     def is_from_wos(self) -> bool:
-        """A reference manager may have replaced the key, but not the accession number."""
+        """Whether the key or the accession number is one of Web of Science's."""
+        # A reference manager may have replaced the key, but not the accession number.
         accession = self.free_text.get("accession", "").lstrip("{")
         return self.key.startswith(WOS_IDS) or accession.startswith(WOS_IDS)
 
@@ -168,14 +171,19 @@ class Draft:
             self.genre = Genre.WITHDRAWN
 
     def add_translators(self, people: Iterable[Signature]) -> None:
-        """Keeps them as BibTeX has them. The graph has no term for them, but citations do."""
+        """Keeps translators as a BibTeX extra, since citations show them but the graph cannot."""
         names = (person.name for person in people)
-        listed = (f"{n.family}, {n.given}" if n.given else f"{{{n.family}}}" for n in names)
+        listed = (
+            f"{name.family}, {name.given}" if name.given else f"{{{name.family}}}" for name in names
+        )
         if text := " and ".join(listed):
             self.extra.append(("bibtex:translator", text))
 
     def without_own_notes(self, note: str) -> str:
-        """Gives a note without the remarks on its authors that our exports add, and heeds those."""
+        """Gives a note without our exports' remarks that the authors are unordered or cut short.
+
+        Each remark that is found sets the draft's `ordered` or `truncated`.
+        """
         if ORDER_UNKNOWN in note:
             self.ordered = False
         if MORE_AUTHORS in note:
@@ -195,6 +203,7 @@ class Draft:
             self.extra.append(("bibtex:version", to_latex(version)))
 
     def add_id(self, scheme: str, value: str) -> None:
+        """Adds an identifier in a scheme such as "pmid", unless it is empty or malformed."""
         if re.fullmatch(r"[\w./-]{2,60}", value := value.strip(), re.ASCII):
             self.other_ids.append(f"{scheme}:{value}")
 
@@ -204,10 +213,12 @@ class Draft:
             self.add_id("arxiv", ids.arxiv_id(f"arxiv:{raw}"))
 
     def add_keywords(self, raw: str) -> None:
+        """Adds the keywords in a text, split at semicolons or bars, or else at commas."""
         if raw:
             self.keywords += re.split(r"[;|]" if ";" in raw or "|" in raw else ",", self.text(raw))
 
     def cite_doi(self, raw: str) -> None:
+        """Notes that the work cites the DOI in a text, if the text holds one."""
         if doi := ids.clean_doi(raw):
             self.references.append(f"doi:{doi}")
 
@@ -229,7 +240,7 @@ class Draft:
             names := joined_names(plain) or joined_names(str(name))
         ):
             self.repairs.append(f"split {excerpt(plain)} into names; write them one by one")
-            return [Signature(own) for own in map(parse_name, names) if own]
+            return [Signature(parsed) for parsed in map(parse_name, names) if parsed]
         orcid = ids.clean_orcid(orcid) if orcid else ""
         mark = match[0] if (match := CONTRIBUTION_MARK.search(text)) else ""
         return [Signature(name, "", orcid, text if numbered else "", mark=mark)]
@@ -238,7 +249,9 @@ class Draft:
         """Gives the signatures in a list of names, or in one text that holds such a list."""
         names = split_names(self.text(names)) if isinstance(names, str) else list(names)
         # Scopus repeats an author who has several addresses, and its author id shows that.
-        names = list({n if SCOPUS_ID.search(n) else at: n for at, n in enumerate(names)}.values())
+        names = list(
+            {name if SCOPUS_ID.search(name) else at: name for at, name in enumerate(names)}.values()
+        )
         given_first = with_capital_family(names)
         signatures = []
         for name in names:
@@ -251,6 +264,7 @@ class Draft:
     def person_in_parts(
         self, given: str, family: str, suffix: str = "", orcid: str = ""
     ) -> list[Signature]:
+        """Gives the signature for a name whose given and family parts the source keeps apart."""
         given, family = self._name_text(given), self._name_text(family)
         if not (words(given) and words(family)) or self._is_too_long(given + family):
             return self.person(f"{given} {family}", orcid=orcid)
@@ -259,6 +273,7 @@ class Draft:
         return [Signature(from_parts(given, family, self.text(suffix)), "", ids.clean_orcid(orcid))]
 
     def group(self, raw: str) -> list[Signature]:
+        """Gives the signature of an organisation, or none for "et al." or a placeholder."""
         name = without_secrets(self.text(raw))
         if ET_AL.fullmatch(name) or NO_NAME.fullmatch(name) or is_placeholder(name):
             return self.person(raw)
@@ -269,7 +284,11 @@ class Draft:
             self.repairs.append(f"left out the name {excerpt(text)}, which is no name")
 
     def dblp_person(self, raw: str, pid: str = "", orcid: str = "") -> list[Signature]:
-        """Gives the signature for a dblp name, in which even a missing number tells who it is."""
+        """Gives the signature for a dblp name, and keeps the name exactly as dblp writes it.
+
+        dblp numbers namesakes ("Wei Wang 0001"), so even a name without a number identifies a
+        person.
+        """
         signatures, pid = self.person(raw, orcid=orcid, given_first=True), ids.dblp_pid(pid)
         return [
             Signature(signature.name, pid, signature.orcid, self.text(raw))
@@ -287,5 +306,6 @@ class Draft:
         return True
 
     def skip(self, cause: str) -> Problem:
+        """Gives the problem that says that this record is skipped, and why."""
         what = f"record {excerpt(self.key)}" if self.key else "record"
         return Problem(f"{what} skipped: {cause}", self.line, skipped=True)

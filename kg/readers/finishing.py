@@ -33,9 +33,8 @@ KINDS_BY_KEY = {"conf": Kind.INPROCEEDINGS, "journals": Kind.ARTICLE, "phd": Kin
 MAX_PEOPLE = 20_000
 MAX_TITLE_LENGTH = 10_000
 PREPRINT_DOI = re.compile(r"10\.48550/|10\.1101/[\d.]+$|10\.21203/|10\.2139/ssrn|10\.20944/")
-RETRACTED_TITLE = re.compile(
-    r"\{*(?:RETRACTED|WITHDRAWN|REMOVED)\}?(?: \{?[A-Z]{5,7}\}?)?:"
-)  # By publishers.
+# Publishers put such a word before the title of a retracted paper.
+RETRACTED_TITLE = re.compile(r"\{*(?:RETRACTED|WITHDRAWN|REMOVED)\}?(?: \{?[A-Z]{5,7}\}?)?:")
 # A name that Google Scholar has cut short, a link or a host, a text without letters, a date of
 # access, or an old arXiv id.
 NO_VENUE = re.compile(
@@ -66,6 +65,7 @@ def finish(draft: Draft) -> Record | Problem:
 
 
 def _work(draft: Draft) -> Work:
+    """Gives the work that a draft describes, with each raw value cleaned."""
     # Even a text that names no venue may tell the kind of work, or hold an arXiv id.
     place, volume = draft.value(draft.venue), draft.value(draft.free_text.get("volume", ""))
     venue, year = _venue(draft, place), _year(draft, draft.date)
@@ -84,7 +84,7 @@ def _work(draft: Draft) -> Work:
     is_edited = kind in (Kind.BOOK, Kind.PROCEEDINGS) or draft.genre is Genre.DATA
     if draft.authors and editors and not is_edited:
         # A journal's handling editors and a thesis's supervisors did not create the work.
-        draft.extra.append(("bibtex:editor", " and ".join(str(e.name) for e in editors)))
+        draft.extra.append(("bibtex:editor", " and ".join(str(editor.name) for editor in editors)))
         editors = ()
     texts: dict[str, Any] = {name: draft.value(raw) for name, raw in draft.free_text.items()}
     if _may_have_bibliometrics(draft):
@@ -106,12 +106,14 @@ def _work(draft: Draft) -> Work:
         event_year=_year(draft, draft.event_date),
         venue=venue,
         venue_aliases=distinct(
-            a for a in map(draft.value, draft.venue_aliases) if a != venue and _names_a_venue(a)
+            alias
+            for alias in map(draft.value, draft.venue_aliases)
+            if alias != venue and _names_a_venue(alias)
         ),
         stream=(stream := _stream(draft, kind, dblp)),
         other_streams=tuple(sorted({*draft.other_streams} - {stream, ""})),
         toc_page=ids.clean_url(draft.toc_page),
-        same_as=distinct(ids.clean_url(without_secrets(each)) for each in draft.same_as),
+        same_as=distinct(ids.clean_url(without_secrets(iri)) for iri in draft.same_as),
         issns=distinct(ids.find_issns(draft.serial_numbers)) if draft.serial_numbers else (),
         container=container,
         pages=clean_pages(draft.value(draft.pages)),
@@ -119,7 +121,9 @@ def _work(draft: Draft) -> Work:
         dblp=dblp,
         dois=dois,
         other_ids=other_ids,
-        urls=distinct(ids.clean_url(u) for u in draft.links if not ids.DBLP_RECORD.match(u)),
+        urls=distinct(
+            ids.clean_url(link) for link in draft.links if not ids.DBLP_RECORD.match(link)
+        ),
         keywords=_terms(draft.keywords),
         references=distinct(draft.references),
         extra=tuple(draft.extra),
@@ -143,6 +147,7 @@ def _venue(draft: Draft, venue: str) -> str:
 
 
 def _authors(draft: Draft, kind: Kind, venue: str) -> tuple[Signature, ...]:
+    """Gives the authors, with a doubled list halved and a lone brand name marked as a group."""
     authors, half = draft.authors, len(draft.authors) // 2
     if half > 1 and authors[:half] == authors[half:] and len(set(authors)) > half * 0.9:
         return tuple(authors[:half])  # A database has given the list twice.
@@ -150,13 +155,14 @@ def _authors(draft: Draft, kind: Kind, venue: str) -> tuple[Signature, ...]:
         # One word is a brand if it names the web site or the product too, as "Mozilla" does.
         around = draft.title, draft.venue, draft.free_text.get("publisher", ""), *draft.links
         is_brand = len(key := text_key(name.family)) > 2 and key in words(" ".join(around))
-        is_own = not venue or key in words(venue)
-        if is_brand and is_own and kind is not Kind.BOOK and draft.trust <= Trust.EXPORT:
+        fits_venue = not venue or key in words(venue)
+        if is_brand and fits_venue and kind is not Kind.BOOK and draft.trust <= Trust.EXPORT:
             return (Signature(replace(name, is_group=True)),)
     return tuple(authors)
 
 
 def _rich_title(draft: Draft, title: str) -> tuple[Run, ...]:
+    """Gives the title as runs of formatted text, or none if their words differ from `title`."""
     raw = draft.title
     if draft.subtitle and title != draft.text(raw):
         raw += _separator(draft.text(raw)) + draft.subtitle
@@ -169,6 +175,7 @@ def _rich_title(draft: Draft, title: str) -> tuple[Run, ...]:
 
 
 def _separator(title: str) -> str:
+    """Gives what stands between this title and its subtitle."""
     return " " if title.endswith((":", "?", "!", ".")) else ": "
 
 
@@ -185,11 +192,12 @@ def _may_have_bibliometrics(draft: Draft) -> bool:
 
 
 def _bibliometrics(draft: Draft) -> dict[str, object]:
+    """Gives the work's bibliometric fields by name, such as affiliations and citation count."""
     bibliometrics.read(draft)
     given, added = Counter(map(_term, draft.keywords)), Counter(map(_term, draft.index_terms))
     added |= Counter(map(_term, draft.topics))
     return {
-        "added_keywords": distinct(each for each in given if given[each] <= added[each]),
+        "added_keywords": distinct(term for term in given if given[term] <= added[term]),
         "affiliations": distinct(
             affiliation for affiliation in draft.affiliations if words(affiliation.text)
         ),
@@ -203,6 +211,7 @@ def _bibliometrics(draft: Draft) -> dict[str, object]:
 
 
 def _title(draft: Draft) -> str:
+    """Gives the cleaned title, with the subtitle appended unless the title already holds it."""
     title = without_latex(draft.text(draft.title), draft.repairs.append)
     subtitle = draft.value(draft.subtitle)
     if subtitle and subtitle.lower() not in title.lower():
@@ -211,7 +220,8 @@ def _title(draft: Draft) -> str:
 
 
 def _other_titles(draft: Draft, title: str) -> tuple[tuple[str, str], ...]:
-    cleaned = [(without_final_stop(draft.value(t)), tag) for t, tag in draft.other_titles]
+    """Gives each title that differs from the main one, with its language tag."""
+    cleaned = [(without_final_stop(draft.value(raw)), tag) for raw, tag in draft.other_titles]
     others = [(text, tag) for text, tag in cleaned if text and words(text) != words(title)]
     return distinct((text, tag or script_language(text)) for text, tag in others)
 
@@ -221,6 +231,7 @@ def _year(draft: Draft, raw: str) -> int | None:
 
 
 def _dois(draft: Draft) -> tuple[str, ...]:
+    """Gives the work's DOIs, from its DOI field or its links, and notes a field that is no DOI."""
     doi = ids.clean_doi(draft.doi, draft.repairs.append) if draft.doi else ""
     if ids.TEMPLATE_DOI.fullmatch(doi):
         draft.repairs.append(f"left out the DOI {doi}, which is a template's placeholder")
@@ -239,6 +250,7 @@ def _dois(draft: Draft) -> tuple[str, ...]:
 
 
 def _other_ids(draft: Draft, venue: str, volume: str, dois: tuple[str, ...]) -> tuple[str, ...]:
+    """Gives the identifiers other than DOIs, with those found in links and misused fields."""
     # A preprint that is cited as a report has its arXiv id as the publisher or the number.
     report_fields = (draft.free_text.get(name, "") for name in ("publisher", "issue"))
     for text in (*draft.links, *dois, venue, volume, *report_fields):
@@ -254,13 +266,17 @@ def _other_ids(draft: Draft, venue: str, volume: str, dois: tuple[str, ...]) -> 
 
 
 def _stream(draft: Draft, kind: Kind, dblp: str) -> str:
+    """Gives dblp's key of the venue, such as "conf/kdd", or "" if it is not known."""
     streams = (draft.stream, ids.dblp_stream(draft.container_key or dblp))
     # dblp files some conferences under the journal that printed them: AISTATS under JMLR.
     is_meeting = kind is Kind.INPROCEEDINGS and draft.venue
-    return first_text(s for s in streams if not (is_meeting and s.startswith("journals/")))
+    return first_text(
+        stream for stream in streams if not (is_meeting and stream.startswith("journals/"))
+    )
 
 
 def _genre(draft: Draft, venue: str, dois: tuple[str, ...], other_ids: tuple[str, ...]) -> Genre:
+    """Gives the genre: withdrawn if the title says so, or a preprint if its venue or ids do."""
     if RETRACTED_TITLE.match(draft.title):
         return Genre.WITHDRAWN
     if draft.genre not in (Genre.ORDINARY, Genre.INFORMAL):
@@ -280,4 +296,5 @@ def _terms(texts: list[str]) -> tuple[str, ...]:
 
 
 def _term(text: str) -> str:
+    """Gives a cleaned keyword, without the asterisk by which MEDLINE marks a major topic."""
     return clean_text(text).lstrip("*")

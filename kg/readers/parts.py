@@ -18,7 +18,8 @@ from kg.readers.tagged import ris
 from kg.readers.xml.dblp import RECORD_START
 
 PART_SIZE = 2 << 20  # A smaller source is not cut.
-RECORDS_IN_PART, SAMPLE = 512, 200  # On average; and the characters of a record that decide.
+RECORDS_IN_PART = 512  # On average.
+SAMPLE = 200  # The checksum of so many characters of a record decides whether to cut before it.
 MAX_WHOLE_SIZE = 1 << 30  # Of every format but dblp's XML, which is streamed.
 MAX_RECORD_SIZE = 64 << 20
 DBLP_DUMP = re.compile(rb"<dblp[\s>]")
@@ -60,7 +61,11 @@ def cut(stream: BinaryIO, encoding: str = "") -> Iterator[Part]:
 
 
 def _parts_of(whole: Part) -> Iterator[Part]:
-    """The encoding and the format are told from the whole, so that no cut can change them."""
+    """Yields a large BibTeX or RIS source in parts of whole records, and any other uncut.
+
+    The encoding and format are detected on the whole, so that no cut can change them. A record's
+    checksum decides whether a part begins there, so an edit does not move the other cuts.
+    """
     if whole.data.startswith((ZIP, OLE)) or not re.search(rb"(?i)\n(?:@|ER )", whole.data):
         yield whole
         return
@@ -73,9 +78,11 @@ def _parts_of(whole: Part) -> Iterator[Part]:
     starts = syntax.boundaries(text) if name == "BibTeX" else ris.boundaries(text)
     chosen = (at for at in starts if _checksum(text[at : at + SAMPLE]) % RECORDS_IN_PART == 0)
     safe = [at for at in chosen if name == "RIS" or syntax.can_cut(text, at)]
-    defines = name == "BibTeX" and DEFINITION.search(text) is not None
+    has_definitions = name == "BibTeX" and DEFINITION.search(text) is not None
     for start, end in pairwise([0, *safe, len(text)]):
-        yield Part(text[start:end].encode(), "utf-8", name, () if start else (*problems,), defines)
+        yield Part(
+            text[start:end].encode(), "utf-8", name, () if start else (*problems,), has_definitions
+        )
 
 
 def _checksum(text: str) -> int:

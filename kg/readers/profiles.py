@@ -11,8 +11,9 @@ from kg.readers.draft import Draft
 def make_profile(
     draft: Draft, names: list[str], links: list[str], affiliations: list[str], is_ambiguous: bool
 ) -> Profile | Problem:
+    """Gives the profile of the person whose dblp id is the draft's key, or else a problem."""
     pid = draft.key.removeprefix("homepages/")
-    signatures = distinct(each for name in names for each in draft.dblp_person(name, pid))
+    signatures = distinct(signature for name in names for signature in draft.dblp_person(name, pid))
     if not signatures or not ids.dblp_pid(pid):
         return draft.skip("the person has no name or no valid id")
     pages = distinct(ids.clean_url(without_secrets(link)) for link in links)

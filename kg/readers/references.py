@@ -37,6 +37,9 @@ BBL_MARKUP = re.compile(
     r"\\(?:bibinfo|bibfield)\s*\{\w+\}|\\natexlab\s*\{\w?\}|(?<!\\)%.*|\\penalty-?\d+"
     r"|\\(?:newblock|show\w+|urldef|tempurl|BIB\w+|bibnamedelim\w|relax|hskip[^\\]*)"
 )
+GZIP_MAGIC = b"\x1f\x8b"
+MAX_LABEL_STEP = 5  # By how much a reference's number may exceed the one before it.
+MAX_WRAPPED_LINE = 150  # Characters. A text with a longer line has not been wrapped.
 
 
 class Reference(NamedTuple):
@@ -55,26 +58,28 @@ class Reference(NamedTuple):
 
 
 def references_in(data: bytes) -> list[Reference]:
-    if data.startswith(b"\x1f\x8b"):
+    """Gives the references in a file: records of a known format, a .bbl file, or typed text."""
+    if data.startswith(GZIP_MAGIC):
         with suppress(OSError, EOFError):
             data = gzip.decompress(data)
     refuse_foreign(data[:4096])
     try:
-        if found := list(_of_records(data)):
-            return found
+        if references := list(_of_records(data)):
+            return references
     except UnreadableError:
         if data.lstrip(b"\xef\xbb\xbf \r\n\t")[:1] in (b"<", b"{", b""):
             raise
     text = decode(data)[0]
     if BBL_ENTRY.search(text):
         return list(_of_biblatex(text))
-    found = list(_of_bibitems(text) if BIBITEM.search(text) else _typed(text))
-    if not found:
+    references = list(_of_bibitems(text) if BIBITEM.search(text) else _typed(text))
+    if not references:
         raise UnreadableError("it holds no reference")
-    return found
+    return references
 
 
 def _of_records(data: bytes) -> Iterator[Reference]:
+    """Yields a reference for each record that a reader finds, and for each one that it skips."""
     for number, item in enumerate(readers.read(readers.Part(data)).items, 1):
         if isinstance(item, Record):
             yield Reference(item.key or str(number), item.line, item)
@@ -84,6 +89,7 @@ def _of_records(data: bytes) -> Iterator[Reference]:
 
 
 def _of_bibitems(text: str) -> Iterator[Reference]:
+    """Yields the plain text of each bibitem in a LaTeX bibliography, as a reference."""
     text = re.sub(r"(?m)^[ \t]*%.*", "", text)
     starts = list(BIBITEM.finditer(text))
     for item, after in zip(starts, [*starts[1:], None], strict=True):
@@ -95,14 +101,19 @@ def _of_bibitems(text: str) -> Iterator[Reference]:
 
 
 def _of_biblatex(text: str) -> Iterator[Reference]:
-    """Turns what biber has written back into BibTeX."""
+    """Yields the entries of a biblatex .bbl file, by rewriting each as BibTeX and reading that."""
     for entry in BBL_ENTRY.finditer(text):
         key, kind, body = entry.groups()
         fields = dict(re.findall(rf"\\field\{{(\w+)\}}({NESTED})", body))
-        fields |= {n: f"{{{v}}}" for n, v in re.findall(r"\\verb\{(\w+)\}\s*\\verb (.*)", body)}
+        fields |= {
+            name: f"{{{value}}}"
+            for name, value in re.findall(r"\\verb\{(\w+)\}\s*\\verb (.*)", body)
+        }
         authors = re.search(r"(?s)\\name\{author\}.*?(?=\\(?:name|list|strng|field)\{|\Z)", body)
         parts = re.findall(rf"\b(family|given)=({NESTED})", authors[0] if authors else "")
-        names = "".join(f" and {v}" if part == "family" else f", {v[1:-1]}" for part, v in parts)
+        names = "".join(
+            f" and {value}" if part == "family" else f", {value[1:-1]}" for part, value in parts
+        )
         others = " and others" * ("\\true{moreauthor}" in body)
         fields["author"] = f"{{{BBL_MARKUP.sub(' ', names).removeprefix(' and ')}{others}}}"
         listed = ", ".join(f"{name} = {value}" for name, value in fields.items())
@@ -112,13 +123,14 @@ def _of_biblatex(text: str) -> Iterator[Reference]:
 
 
 def _typed(text: str) -> Iterator[Reference]:
+    """Yields the references in plain text, each with its wrapped lines joined."""
     lines = [BULLET.sub("", line.rstrip()) for line in text.split("\n")]
     lines = ["" if HEADING.fullmatch(line) else line for line in lines]
     starts = _labelled(lines) or dict.fromkeys(_unlabelled(lines))
     for number, (start, end) in enumerate(pairwise([*starts, len(lines)]), 1):
         label = starts[start]
-        own = [lines[start][label.end() if label else 0 :], *lines[start + 1 : end]]
-        joined = BROKEN.sub(r"\1", "\n".join(map(str.strip, own))[: 2 * MAX_TEXT])
+        reference_lines = [lines[start][label.end() if label else 0 :], *lines[start + 1 : end]]
+        joined = BROKEN.sub(r"\1", "\n".join(map(str.strip, reference_lines))[: 2 * MAX_TEXT])
         if plain := clean_text(joined[:MAX_TEXT]):
             yield Reference(label[1] if label else str(number), start + 1, text=plain)
 
@@ -134,7 +146,9 @@ def _labelled(lines: list[str]) -> dict[int, re.Match[str] | None]:
     for at, line in enumerate(lines):
         # A wrapped line may start with a year or a page, so a bare number must come soon after.
         label = re.match(rf"\s*{form}", line)
-        if label and (form == LABELS[0] or last is None or 0 < int(label[1]) - last <= 5):
+        if label and (
+            form == LABELS[0] or last is None or 0 < int(label[1]) - last <= MAX_LABEL_STEP
+        ):
             labels[at], last = label, int(label[1]) if label[1].isdecimal() else None
     return labels
 
@@ -148,7 +162,7 @@ def _unlabelled(lines: list[str]) -> tuple[int, ...]:
     if any(lines[at][0].isspace() for at in filled) and not lines[filled[0]][0].isspace():
         return tuple(at for at in filled if not lines[at][0].isspace())
     is_wrapped = sum(not ENDED.search(lines[at]) for at in filled) > len(filled) / 4
-    if not is_wrapped or max(map(len, lines)) > 150:
+    if not is_wrapped or max(map(len, lines)) > MAX_WRAPPED_LINE:
         return tuple(filled)
     after_ends = (
         at for at in filled if ENDED.search(lines[at - 1]) and AUTHORS_START.match(lines[at])

@@ -14,6 +14,7 @@ YEAR = re.compile(rb"<year>\s*(\d{4})")
 
 
 def keeps(wanted: Slice, record: Record) -> bool:
+    """Tells whether a record is within the wanted dblp key prefixes and years."""
     return _is_in_slice(wanted, record.work.dblp, record.work.year)
 
 

@@ -50,4 +50,5 @@ def partial_reply(count: int, total: int | None, line: int | None = None) -> Pro
 
 
 def is_partial(item: object) -> bool:
+    """Tells whether an item is the problem that a reply is only one page of a longer list."""
     return isinstance(item, Problem) and item.message.startswith(PARTIAL)

@@ -23,20 +23,28 @@ def withheld(work: Work) -> Work:
 
 
 def _may_have_secrets(work: Work) -> bool:
-    """Looks at all fields in one step. A login has an "@" too, and a token an "="."""
+    """Tells quickly whether any field has an "@" or a "=", as addresses, logins and tokens do."""
     text = json.encode(work)
     return b"@" in text or b"=" in text
 
 
 def _cleaned(value: Any, changes: dict[str, str], field: str = "") -> Any:
+    """Gives a copy of a value without secrets, and maps each changed text to its original.
+
+    It recurses into tuples and structs, and adds the mappings to `changes`.
+    """
     if type(value) is str and (public := without_secrets(value, is_title=field in TITLES)) != value:
         changes[public] = value
         return public
     if isinstance(value, tuple):
-        return tuple(_cleaned(each, changes, field) for each in value)
+        return tuple(_cleaned(item, changes, field) for item in value)
     if isinstance(value, Struct):
-        fields = {name: its for name, its in asdict(value).items() if its and name not in UNTOUCHED}
+        fields = {
+            name: content
+            for name, content in asdict(value).items()
+            if content and name not in UNTOUCHED
+        }
         return replace(
-            value, **{name: _cleaned(its, changes, name) for name, its in fields.items()}
+            value, **{name: _cleaned(content, changes, name) for name, content in fields.items()}
         )
     return value

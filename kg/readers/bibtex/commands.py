@@ -53,6 +53,7 @@ def expand(text: str, lookup: Lookup) -> str:
 
 
 def _expand_once(text: str, lookup: Lookup) -> str:
+    """Replaces each known command by its body with the arguments filled in, without recursing."""
     pieces, read_to, size = [], 0, 0
     for use in USE.finditer(text):
         if use.start() < read_to or not (command := use[1] and lookup(use[1])):

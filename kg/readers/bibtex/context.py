@@ -19,7 +19,7 @@ from kg.readers.bibtex.syntax import Entry, Fields, Macro, Value, text_of
 T = TypeVar("T")
 NAME_FIELDS = ("author", "editor", "authors", "editors")
 LINK_FIELDS = ("crossref", "xref", "xdata")
-AFTER_ANY_PART = 1 << 40  # A position.
+AFTER_ANY_PART = 1 << 40  # A position that is greater than any within a part.
 
 
 class NeedsContextError(Exception):
@@ -27,6 +27,8 @@ class NeedsContextError(Exception):
 
 
 class Parent(Struct, frozen=True, array_like=True):
+    """An entry that another may inherit fields from, by `crossref`, `xref` or `xdata`."""
+
     type: str
     fields: Fields
 
@@ -48,6 +50,8 @@ class Definitions(Struct):
 
 
 class Context(Struct):
+    """The definitions that one part of a file uses, from its own file and from the others."""
+
     own: Definitions
     neighbours: list[Definitions]  # In the order of their names.
     name_facts: list[str]
@@ -61,6 +65,7 @@ class Uses(Struct, array_like=True):
     name_facts: set[str] = set()
 
     def add(self, fields: Fields) -> "Uses":
+        """Notes the macros, parent keys and facts about names that these fields need."""
         for name, value in fields:
             self.macros.update(piece.name.lower() for piece in value if isinstance(piece, Macro))
             if name in LINK_FIELDS:
@@ -83,6 +88,7 @@ class Survey(Struct):
 
 
 def survey_of(entries: Iterable[Entry]) -> Survey:
+    """Gives what these entries define for the rest of their folder, and what they use of it."""
     survey = Survey()
     for entry in entries:
         if entry.type == "string":
@@ -95,11 +101,14 @@ def survey_of(entries: Iterable[Entry]) -> Survey:
             survey.uses.add(entry.fields)
             for value in (value for name, value in entry.fields if name in NAME_FIELDS):
                 survey.name_facts.update(*map(facts_in, _literals(value)))
-                survey.name_macros.update(p.name.lower() for p in value if isinstance(p, Macro))
+                survey.name_macros.update(
+                    piece.name.lower() for piece in value if isinstance(piece, Macro)
+                )
     return survey
 
 
 def _literals(value: Value) -> list[str]:
+    """Gives the pieces of a value that are text and not macros."""
     return [piece for piece in value if isinstance(piece, str)]
 
 
@@ -110,6 +119,8 @@ class Place(NamedTuple):
 
 
 class Folder:
+    """The surveys of a folder's BibTeX files, from which each part's context is made."""
+
     def __init__(self, files: Mapping[str, Sequence[Survey]]) -> None:
         """Takes the surveys of each file's parts, by the file's name."""
         self._files = dict(sorted(files.items()))
@@ -138,21 +149,27 @@ class Folder:
 
     @cached_property
     def _name_facts(self) -> set[str]:
+        """Gives the facts from all the folder's names, including those that macros stand for."""
         surveys = [survey for _, _, survey in self._surveys]
         macros = set[str]().union(*(survey.name_macros for survey in surveys))
-        texts = (t for name in macros for _, v in self._macros.get(name, ()) for t in _literals(v))
+        texts = (
+            text
+            for name in macros
+            for _, value in self._macros.get(name, ())
+            for text in _literals(value)
+        )
         return set[str]().union(*(survey.name_facts for survey in surveys), *map(facts_in, texts))
 
     def context(self, file: str, part: int) -> Context:
-        """Gives all that a part uses, and all that this uses in turn."""
+        """Gives the definitions that a part of a file uses, directly or through other ones."""
         macros: dict[tuple[Place, str], Value] = {}
         parents: dict[tuple[Place, str], Parent] = {}
         questions, waiting = set[str](), [(file, self._files[file][part].uses)]
         while waiting:
-            user, uses = waiting.pop()
+            using_file, uses = waiting.pop()
             questions |= uses.name_facts
             for name in uses.macros:
-                for place, value in _nearest(self._macros.get(name, []), user):
+                for place, value in _nearest(self._macros.get(name, []), using_file):
                     if (place, name) not in macros:
                         macros[place, name] = value
                         waiting.append((place.file, _uses_of_macro(value)))
@@ -161,7 +178,7 @@ class Folder:
                     if (place, key) not in parents:
                         parents[place, key] = parent = msgpack.decode(encoded, type=Parent)
                         waiting.append((place.file, Uses().add(parent.fields)))
-        files = {name: Definitions(name, commands=own) for name, own in self._commands.items()}
+        files = {name: Definitions(name, commands=known) for name, known in self._commands.items()}
         positions = _positions({place for place, _ in (*macros, *parents)}, file, part)
         for place, name in sorted(macros):
             defined = files.setdefault(place.file, Definitions(place.file)).macros
@@ -169,13 +186,15 @@ class Folder:
         for place, key in sorted(parents):
             entries = files.setdefault(place.file, Definitions(place.file)).entries
             entries[key] = positions[place], parents[place, key]
-        own, facts = files.pop(file, Definitions(file)), questions and questions & self._name_facts
+        own = files.pop(file, Definitions(file))
+        # The folder's facts are gathered only if a part asks for one.
+        facts = questions & self._name_facts if questions else set()
         return Context(own, [files[name] for name in sorted(files)], sorted(facts))
 
 
-def _nearest(found: list[tuple[Place, T]], file: str) -> list[tuple[Place, T]]:
-    """A file's own definitions hide those of its neighbours."""
-    return [definition for definition in found if definition[0].file == file] or found
+def _nearest(definitions: list[tuple[Place, T]], file: str) -> list[tuple[Place, T]]:
+    """Gives the definitions that are in this file, or all of them if the file has none."""
+    return [definition for definition in definitions if definition[0].file == file] or definitions
 
 
 def _uses_of_macro(value: Value) -> Uses:
@@ -183,7 +202,10 @@ def _uses_of_macro(value: Value) -> Uses:
 
 
 def _positions(places: set[Place], file: str, part: int) -> dict[Place, int]:
-    """Numbers places in their order, so that an edit outside the part changes no number."""
+    """Gives each place a number that keeps their order and is stable under edits elsewhere.
+
+    A place within the part keeps its position. The others are numbered by rank, before or after it.
+    """
     positions = {}
     for rank, place in enumerate(sorted(places)):
         if place[:2] == (file, part):

@@ -48,6 +48,7 @@ def inherit(entry_type: str, fields: dict[str, str], scope: Scope, draft: Draft)
 
 
 def _add_xdata(fields: dict[str, str], scope: Scope, report: Report) -> None:
+    """Adds to `fields` the missing ones from the entries that `xdata` names, and from theirs."""
     if "xdata" not in fields:
         return
     # In biblatex, a later entry of the list overrides an earlier one.
@@ -68,6 +69,7 @@ def _add_xdata(fields: dict[str, str], scope: Scope, report: Report) -> None:
 
 
 def _add_missing(fields: dict[str, str], inherited: dict[str, str], names: tuple[str, ...]) -> None:
+    """Copies the named fields that the entry lacks. An entry with a year or date gets neither."""
     is_dated = any(map(fields.get, DATES))
     for name in names:
         if name in inherited and not fields.get(name) and not (is_dated and name in DATES):

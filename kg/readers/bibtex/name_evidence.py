@@ -1,6 +1,7 @@
-"""Tells "Pia Nord, Ola Berg" from "Ruiz Sol, Ana Luz" by how the folder's other names are written.
+"""Tells "Pia Nord, Ola Berg" (two people) from "Ruiz Sol, Ana Luz" (one) by other names.
 
-Each clear name gives some facts, such as "given ola". A doubtful name asks for some.
+Each unambiguous name in a folder yields facts, which are strings such as "given ola" (Ola occurs as
+a given name). An ambiguous name is judged by looking such facts up.
 """
 
 import re
@@ -24,6 +25,7 @@ WHOLLY_BRACED = re.compile(r"\{(?!\\)((?:[^{}]++|\{[^{}]*+\})*+)\}")
 
 
 def split_at_and(text: str) -> list[str]:
+    """Splits a list of names at each "and" that is not within braces."""
     if "and" not in text.lower():  # Most texts are one name, and this is faster than `AND`.
         return [text.strip()]
     names, start, depth = [], 0, 0
@@ -83,25 +85,29 @@ def facts_in(raw: str) -> Iterator[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _facts_of(plain: str) -> tuple[str, ...]:
+    """Gives the facts that a name yields: its whole form, its block, and its words' roles."""
     names = map(parse_name, split_names(plain) if is_name_list(plain) else [plain])
     return tuple(
         fact
         for name in names
         if name and name.given
-        for fact in (_whole(name), _block(name), *_roles(name))
+        for fact in (_whole_name_fact(name), _block_fact(name), *_role_facts(name))
     )
 
 
-def _roles(name: Name) -> Iterator[str]:
+def _role_facts(name: Name) -> Iterator[str]:
+    """Yields the facts that say which words are a given name and which a family name."""
     yield from (f"given {word}" for word in words(name.given)[:1] if len(word) > 2)
     yield from (f"family {word}" for word in words(name.family))
 
 
-def _whole(name: Name | None) -> str:
+def _whole_name_fact(name: Name | None) -> str:
+    """Gives the fact that says that this whole name occurs, or "" for no name."""
     return f"name {' '.join(name_words(name))}" if name else ""
 
 
-def _block(name: Name | None) -> str:
+def _block_fact(name: Name | None) -> str:
+    """Gives the fact that says that this family name occurs with this initial, or ""."""
     return f"block {name_block(name)}" if name else ""
 
 
@@ -109,36 +115,46 @@ def questions_in(raw: str) -> Iterator[str]:
     """Yields the facts that `Evidence` may ask for when it judges the names in a list."""
     for written, plain in _names_in(raw) if "," in raw or "{" in raw else ():
         if WHOLLY_BRACED.fullmatch(written):
-            yield _whole(parse_name(plain))
+            yield _whole_name_fact(parse_name(plain))
         elif is_ambiguous(written, plain):
             for name in map(parse_name, (plain, *split_names(plain))):
-                yield from (_whole(name), _block(name))
+                yield from (_whole_name_fact(name), _block_fact(name))
             yield from (f"{role} {word}" for role in ("given", "family") for word in words(plain))
 
 
 class Evidence:
+    """Judges whether a text with a comma names one person or two, by the folder's facts."""
+
     def __init__(self, facts: Container[str]) -> None:
         self._facts = facts
 
     def has_person(self, text: str) -> bool:
         """Tells whether this name stands elsewhere, where it is clearly one person's."""
-        return sounds_personal(text) and _whole(parse_name(text)) in self._facts
+        return sounds_personal(text) and _whole_name_fact(parse_name(text)) in self._facts
 
     def shows_two(self, text: str) -> bool:
-        """Tells whether one half stands elsewhere as a whole name, or both do with initials."""
+        """Tells whether the facts show that the comma in a text separates two people.
+
+        They do if one half occurs elsewhere as a whole name, or each half's family name and initial
+        do.
+        """
         halves = split_names(ET_AL.sub("", text))
         if self.has_person(text):
             return False
         return any(map(self.has_person, halves)) or all(
-            _block(parse_name(half)) in self._facts for half in halves
+            _block_fact(parse_name(half)) in self._facts for half in halves
         )
 
     def shows_one(self, text: str) -> bool:
-        """Tells whether it is a known name, or ends but does not begin with a given name."""
+        """Tells whether the facts show that a text with a comma is one "Family, Given" name.
+
+        They do if the name is known, or if its last word is a given name and its first is not.
+        """
         first, *_, last = words(ET_AL.sub("", text))
         return self.has_person(text) or (self._is_given(last) and not self._is_given(first))
 
     def _is_given(self, word: str) -> bool:
+        """Tells whether a word is a listed given name, or occurs in the folder only as one."""
         if word in word_list("iberian-given-names"):
             return True
         return f"given {word}" in self._facts and f"family {word}" not in self._facts

@@ -52,10 +52,11 @@ class NameReader:
         signatures = []
         for name in names:
             is_given_first = name in given_first or draft.trust is Trust.DBLP_BIBTEX
-            signatures += self._cached(draft, name, is_given_first)
+            signatures += self._cached_people(draft, name, is_given_first)
         return signatures
 
-    def _cached(self, draft: Draft, name: str, is_given_first: bool) -> list[Signature]:
+    def _cached_people(self, draft: Draft, name: str, is_given_first: bool) -> list[Signature]:
+        """Gives the signatures for one name of a list, reusing an earlier result if possible."""
         if is_given_first and not draft.is_from_wos and (people := _given_first(name)):
             return people
         if is_given_first:
@@ -89,20 +90,25 @@ class NameReader:
         return draft.person(text)
 
     def _report_ambiguous_comma(self, draft: Draft, name: str) -> None:
+        """Notes a repair if a name's comma may separate two people and no fact settles it."""
         plain, evidence = draft.text(name), self._evidence
-        is_open = is_ambiguous(name, plain) and not is_name_list(plain)
-        if is_open and not (evidence.shows_two(plain) or evidence.shows_one(plain)):
+        is_unclear = is_ambiguous(name, plain) and not is_name_list(plain)
+        if is_unclear and not (evidence.shows_two(plain) or evidence.shows_one(plain)):
             _report_as_one(draft, plain)
 
 
 @lru_cache(maxsize=1 << 17)
 def _given_first(name: str) -> list[Signature]:
-    """Reads a name in dblp's order. Gives nothing if its entry must note a repair or a cut."""
+    """Gives the signatures for a "Given Family" name, as a result that can be cached.
+
+    Gives none if the name needs a repair or ends in "et al.", which its own draft must record.
+    """
     people = (draft := Draft(None, latex=True)).person(name, given_first=True)
     return [] if draft.repairs or draft.truncated else people
 
 
 def _report_as_one(draft: Draft, name: str) -> None:
+    """Notes that a text that may name two people was read as one, unless it is an organisation."""
     if not is_organisation(name):
         advice = "write 'and' between two, or braces around a family name"
         draft.repairs.append(f"read {excerpt(name)} as one name; {advice}")
@@ -111,9 +117,8 @@ def _report_as_one(draft: Draft, name: str) -> None:
 def _has_too_many_commas(text: str) -> bool:
     """Tells whether a name has more parts than a family name, a suffix and given names."""
     parts = [part.strip() for part in IN_BRACES.sub("x", ET_AL.sub("", text)).split(",")]
-    return sum(" " in part and not SUFFIX.fullmatch(part) for part in parts[1:-1]) > 0 and all(
-        parts
-    )
+    has_extra_part = any(" " in part and not SUFFIX.fullmatch(part) for part in parts[1:-1])
+    return has_extra_part and all(parts)
 
 
 def _is_plainly_personal(text: str) -> bool:

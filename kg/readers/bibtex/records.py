@@ -56,14 +56,15 @@ NOT_A_VENUE = re.compile(r"(?i)://|\\url|www\.|submi(?:tted|ssion)|under review|
 
 
 def read(source: Source) -> Iterator[Item]:
+    """Yields a record for each entry, with macros and crossrefs resolved, or else a problem."""
     parsed = list(entries(source.text))
     source.is_cut = is_cut(source.text, parsed)
-    defines = any(entry.type in ("string", "preamble") for entry in parsed)
-    if defines:
+    has_definitions = any(entry.type in ("string", "preamble") for entry in parsed)
+    if has_definitions:
         source.why_empty = "it has only macros; keep it for the files beside it that use them"
     if source.context is None and source.stands_alone:
         source.context = context_of(parsed)
-    elif source.context is None and defines:
+    elif source.context is None and has_definitions:
         raise NeedsContextError
     names = NameReader(scope := Scope(source.context))
     for entry in parsed:
@@ -131,7 +132,7 @@ def fill(draft: Draft, entry_type: str, fields: dict[str, str], names: NameReade
 
 
 def _misspelt(fields: dict[str, str]) -> Iterator[str]:
-    """Reports the likes of "pagse", unless the entry has the right field too."""
+    """Yields a warning for each misspelt field, such as "pagse", unless the right one is there."""
     for name, text in fields.items():
         if (meant := _meant_by(name)) and text.strip() and meant not in fields:
             yield f"did not read the field '{name}'; if it is meant as '{meant}', call it so"
@@ -139,13 +140,12 @@ def _misspelt(fields: dict[str, str]) -> Iterator[str]:
 
 @lru_cache(maxsize=1024)
 def _meant_by(name: str) -> str:
+    """Gives the common field of which a name is a misspelling, or "" if there is none."""
+    if name in MODELLED:
+        return ""
     near = (field for field in CITED if field != name and is_typo(name, field, min_letters=0))
     # People switch a field off by putting a sign before or after its name.
-    return (
-        next((n for n in near if n not in name or name == f"{n}s"), "")
-        if name not in MODELLED
-        else ""
-    )
+    return next((field for field in near if field not in name or name == f"{field}s"), "")
 
 
 def _set_keywords(draft: Draft, fields: dict[str, str]) -> None:
@@ -170,6 +170,7 @@ def _set_links_and_ids(draft: Draft, fields: dict[str, str]) -> None:
 
 
 def _keep_extras(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
+    """Keeps the fields that were not read as the draft's extras, for the BibTeX export."""
     ignored = (*IGNORED, "timestamp") if draft.dblp else IGNORED
     # For the export: the braces and formulas of a title, and a type that we have no kind for.
     fields["title"] = " ".join(draft.title.split()) if MARKED_UP.search(draft.title) else ""
@@ -187,6 +188,7 @@ def _take(fields: dict[str, str], *names: str) -> str:
 
 
 def _set_title(draft: Draft, entry_type: str, fields: dict[str, str]) -> None:
+    """Sets the title, which for some types of entry stands in `chapter` or `booktitle`."""
     draft.title, draft.subtitle = _take(fields, "title"), _take(fields, "subtitle")
     while fields.get("source") == "Scopus" and (translated := TRANSLATION.search(draft.title)):
         draft.other_titles.insert(0, (translated[1], ""))
@@ -222,6 +224,7 @@ def _set_venue(draft: Draft, fields: dict[str, str]) -> None:
 
 
 def _set_publisher(draft: Draft, fields: dict[str, str]) -> None:
+    """Sets the publisher, and a thesis's school, from the fields that the kind of work uses."""
     if draft.is_thesis:
         draft["school"] = _take(fields, "school", "institution", "organization")
     issuer = _take(fields, "institution") if draft.kind is Kind.REPORT else ""

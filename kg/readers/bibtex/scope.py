@@ -32,7 +32,7 @@ VERBATIM = ("url", "doi", "eprint")
 NO_YEAR = ("-1", "0", "0000")  # What Aigaion and other managers write for an unknown year.
 
 
-def _differs(what: str, used: Definitions, other: Definitions) -> str:
+def _conflict_message(what: str, used: Definitions, other: Definitions) -> str:
     return f"{what} differs in '{used.name}' and '{other.name}'; used the first, so make them agree"
 
 
@@ -45,7 +45,7 @@ class Scope:
     """The definitions that some entries can use."""
 
     def __init__(self, context: Context | None, mark: str = "") -> None:
-        """Without a context, it raises NeedsContextError as soon as an entry depends on one.
+        """Makes a scope. If `context` is None, a look-up that needs it raises NeedsContextError.
 
         `mark` is put around each macro that no file defines, which is then left unexpanded.
         """
@@ -56,18 +56,19 @@ class Scope:
 
     @property
     def _neighbours(self) -> list[Definitions]:
-        return self._needed().neighbours
+        return self._required_context().neighbours
 
-    def _needed(self) -> Context:
+    def _required_context(self) -> Context:
         if self._context is None:
             raise NeedsContextError
         return self._context
 
     def __contains__(self, name_fact: object) -> bool:
-        return bool(self._needed()) and name_fact in self._name_facts
+        """Tells whether the folder's names yield a fact, such as "given ola"."""
+        return bool(self._required_context()) and name_fact in self._name_facts
 
     def has_own_entry(self, key: str) -> bool:
-        return key.lower() in self._needed().own.entries
+        return key.lower() in self._required_context().own.entries
 
     def fields(self, entry: Entry, report: Report) -> dict[str, str]:
         """Gives an entry's fields, with macros expanded and repeats joined."""
@@ -76,6 +77,10 @@ class Scope:
     def _fields(
         self, written: Fields, file: Definitions, at: int, report: Report
     ) -> dict[str, str]:
+        """Gives the text of each field, as expanded at position `at` of a file.
+
+        A repeated field is joined if it may hold a list. Otherwise the first value is kept.
+        """
         fields: dict[str, str] = {}
         repeatable = {} if _has_two_titles(written) else REPEATABLE
         for name, value in written:
@@ -107,11 +112,12 @@ class Scope:
             return None
         file, (position, parent) = candidates[0]
         if others := [where for where, (_, other) in candidates if other.fields != parent.fields]:
-            report(_differs(f"crossref '{key}'", file, others[0]))
+            report(_conflict_message(f"crossref '{key}'", file, others[0]))
         # Its faults are reported at its own line.
         return parent.type, self._fields(parent.fields, file, position, ignore)
 
     def _with_commands_expanded(self, field: str, text: str) -> str:
+        """Gives a field's text with the preambles' commands, or a journal's command, expanded."""
         if field in ("journal", "journaltitle", "booktitle", "series"):
             name = text.strip("{} \n").removeprefix("\\")
             if name in JOURNAL_COMMANDS and name not in self.own.commands:
@@ -119,16 +125,18 @@ class Scope:
         return commands.expand(text, self._command)
 
     def _command(self, name: str) -> commands.Command | None:
-        own = self.own.commands.get(name)
+        """Gives a LaTeX command's definition from this file or else a neighbour, or None."""
+        local = self.own.commands.get(name)
         if is_known_command(name):  # A preamble's \url is a stand-in for the real one.
-            return own if own and not own.argument_count else None
-        if own:
-            return own
+            return local if local and not local.argument_count else None
+        if local:
+            return local
         return next(
             (file.commands[name] for file in self._neighbours if name in file.commands), None
         )
 
     def _expand(self, value: Value, file: Definitions, at: int, report: Report, depth: int) -> str:
+        """Gives a value as one text, with its macros expanded and its pieces joined."""
         if len(value) == 1 and isinstance(value[0], str):
             return value[0]
         pieces, size = [], 0
@@ -142,6 +150,11 @@ class Scope:
         return "".join(pieces)
 
     def _macro(self, word: str, file: Definitions, at: int, report: Report, depth: int) -> str:
+        """Gives the text of a macro that is used at position `at` of a file.
+
+        That file's definition wins, then another file's, then a standard style's. An undefined
+        macro is reported, and stands for its own name.
+        """
         name = word.lower()
         if name in MONTHS and name not in file.macros:
             return self._mark + word + self._mark
@@ -150,7 +163,11 @@ class Scope:
             raise ExpansionError(f"the macro '{word}' {cause}")
         files = [file] if name in file.macros else [self.own, *self._neighbours]
         where = at if name in file.macros else float("inf")
-        candidates = [(each, known) for each in files if (known := each.macro(name, where))]
+        candidates = [
+            (defining_file, definition)
+            for defining_file in files
+            if (definition := defining_file.macro(name, where))
+        ]
         if not candidates and self._mark:
             return self._mark + word + self._mark
         if not candidates and name in STYLE_STRINGS:
@@ -162,8 +179,10 @@ class Scope:
         file, (position, value) = candidates[0]
         if (cache_key := (file.name, name, position)) not in self._expanded:
             repairs: list[str] = []
-            if others := [each for each, (_, other) in candidates if other != value]:
-                repairs.append(_differs(f"the macro '{name}'", file, others[0]))
+            if others := [
+                defining_file for defining_file, (_, other) in candidates if other != value
+            ]:
+                repairs.append(_conflict_message(f"the macro '{name}'", file, others[0]))
             text = self._expand(value, file, position, repairs.append, depth + 1)
             self._expanded[cache_key] = text, list(dict.fromkeys(repairs))
         text, repairs = self._expanded[cache_key]

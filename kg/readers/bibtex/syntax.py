@@ -124,9 +124,13 @@ def boundaries(text: str) -> Iterator[int]:
 
 
 def can_cut(text: str, position: int) -> bool:
-    """Tells whether each entry or comment that could reach a position is closed before the next."""
+    """Tells whether the text can be cut at a position without splitting an entry or a comment."""
     window = text[max(0, position - MAX_LOOK_BACK) : position]
-    starts = [s.start() for s in START.finditer(window) if not _is_commented(window, s.start())]
+    starts = [
+        match.start()
+        for match in START.finditer(window)
+        if not _is_commented(window, match.start())
+    ]
     near = [*starts[-MAX_STARTS_IN_VALUES:], len(window)]
     if len(starts) < MAX_STARTS_IN_VALUES and position > MAX_LOOK_BACK:
         return False
@@ -134,6 +138,7 @@ def can_cut(text: str, position: int) -> bool:
 
 
 def _is_closed(text: str) -> bool:
+    """Tells whether the entry, comment or preamble that begins a text also ends within it."""
     start = START.match(text)
     assert start
     if start[1].lower() in ("comment", "preamble"):
@@ -153,6 +158,10 @@ def _is_commented(text: str, position: int) -> bool:
 
 
 def _entry(text: str, start: re.Match[str], limit: int, marks: re.Pattern[str]) -> Entry:
+    """Parses the entry that begins at `start`, reading no further than `limit`.
+
+    `marks` matches the braces and quotes that count. Mistakes go into the entry's repairs or error.
+    """
     entry = Entry(start[1].lower(), start.start())
     at = start.end()
     key = KEY.match(text, at, limit) or ODD_KEY.match(text, at, limit)
@@ -191,6 +200,7 @@ def _entry(text: str, start: re.Match[str], limit: int, marks: re.Pattern[str]) 
 
 
 def _value(text: str, at: int, limit: int, marks: re.Pattern[str]) -> tuple[Value, int | None]:
+    """Gives the pieces of the value at a position, and its end, which is None if it is unclosed."""
     if marks is DELIMITERS and (simple := SIMPLE.match(text, at, limit)):
         return [simple[1]], simple.end()
     pieces: Value = []

@@ -28,6 +28,7 @@ def fill(item: Json, draft: Draft) -> None:
 
 
 def _people(data: Json, role: str, draft: Draft) -> list[Signature]:
+    """Gives the authors or editors, from BibBase's parsed names or else from its short forms."""
     people = []
     for person in data[role]:
         given, suffix = " ".join(person["firstnames"].texts), " ".join(person["suffixes"].texts)

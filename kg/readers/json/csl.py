@@ -24,8 +24,8 @@ FIELDS = {
 }  # fmt: skip
 OUR_CUSTOM = ("dblp", "venue", "subtype")
 EXTRAS = ("note", "genre", "annote")
-# Crossref's `select=` may leave any one of these.
 RETRACTIONS = ("retraction", "withdrawal", "removal")
+# Crossref's `select=` may leave any one of these.
 DATES = ("issued", "published", "published-print", "published-online", "posted", "approved")
 CSL_TYPES = (
     "article", "article-journal", "article-magazine", "article-newspaper", "book", "chapter",
@@ -42,6 +42,7 @@ OTHER_TYPES = (
 
 
 def recognises(item: Json) -> bool:
+    """Tells whether an object is a CSL or Crossref item, even one with few of its fields."""
     if item.has("issued") or item.has("container-title"):
         return True
     if item.has("authors") or item.has("year"):  # Hand-made.
@@ -60,8 +61,12 @@ def recognises(item: Json) -> bool:
 
 
 def _is_retracted(item: Json) -> bool:
-    """The latest of Crossref's notices counts, since a retraction may be taken back."""
-    notices = [n for n in item["updated-by"] if n.first("type") in (*RETRACTIONS, "reinstatement")]
+    """Tells whether Crossref's latest notice on a work retracts it, and does not reinstate it."""
+    notices = [
+        notice
+        for notice in item["updated-by"]
+        if notice.first("type") in (*RETRACTIONS, "reinstatement")
+    ]
     dated = sorted(
         notices, key=lambda notice: [*map(int, re.findall(r"\d+", _date(notice["updated"])))]
     )
@@ -85,10 +90,14 @@ def fill(item: Json, draft: Draft) -> None:
         draft.genre = Genre.PREPRINT
     if _is_retracted(item):
         draft.genre = Genre.WITHDRAWN
-    draft.other_titles = [(t, "") for t in item["title"].texts[1:] + item["original-title"].texts]
-    draft.authors, draft.editors = (_people(item, r, draft) for r in ("author", "editor"))
+    draft.other_titles = [
+        (title, "") for title in item["title"].texts[1:] + item["original-title"].texts
+    ]
+    draft.authors, draft.editors = (_people(item, role, draft) for role in ("author", "editor"))
     draft.date = first_text(_date(item[name]) for name in DATES)
-    if not draft.date and (odd := next((n for n in DATES if _holds_something(item[n].value)), "")):
+    if not draft.date and (
+        odd := next((name for name in DATES if _holds_something(item[name].value)), "")
+    ):
         shape = excerpt(json.dumps(item[odd].value))
         draft.repairs.append(
             f"found no date in {shape}; write it as date-parts, such as [[2020, 3]]"
@@ -104,7 +113,7 @@ def fill(item: Json, draft: Draft) -> None:
         draft.container_title, draft.venue, draft.venue_aliases = draft.venue, alias, [draft.venue]
     if draft.is_thesis:
         draft["school"] = first_text(
-            each.name for each in [*item["institution"], item["publisher"]]
+            school.name for school in [*item["institution"], item["publisher"]]
         )
     else:
         draft["publisher"] = item["publisher"].name
@@ -123,16 +132,15 @@ def fill(item: Json, draft: Draft) -> None:
         draft.extra.append(("bibtex:pagetotal", to_latex(pages)))
     draft.add_translators(_people(item, "translator", draft))
     ends = ["-".join(part.zfill(2) for part in end.texts) for end in item["issued"]["date-parts"]]
-    if len("".join(ends)) > len("2020-01") and all(
-        re.fullmatch(r"\d{4}(?:-\d\d)*", end) for end in ends
-    ):
+    has_day_or_range = len("".join(ends)) > len("2020-01")
+    if has_day_or_range and all(re.fullmatch(r"\d{4}(?:-\d\d)*", end) for end in ends):
         draft.extra.append(("bibtex:date", "/".join(ends)))
     if custom := {k: v for k, v in item["custom"].members.items() if k not in OUR_CUSTOM}:
         draft.extra.append(("csl:custom", json.dumps(custom)))
     extras.keep(
         draft,
-        affiliations=(each.name for author in item["author"] for each in author["affiliation"]),
-        funders=(each.name for each in item["funder"]),
+        affiliations=(place.name for author in item["author"] for place in author["affiliation"]),
+        funders=(funder.name for funder in item["funder"]),
         citation_count=item.first("is-referenced-by-count"),
     )
 
@@ -160,7 +168,7 @@ def _is_crossrefs(item: Json) -> bool:
 
 
 def _holds_something(value: object) -> bool:
-    """Crossref writes [[null]] for a date that it does not know."""
+    """Tells whether a date holds a digit or a text, unlike Crossref's [[null]] for "unknown"."""
     return bool(value) and bool(re.search(r'\d|: *"[^"]|^\[*"[^"]', json.dumps(value)))
 
 
@@ -177,6 +185,7 @@ def _date(date: Json) -> str:
 
 
 def _people(item: Json, role: str, draft: Draft) -> list[Signature]:
+    """Gives the people and organisations in a role, and adds the authors' affiliations."""
     # A literal name is an organisation's. But DataCite, whose ids are the DOIs' addresses, also
     # writes one for each person whose name was deposited in one piece.
     is_datacites = item.first("id").startswith("https://doi.org/")
@@ -201,6 +210,6 @@ def _people(item: Json, role: str, draft: Draft) -> list[Signature]:
 
 def _add_affiliations(author: Json, signed: list[Signature], draft: Draft) -> None:
     for place in author["affiliation"]:
-        rors = (each.first("id") for each in place["id"])
+        rors = (identifier.first("id") for identifier in place["id"])
         address = affiliation(draft.text(place.name), signed)
         draft.affiliations.append(replace(address, ids=institution_ids(*rors)))

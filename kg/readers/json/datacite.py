@@ -24,8 +24,10 @@ def fill(item: Json, draft: Draft) -> None:
     _read_titles(item["titles"], draft)
     _read_kind(item["types"], draft)
     editors = _where(item["contributors"], "contributortype", "Editor")
-    draft.authors = [each for creator in item["creators"] for each in _person(creator, draft)]
-    draft.editors = [each for editor in editors for each in _person(editor, draft)]
+    draft.authors = [
+        signature for creator in item["creators"] for signature in _person(creator, draft)
+    ]
+    draft.editors = [signature for editor in editors for signature in _person(editor, draft)]
     year = item.first("publicationyear")
     issued = (date.first("date") for date in _where(item["dates"], "datetype", "Issued"))
     draft.date = first_text(date for date in issued if date.startswith(year)) or year
@@ -33,14 +35,14 @@ def fill(item: Json, draft: Draft) -> None:
     draft.set_publisher(item["publisher"].name)
     draft["language"] = item.first("language")
     abstracts = _where(item["descriptions"], "descriptiontype", "Abstract")
-    draft["abstract"] = first_text(each.first("description") for each in abstracts)
-    draft.keywords = [each.first("subject") or each.text for each in item["subjects"]]
+    draft["abstract"] = first_text(abstract.first("description") for abstract in abstracts)
+    draft.keywords = [subject.first("subject") or subject.text for subject in item["subjects"]]
     for cited in _where(item["relatedidentifiers"], "relationtype", *CITES):
         draft.cite_doi(cited.first("relatedidentifier"))
     extras.keep(
         draft,
-        affiliations=(each.name for person in item["creators"] for each in person["affiliation"]),
-        funders=(each.first("fundername") for each in item["fundingreferences"]),
+        affiliations=(place.name for person in item["creators"] for place in person["affiliation"]),
+        funders=(funding.first("fundername") for funding in item["fundingreferences"]),
         citation_count=item.first("citationcount"),
     )
 
@@ -54,14 +56,15 @@ def person_or_group(name: str, draft: Draft, orcid: str = "") -> list[Signature]
 
 
 def _where(entries: Json, key: str, *values: str) -> list[Json]:
+    """Gives the entries whose member `key` has one of these values."""
     return [entry for entry in entries if entry.first(key) in values]
 
 
 def _read_identifiers(item: Json, draft: Draft) -> None:
     values = {
-        each.first(f"{name}type").lower(): each.first(name)
+        identifier.first(f"{name}type").lower(): identifier.first(name)
         for name in ("alternateidentifier", "identifier")
-        for each in item[f"{name}s"]
+        for identifier in item[f"{name}s"]
     }
     draft.doi = item.first("doi") or ids.clean_doi(item.first("id")) or values.get("doi", "")
     draft.key, draft.links = draft.doi, [item.first("url")]
@@ -74,9 +77,9 @@ def _read_titles(titles: Json, draft: Draft) -> None:
     subtitles = _where(titles, "titletype", "Subtitle")
     main, *others = sorted(titles, key=lambda title: bool(title.first("titletype")))
     draft.title = main.first("title")
-    draft.subtitle = first_text(each.first("title") for each in subtitles)
-    others = [each for each in others if each.first("titletype") != "Subtitle"]
-    draft.other_titles = [(each.first("title"), each.language("lang")) for each in others]
+    draft.subtitle = first_text(title.first("title") for title in subtitles)
+    others = [title for title in others if title.first("titletype") != "Subtitle"]
+    draft.other_titles = [(title.first("title"), title.language("lang")) for title in others]
 
 
 def _read_kind(types: Json, draft: Draft) -> None:
@@ -93,7 +96,7 @@ def _read_container(item: Json, draft: Draft) -> None:
     host = hosts[0] if hosts else item["container"]
     # The container of a dataset is its repository, which is the publisher too.
     if host.first("type") != "DataRepository":
-        draft.venue = first_text(each.first("title") for each in [*host["titles"], host])
+        draft.venue = first_text(titled.first("title") for titled in [*host["titles"], host])
     draft["volume"], draft["issue"] = host.first("volume"), host.first("issue")
     draft.set_pages(host.first("firstpage"), host.first("lastpage"))
     # A container has its identifier as a member, and a related item in an object of its own.
@@ -104,12 +107,13 @@ def _read_container(item: Json, draft: Draft) -> None:
 
 
 def _person(person: Json, draft: Draft) -> list[Signature]:
+    """Gives the signatures for a creator or contributor, which may be an organisation."""
     # An ISNI looks like an ORCID iD, so the scheme or the address must say which it is.
     identifiers = [
-        f"{each.first('nameidentifierscheme')} {each.first('nameidentifier', 'id') or each.text}"
-        for each in [*person["nameidentifiers"], person]
+        f"{node.first('nameidentifierscheme')} {node.first('nameidentifier', 'id') or node.text}"
+        for node in [*person["nameidentifiers"], person]
     ]
-    orcid = first_text(ids.clean_orcid(each) for each in identifiers if "orcid" in each.lower())
+    orcid = first_text(ids.clean_orcid(text) for text in identifiers if "orcid" in text.lower())
     given, family = person.first("givenname"), person.first("familyname")
     name, name_type = person.name or family or given, person.first("nametype", "type")
     if name_type.startswith("Organization") and not orcid:

@@ -9,13 +9,14 @@ LISTS = ("publications", "papers", "works", "articles", "items", "entries", "rec
 
 
 def has_title(item: Json) -> bool:
+    """Tells whether an object has a title, and is not itself a list of titled works."""
     if any(_is_titled(entry) for key in LISTS for entry in item[key]):
         return False
     return _is_titled(item)
 
 
 def fill(item: Json, draft: Draft) -> None:
-    values = {key: [each.name for each in item[key]] for key in item.members}
+    values = {key: [value.name for value in item[key]] for key in item.members}
     columns.fill(draft, [(key, "; ".join(filter(None, texts))) for key, texts in values.items()])
 
 

@@ -39,7 +39,7 @@ class Node:
 
     def texts(self, *keys: str) -> list[str]:
         """Gives the plain values of these properties, and the addresses that they link to."""
-        values = (each for key in keys for each in self.json[key])
+        values = (value for key in keys for value in self.json[key])
         return [text for value in values if (text := value.text or value.first("@value", "@id"))]
 
     def first(self, *keys: str) -> str:
@@ -47,22 +47,26 @@ class Node:
 
 
 def root_of(document: Json) -> Node:
+    """Gives a document's root node, with an index by which references to ids are followed."""
     plain = Json(_with_plain_keys(document.value))
     described = sorted(_things(plain), key=lambda thing: len(thing.members))
     return Node(plain, {thing.first("@id"): thing for thing in described if thing.first("@id")})
 
 
 def _items(value: Json) -> Json | list[Json]:
+    """Gives the items of a JSON-LD "@list", or any other value as a list of one."""
     return value["@list"] if value.has("@list") else [value]
 
 
 def _with_plain_keys(value: object) -> object:
+    """Gives a copy whose keys lack schema.org's prefix, and spell "@id" and "@type" with "@"."""
     if isinstance(value, dict):
         return {ALIASES.get(k) or PREFIX.sub("", k): _with_plain_keys(v) for k, v in value.items()}
     return list(map(_with_plain_keys, value)) if isinstance(value, list) else value
 
 
 def _things(value: Json) -> Iterator[Json]:
+    """Yields every object in a value, at any depth."""
     for thing in value:
         if thing.members:
             yield thing

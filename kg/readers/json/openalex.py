@@ -35,7 +35,9 @@ def fill(item: Json, draft: Draft) -> None:
     if item["is_retracted"].value is True:
         draft.genre = Genre.WITHDRAWN
     draft.title, draft["language"] = item.first("title", "display_name"), item.first("language")
-    draft.authors = [each for authorship in authorships for each in _person(authorship, draft)]
+    draft.authors = [
+        signature for authorship in authorships for signature in _person(authorship, draft)
+    ]
     if item["is_authors_truncated"].value is True or len(list(authorships)) == MAX_LISTED_AUTHORS:
         draft.truncated = True
     # Where OpenAlex knows only the year, it gives the first of January.
@@ -63,9 +65,11 @@ def fill(item: Json, draft: Draft) -> None:
     extras.keep(
         draft,
         affiliations=(
-            name for each in authorships for name in each["raw_affiliation_strings"].texts
+            name
+            for authorship in authorships
+            for name in authorship["raw_affiliation_strings"].texts
         ),
-        funders=(each.first("display_name", "funder_display_name") for each in funders),
+        funders=(funder.first("display_name", "funder_display_name") for funder in funders),
         citation_count=item.first("cited_by_count"),
     )
 
@@ -95,7 +99,11 @@ def _read_kind(item: Json, source: Json, draft: Draft) -> None:
 
 
 def _person(authorship: Json, draft: Draft) -> list[Signature]:
-    """Gives the signature. The raw values came with the paper, the others from OpenAlex's match."""
+    """Gives an author's signature, and adds their affiliations to the draft.
+
+    The name is that of the profile that OpenAlex matched, unless its ORCID iD contradicts the
+    paper's.
+    """
     author, raw_name = authorship["author"], authorship.first("raw_author_name")
     orcid = authorship.first("raw_orcid") or author.first("orcid")
     is_mismatched = author.first("orcid")[-ORCID_LENGTH:] not in ("", orcid[-ORCID_LENGTH:])
@@ -106,21 +114,24 @@ def _person(authorship: Json, draft: Draft) -> list[Signature]:
 
 
 def _affiliations(authorship: Json, signed: list[Signature], draft: Draft) -> list[Affiliation]:
-    texts = [draft.text(each) for each in authorship["raw_affiliation_strings"].texts]
-    written = {
-        id: draft.text(each.first("raw_affiliation_string"))
-        for each in authorship["affiliations"]
-        for id in each["institution_ids"].texts
+    """Gives an author's affiliations: the institutions that OpenAlex matched, or the raw texts."""
+    texts = [draft.text(text) for text in authorship["raw_affiliation_strings"].texts]
+    address_by_id = {
+        id: draft.text(address.first("raw_affiliation_string"))
+        for address in authorship["affiliations"]
+        for id in address["institution_ids"].texts
     }
     known = [
         replace(
-            affiliation(written.get(each.first("id")) or name, signed),
+            affiliation(address_by_id.get(institution.first("id")) or name, signed),
             name=name,
-            country=code if re.fullmatch("[A-Z]{2}", code := each.first("country_code")) else "",
-            ids=institution_ids(each.first("ror"), each.first("id")),
+            country=code
+            if re.fullmatch("[A-Z]{2}", code := institution.first("country_code"))
+            else "",
+            ids=institution_ids(institution.first("ror"), institution.first("id")),
         )
-        for each in authorship["institutions"]
-        if (name := draft.text(each.first("display_name")))
+        for institution in authorship["institutions"]
+        if (name := draft.text(institution.first("display_name")))
     ]
     return known or [affiliation(text, signed) for text in texts]
 
@@ -135,7 +146,7 @@ def _read_venue(location: Json, source: Json, draft: Draft) -> None:
     names = [name, location.first("raw_source_name")]
     if draft.kind is not Kind.ARTICLE:  # Its source is the series or the repository.
         names.reverse()
-    draft.venue = first_text(each for each in names if not ADDRESS.match(each))
+    draft.venue = first_text(candidate for candidate in names if not ADDRESS.match(candidate))
     if source.first("type") == "book series" and names[0].lower() != names[1].lower():
         draft["series"] = name
     draft["publisher"] = publisher
@@ -145,7 +156,9 @@ def _read_venue(location: Json, source: Json, draft: Draft) -> None:
 def _school(authorships: Json, source: Json) -> str:
     """Gives a thesis's school: its author's institution, or else a school that holds it."""
     names = [
-        each.first("display_name") for author in authorships for each in author["institutions"]
+        institution.first("display_name")
+        for author in authorships
+        for institution in author["institutions"]
     ]
     # A repository is named like "Its Name (Its Owner)".
     owner = source.first("display_name").removesuffix(")").rpartition("(")[2]

@@ -53,6 +53,7 @@ def _preference(summary: Json) -> float:
 
 
 def _unwrapped(wrapper: Json) -> str:
+    """Gives the text in one of ORCID's {"value": …} objects, or a plain value's own text."""
     return wrapper.first("value") or wrapper.text
 
 
@@ -95,7 +96,7 @@ def _read_contributors(contributors: Json, draft: Draft) -> None:
 
 def _fill_gaps(citation: str, draft: Draft) -> None:
     """Takes from a work's BibTeX what ORCID has no field for, or what the work leaves out."""
-    for work in (each.work for each in bibtex.read(Source(citation)) if isinstance(each, Record)):
+    for work in (item.work for item in bibtex.read(Source(citation)) if isinstance(item, Record)):
         if not draft.authors:
             draft.authors, draft.truncated = list(work.authors), work.truncated
         draft.editors = draft.editors or list(work.editors)

@@ -13,7 +13,7 @@ class Page(NamedTuple):
     service: str
     line: int
     size: int
-    first_entry: str  # It tells a page that was saved twice.
+    first_entry: str  # By this, a page that was saved twice is counted once.
     total: int | None  # The length of the whole list, if the reply gives it.
     offset: int = 0
     has_next: bool = False

@@ -80,7 +80,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _drafts(item: Json, line: int, source: Source) -> list[Draft] | None:
-    """Gives the works in an object of a known format, which may be none, or else None."""
+    """Gives a draft for each work in an object, or None if the object is in no known format."""
     drafts = []
     if orcid.is_empty_list(item):
         source.why_empty = "the ORCID record has no public works"
@@ -95,7 +95,7 @@ def _drafts(item: Json, line: int, source: Source) -> list[Draft] | None:
         for entry in entries:
             drafts.append(Draft(line))
             schema_org.fill(entry, drafts[-1])
-    elif service := next((each for each in SERVICES if each.recognises(item)), None):
+    elif service := next((module for module in SERVICES if module.recognises(item)), None):
         drafts.append(Draft(line))
         service.fill(item, drafts[-1])
     else:
@@ -113,6 +113,7 @@ class Objects:
         self._at = self._end = 0
 
     def skip_inside(self) -> None:
+        """Makes the iteration skip the objects nested in the one that it gave last."""
         self._at = self._end
 
     def __iter__(self) -> Iterator[Json | Problem]:

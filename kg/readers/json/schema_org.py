@@ -47,7 +47,7 @@ def entries(document: Json) -> list[Entry]:
     for entry in listed:
         # A graph describes a cited work beside the citing one. Only a whole record counts.
         cited = entry.work.values("citation", "isbasedon")
-        left_out |= {each.id for each in cited if not _is_signed_and_dated(each)}
+        left_out |= {work.id for work in cited if not _is_signed_and_dated(work)}
     return [entry for entry in listed if not (entry.work.id and entry.work.id in left_out)]
 
 
@@ -74,7 +74,9 @@ def fill(entry: Entry, draft: Draft) -> None:
     _read_venue(entry, draft)
     _read_kind(entry, draft)
     if draft.kind in (Kind.INPROCEEDINGS, Kind.INCOLLECTION):
-        editors = [editor for each in entry.containers for editor in each.values("editor")]
+        editors = [
+            editor for container in entry.containers for editor in container.values("editor")
+        ]
         draft.editors = draft.editors or _people(editors, draft)
     if draft.is_thesis:
         draft["school"] = first_text(value.name for value in work.values("sourceorganization"))
@@ -91,6 +93,7 @@ def fill(entry: Entry, draft: Draft) -> None:
 
 
 def _listed(node: Node, parents: list[Node], seen: set[int]) -> Iterator[Entry]:
+    """Yields the works that a node is or leads to. `parents` are the periodicals on the way."""
     if id(node.json.value) in seen:
         return
     seen.add(id(node.json.value))
@@ -132,7 +135,7 @@ def _containers(node: Node, parents: list[Node]) -> list[Node]:
 def _identifiers(node: Node) -> list[str]:
     """Gives a node's addresses and identifiers. A PropertyValue becomes "scheme:value"."""
     pairs = [value for value in node.values("identifier") if value.first("value")]
-    named = [f"{each.first('propertyid', 'name')}:{each.first('value')}" for each in pairs]
+    named = [f"{pair.first('propertyid', 'name')}:{pair.first('value')}" for pair in pairs]
     return [*named, *node.texts("identifier", "doi", "@id", "sameas", "url")]
 
 
@@ -155,14 +158,16 @@ def _read_venue(entry: Entry, draft: Draft) -> None:
     nodes = [work, *containers]
     # An issue's or a volume's own name, such as "Issue 5", is not the venue's.
     venues = [
-        each
-        for each in containers
-        if "Periodical" in each.types or PERIODICALS.isdisjoint(each.types)
+        container
+        for container in containers
+        if "Periodical" in container.types or PERIODICALS.isdisjoint(container.types)
     ]
     draft.venue = first_text(venue.name for venue in venues if not IRI.match(venue.name))
     draft["volume"] = first_text(node.first("volumenumber") for node in nodes)
     draft["issue"] = first_text(node.first("issuenumber", "reportnumber") for node in nodes)
-    draft.serial_numbers = " ".join(each for node in nodes for each in node.texts("issn", "isbn"))
+    draft.serial_numbers = " ".join(
+        number for node in nodes for number in node.texts("issn", "isbn")
+    )
     publishers = (value.name for node in nodes for value in node.values("publisher"))
     draft["publisher"] = first_text(publishers)
 
@@ -189,7 +194,9 @@ def _people(people: list[Node], draft: Draft) -> list[Signature]:
     for listed in people:
         person = (listed.values(*AUTHORS, "editor") or [listed])[0]  # A Role wraps its holder.
         addresses = [person.literal, *_identifiers(person)]
-        orcid = first_text(ids.clean_orcid(each) for each in addresses if "orcid" in each.lower())
+        orcid = first_text(
+            ids.clean_orcid(address) for address in addresses if "orcid" in address.lower()
+        )
         given, family = person.first("givenname"), person.first("familyname")
         if given and family:
             signatures += draft.person_in_parts(given, family, orcid=orcid)

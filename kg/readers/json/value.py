@@ -14,6 +14,7 @@ class Json:
 
     @cached_property
     def members(self) -> dict[str, object]:
+        """An object's members by their keys in lower case; empty for any other value."""
         items = self.value.items() if isinstance(self.value, dict) else ()
         return {key.lower(): value for key, value in items}
 
@@ -44,6 +45,7 @@ class Json:
         return [item.text for item in self if item.text]
 
     def first(self, *keys: str) -> str:
+        """Gives the text of the first of these members that has one, or ""."""
         return first_text(self[key].text for key in keys)
 
     def label(self, key: str) -> str:

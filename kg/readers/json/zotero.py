@@ -61,10 +61,12 @@ def fill(item: Json, draft: Draft) -> None:
 
 
 def _data(item: Json) -> Json:
+    """Gives an item's fields, which the Web API nests under "data" and Better BibTeX does not."""
     return item["data"] if item["data"].members else item
 
 
 def _read_extra(data: Json, draft: Draft) -> None:
+    """Reads the citation key and the identifiers that Zotero's "extra" field may hold."""
     extra = data.first("extra")
     values = {name.lower(): value for name, value in EXTRA_LINE.findall(extra)}
     draft.key = values.get("citation key", draft.key)

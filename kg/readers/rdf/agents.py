@@ -28,15 +28,19 @@ def has_authors(graph: Triples, work: Term) -> bool:
 
 def signatures(graph: Triples, work: Term, role: str, draft: Draft) -> list[Signature]:
     """Gives the people in a role, and marks the draft if the graph leaves authors unordered."""
-    listed = [each for each in graph.take(work, *LISTS[role]) if each.value != EMPTY_LIST]
+    listed = [node for node in graph.take(work, *LISTS[role]) if node.value != EMPTY_LIST]
     values = listed + graph.take(work, *MEMBERS[role])
     if len(listed) == 1 and isinstance(listed[0], Literal):  # The whole list is one text.
         return draft.people(listed[0].value)
     lists = (graph.members(value) for value in values)
     if agents := next(filter(None, lists), None) or _role_holders(graph, work, role, draft):
-        return [each for agent in agents for each in _signature(graph, agent, draft)]
+        return [signature for agent in agents for signature in _signature(graph, agent, draft)]
     # A name may be given both as text and as a person.
-    people = {each.name: each for agent in values for each in _signature(graph, agent, draft)}
+    people = {
+        signature.name: signature
+        for agent in values
+        for signature in _signature(graph, agent, draft)
+    }
     if role == "author" and len(people) > 1:
         draft.ordered = False
     return sorted(people.values(), key=lambda signature: str(signature.name))
@@ -47,10 +51,11 @@ def name_of(graph: Triples, term: Term) -> str:
 
 
 def _roles(graph: Triples, work: Term, role: str) -> list[Term]:
+    """Gives the nodes by which the SPAR ontologies link a work to its people in a role."""
     return [
         node
         for node in graph.peek(work, "pro:isDocumentContextFor")
-        if any(each.value.endswith(f"/{role}") for each in graph.peek(node, "pro:withRole"))
+        if any(term.value.endswith(f"/{role}") for term in graph.peek(node, "pro:withRole"))
     ]
 
 
@@ -68,6 +73,7 @@ def _role_holders(graph: Triples, work: Term, role: str, draft: Draft) -> list[T
 
 
 def _signature(graph: Triples, agent: Term, draft: Draft) -> list[Signature]:
+    """Gives the signature for a person's or group's node, or none if the file lacks its name."""
     given, family = graph.text(agent, *GIVEN_NAMES), graph.text(agent, *FAMILY_NAMES)
     name = name_of(graph, agent) or family or given
     iris = [agent.value, *(term.value for term in graph.peek(agent, "owl:sameAs"))]

@@ -48,19 +48,20 @@ NEVER_PUBLICATIONS = {
 
 
 def read(graph: Triples) -> Iterator[Item]:
+    """Yields a record for each document, except those only mentioned as cited or containing."""
     works = [subject for subject in graph.subjects if _is_document(graph, subject)]
     containers = {work: containers_of(graph, work) for work in works}
     forms = {work: _other_forms(graph, work) for work in works}
     wholes = {whole for chain in containers.values() for whole in chain}
     merged = {form for alike in forms.values() for form in alike}
-    cited = {each for work in works for link in CITES for each in graph.peek(work, link)}
+    cited = {target for work in works for link in CITES for target in graph.peek(work, link)}
     mentioned = wholes | cited
     for work in works:
-        own = [work, *forms[work]]
-        if work not in merged and (work not in mentioned or _stands_alone(graph, own)):
+        work_nodes = [work, *forms[work]]
+        if work not in merged and (work not in mentioned or _stands_alone(graph, work_nodes)):
             draft = Draft(None)
-            _set_kind(graph, own, containers[work], draft)
-            describe(graph, own, containers[work], draft)
+            _set_kind(graph, work_nodes, containers[work], draft)
+            describe(graph, work_nodes, containers[work], draft)
             for entry in graph.inverse(work, "res:resource"):  # Zotero keeps the tags there.
                 tags = graph.peek(entry, "ctag:tagged")
                 draft.keywords += [graph.text(tag, "ctag:label") for tag in tags]
@@ -70,6 +71,7 @@ def read(graph: Triples) -> Iterator[Item]:
 
 
 def _is_document(graph: Triples, subject: Term) -> bool:
+    """Tells whether a subject is a BIBO or FaBiO publication that no other vocabulary reads."""
     if subject in graph.claimed or (types := graph.types(subject)) & NEVER_PUBLICATIONS:
         return False
     if graph.peek(subject, "bibo:authorList"):  # Also beside swrc, whose own authors have no order.
@@ -89,33 +91,36 @@ def _other_forms(graph: Triples, expression: Term) -> list[Term]:
     ]
 
 
-def _stands_alone(graph: Triples, own: list[Term]) -> bool:
+def _stands_alone(graph: Triples, work_nodes: list[Term]) -> bool:
     """Tells whether a cited or containing work is also described in full, for its own sake."""
-    if graph.inverse(own[0], "res:resource"):  # It is an item of a Zotero library.
+    if graph.inverse(work_nodes[0], "res:resource"):  # It is an item of a Zotero library.
         return True
-    described = [*own, *containers_of(graph, own[0])]
+    described = [*work_nodes, *containers_of(graph, work_nodes[0])]
     return (
-        isinstance(own[0], NamedNode)
-        and any(graph.peek(node, title) for node in own for title in TITLES)
-        and any(has_authors(graph, node) for node in own)
+        isinstance(work_nodes[0], NamedNode)
+        and any(graph.peek(node, title) for node in work_nodes for title in TITLES)
+        and any(has_authors(graph, node) for node in work_nodes)
         and any(graph.peek(node, date) for node in described for date in DATES)
     )
 
 
 def _label(graph: Triples, nodes: list[Term]) -> str:
+    """Gives the label of the kind that these nodes' classes name, such as "thesis", or ""."""
     types = {name for node in nodes for name in graph.types(node)}
     return first_text(label for name, label in LABELS.items() if name in types)
 
 
-def _set_kind(graph: Triples, own: list[Term], containers: list[Term], draft: Draft) -> None:
-    label = _label(graph, own)
+def _set_kind(graph: Triples, work_nodes: list[Term], containers: list[Term], draft: Draft) -> None:
+    label = _label(graph, work_nodes)
     # BIBO has no class for a conference paper: it is an article in proceedings.
     if label in ("article", ""):
         whole = _label(graph, containers)
-        if not containers and graph.peek(own[0], "bibo:presentedAt"):
+        if not containers and graph.peek(work_nodes[0], "bibo:presentedAt"):
             whole = "proceedings"
         label = {"proceedings": "inproceedings", "book": "incollection"}.get(whole, label)
     draft.set_kind(label)
-    degree = graph.text(own[0], "bibo:degree", "dcterms:type").lower() if draft.is_thesis else ""
+    degree = (
+        graph.text(work_nodes[0], "bibo:degree", "dcterms:type").lower() if draft.is_thesis else ""
+    )
     if "master" in degree or degree.endswith(("/ms", "/ma")):
         draft.kind = Kind.MASTERS_THESIS

@@ -41,9 +41,11 @@ FIELDS = {
 CREATORS = {"dblp:Creator", "dblp:Person", "dblp:Group", "dblp:AmbiguousCreator"}
 ROLES = {"dblp:AuthorSignature": "dblp:authoredBy", "dblp:EditorSignature": "dblp:editedBy"}
 DERIVED = ("rdf:type", "rdfs:label", "dblp:createdBy", "dblp:numberOfCreators")
+TOTALS = {"kg:Summary", "kg:Tally"}  # The classes of the counts that a build adds.
 
 
 def read(graph: Triples) -> Iterator[Item]:
+    """Yields the publications and people, and marks as read what a build derives again."""
     subjects = [(subject, graph.types(subject)) for subject in graph.subjects]
     for subject, types in subjects:
         is_titled = graph.peek(subject, "dblp:title") and "kg:Volume" not in types
@@ -55,10 +57,7 @@ def read(graph: Triples) -> Iterator[Item]:
             graph.profiles.add(subject)
             yield _profile(graph, subject, types)
     for subject, types in subjects:  # A build derives these anew from the records.
-        is_counted = graph.peek(subject, "kg:publicationCount") or types & {
-            "kg:Summary",
-            "kg:Tally",
-        }
+        is_counted = graph.peek(subject, "kg:publicationCount") or types & TOTALS
         if is_counted or subject.value.startswith(PREFIXES["dblp"]):
             graph.take_all(subject)
 
@@ -68,14 +67,17 @@ def _first(texts: list[str]) -> str:
 
 
 def _iris(graph: Triples, subject: Term) -> list[str]:
+    """Gives a subject's own IRI, and then those that `owl:sameAs` links it to."""
     return [subject.value, *(term.value for term in graph.peek(subject, "owl:sameAs"))]
 
 
 def _pid(graph: Triples, person: Term) -> str:
+    """Gives dblp's id of a person, from any of their IRIs, or ""."""
     return first_text(ids.dblp_pid(iri) for iri in _iris(graph, person) if "://" in iri)
 
 
 def _key(graph: Triples, publication: Term) -> str:
+    """Gives dblp's key of a publication, from any of its IRIs, or ""."""
     return first_text(map(ids.dblp_key, _iris(graph, publication)))
 
 
@@ -110,6 +112,7 @@ def _record(graph: Triples, subject: Term, types: set[str]) -> Record | Problem:
 
 
 def _read_signatures(graph: Triples, subject: Term, draft: Draft) -> None:
+    """Sets the authors and editors in their signatures' order, or marks them as unordered."""
     by_role: dict[str, list[tuple[int, str, Signature]]] = {role: [] for role in ROLES}
     signed = set()
     for node in graph.take(subject, "dblp:hasSignature"):
@@ -129,7 +132,9 @@ def _read_signatures(graph: Triples, subject: Term, draft: Draft) -> None:
     for role, link in ROLES.items():
         creators = graph.take(subject, link)
         lacks_signatures = len(creators) > len(by_role[role])
-        unsigned = [each for each in creators if each not in signed] if lacks_signatures else []
+        unsigned = (
+            [person for person in creators if person not in signed] if lacks_signatures else []
+        )
         for creator in unsigned:
             if names := _names(graph, creator):
                 people = _person(graph, creator, names[0], "", draft)
@@ -138,7 +143,7 @@ def _read_signatures(graph: Triples, subject: Term, draft: Draft) -> None:
             else:
                 draft.repairs.append(f"left out <{creator.value}>, whose name the file lacks")
                 draft.truncated = True
-        ranked = sorted(by_role[role], key=lambda each: each[:2])
+        ranked = sorted(by_role[role], key=lambda entry: entry[:2])
         people = draft.authors if role == "dblp:AuthorSignature" else draft.editors
         people += [signature for *_, signature in ranked]
 
@@ -179,11 +184,15 @@ def _read_identifiers(graph: Triples, subject: Term, draft: Draft) -> None:
 
 
 def _read_venue(graph: Triples, subject: Term, draft: Draft, is_our_export: bool) -> None:
+    """Reads dblp's streams (venues) of a publication, and the volume that it is part of."""
     streams = graph.take(subject, "dblp:publishedInStream")
     iris = (iri for stream in streams for iri in _iris(graph, stream))
     keys = {match[1] for match in map(ids.DBLP_STREAM.fullmatch, iris) if match}
-    own = ids.dblp_stream(draft.dblp)
-    draft.stream, draft.other_streams = own if own in keys else min(keys, default=""), sorted(keys)
+    keyed_stream = ids.dblp_stream(draft.dblp)
+    draft.stream, draft.other_streams = (
+        keyed_stream if keyed_stream in keys else min(keys, default=""),
+        sorted(keys),
+    )
     if len(streams) == 1:
         draft.serial_numbers += " " + " ".join(t.value for t in graph.peek(streams[0], "dblp:issn"))
     for volume in graph.take(subject, "dblp:publishedAsPartOf")[:1]:

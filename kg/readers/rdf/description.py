@@ -56,40 +56,47 @@ def containers_of(graph: Triples, work: Term) -> list[Term]:
     return chain[1:]
 
 
-def describe(graph: Triples, own: Sequence[Term], containers: Sequence[Term], draft: Draft) -> None:
-    """Fills a draft whose kind is set. `own` are the nodes that stand for the work itself."""
-    graph.publications.update(own)
-    draft.set_fields(OWN_FIELDS, partial(first_of, graph, own))
-    draft.set_fields(INHERITED_FIELDS, partial(first_of, graph, [*own, *containers]))
+def describe(
+    graph: Triples, work_nodes: Sequence[Term], containers: Sequence[Term], draft: Draft
+) -> None:
+    """Fills a draft whose kind is set, from the nodes that stand for a work and its containers."""
+    graph.publications.update(work_nodes)
+    draft.set_fields(OWN_FIELDS, partial(first_of, graph, work_nodes))
+    draft.set_fields(INHERITED_FIELDS, partial(first_of, graph, [*work_nodes, *containers]))
     # A journal's date is that of its founding.
     dated = [node for node in containers if not graph.types(node) & (PERIODICALS | SERIES)]
-    draft.date = first_of(graph, [*own, *dated], *DATES)
-    start = first_of(graph, own, "bibo:pageStart", "prism:startingPage")
-    draft.set_pages(draft.pages or start, first_of(graph, own, "bibo:pageEnd", "prism:endingPage"))
-    language = first_of(graph, own, "dcterms:language", "dc:language", "z:language")
+    draft.date = first_of(graph, [*work_nodes, *dated], *DATES)
+    start = first_of(graph, work_nodes, "bibo:pageStart", "prism:startingPage")
+    draft.set_pages(
+        draft.pages or start, first_of(graph, work_nodes, "bibo:pageEnd", "prism:endingPage")
+    )
+    language = first_of(graph, work_nodes, "dcterms:language", "dc:language", "z:language")
     draft["language"] = language.rpartition("/")[2]  # It may be the IRI of a code.
-    for node in own:
+    for node in work_nodes:
         draft.authors = draft.authors or signatures(graph, node, "author", draft)
         subjects = graph.take(node, "dc:subject", "prism:keyword")
         subjects += graph.peek(node, "dcterms:subject")
         draft.keywords += [name_of(graph, subject) for subject in subjects]
-        for cited in (each for link in CITES for each in graph.peek(node, link)):
+        for cited in (target for link in CITES for target in graph.peek(node, link)):
             draft.cite_doi(doi_of(graph, cited))
         _read_identifiers(graph, node, draft)
     has_editors = draft.kind in (Kind.INCOLLECTION, Kind.INPROCEEDINGS)
-    for node in [*own, *(dated if has_editors else [])]:
+    for node in [*work_nodes, *(dated if has_editors else [])]:
         draft.editors = draft.editors or signatures(graph, node, "editor", draft)
-    for node in [*own, *containers]:
+    for node in [*work_nodes, *containers]:
         _read_publisher(graph, node, draft)
         _read_serial_numbers(graph, node, draft)
         graph.take(node, "rdf:type", *PART_OF)
     for container in containers:
         _read_container(graph, container, draft)
-    for event in (each for node in own for each in graph.peek(node, "bibo:presentedAt")):
+    for event in (
+        meeting for node in work_nodes for meeting in graph.peek(node, "bibo:presentedAt")
+    ):
         draft.venue = draft.venue or graph.text(event, *TITLES)
 
 
 def first_of(graph: Triples, nodes: Sequence[Term], *predicates: str) -> str:
+    """Gives the first text that any of the nodes has for any of the predicates, or ""."""
     return first_text(graph.text(node, *predicates) for node in nodes)
 
 
@@ -131,6 +138,7 @@ def _read_publisher(graph: Triples, node: Term, draft: Draft) -> None:
 
 
 def _read_container(graph: Triples, container: Term, draft: Draft) -> None:
+    """Takes from what a work is part of its volume or issue number, its series or its venue."""
     types = graph.types(container)
     for name in types & NUMBERED_PARTS.keys():
         if number := graph.text(container, "fabio:hasSequenceIdentifier"):

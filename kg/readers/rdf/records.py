@@ -45,6 +45,7 @@ NO_PUBLICATION = (
 
 
 def read(source: Source) -> Iterator[Item]:
+    """Yields the syntax errors, then each vocabulary's records, then the unread statements."""
     text = source.text.lstrip()
     first_line = source.line_at(len(source.text) - len(text))
     if re.match(XML, text) or XML_ROOT.match(text):
@@ -58,9 +59,9 @@ def read(source: Source) -> Iterator[Item]:
     if errors:
         # A strict parse loses the rest of a statement to one bad IRI; a lenient one names no line.
         quads = [quad for quad in _parse(text, syntax, lenient=True)[0] if _is_valid(quad.triple)]
-    is_document = syntax in (RdfFormat.RDF_XML, RdfFormat.JSON_LD)  # An error ends such a one.
+    is_document = syntax in (RdfFormat.RDF_XML, RdfFormat.JSON_LD)  # Parsing ends at an error.
     last_line = text.rstrip().count("\n") + 1
-    source.is_cut = any(is_document or (each.end_lineno or 0) >= last_line for each in errors)
+    source.is_cut = any(is_document or (error.end_lineno or 0) >= last_line for error in errors)
     if syntax == RdfFormat.RDF_XML:  # Oxigraph does not notice that the root is never closed.
         source.is_cut |= not all(document.is_closed for document in documents(text))
     for error in errors:
@@ -81,6 +82,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _safe_xml(text: str) -> str:
+    """Gives the XML without its declaration, and refuses unsafe entities or too deep nesting."""
     if ENTITY.search(text):
         raise UnreadableError("it declares nested or external XML entities, which are not expanded")
     depth = 0
@@ -92,6 +94,7 @@ def _safe_xml(text: str) -> str:
 
 
 def _parse(text: str, syntax: RdfFormat, *, lenient: bool) -> tuple[list[Quad], list[SyntaxError]]:
+    """Gives the quads that can be parsed, going on after errors, and each line's first error."""
     quads: list[Quad] = []
     errors: dict[int | None, SyntaxError] = {}
     parser = parse(text, syntax, base_iri=BASE, lenient=lenient)
@@ -110,6 +113,7 @@ def _parse(text: str, syntax: RdfFormat, *, lenient: bool) -> tuple[list[Quad], 
 
 
 def _is_valid(triple: Triple) -> bool:
+    """Tells whether a leniently parsed triple would also pass a strict parser."""
     try:
         return len(list(parse(f"{triple} .", RdfFormat.N_TRIPLES))) == 1
     except SyntaxError:

@@ -41,15 +41,15 @@ def statements(graph: Triples, salt: str) -> Iterator[Statement]:
         return str(term)
 
     described = _reached(graph, {*graph.publications, *graph.instances(VENUES)})
-    creators = {each for node in described for link in CREATORS for each in graph.peek(node, link)}
+    creators = {
+        creator for node in described for link in CREATORS for creator in graph.peek(node, link)
+    }
     creators.update(graph.instances({"dblp:Creator", "dblp:Person"}), graph.profiles)
     described |= _reached(graph, creators) - creators
     for subject, predicate, value in graph.unread():
         if not isinstance(value, Triple):
-            text, name = (
-                " ".join(map(write, (subject, predicate, value))),
-                prefixed(predicate.value),
-            )
+            text = " ".join(map(write, (subject, predicate, value)))
+            name = prefixed(predicate.value)
             is_authorship = name in AUTHORSHIP or name.startswith("dblp:")
             is_relevant = subject in described or (subject in creators and is_authorship)
             is_private = PRIVATE.search(text) or without_secrets(text) != text
@@ -57,11 +57,11 @@ def statements(graph: Triples, salt: str) -> Iterator[Statement]:
 
 
 def _reached(graph: Triples, start: set[Term]) -> set[Term]:
-    """Gives the nodes with all that `PARTS` lead to."""
+    """Gives the start nodes, and all nodes that the properties in `PARTS` lead to from them."""
     reached, pending = set(start), list(start)
     while pending:
         node = pending.pop()
-        parts = {each for link in PARTS for each in graph.peek(node, link)} - reached
+        parts = {part for link in PARTS for part in graph.peek(node, link)} - reached
         reached |= parts
         pending += parts
     return reached

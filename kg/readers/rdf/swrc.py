@@ -48,6 +48,7 @@ def _is_publication(graph: Triples, subject: Term) -> bool:
 
 
 def _kind_label(name: str) -> str:
+    """Gives the label of the kind of work that an swrc class names, or "" for any other class."""
     label = OTHER_CLASSES.get(name, name.removeprefix("swrc:"))
     return label if name.startswith("swrc:") and kind_named(label) else ""
 
@@ -80,6 +81,7 @@ def _label(graph: Triples, term: Term) -> str:
 
 
 def _people(graph: Triples, terms: list[Term], draft: Draft) -> list[Signature]:
+    """Gives the people sorted by name and without repeats, since the graph gives no order."""
     people = []
     for term in dict.fromkeys(terms):
         people += draft.person(_label(graph, term), given_first=not isinstance(term, Literal))

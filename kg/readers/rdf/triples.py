@@ -31,6 +31,7 @@ MEMBER = re.compile(r"rdf:_([0-9]{1,9})")
 
 @lru_cache(maxsize=1 << 12)
 def prefixed(iri: str) -> str:
+    """Gives an IRI as a prefixed name such as "bibo:Book", if its namespace is known."""
     for prefix, namespace in NAMESPACES.items():
         if iri.startswith(namespace):
             return f"{prefix}:{iri.removeprefix(namespace)}"
@@ -69,9 +70,9 @@ class Triples:
         for predicate in set(predicates) - self._inverses.keys():
             index = self._inverses[predicate] = {}
             for subject in self.subjects:
-                for each in self.peek(subject, predicate):
-                    index.setdefault(each, []).append(subject)
-        return [each for name in predicates for each in self._inverses[name].get(term, ())]
+                for target in self.peek(subject, predicate):
+                    index.setdefault(target, []).append(subject)
+        return [subject for name in predicates for subject in self._inverses[name].get(term, ())]
 
     def take(self, subject: Term, *predicates: str) -> list[Term]:
         """Gives the objects of these predicates, and marks their triples as read."""
@@ -80,6 +81,7 @@ class Triples:
         return [term for predicate in predicates for term in self.peek(subject, predicate)]
 
     def take_all(self, subject: Term) -> None:
+        """Marks all triples about a subject as read."""
         self.take(subject, *self.subjects.get(subject, ()))
 
     def take_with_blank_nodes(self, subject: Term) -> None:
@@ -90,7 +92,7 @@ class Triples:
             if node not in self._taken_whole:
                 self._taken_whole.add(node)
                 objects = self.take(node, *self.subjects.get(node, ()))
-                pending += [each for each in objects if isinstance(each, BlankNode)]
+                pending += [term for term in objects if isinstance(term, BlankNode)]
 
     def members(self, collection: Term) -> list[Term]:
         """Takes the members of an `rdf:Seq` or an `rdf:List`, in their order."""
@@ -110,20 +112,31 @@ class Triples:
         """Gives a subject's identifier in a scheme of the DataCite ontology, such as "doi"."""
         for node in self.peek(subject, "datacite:hasIdentifier"):
             schemes = self.peek(node, "datacite:usesIdentifierScheme")
-            if any(each.value.endswith(f"/{scheme}") for each in schemes):
+            if any(term.value.endswith(f"/{scheme}") for term in schemes):
                 return self.text(node, "literal:hasLiteralValue", "litre:hasLiteralValue")
         return ""
 
     def texts(self, subject: Term, *predicates: str) -> list[str]:
-        return [t.value for t in self.take(subject, *predicates) if not isinstance(t, BlankNode)]
+        """Gives the literals and IRIs that these predicates lead to, and marks them as read."""
+        return [
+            term.value
+            for term in self.take(subject, *predicates)
+            if not isinstance(term, BlankNode)
+        ]
 
     def text(self, subject: Term, *predicates: str) -> str:
         """Gives the first value, marked as read. Values that differ from it stay unread."""
         properties = self.subjects.get(subject, {})
         triples = [triple for predicate in predicates for triple in properties.get(predicate, ())]
-        values = [(t, t.object.value) for t in triples if isinstance(t.object, NamedNode | Literal)]
+        values = [
+            (triple, triple.object.value)
+            for triple in triples
+            if isinstance(triple.object, NamedNode | Literal)
+        ]
         first = values[0][1] if values else ""
-        self._taken.update(t for t, value in values if value.rstrip(".") == first.rstrip("."))
+        self._taken.update(
+            triple for triple, value in values if value.rstrip(".") == first.rstrip(".")
+        )
         return first
 
     def types(self, subject: Term) -> set[str]:

@@ -35,6 +35,7 @@ def as_valid_rdf(xml: str) -> str:
 
 
 def _iri(address: re.Match[str]) -> str:
+    """Gives a matched URL as a valid IRI, escaped on both sides of its first "#"."""
     return "#".join(map(escape_url_part, address[0].split("#", 1)))
 
 
@@ -70,6 +71,7 @@ def _record(graph: Triples, item: Term) -> Record | Problem:
 
 
 def _extras(graph: Triples, item: Term) -> Iterator[tuple[str, str]]:
+    """Yields the name and text of each value that the model has no field for, such as notes."""
     for predicate, name in EXTRAS.items():
         yield from ((name, t.value) for t in graph.peek(item, predicate) if isinstance(t, Literal))
     for note in graph.peek(item, "dcterms:isReferencedBy"):

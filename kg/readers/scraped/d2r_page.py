@@ -47,19 +47,19 @@ def _pages(text: str) -> Iterator[list[Row]]:
         else:
             sections.append([])
     for at, rows in enumerate(sections):
-        is_one = at and len({row.value for row in rows if row.name == "dc:title"}) < 2
-        yield from filter(None, [rows] if is_one else _unheaded_pages(rows))
+        is_one_page = at and len({row.value for row in rows if row.name == "dc:title"}) < 2
+        yield from filter(None, [rows] if is_one_page else _unheaded_pages(rows))
 
 
 def _unheaded_pages(all_rows: list[Row]) -> Iterator[list[Row]]:
-    """Without headings, a page ends where an earlier property returns."""
+    """Splits rows that have no headings into pages, wherever an earlier property returns."""
     rows, seen = list[Row](), set[str]()
     for row in all_rows:
         if row.name in seen and row.name != rows[-1].name:
             end = _end_of_page(rows, row.name)
             yield rows[:end]
             rows = rows[end:]
-            seen = {each.name for each in rows}
+            seen = {kept.name for kept in rows}
         rows.append(row)
         seen.add(row.name)
     yield rows
@@ -76,11 +76,13 @@ def _end_of_page(rows: list[Row], returning: str) -> int:
 
 
 def _node(name: str) -> NamedNode:
+    """Gives the IRI for a prefixed name such as "dc:title"."""
     prefix, _, local = name.partition(":")
     return NamedNode(PREFIXES[prefix] + re.sub(r"[^a-zA-Z0-9]", "_", local))
 
 
 def _term(value: str) -> NamedNode | Literal:
+    """Gives the RDF term for a value as the page shows it: a prefixed name, a URL or a literal."""
     if re.fullmatch(PROPERTY, value):
         return _node(value)
     if value.startswith("<") and value.endswith(">") and (url := clean_url(value[1:-1])):

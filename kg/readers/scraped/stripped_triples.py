@@ -25,6 +25,8 @@ VOLUME_KEY = re.compile(r"/(?:19|20)\d\d[\w-]*$")
 
 
 class Value(NamedTuple):
+    """A literal that is left of a triple, with the label of its blank node, if it has one."""
+
     node: str
     text: str
     is_typed: bool
@@ -37,6 +39,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _values(text: str, at: int, end: int) -> Iterator[Value]:
+    """Yields the literals between two positions, up to dblp's note on provenance."""
     while statement := STATEMENT.match(text, at, end):
         if statement[2] is not None:
             if statement[2].startswith("provenance information"):
@@ -53,6 +56,7 @@ def _unescape(literal: str) -> str:
 
 
 def _record(draft: Draft, label: str, values: list[Value]) -> Record | Problem:
+    """Gives the record for a label and the literals after it, told apart by order and form."""
     for value in values:
         if value.node.startswith("_:ID"):
             draft.key = draft.dblp = draft.dblp or ids.dblp_key(f"DBLP:{value.text}")
@@ -70,7 +74,11 @@ def _record(draft: Draft, label: str, values: list[Value]) -> Record | Problem:
     _set_kind(draft)
     _read_signatures(draft, values)
     _read_venue_and_pages(draft, texts[title_at + 1 :])
-    years = [v.text for v in values if v.is_typed and not v.node and re.fullmatch(r"\d{4}", v.text)]
+    years = [
+        value.text
+        for value in values
+        if value.is_typed and not value.node and re.fullmatch(r"\d{4}", value.text)
+    ]
     if len(years) > 1:
         draft.event_date = next((year for year in years if year != draft.date), draft.date)
     return finish(draft)
@@ -89,20 +97,28 @@ def _set_kind(draft: Draft) -> None:
 
 
 def _read_signatures(draft: Draft, values: list[Value]) -> None:
+    """Sets the people in order, and notes a repair if dblp's count shows that some are lost."""
     signed = [value for value in values if value.node.startswith("_:Sig")]
     names = {value.node: value.text for value in signed if not value.is_typed}
-    ordinals = {v.node: int(v.text[:9]) for v in signed if v.is_typed and v.text.isdecimal()}
+    ordinals = {
+        value.node: int(value.text[:9])
+        for value in signed
+        if value.is_typed and value.text.isdecimal()
+    }
     draft.ordered = names.keys() <= ordinals.keys()
     people = draft.editors if draft.kind is Kind.PROCEEDINGS else draft.authors
     for node in sorted(names, key=lambda node: ordinals.get(node, 0)):
         people += draft.dblp_person(names[node])
-    counts = [v.text for v in values if v.is_typed and not v.node and len(v.text) < 4]
+    counts = [
+        value.text for value in values if value.is_typed and not value.node and len(value.text) < 4
+    ]
     if counts and counts[0].isdecimal() and int(counts[0]) > len(people):
         draft.truncated = True
         draft.repairs.append(f"only {len(people)} of {counts[0]} authors are left in the text")
 
 
 def _read_venue_and_pages(draft: Draft, texts: list[str]) -> None:
+    """Reads the literals after the title, among which the venue is the one that stands twice."""
     # `publishedIn` is repeated as `publishedInBook` or `publishedInJournal`.
     at = next((i for i, (a, b) in enumerate(pairwise(texts)) if a == b), None)
     if texts and at != 0 and PAGES.fullmatch(texts[0]):

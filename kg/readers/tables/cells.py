@@ -23,6 +23,7 @@ RANGE_AS_DATE = re.compile(rf"(?i)\d\d?-{MONTH}(?:-\d+)?|{MONTH}-\d+|\d{{4}}-\d\
 
 
 def unguarded(cell: str) -> str:
+    """Gives a cell without the apostrophe that keeps a spreadsheet from running it as a formula."""
     return GUARDED_FORMULA.sub("", cell.strip())
 
 
@@ -31,21 +32,23 @@ def unlisted(cell: str) -> str:
     texts = _items(cell) if len(cell) <= MAX_FIELD_LENGTH else None
     if texts is None:
         return cell
-    # The semicolon tells that the comma of a single "Ruiz Sol, Ana Luz" parts nothing.
+    # A final semicolon keeps a single "Ruiz Sol, Ana Luz" from being split at its comma.
     return "; ".join(filter(None, texts)) + (";" if len(texts) == 1 and "," in texts[0] else "")
 
 
 def _items(cell: str) -> list[str] | None:
+    """Gives the items of a cell that holds a list as Python, JSON or R writes one, or else None."""
     listed = ",".join(re.findall(QUOTED, cell)) if TEXTS.fullmatch(cell) else None
     if listed is None and (match := LIST.fullmatch(cell)):
         listed = match[1] or match[2] or ""
     for parse in () if listed is None else (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, MemoryError, RecursionError, TypeError):
-            return [_item(each) for each in parse(f"[{listed}]")]
+            return [_item(value) for value in parse(f"[{listed}]")]
     return None
 
 
 def _item(value: object) -> str:
+    """Gives a list's item as text. An object gives its name, or ValueError if it has none."""
     if isinstance(value, dict):
         parts = filter(None, (value.get("family"), value.get("given")))
         if not (value := value.get("name") or value.get("display_name") or ", ".join(parts)):

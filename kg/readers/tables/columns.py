@@ -95,6 +95,7 @@ class Row:
         self.used: set[str] = set()
 
     def every(self, field: str) -> list[str]:
+        """Gives the cells of all columns that hold a field, and marks those columns as read."""
         self.used.update(COLUMNS[field])
         return [cell for key in COLUMNS[field] for _, cell in self.cells.get(key, ())]
 
@@ -127,7 +128,7 @@ def fill(draft: Draft, pairs: Iterable[tuple[str, str]]) -> None:
         draft[name] = row.first(name)
     draft.other_titles = [(title, "") for title in row.every("other_title")]
     draft.authors = _authors(row, draft)
-    draft.editors = _people(row, draft, _parted(row.first("editors")))
+    draft.editors = _people(row, draft, _with_editors_separated(row.first("editors")))
     _read_kind(row, draft)
     _read_date(row, draft)
     _read_venue(row, draft)
@@ -147,10 +148,11 @@ def fill(draft: Draft, pairs: Iterable[tuple[str, str]]) -> None:
 
 
 def _row(draft: Draft, pairs: Iterable[tuple[str, str]]) -> Row:
+    """Gives the row of these headers and cells, with lists unpacked and placeholders left out."""
     row = Row()
     for header, cell in pairs:
         key, cell = text_key(header), cells.unguarded(cell)
-        is_title = key in COLUMNS["title"]  # One may well be in brackets, but hardly in both.
+        is_title = key in COLUMNS["title"]  # A title is a list only in brackets and quotes.
         if not is_title or cell[:2] + cell[-2:] in ("['']", '[""]'):
             cell = cells.unlisted(cell).removesuffix(";" if is_title else "")
         if key == "notes":
@@ -163,8 +165,9 @@ def _row(draft: Draft, pairs: Iterable[tuple[str, str]]) -> Row:
 
 
 def _authors(row: Row, draft: Draft) -> list[Signature]:
+    """Gives a row's authors, in whichever way its database lists names, ids and ORCID iDs."""
     names, orcids = row.first("authors"), row.first("orcids")
-    columns = next((its for key in COLUMNS["authors"] if (its := row.cells.get(key))), [])
+    columns = next((column for key in COLUMNS["authors"] if (column := row.cells.get(key))), [])
     if len(repeated := distinct(cell for _, cell in columns)) > 1:  # A column for each author.
         return draft.people("; ".join(repeated))
     if (scopus_ids := re.findall(r"\d{5,}", row.first("author_ids"))) and "(" not in names:
@@ -177,24 +180,27 @@ def _authors(row: Row, draft: Draft) -> list[Signature]:
         return draft.people(split_glued_names(names))
     if orcids and orcids.count("|") == names.count("|"):
         pairs = zip(names.split("|"), orcids.split("|"), strict=True)
-        return [each for name, orcid in pairs for each in draft.person(name, orcid=orcid)]
+        return [signature for name, orcid in pairs for signature in draft.person(name, orcid=orcid)]
     return _people(row, draft, names)
 
 
-def _parted(names: str) -> str:
-    """Scopus runs its editors together, some of them twice: "Lund A.Lund A.Berg O."."""
+def _with_editors_separated(names: str) -> str:
+    """Gives "Lund A.; Berg O." for Scopus's run-together editors, "Lund A.Lund A.Berg O."."""
     parts = RUN_TOGETHER.split(names) if names.endswith(".") and names[-2:].isupper() else [names]
     return "; ".join(dict.fromkeys(parts))
 
 
 def _people(row: Row, draft: Draft, names: str) -> list[Signature]:
+    """Gives the signatures in a cell of names, in which a final comma marks an organisation."""
     listed = [name.strip() for name in draft.text(names).split(";")]
     # A list without semicolons may end with a comma too.
     if any(map(is_marked_group, listed)) and (len(listed) > 1 or names.count(",") == 1):
         return [
-            each
+            signature
             for name in listed
-            for each in (draft.group(name[:-1]) if is_marked_group(name) else draft.person(name))
+            for signature in (
+                draft.group(name[:-1]) if is_marked_group(name) else draft.person(name)
+            )
         ]
     is_one_name = names.count(",") == 1 and not re.search(r"[;|]| and ", names)
     is_semicolon_table = not SEMICOLON_TABLES.isdisjoint(row.cells)
@@ -235,6 +241,7 @@ def _read_venue(row: Row, draft: Draft) -> None:
 
 
 def _read_numbers(row: Row, draft: Draft) -> None:
+    """Reads the volume, issue and pages, from their own columns or from PubMed's citation."""
     draft["volume"] = cells.number(row.first("volume"))
     draft["issue"] = cells.number_or_range(draft, row.take("issue"), "issue")
     first_page = cells.number_or_range(draft, row.take("pages", "first_page"), "pages")
@@ -258,17 +265,17 @@ def _read_references(row: Row, draft: Draft) -> None:
         draft.cite_doi(doi)
     if references.startswith("[") and "]|[" in references:
         draft.reference_list = [
-            _in_parts(draft, each) for each in re.split(r";\s*(?=\[)", references)
+            _dimensions_reference(draft, item) for item in re.split(r";\s*(?=\[)", references)
         ]
     else:
-        items = (draft.text(each) for each in references.split("; ") if " " in each.strip())
+        items = (draft.text(item) for item in references.split("; ") if " " in item.strip())
         draft.reference_list = [reference(draft, text) for text in items]
     draft.references += [f"openalex:{work}" for work in OPENALEX_WORK.findall(references)]
     if "lensid" in row.cells:  # Lens cites by its own ids, which nothing links by.
         row.used.discard("references")
 
 
-def _in_parts(draft: Draft, text: str) -> Reference:
+def _dimensions_reference(draft: Draft, text: str) -> Reference:
     """Reads Dimensions' "[Authors]|[ids]|[Source]|[Year]|[Volume]|[Issue]|[Pages]|[DOI]|…"."""
     parts = [*draft.text(text).strip("[]; ").split("]|["), *[""] * 8]
     authors, _, source, year, volume, _, pages, doi = parts[:8]
@@ -279,17 +286,20 @@ def _in_parts(draft: Draft, text: str) -> Reference:
 
 
 def _read_organisations(row: Row, draft: Draft) -> None:
-    """Reads Dimensions' two lists. They pair up only if they are equally long."""
+    """Adds affiliations from Dimensions' lists of organisations and of their countries.
+
+    The lists are paired only if they are equally long, or if they name only one country.
+    """
     names, places = (
-        [each.strip() for each in draft.text(row.first(field)).split(";") if each.strip()]
+        [item.strip() for item in draft.text(row.first(field)).split(";") if item.strip()]
         for field in ("organisations", "countries")
     )
-    codes = [split_off_country([each])[1] for each in places]
-    paired = (
-        codes
-        if len(codes) == len(names)
-        else [codes[0] if len(set(codes)) == 1 else ""] * len(names)
-    )
+    codes = [split_off_country([place])[1] for place in places]
+    if len(codes) == len(names):
+        paired = codes
+    else:
+        only_country = codes[0] if len(set(codes)) == 1 else ""
+        paired = [only_country] * len(names)
     draft.affiliations += map(Affiliation, names, names, paired)
     rest = ((place, code) for place, code in zip(places, codes, strict=True) if code not in paired)
     draft.affiliations += (Affiliation(place, "", code) for place, code in rest)

@@ -36,9 +36,9 @@ def _split(line: str, separator: str) -> list[str]:
 
 def rows_from_header(text: str, is_header: IsHeader) -> list[tuple[int, list[str] | None]]:
     """Gives the line and cells of each row from the header on. An open quote gives None."""
-    if not (found := find_header(text, is_header)):
+    if not (header := find_header(text, is_header)):
         return []
-    return [(index + 1, cells) for index, cells in _rows(text.split("\n"), *found)]
+    return [(index + 1, cells) for index, cells in _rows(text.split("\n"), *header)]
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -80,6 +80,7 @@ def _is_wrapped(lines: list[str], separator: str) -> bool:
 
 
 def _unwrapped(line: str, separator: str = ",") -> str:
+    """Gives a line as it was before a spreadsheet saved it with the wrong separator."""
     outer = "," if separator == ";" else ";"
     return outer.join(next(csv.reader([line], delimiter=outer), [])).rstrip(outer)
 
@@ -118,9 +119,11 @@ def _rows(
                 yield at, cells
                 at = start + reader.line_num
         except csv.Error:
-            if found := _with_unescaped_quotes(lines[at : at + MAX_LINES_IN_ROW], separator, width):
-                yield at, found[0]
-                at += found[1]
+            if recovered := _with_unescaped_quotes(
+                lines[at : at + MAX_LINES_IN_ROW], separator, width
+            ):
+                yield at, recovered[0]
+                at += recovered[1]
                 continue
             is_whole = lines[at].count('"') % 2 == 0
             yield at, _split(lines[at], separator) if is_whole else None
@@ -134,8 +137,8 @@ def _with_unescaped_quotes(
 
     A quote then ends a cell only before a separator, and in a JSON list only after the bracket.
     """
-    s = re.escape(separator)
-    cell = re.compile(rf'(?s)(?:"(\[".*?"\])"|"(.*?)"|(?!")([^{s}\n]*))(?:{s}|\Z)')
+    escaped = re.escape(separator)
+    cell = re.compile(rf'(?s)(?:"(\[".*?"\])"|"(.*?)"|(?!")([^{escaped}\n]*))(?:{escaped}|\Z)')
     for count in range(1, len(lines) + 1):
         text, cells, at = "\n".join(lines[:count]), list[str](), 0
         while len(cells) < width and (match := cell.match(text, at)):

@@ -12,7 +12,8 @@ from kg.readers.finishing import finish
 from kg.readers.source import Item
 from kg.readers.tables import columns, wos
 
-MAX_TITLE_ROWS = 30
+MAX_TITLE_ROWS = 30  # The rows that may stand above the header.
+MAX_HEADER_LENGTH = 100  # Only so many characters of a cell are compared with a header.
 IsHeader = Callable[[Sequence[str]], bool]
 TOTAL = re.compile(
     r"(?i)(?:grand |sub-?)?(?:totals?|sum|count|average)(?: (?:of )?[a-z]{1,12}s)?"
@@ -31,7 +32,7 @@ OTHERWISE = re.compile(
     r"|creat(?:ed|ion)|updat|retriev|issn|abbrev|locat|code|sponsor|book|group|conference d|filing"
     r"|query|search|entry|\bper\b|(?-i:Per[A-Z])"
 )
-# What a cell must hold for its column to be worth a word.
+# An unread column is reported only if a cell matches its field's pattern, or else `WORDED`.
 FITS = {"year": YEAR, "doi": DOI}
 WORDED = re.compile(r"[^\W\d]{2}")
 
@@ -47,8 +48,12 @@ def is_total(cells: Sequence[str]) -> bool:
 
 
 def repeats(cells: Sequence[str], header: Sequence[str]) -> bool:
+    """Tells whether a row only repeats the header, as where exports were joined."""
     pairs = zip(cells, header, strict=False)
-    return all(text_key(cell[:100]) == text_key(name[:100]) for cell, name in pairs)
+    return all(
+        text_key(cell[:MAX_HEADER_LENGTH]) == text_key(name[:MAX_HEADER_LENGTH])
+        for cell, name in pairs
+    )
 
 
 class Table:
@@ -59,7 +64,8 @@ class Table:
             f"table:{name.strip()}": field
             for name in header
             for field, words in LOOKALIKES.items()
-            if re.search(words, name[:100], re.I) and not (self.is_wos or OTHERWISE.search(name))
+            if re.search(words, name[:MAX_HEADER_LENGTH], re.I)
+            and not (self.is_wos or OTHERWISE.search(name))
         }
 
     def read_row(self, line: int, cells: Sequence[str]) -> Iterator[Item]:
@@ -94,4 +100,5 @@ class Table:
 
 
 def _keys(cells: Sequence[str]) -> list[str]:
-    return [text_key(cell[:100]) for cell in cells]
+    """Gives the headers without case, spaces and punctuation, for comparing."""
+    return [text_key(cell[:MAX_HEADER_LENGTH]) for cell in cells]

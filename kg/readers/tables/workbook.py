@@ -92,6 +92,7 @@ def _unpack(archive: ZipFile, member: ZipInfo) -> bytes:
 
 
 def _check_extent(sheet: bytes) -> None:
+    """Raises if a sheet's XML spans so many cells that loading it would take too much memory."""
     height, letters = 0, set()
     for cell in FILLED_CELL.finditer(sheet):
         letters.add(cell[1])
@@ -104,6 +105,7 @@ def _check_extent(sheet: bytes) -> None:
 
 
 def _column_number(letters: bytes) -> int:
+    """Gives the number of a spreadsheet's column: 1 for A, and 27 for AA."""
     places = enumerate(reversed(letters))
     return int(sum((letter - ord("A") + 1) * 26**place for place, letter in places))
 
@@ -127,6 +129,7 @@ def _text(cell: object) -> str:
 def find_header(
     rows: Sequence[tuple[int, list[str]]], is_header: IsHeader = is_header
 ) -> int | None:
+    """Gives the index of the header among a sheet's first rows, or None if there is none."""
     candidates = enumerate(islice(rows, MAX_TITLE_ROWS + 1))
     return next((index for index, (_, cells) in candidates if is_header(cells)), None)
 

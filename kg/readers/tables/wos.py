@@ -69,10 +69,15 @@ def fill(draft: Draft, fields: Iterable[tuple[str, str]]) -> None:
         if tag == "TI" or (tag and not cells.is_missing(value)):
             block.fields.append((tag, [value]))
     present = {tag for tag, _ in block.fields}
-    absent = {
-        h: tag for tag, name in STAND_INS.items() if tag not in present for h in COLUMNS[name]
+    tags_by_stand_in = {
+        header: tag
+        for tag, name in STAND_INS.items()
+        if tag not in present
+        for header in COLUMNS[name]
     }
-    block.fields = [(absent.get(text_key(tag), tag), value) for tag, value in block.fields]
+    block.fields = [
+        (tags_by_stand_in.get(text_key(tag), tag), value) for tag, value in block.fields
+    ]
     draft.set_fields(FIELDS, block.first)
     draft.key = block.first("UT")
     types = block.first("DT")
@@ -92,6 +97,7 @@ def fill(draft: Draft, fields: Iterable[tuple[str, str]]) -> None:
 
 
 def _items(block: Block, *tags: str) -> list[str]:
+    """Gives the items, split at semicolons, of the first of these tags that has a value."""
     return [item.strip() for item in block.first(*tags).split(";") if item.strip()]
 
 
@@ -100,6 +106,7 @@ def _medline_id(accession: str) -> str:
 
 
 def _kind_label(block: Block) -> str:
+    """Gives the label of a record's kind, by its document types (DT) or its source's type (PT)."""
     source_type, types = block.first("PT")[:1].upper(), set(map(text_key, _items(block, "DT")))
     block.used.discard("DT")  # It also tells a review or a retracted paper from an article.
     if source_type == "J" and "article" in types:  # Even if it was given at a conference.

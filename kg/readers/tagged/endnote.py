@@ -33,7 +33,10 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _records(source: Source) -> Iterator[Block]:
-    """Gives the records. Empty lines part them, but also occur inside, and a type may be absent."""
+    """Yields the records, each made of paragraphs up to one that repeats a type, title or year.
+
+    Empty lines cannot be relied on, since they occur both between records and within them.
+    """
     record, seen = None, set[str]()
     for paragraph in _paragraphs(source):
         tags = ONCE_IN_A_RECORD.intersection(tag for tag, _ in paragraph.fields)

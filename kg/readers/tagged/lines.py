@@ -33,7 +33,7 @@ class Block:
         return first_text([value for tag in tags for value in self.every(tag)])
 
     def has(self, tag: str) -> bool:
-        return any(own == tag for own, _ in self.fields)
+        return any(field_tag == tag for field_tag, _ in self.fields)
 
     def take(self, tag: str, fits: Callable[[str], object]) -> str:
         """Gives a tag's value if it fits. Otherwise the tag stays unused."""
@@ -74,7 +74,10 @@ def blocks(source: Source, pattern: re.Pattern[str], first: str, last: str = "")
 
 
 def up_to_last(tagged: str) -> Callable[[str, int], int]:
-    """Makes a format's `end_of_records`. `tagged` is the pattern of a line that only it has."""
+    """Makes a format's `end_of_records`, which gives the end of its last tagged paragraph.
+
+    `tagged` is the pattern of a line that only this format has.
+    """
     pattern = re.compile(rf"(?s).*\n(?:{tagged})(?-s:.*(?:\n.+)*+)")
 
     def end_of_records(text: str, position: int) -> int:
@@ -87,6 +90,7 @@ def up_to_last(tagged: str) -> Callable[[str, int], int]:
 
 
 def ends_in_mid_line(source: Source, closing_tags: tuple[str, ...] = ()) -> bool:
+    """Tells whether the text ends without a line break or a closing tag, and so seems cut off."""
     stump = source.text.rpartition("\n")[2].strip(" -\x1a").upper()
     return stump not in ("", *closing_tags)
 

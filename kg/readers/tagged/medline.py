@@ -56,6 +56,7 @@ def _draft(block: Block) -> Draft:
 
 
 def _authors(block: Block, draft: Draft) -> list[Signature]:
+    """Gives the authors, and links each address (AD) and ORCID iD to the author before it."""
     name_tag = "FAU" if block.every("FAU") else "AU"
     authors: list[Signature] = []
     follows_author = False
@@ -70,7 +71,7 @@ def _authors(block: Block, draft: Draft) -> list[Signature]:
         elif tag == "AD":
             signed = authors[-1:] if follows_author else []
             draft.affiliations += (
-                affiliation(a, signed) for a in split_addresses(draft.text(value))
+                affiliation(address, signed) for address in split_addresses(draft.text(value))
             )
         elif tag == "AUID" and follows_author and "orcid" in value.lower():
             authors[-1] = replace(authors[-1], orcid=clean_orcid(value))

@@ -36,11 +36,8 @@ FIELDS = {
     "series": "T3", "address": "CY PI", "accession": "AN",
 }  # fmt: skip
 VENUES = ("JF", "T2", "JO", "BT", "JA", "J2", "J1", "JI", "J9")
-OWN_TYPES = (
-    "Master's thesis",
-    RETRACTED,
-    *map(str.capitalize, Genre),
-)  # Our export's words for M3.
+# The words that our own export writes in M3.
+OWN_TYPES = ("Master's thesis", RETRACTED, *map(str.capitalize, Genre))
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -54,8 +51,14 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def end_of_records(text: str, position: int) -> int:
+    """Gives the position after the next end tag (ER).
+
+    Without one, a record that opens the text reaches to its end, and any other covers nothing.
+    """
     end = END.search(text, position)
-    return end.end() if end else len(text) if not text[:position].strip() else position
+    if end:
+        return end.end()
+    return position if text[:position].strip() else len(text)
 
 
 def boundaries(text: str) -> Iterator[int]:
@@ -155,7 +158,9 @@ def _read_numbers(block: Block, draft: Draft) -> None:
         draft.set_pages(first, last)
     serials = block.every("SN")
     if draft.kind is Kind.REPORT or draft.form == "patent":
-        numbers = [n for n in serials if not (ids.find_isbns(n) or ids.find_issns(n))]
+        numbers = [
+            serial for serial in serials if not (ids.find_isbns(serial) or ids.find_issns(serial))
+        ]
         draft["issue"] = draft.free_text["issue"] or first_text(numbers)
     draft.serial_numbers = " ".join(serials)
     # EndNote writes an article's issue here, and Zotero a book's number in its series.

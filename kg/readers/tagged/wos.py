@@ -28,6 +28,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _joined(tag: str, lines: list[str]) -> str:
+    """Gives a tag's lines as one value, with semicolons between them if they are a list."""
     # Editors stand one a line, or wrapped with semicolons between them.
     is_list = tag in LISTS or (tag == "BE" and not any(";" in line for line in lines))
     return ("; " if is_list else " ").join(lines)

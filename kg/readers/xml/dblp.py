@@ -71,6 +71,7 @@ def _entity(match: re.Match[str]) -> str:
 
 
 def _children(element: etree._Element) -> Iterator[tuple[str, str, etree._Element]]:
+    """Yields each child's tag in lower case, its text without markup, and the child itself."""
     for child in element:
         text = "".join(map(str, child.itertext())) if len(child) else child.text or ""
         yield str(child.tag).lower(), text.strip(), child

@@ -76,6 +76,7 @@ def _read_identifiers(record: Node, draft: Draft) -> None:
 
 
 def _read_source(record: Node, draft: Draft) -> None:
+    """Reads the venue, volume, issue and pages from `dc:source`, if it has a known form."""
     source = draft.text(record.first("source"))[:1000]
     if match := next(filter(None, (form.fullmatch(source) for form in SOURCES)), None):
         for name, value in match.groupdict("").items():

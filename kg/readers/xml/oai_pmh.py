@@ -45,6 +45,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _refuse_unless_empty(error: Node) -> None:
+    """Raises UnreadableError for any OAI-PMH error but the one that says that nothing matches."""
     if (code := error.attribute("code")) != "noRecordsMatch":
         message = excerpt(f"{code}: {error.text}".strip(": "), 200)
         raise UnreadableError(f"it is the OAI-PMH error {message}; mend the request and ask again")

@@ -51,7 +51,9 @@ class Node:
         return self.element.get(name, "")
 
     def nodes(self, *paths: str) -> list["Node"]:
-        return [Node(each, self.line) for path in paths for each in self.element.iterfind(path)]
+        return [
+            Node(element, self.line) for path in paths for element in self.element.iterfind(path)
+        ]
 
     def every(self, *paths: str) -> list[str]:
         """Gives the texts at the paths, less the empty ones."""
@@ -88,6 +90,7 @@ def stream(source: Source, *tags: str) -> Iterator[Node | Problem]:
 
 
 def _parse(source: Source, document: Document, tags: list[str]) -> Iterator[Node | Problem]:
+    """Yields a document's outermost elements with these tags, and a problem if it breaks off."""
     text = STRAY.sub(_escape, CONTROL.sub(" ", source.text[document.root : document.end]))
     lines_before = source.line_at(document.root) - 1
     parser = etree.XMLPullParser(tag=tags, remove_pis=True, **PARSER_OPTIONS)
@@ -106,6 +109,7 @@ def _parse(source: Source, document: Document, tags: list[str]) -> Iterator[Node
 
 
 def _escape(stray: re.Match[str]) -> str:
+    """Gives valid XML for a match of `STRAY`: CDATA unchanged, a line break, or an escaped "&"."""
     return stray["cdata"] or ("&#10;" if stray["control"] else "&amp;")
 
 
@@ -125,7 +129,7 @@ def _simplify(record: etree._Element) -> None:
     """Drops the namespaces, and makes the text within elements read as it is displayed."""
     for element in record.iter():
         element.tag = str(element.tag).rpartition("}")[2].rpartition(":")[2]
-        # Cleaning knows what these mean.
+        # Italics and scripts stay in the text as tags, which the cleaning of titles reads.
         if (
             element.tag in ("i", "sub", "sup")
             and next(element.iterancestors(element.tag), None) is None

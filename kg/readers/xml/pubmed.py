@@ -64,11 +64,14 @@ def _draft(record: Node) -> Draft:
 
 
 def _reference(cited: Node, draft: Draft) -> list[Reference]:
+    """Gives the reference in a <Reference> element, or none if it has neither text nor a PMID."""
     doi, pmid = (cited.first(f"ArticleIdList/ArticleId[@IdType='{n}']") for n in ("doi", "pubmed"))
     draft.cite_doi(doi := clean_doi(doi))
     keys = distinct([doi and f"doi:{doi}", f"pmid:{pmid}" if pmid.isdecimal() else ""])
     text = draft.text(cited.first("Citation")) or "".join(k for k in keys if k.startswith("pmid:"))
-    return [Reference(text, keys) if keys else reference(draft, text)] if text else []
+    if not text:
+        return []
+    return [Reference(text, keys) if keys else reference(draft, text)]
 
 
 def _read_article(article: Node, draft: Draft) -> None:
@@ -102,6 +105,7 @@ def _read_content(work: Node, draft: Draft) -> None:
 
 
 def _section(section: Node) -> str:
+    """Gives a section of an abstract, after its label, such as "METHODS", if it has one."""
     label = section.attribute("Label")
     return f"{label}: {section.text}" if label not in ("", "UNLABELLED") else section.text
 
@@ -116,7 +120,9 @@ def _read_people(lists: list[Node], draft: Draft) -> None:
     for names in lists:
         people = draft.editors if names.attribute("Type") == "editors" else draft.authors
         if not people:
-            people += [each for name in names.nodes("Author") for each in _person(name, draft)]
+            people += [
+                signature for name in names.nodes("Author") for signature in _person(name, draft)
+            ]
             if people is draft.authors and names.attribute("CompleteYN") == "N":
                 draft.truncated = True
 
