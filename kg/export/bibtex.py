@@ -47,6 +47,7 @@ def standalone(entry: Entry) -> str:
 
 
 def entry_of(citation: Citation) -> Entry:
+    """Gives a citation's BibTeX entry, with the model's fields and those kept from its sources."""
     fields = modelled_fields(citation)
     if citation.as_written("howpublished"):
         fields.pop("howpublished", None)
@@ -67,6 +68,7 @@ def value_of(name: str, text: str) -> str:
 
 
 def braced(text: str) -> str:
+    """Puts LaTeX in braces, after escaping any that BibTeX would find unbalanced."""
     if not _is_balanced(text):  # BibTeX counts escaped braces too.
         text = text.replace(r"\{", r"\textbraceleft{}").replace(r"\}", r"\textbraceright{}")
     return f"{{{text if _is_balanced(text) else to_latex(text)}}}"
@@ -98,7 +100,7 @@ def _title(citation: Citation) -> str:
 
 
 def _has_bare_special(latex: str) -> bool:
-    """Databases write titles with "&" or "_" as they are, and TeX stops at those."""
+    """Tells whether an unescaped "&", "_" or the like stands outside formulas. TeX stops there."""
     return bool(re.search(r"(?<!\\)[&%#_^$]", FORMULA.sub("", latex)))
 
 
@@ -164,6 +166,7 @@ def _is_balanced(text: str) -> bool:
 
 
 def _signed(signature: Signature) -> str:
+    """Gives an author's name for BibTeX, with any mark such as "*" after the family name."""
     name = signature.name
     return name_of(replace(name, family=name.family + signature.mark))
 

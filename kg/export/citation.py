@@ -130,7 +130,7 @@ class Citation(NamedTuple):
         return f"{DBLP}rec/{self.work.dblp}" if self.work.dblp else ""
 
     def other_id(self, scheme: str) -> str:
-        parts = (each.partition(":") for each in self.work.other_ids)
+        parts = (identifier.partition(":") for identifier in self.work.other_ids)
         return next((value for name, _, value in parts if name == scheme), "")
 
     def extras(self, *formats: str) -> Iterator[tuple[str, str]]:

@@ -106,10 +106,12 @@ def item_of(citation: Citation) -> dict[str, Any]:
 
 
 def _text(citation: Citation, name: str) -> str:
+    """Gives a field that was kept from a BibTeX source as plain text."""
     return clean_text(from_latex(citation.as_written(name)))
 
 
 def _how_published(citation: Citation) -> str:
+    """Gives BibTeX's `howpublished` as a publisher, unless it is a URL or repeats the venue."""
     text = _text(citation, "howpublished")
     return "" if "://" in text or text == citation.work.venue else text
 
@@ -117,8 +119,8 @@ def _how_published(citation: Citation) -> str:
 def _genre(citation: Citation) -> str:
     """Gives the kind of a thesis or a report in the source's words, or else the subtype."""
     is_typed = citation.work.kind in (*THESES, Kind.REPORT) and not citation.is_retracted
-    own = _text(citation, "type") if is_typed else ""
-    return BIBLATEX_TYPES.get(own.lower(), own) or citation.subtype
+    written_type = _text(citation, "type") if is_typed else ""
+    return BIBLATEX_TYPES.get(written_type.lower(), written_type) or citation.subtype
 
 
 def _translators(citation: Citation) -> Iterator[Name]:
@@ -133,6 +135,7 @@ def _date(text: str) -> dict[str, list[list[int]]] | None:
 
 
 def _issued(citation: Citation) -> dict[str, list[list[int]]] | None:
+    """Gives the source's full date if its year is still the work's, or else year and month."""
     work, written = citation.work, _date(citation.as_written("date"))
     if written and written["date-parts"][0][0] == work.year:
         return written

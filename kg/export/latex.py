@@ -44,6 +44,7 @@ def definitions(latex: str) -> str:
 
 
 def _replaced(text: str) -> str:
+    """Gives LaTeX for a match of `FOREIGN`, keeping a leading letter that has no accent."""
     if text[0].isascii() and not unicodedata.combining(text[1]):
         return text[0] + _form(text[1:])
     return _form(text)
@@ -51,6 +52,7 @@ def _replaced(text: str) -> str:
 
 @cache
 def _form(character: str) -> str:
+    """Gives the LaTeX for a character with its accents, or the character if LaTeX has none."""
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     base, *marks = list(unicodedata.normalize("NFD", character))
@@ -73,6 +75,7 @@ def _form(character: str) -> str:
 
 
 def _accented(base: str, marks: list[str]) -> str:
+    """Gives a Latin letter under its accent commands, as one group for BibTeX."""
     if (base, marks) in (("A", ["\u030a"]), ("a", ["\u030a"])):
         return f"{{\\{base * 2}}}"
     # LaTeX takes the dot off an accented i itself, and biber makes nothing printable of "\i".
@@ -91,6 +94,6 @@ def _is_latin(letter: str) -> bool:
 
 
 def _is_latin_or_greek(letter: str) -> bool:
-    """Counts what is a letter only to Unicode, such as ℓ and µ."""
+    """Tells whether a letter is Latin or Greek, or a symbol such as ℓ or µ."""
     name = unicodedata.name(letter, "")
     return name.startswith(("LATIN", "GREEK")) or unicodedata.normalize("NFKC", letter) != letter

@@ -11,13 +11,13 @@ from kg.model import Publication
 
 MAX_CLIQUE = 100  # A paper with more authors, institutions or keywords links none of them.
 NODES: dict[str, Callable[[Publication], Iterable[str]]] = {
-    "coauthors": lambda each: each.authors,
-    "institutions": lambda each: each.institutions,
-    "keywords": lambda each: map(folded_keyword, each.work.terms),
-    "author-keywords": lambda each: map(folded_keyword, each.work.author_keywords),
-    "citations": lambda each: [each.path],
-    "cocitation": lambda each: each.cited_works,
-    "coupling": lambda each: [each.path],
+    "coauthors": lambda paper: paper.authors,
+    "institutions": lambda paper: paper.institutions,
+    "keywords": lambda paper: map(folded_keyword, paper.work.terms),
+    "author-keywords": lambda paper: map(folded_keyword, paper.work.author_keywords),
+    "citations": lambda paper: [paper.path],
+    "cocitation": lambda paper: paper.cited_works,
+    "coupling": lambda paper: [paper.path],
 }
 FORMATS = {".gexf": "gexf", ".graphml": "graphml", ".json": "vosviewer"}
 Names = dict[str, tuple[str, str]]  # Each node's id and label in a file.
@@ -32,9 +32,17 @@ class Network(NamedTuple):
 
 
 def network(kind: str, publications: Sequence[Publication], min_weight: int) -> Network:
-    references = (each for p in publications for each in p.work.reference_list if each.other_key)
+    """Builds the network of one kind, without links below `min_weight` and unlinked nodes."""
+    references = (
+        reference
+        for p in publications
+        for reference in p.work.reference_list
+        if reference.other_key
+    )
     dois = {reference.other_key: reference.key for reference in references}
-    cliques = [sorted({dois.get(n, n) for n in NODES[kind](each)} - {""}) for each in publications]
+    cliques = [
+        sorted({dois.get(n, n) for n in NODES[kind](paper)} - {""}) for paper in publications
+    ]
     nodes = Counter(node for clique in cliques for node in clique)
     if kind == "cocitation":  # Most works are cited once, and their links would drown the others.
         least = max(min_weight, 2)
@@ -49,7 +57,9 @@ def network(kind: str, publications: Sequence[Publication], min_weight: int) -> 
         cliques = [clique for clique in cliques if len(clique) <= MAX_CLIQUE]
     links = Counter(pair for clique in cliques for pair in combinations(clique, 2))
     if kind == "citations":
-        links.update((each.path, to) for each in publications for to in each.cites if to in nodes)
+        links.update(
+            (paper.path, to) for paper in publications for to in paper.cites if to in nodes
+        )
     kept = {ends: weight for ends, weight in sorted(links.items()) if weight >= min_weight}
     linked = sorted({end for ends in kept for end in ends})
     return Network(Counter({node: nodes[node] for node in linked}), kept, kind == "citations")

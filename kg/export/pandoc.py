@@ -46,7 +46,7 @@ def rendered(items: Sequence[Item], style: Path, seconds: float | None = None) -
             raise Error(f"the style {style} has no list of references; use its parent style")
         _cite_by_key(tree)
         tree.write(folder / "style.csl", encoding="utf-8")
-        keyed = [each | {"id": str(at), KEY: _key(each)} for at, each in enumerate(items)]
+        keyed = [item | {"id": str(at), KEY: _key(item)} for at, item in enumerate(items)]
         text = json.dumps(keyed, ensure_ascii=False).translate(HIDING)
         (folder / "items.json").write_text(text, "utf-8")
         options = "--citeproc --csl style.csl --bibliography items.json --from markdown --to json"
@@ -68,9 +68,9 @@ def rendered(items: Sequence[Item], style: Path, seconds: float | None = None) -
 
 
 def _cite_by_key(style: "etree._ElementTree") -> None:
-    """Makes works ambiguous, and so "2019a" and "2019b", if their `_key` is the same.
+    """Makes a style cite by `_key`, so that pandoc adds 2019a and 2019b where keys are equal.
 
-    A style may first try more names to tell them apart, which takes pandoc cubic time.
+    The style would otherwise first try more names to tell works apart, which takes cubic time.
     """
     citation = style.find(f"{CSL}citation")
     if citation is not None and citation.get("disambiguate-add-names") == "true":
@@ -82,14 +82,16 @@ def _cite_by_key(style: "etree._ElementTree") -> None:
 
 
 def _key(item: Item) -> str:
+    """Gives a text that is equal for works with the same authors and year."""
     names = item.get("author") or item.get("editor") or ()
     people = [(name.get("family") or name["literal"], name.get("given", "")[:1]) for name in names]
     return f"{people or item.get('title')} {item.get('issued', {}).get('date-parts', [[0]])[0][0]}"
 
 
 def _reference(div: list[Any]) -> Rendered:
+    """Reads one entry of pandoc's bibliography: its item's position, its label and its text."""
     (name, _, _), blocks = div
-    inlines = [each for block in blocks for each in block["c"]]
+    inlines = [inline for block in blocks for inline in block["c"]]
     has_label = (
         bool(inlines) and inlines[0]["t"] == "Span" and "csl-left-margin" in inlines[0]["c"][0][1]
     )
@@ -98,7 +100,7 @@ def _reference(div: list[Any]) -> Rendered:
 
 
 def _runs(inlines: list[Any], tags: tuple[str, ...]) -> Iterator[Run]:
-    """Walks pandoc's inlines."""
+    """Flattens pandoc's nested inlines into runs of text, each with its HTML tags."""
     for inline in inlines:
         match inline["t"], inline.get("c"):
             case "Str", text:

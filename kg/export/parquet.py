@@ -47,6 +47,7 @@ def write(
     folder: Path,
     opened: Callable[[Path], AbstractContextManager[BinaryIO]],
 ) -> None:
+    """Writes a Parquet file for each table into the folder, through `opened`."""
     import duckdb
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -107,17 +108,20 @@ def _rows(entity: Entity, iris: Iris) -> Iterator[Row]:
 
 
 def _bibliometric_rows(publication: Publication, iri: str, iris: Iris) -> Iterator[Row]:
-    work, own = publication.work, publication.work.author_keywords
-    texts = {each.key: each.text for each in work.reference_list}
+    """Yields a publication's references, citations, keywords, countries and affiliations."""
+    work, author_keywords = publication.work, publication.work.author_keywords
+    texts = {reference.key: reference.text for reference in work.reference_list}
     unlisted = (Reference("", (key,)) for key in publication.cites if key.startswith("doi:"))
     listed = enumerate(zip(work.reference_list, publication.referenced, strict=True), 1)
-    rest = ((None, (each, "")) for each in unlisted if each.key not in texts)
+    rest = ((None, (reference, "")) for reference in unlisted if reference.key not in texts)
     for position, (reference, path) in (*listed, *rest):
         doi = reference.key.removeprefix("doi:") if reference.key.startswith("doi:") else ""
         cited = path and iris.of(path)
         yield "references", iri, position, reference.text, doi, cited, cited or reference.key
     yield from (("citations", iri, iris.of(to)) for to in publication.cites if to[:4] != "doi:")
-    yield from (("keywords", iri, k, folded_keyword(k), k in own) for k in distinct(work.terms))
+    yield from (
+        ("keywords", iri, k, folded_keyword(k), k in author_keywords) for k in distinct(work.terms)
+    )
     yield from (("countries", iri, code, country_name(code)) for code in work.countries)
-    for each, path in zip(work.affiliations, publication.institutions, strict=True):
-        yield "affiliations", iri, path and iris.of(path), each.country, each.text
+    for affiliation, path in zip(work.affiliations, publication.institutions, strict=True):
+        yield "affiliations", iri, path and iris.of(path), affiliation.country, affiliation.text

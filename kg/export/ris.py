@@ -35,6 +35,7 @@ def write(citations: Iterable[Citation]) -> Iterator[str]:
 
 
 def _fields(citation: Citation) -> list[tuple[str, str]]:
+    """Gives a citation's RIS tags and values in order. Empty values are still among them."""
     work = citation.work
     first, _, last = work.pages.partition("-")
     # For other kinds, T2 is a series or a department.

@@ -53,6 +53,7 @@ def _cells(citation: Citation) -> dict[str, object]:
 
 
 def _names(signatures: Iterable[Signature]) -> str:
+    """Joins names with semicolons, so that reading the cell again gives the same people."""
     text = "; ".join(listed(signature.name) for signature in signatures)
     # Without a semicolon, "Ruiz Sol, Ana Luz" would read as two people.
     return f"{text};" if ";" not in text and split_names(text) not in ([], [text]) else text

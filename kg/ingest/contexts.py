@@ -41,26 +41,29 @@ class Contexts:
         self._known: dict[Members, dict[str, dict[int, bytes]]] = {}
 
     def outdated(self, sources: Sequence[Source], stats: Stats) -> dict[Source, dict[int, bytes]]:
-        """Gives the sources that were read with other contexts, each with those that it has now."""
+        """Gives the sources to read again because their contexts changed, with the new contexts."""
         outdated = {}
         for folder in _by_folder(sources):
-            members, users = _members(folder), [s for s in folder if stats[s.name].contexts]
-            is_as_indexed = all(stats[s.name] == self._indexed_stats.get(s.name) for s in users)
-            if not users or (is_as_indexed and members in self._indexed_folders):
+            members, dependents = _members(folder), [s for s in folder if stats[s.name].contexts]
+            is_as_indexed = all(
+                stats[s.name] == self._indexed_stats.get(s.name) for s in dependents
+            )
+            if not dependents or (is_as_indexed and members in self._indexed_folders):
                 continue
             if members not in self._known:
-                shared = self._gathered(folder, stats)
+                shared = self._survey_folder(folder, stats)
                 self._known[members] = {
                     s.name: {n: encode(shared.context(s.name, n)) for n in stats[s.name].contexts}
-                    for s in users
+                    for s in dependents
                 }
-            for source in users:
+            for source in dependents:
                 contexts = self._known[members][source.name]
                 if {n: digest_of(c) for n, c in contexts.items()} != stats[source.name].contexts:
                     outdated[source] = contexts
         return outdated
 
-    def _gathered(self, folder: Sequence[Source], stats: Stats) -> "Folder":
+    def _survey_folder(self, folder: Sequence[Source], stats: Stats) -> "Folder":
+        """Collects what a folder's BibTeX files define and use, surveying only the new parts."""
         from kg.readers.bibtex.context import Folder, Survey
 
         index, files = self._index, [s for s in folder if "BibTeX" in stats[s.name].formats]
@@ -82,7 +85,10 @@ class Contexts:
 
 
 def _by_folder(sources: Iterable[Source]) -> list[list[Source]]:
-    """A download is a folder by itself. The pages of a harvest share nothing."""
+    """Groups the sources by folder, since the BibTeX files of a folder share their macros.
+
+    A download is a group by itself. Harvests are left out, since their pages share nothing.
+    """
     folders = defaultdict(list)
     for source in (source for source in sources if not service_of(source.location)):
         folders[source.folder or source.name].append(source)
@@ -90,4 +96,5 @@ def _by_folder(sources: Iterable[Source]) -> list[list[Source]]:
 
 
 def _members(folder: Iterable[Source]) -> Members:
+    """Identifies a folder's state by the name and content of each source in it."""
     return frozenset((source.name, source.content) for source in folder)

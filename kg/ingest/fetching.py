@@ -20,6 +20,7 @@ from kg.store.manifest import Source
 
 CHUNK = 1 << 20
 TRIES = 3
+GZIP_MAGIC = b"\x1f\x8b"
 NO_FILE = "there is no such file"
 SETTLED_NS = 2e9  # A file changed within one tick of its clock may change again unnoticed.
 DOI_INTERVAL = 0.21  # Crossref answers five a second.
@@ -30,15 +31,19 @@ ANY = "application/x-bibtex, application/xml, application/json, text/turtle, */*
 
 
 def copy(location: str, wanted: Slice | None, copies: Copies) -> tuple[str, str]:
-    """Gives the hash of a file's copy, and the file's `size_and_times` if they can be trusted."""
+    """Stores a copy of a file, and tries again if the file changes while it is read.
+
+    Gives the copy's hash and the file's `size_and_times`. The latter is "" if the file changed so
+    recently that a further change might not show in its times.
+    """
     for _ in range(TRIES):
         try:
             file = open(location, "rb")  # noqa: SIM115
         except OSError as error:
-            raise UnreadableError(_why_not(location, error)) from None
+            raise UnreadableError(_why_unopenable(location, error)) from None
         with file:
             before = os.fstat(file.fileno())
-            digest, seen = _keep(file, wanted, copies), size_and_times(before)
+            digest, seen = _store_copy(file, wanted, copies), size_and_times(before)
             if not file.seekable() or size_and_times(os.fstat(file.fileno())) == seen:
                 is_settled = time.time_ns() - before.st_ctime_ns > SETTLED_NS
                 return digest, seen if is_settled else ""
@@ -65,6 +70,7 @@ def stored_content(source: Source, copies: Copies) -> bytes | None:
 
 
 def size_and_times(stat: os.stat_result) -> str:
+    """Gives a text that changes when a file does, so that an unchanged one need not be read."""
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
@@ -83,17 +89,18 @@ def download(location: str, wanted: Slice | None, copies: Copies, settings: Sett
     def fetch() -> str:
         with http.request("GET", url, seconds=DOWNLOAD_SECONDS, headers=headers) as reply:
             chunks = reply.chunks(settings.limits.download_mb, "download_mb")
-            return _keep(io.BufferedReader(ChunkReader(chunks)), wanted, copies)
+            return _store_copy(io.BufferedReader(ChunkReader(chunks)), wanted, copies)
 
     return http.retried(fetch, after_failures=False)
 
 
-def _keep(file: io.BufferedReader, wanted: Slice | None, copies: Copies) -> str:
+def _store_copy(file: io.BufferedReader, wanted: Slice | None, copies: Copies) -> str:
+    """Stores a file's bytes, or only the wanted slice of them, and gives the copy's hash."""
     from kg.readers.parts import refuse_foreign
     from kg.readers.slices import sliced
 
     refuse_foreign(head := file.peek(4096))
-    is_gzipped = head.startswith(b"\x1f\x8b")
+    is_gzipped = head.startswith(GZIP_MAGIC)
     if not wanted:
         return copies.keep(iter(partial(file.read, CHUNK), b""), is_gzipped=is_gzipped)
     with unpacking():
@@ -101,7 +108,7 @@ def _keep(file: io.BufferedReader, wanted: Slice | None, copies: Copies) -> str:
         return copies.keep(sliced(stream, wanted), is_gzipped=False)
 
 
-def _why_not(location: str, error: OSError) -> str | None:
+def _why_unopenable(location: str, error: OSError) -> str | None:
     if not isinstance(error, FileNotFoundError):
         return error.strerror
     return "its name is not UTF-8; rename it" if "\ufffd" in location else NO_FILE

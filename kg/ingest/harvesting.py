@@ -22,6 +22,7 @@ from kg.store.manifest import Source
 
 
 def pages_of(source: Source, copies: Copies) -> Iterator[tuple[Page, set[str]]]:
+    """Yields each stored page of a harvest, with its keys that are replaced or deleted."""
     with gzip.open(copies.path(source.hash)) as file:
         yield from stored.read(cast(IO[bytes], file))
 
@@ -34,25 +35,37 @@ def harvested(
     progress: Progress,
     is_limited: bool,
 ) -> tuple[str, str]:
-    """Gives the hash of the copy, which is the old one if no record has changed, and the mark."""
+    """Harvests a service and stores the pages as the source's copy.
+
+    Gives the copy's hash, which is the old one if no record has changed, and the mark from which
+    the next harvest goes on.
+    """
     if service is lookup.SERVICE:
         from kg.ingest import lookups  # It needs the readers, which are slow to import.
 
         service = dataclasses.replace(service, pages=lookups.pages)
     has_copy = bool(source.hash) and copies.is_intact(source.hash)
-    old = partial(pages_of, source, copies) if has_copy else tuple
-    known = {k: d for page, replaced in old() for k, d in page.records.items() if k not in replaced}
+    old_pages = partial(pages_of, source, copies) if has_copy else tuple
+    known = {
+        key: checksum
+        for page, replaced in old_pages()
+        for key, checksum in page.records.items()
+        if key not in replaced
+    }
     mark = source.seen if has_copy else ""
     run = Run(source.location.partition(":")[2], Client(service, settings), mark)
     harvest = Harvest(service, run, known)
 
     def chunks() -> Iterator[bytes]:
-        fresh = set[str]()
+        """Yields the new pages and then, for an update, the old pages that are still needed."""
+        fetched_keys = set[str]()
         for page in harvest.pages(is_limited, partial(progress, f"harvesting {source.name}")):
-            fresh.update(page.records)
+            fetched_keys.update(page.records)
             yield stored.encoded(page)
-        for page, replaced in old() if run.is_update else ():
-            is_needed = any(k in harvest.current for k in page.records.keys() - replaced - fresh)
+        for page, replaced in old_pages() if run.is_update else ():
+            is_needed = any(
+                key in harvest.current for key in page.records.keys() - replaced - fetched_keys
+            )
             if is_needed or page.gone:
                 kept = page if is_needed else Page(b"", {}, gone=page.gone)
                 yield stored.encoded(kept)

@@ -46,10 +46,10 @@ class Intake:
         self.notes: list[str] = []  # To be told once the write is committed.
         self.left_out: list[str] = []  # The files in added folders that bibkg wrote.
         self.addresses, self.outputs = Addresses(workspace), Outputs(workspace)
-        hidden = (
+        without_secrets = (
             replace(s, location=self.addresses.location(s.location)) for s in manifest.sources
         )
-        self._original = manifest = replace(manifest, sources=tuple(hidden))
+        self._original = manifest = replace(manifest, sources=tuple(without_secrets))
         # All three are by location. `_before` has what each source was when the command began.
         self._before = {source.location: source for source in manifest.sources}
         self._sources = dict(self._before)
@@ -78,13 +78,17 @@ class Intake:
         """Adds sources and folders. One that is known keeps its encoding if none is given."""
         for given in sources:
             self._add(given, name, wanted, encoding)
-        self._let_go_of_original()
+        self._follow_renames_in_copied_project()
 
-    def _let_go_of_original(self) -> None:
-        """In a copy of a project, follows the files that were renamed before bibkg saw them."""
-        away = places.left_behind(self.manifest(), self._workspace)
-        new = {(s.hash, s.slice): s for s in self.stored if away and not self.before(s)}
-        for source in (source for source in away if (source.hash, source.slice) in new):
+    def _follow_renames_in_copied_project(self) -> None:
+        """Lets a new file replace a source with the same bytes that is in the original project.
+
+        This happens if a file was renamed in a copy of a project before bibkg ran there. An added
+        folder that is left without sources is forgotten.
+        """
+        left_behind = places.left_behind(self.manifest(), self._workspace)
+        new = {(s.hash, s.slice): s for s in self.stored if left_behind and not self.before(s)}
+        for source in (source for source in left_behind if (source.hash, source.slice) in new):
             self.follow(source, new.pop((source.hash, source.slice)))
             for folder in [at for at in self._folders if is_under(source.location, at)]:
                 if not any(is_under(location, folder) for location in self._sources):
@@ -93,6 +97,7 @@ class Intake:
     def _add(
         self, given: str, name: str | None, wanted: Slice | None, encoding: str | None
     ) -> None:
+        """Adds one file, folder, URL, DOI or harvest, or takes a known one again."""
         location, encoding = self.addresses.location(locate(given)), encoding and _codec(encoding)
         if name is not None and (not name or name != as_name(name)):
             raise Error(f"'{name}' cannot name a source; try '{as_name(name) or 'papers'}'")
@@ -101,21 +106,22 @@ class Intake:
             return
         self._named.add(location)
         known = self._sources.get(location)
-        if rival := next(
-            (s for s in self._sources.values() if s.name == name and s != known), None
-        ):
+        namesakes = (other for other in self._sources.values() if other.name == name)
+        if namesake := next((other for other in namesakes if other != known), None):
             # The same name is the same source, at a new place.
-            self._before[location] = self._sources.pop(rival.location)
-        own_name = (
+            self._before[location] = self._sources.pop(namesake.location)
+        source_name = (
             name or (known and known.name) or free_name(name_parts(location), 1, self._names())
         )
-        source = replace(known, name=own_name) if known else Source(own_name, location)
-        self._take(source if encoding is None else replace(source, encoding=encoding), wanted)
-        if known and known.name != own_name and location in self._sources:
+        source = replace(known, name=source_name) if known else Source(source_name, location)
+        self._fetch_and_store(
+            source if encoding is None else replace(source, encoding=encoding), wanted
+        )
+        if known and known.name != source_name and location in self._sources:
             self._keep_beside(known, self._sources[location])
         elif not (known or name):
             self._follow_copies(
-                [each for each in self.stored if each.is_gone and _has_file_name(each)]
+                [stored for stored in self.stored if stored.is_gone and _has_file_name(stored)]
             )
 
     def _keep_beside(self, old: Source, new: Source) -> None:
@@ -134,11 +140,12 @@ class Intake:
     def _add_folder(
         self, location: str, name: str | None, wanted: Slice | None, encoding: str | None
     ) -> None:
+        """Adds a folder and its files, or gives a known one a new name, slice or encoding."""
         known = self._folders.get(location)
-        others = {folder.name for folder in self._folders.values() if folder is not known}
-        if name in others:
+        taken_names = {folder.name for folder in self._folders.values() if folder is not known}
+        if name in taken_names:
             raise Error(f"another folder has the name '{name}'; choose another, or `kg remove` it")
-        name = name or (known.name if known else free_name(name_parts(location), 1, others))
+        name = name or (known.name if known else free_name(name_parts(location), 1, taken_names))
         inside = [
             source for source in self._sources.values() if is_under(source.location, location)
         ]
@@ -157,18 +164,22 @@ class Intake:
         self._follow_copies(self.gone_from_folders())
 
     def _scan(self, folder: Folder, *, keep_slices: bool) -> list[str]:
+        """Takes a folder's files as sources, and gives their locations.
+
+        A new file that bibkg wrote is left out, unless it is a source's file that was renamed.
+        """
         removed = {os.path.join(folder.location, path) for path in folder.removed}
         files = [path for path in files_in(folder.location, self._workspace) if path not in removed]
         for location in files:
             if known := self._sources.get(location):
-                self._take(known, known.slice if keep_slices else folder.slice)
+                self._fetch_and_store(known, known.slice if keep_slices else folder.slice)
                 continue
             name = self._name_in(folder, location)
             new = Source(name, location, encoding=folder.encoding)
             if location not in self.outputs:
-                self._take(new, folder.slice)
+                self._fetch_and_store(new, folder.slice)
             elif renamed := self._renamed_to(location):
-                self._take(new, renamed.slice)
+                self._fetch_and_store(new, renamed.slice)
                 self.follow(renamed, self._sources[location])
             else:
                 self.left_out.append(location)
@@ -187,6 +198,7 @@ class Intake:
         return None
 
     def _name_in(self, folder: Folder, location: str) -> str:
+        """Gives an unused source name for a file: the folder's name and the path within it."""
         inside = Path(location).relative_to(folder.location).parts
         parts = [*Path(folder.location).parts[1:-1], folder.name, *inside]
         return free_name(parts, len(inside) + 1, self._names())
@@ -195,29 +207,33 @@ class Intake:
         return {source.name for source in self._sources.values()}
 
     def refresh(self) -> None:
+        """Takes every source again, and finds the new and the renamed files of added folders."""
         scanned = {path for f in self._folders.values() for path in self._scan(f, keep_slices=True)}
         for source in [s for s in self._sources.values() if s.location not in scanned]:
             if source.hash or os.path.exists(source.location):
-                self._take(source, source.slice)
+                self._fetch_and_store(source, source.slice)
             else:
                 del self._sources[source.location]
         self._follow_copies(self.gone_from_folders())
-        if away := places.left_behind(self.manifest(), self._workspace):
-            more = f" (and {len(away) - 1} more)" if len(away) > 1 else ""
-            where = f"is not where it was beside the workspace, so {away[0].location} is read"
-            self.notes.append(f"{away[0].name}{more} {where}")
+        if left_behind := places.left_behind(self.manifest(), self._workspace):
+            more = f" (and {len(left_behind) - 1} more)" if len(left_behind) > 1 else ""
+            where = (
+                f"is not where it was beside the workspace, so {left_behind[0].location} is read"
+            )
+            self.notes.append(f"{left_behind[0].name}{more} {where}")
 
     def recover_lost_copies(self, known: Mapping[str, SourceStats], cached: Manifest) -> None:
         """Takes again from its file each source that must be read, but has no intact copy."""
         earlier = {source.name: source for source in cached.stored}
 
         def is_lost(source: Source) -> bool:
+            """Tells whether a source must be read, but has no intact copy to read from."""
             is_known = source.name in known and known[source.name].version == source.content
             return bool(source.hash) and not (is_known or self._copies.is_intact(source.hash))
 
         for source in filter(is_lost, [*self._sources.values()]):
             if not (source.is_remote or source.name in self.touched):
-                self._take(replace(source, seen=""), source.slice)
+                self._fetch_and_store(replace(source, seen=""), source.slice)
             self.touched.add(source.name)
             if is_lost(source := self._sources[source.location]):
                 # After an older manifest was restored, the copy that came later may be there.
@@ -240,6 +256,10 @@ class Intake:
             self._remove(given)
 
     def _remove(self, given: str) -> None:
+        """Removes the sources and folders that a name or a location means.
+
+        A file that is still in an added folder is noted there, so that no refresh brings it back.
+        """
         name, place = given.rstrip("/"), self.addresses.location(locate(given))
         sources, folders = list(self._sources.values()), list(self._folders.values())
         if gone := [source for source in sources if source.name == name]:
@@ -254,7 +274,7 @@ class Intake:
         if not (gone or dropped or (gone := [s for s in sources if is_under(s.name, name)])):
             raise NotFoundError(f"there is no source '{given}'; `kg status` lists them")
         self._sources = {source.location: source for source in sources if source not in gone}
-        self._folders = {each.location: each for each in folders if each not in dropped}
+        self._folders = {folder.location: folder for folder in folders if folder not in dropped}
         for at, folder in self._folders.items():
             inside = (s.location for s in gone if is_under(s.location, at) and not s.is_gone)
             paths = (os.path.relpath(location, at) for location in inside)
@@ -275,7 +295,11 @@ class Intake:
         return any(other.hash == before.hash for other in self._sources.values())
 
     def reject(self, source: Source, cause: str, *, is_loss: bool = False) -> None:
-        """Fails the command for a source that the user named. Others keep what they gave before."""
+        """Handles a source whose new content cannot be taken.
+
+        If the user named it, the command fails, unless it is lenient. Otherwise the source keeps
+        its earlier content, and `cause` is noted as its error.
+        """
         before = self.before(source)
         if source.location in self._named:
             message = f"{source.name} stays as it was" if is_loss else f"cannot read {source.name}"
@@ -293,11 +317,13 @@ class Intake:
         )
 
     def gone_from_folders(self) -> list[Source]:
-        return [each for each in self.stored if self._is_in_folder(each) and each.is_gone]
+        """Gives the stored sources in added folders whose files no longer exist."""
+        return [source for source in self.stored if self._is_in_folder(source) and source.is_gone]
 
     def new_in_folders(self) -> list[Source]:
-        new = (each for each in self.stored if not self.before(each))
-        return [each for each in new if self._is_in_folder(each) and _has_file_name(each)]
+        """Gives the sources that are new in added folders, and so could be renamed files."""
+        new = (source for source in self.stored if not self.before(source))
+        return [source for source in new if self._is_in_folder(source) and _has_file_name(source)]
 
     def was_gone(self, source: Source) -> bool:
         """Tells whether an earlier command has missed the source's file already."""
@@ -316,8 +342,10 @@ class Intake:
 
     def _follow_copies(self, gone: list[Source]) -> None:
         """Follows each file that is gone to the one that has the same bytes, if there is one."""
-        present = [each for each in self.stored if gone and not (each.is_remote or each.is_gone)]
-        copies = {(each.hash, each.slice): each.location for each in present}
+        present = [
+            source for source in self.stored if gone and not (source.is_remote or source.is_gone)
+        ]
+        copies = {(source.hash, source.slice): source.location for source in present}
         for source in gone:
             if location := copies.get((source.hash, source.slice)):
                 self.follow(source, self._sources[location])
@@ -325,7 +353,8 @@ class Intake:
     def _is_in_folder(self, source: Source) -> bool:
         return any(is_under(source.location, location) for location in self._folders)
 
-    def _take(self, source: Source, wanted: Slice | None) -> None:
+    def _fetch_and_store(self, source: Source, wanted: Slice | None) -> None:
+        """Stores a fresh copy of a file, a download or a harvest, or rejects it if that fails."""
         self.touched.add(source.name)
         self._sources[source.location] = source
         url = self.addresses.url(source.location)
@@ -351,6 +380,7 @@ class Intake:
             )
 
     def _is_unchanged(self, source: Source, wanted: Slice | None) -> bool:
+        """Tells from a file's size and times whether it can be skipped without being read."""
         if not (self._trusts_times and source.seen and source.slice == wanted):
             return False
         if source.error and (self.may_replace or source.location in self._named):

@@ -14,7 +14,7 @@ from kg.store.outputs import site_listing
 
 
 def locate(given: str) -> str:
-    """Gives the one spelling of a path, URL, DOI or harvest."""
+    """Gives the canonical form of a path, URL, DOI or harvest, by which a source is known."""
     if not os.path.exists(given):
         if harvest := short_form(given):
             return _storable(harvest)
@@ -36,17 +36,17 @@ def is_under(path: str, folder: str) -> bool:
 
 
 def files_in(folder: str, workspace: Path) -> Iterator[str]:
-    """Yields the locations of a folder's files, but for hidden ones, workspaces' and sites'."""
-    of_sites: set[str] = set()
+    """Yields the locations of a folder's files, except hidden ones and workspaces' and sites'."""
+    site_files: set[str] = set()
     for parent, folders, names in os.walk(folder):
         if Path(parent).resolve() == workspace or {manifest.NAME, "kg.toml"} <= set(names):
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        of_sites.update(os.path.join(parent, name) for name in site_listing(Path(parent)))
+        site_files.update(os.path.join(parent, name) for name in site_listing(Path(parent)))
         paths = (os.path.join(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from (
-            _storable(path) for path in paths if path not in of_sites and os.path.isfile(path)
+            _storable(path) for path in paths if path not in site_files and os.path.isfile(path)
         )
 
 
@@ -63,7 +63,7 @@ def name_parts(location: str) -> list[str]:
         return list(Path(location).parts[1:])
     if location.startswith("doi:"):
         return [f"doi/{clean_doi(location)}"]
-    if location.startswith("lookup:"):  # A name is served, and the way to a file is not to be.
+    if location.startswith("lookup:"):  # Names are public, so the file's folder is left out.
         return [f"lookup/{os.path.basename(location)}"]
     if (service := service_of(location)) and service.name != "oai":
         return [location.replace(":", "/", 1)]

@@ -21,7 +21,8 @@ class Log:
     def __init__(self, workspace: Path, index: IndexWriter, pending: IO[bytes]) -> None:
         """`pending` takes the new lines until the write is committed."""
         self._workspace, self._index, self._pending = workspace, index, pending
-        # The hashes of the lines that the index does not know. Each is outdated unless it comes.
+        # The hashes of the lines that the index does not know. Each is outdated, unless this
+        # write adds an entity with that line.
         self._logged: set[int] = set()
         self._inherited: list[bytes] = []
         self._dropped: dict[bytes, Entry] = {}  # By their lines.
@@ -46,10 +47,12 @@ class Log:
         self._pending.writelines(self._inherited)
 
     def drop(self, entries: Iterable[Entry]) -> None:
+        """Remembers the lines of removed entities, which are outdated unless they come back."""
         self._dropped |= {entry.meaning: entry for entry in entries if entry.meaning}
 
     def add(self, entries: Iterable[Entry]) -> None:
-        for entry in (each for each in entries if each.meaning):
+        """Queues the new entities' lines for `iris.jsonl`, unless the file has them already."""
+        for entry in (entry for entry in entries if entry.meaning):
             if hash(entry.meaning) in self._logged:
                 self._logged.remove(hash(entry.meaning))
             elif not self._dropped.pop(entry.meaning, None):
@@ -60,14 +63,18 @@ class Log:
     def settle(self) -> None:
         """Tells the index which lines no longer hold, once all entities are up to date."""
         logged = chain(history.lines(self._workspace), self._inherited) if self._logged else ()
-        for line in (*(each for each in logged if hash(each) in self._logged), *self._dropped):
+        outdated = [line for line in logged if hash(line) in self._logged]
+        for line in (*outdated, *self._dropped):
             with suppress(DecodeError, UnicodeDecodeError):  # A write was killed in mid-line.
                 self._index.add_history(line, history.parse(line).paths)
         if self._dropped and len(self._arrived) < MAX_RETITLED:
             self._follow_retitled()
 
     def _follow_retitled(self) -> None:
-        """Notes the successor of a publication that has been given another title."""
+        """Logs a redirect for each removed publication whose record now has another title.
+
+        The successor has a record with the same id, and the same first family name.
+        """
         known = {entry.path for entry in self._dropped.values()}
         arrived = (
             e for e in self._index.entities(self._arrived - known) if isinstance(e, Publication)

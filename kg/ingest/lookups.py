@@ -24,7 +24,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 ARXIV_DOI = "doi:10.48550/"
 NAMES = {"crossref": "Crossref", "openalex": "OpenAlex", "arxiv": "arXiv", "doi": "doi.org"}
-MAX_QUERY = 400
+MAX_QUERY = 400  # Characters.
 
 
 class Hit(NamedTuple):
@@ -33,7 +33,10 @@ class Hit(NamedTuple):
 
 
 class Lookup:
-    """`failures` has the reason for each service that has failed. That one is not asked again."""
+    """Asks the services for works, and remembers their answers.
+
+    `failures` has the reason for each service that has failed. That one is not asked again.
+    """
 
     def __init__(self, settings: Settings) -> None:
         services = {**SERVICES, "doi": lookup.REGISTRY}
@@ -43,7 +46,10 @@ class Lookup:
         self.is_registered: dict[str, bool] = {}  # Of the DOIs for which no service has a record.
 
     def fetch(self, identifiers: Sequence[str]) -> None:
+        """Looks up DOIs and arXiv ids in batches, and asks doi.org about the DOIs that are left."""
+
         def missing(scheme: str) -> list[str]:
+            """Gives the bare identifiers of a scheme for which no record has been found yet."""
             wanted = (id for id in dict.fromkeys(identifiers) if id.startswith(f"{scheme}:"))
             open_ids = (id for id in wanted if id not in self.hits and not id.startswith(ARXIV_DOI))
             return [id.partition(":")[2] for id in open_ids]
@@ -54,13 +60,13 @@ class Lookup:
             ("arxiv", lookup.arxiv_ids, "arxiv", 100),
         ):
             for batch in lookup.batches(missing(scheme), size):
-                self._keep(self._hits(name, ask, batch))
+                self._index_by_identifier(self._hits(name, ask, batch))
         for doi in missing("doi"):
-            if (exists := self._asked("doi", lookup.is_registered, doi)) is not None:
+            if (exists := self._ask_service("doi", lookup.is_registered, doi)) is not None:
                 self.is_registered[f"doi:{doi}"] = exists
             # Some registries give no record, but lead on to a publisher who refuses us.
             with suppress(Error):
-                self._keep(
+                self._index_by_identifier(
                     _read("doi", lookup.registered(self._clients["doi"], doi) if exists else [])
                 )
 
@@ -77,15 +83,16 @@ class Lookup:
             yield self._hits("openalex", lookup.openalex_search, title)
             yield self._hits("dblp", lookup.dblp_search, title)
 
-    def _keep(self, hits: list[Hit]) -> None:
+    def _index_by_identifier(self, hits: list[Hit]) -> None:
         for hit in hits:
             for identifier in hit.record.work.identifiers:
                 self.hits[identifier].append(hit)
 
     def _hits(self, name: str, ask: Callable[[Client, T], list[bytes]], what: T) -> list[Hit]:
-        return _read(name, self._asked(name, ask, what) or [])
+        return _read(name, self._ask_service(name, ask, what) or [])
 
-    def _asked(self, name: str, ask: Callable[[Client, T], R], what: T) -> R | None:
+    def _ask_service(self, name: str, ask: Callable[[Client, T], R], what: T) -> R | None:
+        """Gives a service's answer, or None if it fails now or has failed before."""
         if name not in self.failures:
             try:
                 return ask(self._clients[name], what)
@@ -99,6 +106,7 @@ class Lookup:
 
 
 def _read(service: str, documents: list[bytes]) -> list[Hit]:
+    """Gives the records in a service's answers, and skips the answers that cannot be read."""
     hits = []
     for document in documents:
         with suppress(UnreadableError):
@@ -118,25 +126,25 @@ def _likely_title(text: str) -> str:
 
 
 def pages(run: Run) -> Iterator[Page]:
-    """Gives the pages of the harvest `lookup:FILE`."""
+    """Yields the pages of the harvest `lookup:FILE`: the services' records of the file's works."""
     try:
         references = references_in(Path(run.what).read_bytes())
     except OSError as error:
         raise Error(f"cannot read {run.what}: {error.strerror}") from None
-    looked = Lookup(run.client.settings)
-    looked.fetch([id for reference in references for id in reference.identifiers])
+    searcher = Lookup(run.client.settings)
+    searcher.fetch([id for reference in references for id in reference.identifiers])
     documents: dict[bytes, dict[str, str]] = defaultdict(dict)
     missed = []
     for reference in references:
-        hits = [hit for id in reference.identifiers for hit in looked.hits.get(id, ())]
-        for found in looked.searches(reference) if reference.record and not hits else ():
-            if hits := [hit for hit in found if _would_merge(reference, hit.record)]:
+        hits = [hit for id in reference.identifiers for hit in searcher.hits.get(id, ())]
+        for candidates in searcher.searches(reference) if reference.record and not hits else ():
+            if hits := [hit for hit in candidates if _would_merge(reference, hit.record)]:
                 break
         missed += [] if hits else [reference.key]
         for record, document in hits:
             documents[document][record.key] = digest(repr(record.work))
-    if looked.failures:  # A harvest is stored whole or not at all.
-        raise Error("; ".join(looked.failures.values()))
+    if searcher.failures:  # A harvest is stored whole or not at all.
+        raise Error("; ".join(searcher.failures.values()))
     if missed:
         run.notes.append(f"found nothing for {', '.join(missed)}")
     seen: set[str] = set()
@@ -147,5 +155,6 @@ def pages(run: Run) -> Iterator[Page]:
 
 
 def _would_merge(reference: Reference, record: Record) -> bool:
+    """Tells whether the resolver would take a search hit and the reference for one work."""
     assert reference.record
     return len(Matcher([reference.record, record], identifiers_only=False).cluster()) == 1

@@ -49,11 +49,19 @@ def pinned(
     changed = {}
     for decision in filter(open_terms, decisions):
         if decision.about == "publications":
-            found, rivals = _of_records(index, decision, decisions)
+            subjects_by_term, rivals = _of_records(index, decision, decisions)
         else:
-            found, rivals = _of_signatures(index, decision), ()
-        gone = {term: () for term in open_terms(decision) if "#" in term and term not in found}
-        if new := [(term, its) for term, its in (found | gone).items() if its or is_last]:
+            subjects_by_term, rivals = _of_signatures(index, decision), ()
+        gone = {
+            term: ()
+            for term in open_terms(decision)
+            if "#" in term and term not in subjects_by_term
+        }
+        if new := [
+            (term, subjects)
+            for term, subjects in (subjects_by_term | gone).items()
+            if subjects or is_last
+        ]:
             subjects = (*decision.subjects, *new)
             changed[decision] = replace(
                 decision, subjects=subjects, rivals=decision.rivals or rivals
@@ -64,9 +72,15 @@ def pinned(
 def _of_records(
     index: Index, decision: Decision, others: Iterable[Decision]
 ) -> tuple[dict[str, Subjects], Subjects]:
-    found: dict[str, Subjects] = {}
+    """Finds the papers that a decision's open terms name, and others that could pass for them.
+
+    A term that names several different works gets no subjects.
+    """
+    subjects_by_term: dict[str, Subjects] = {}
     named: list[Record] = []
-    fixed = {f"doi:{clean_doi(dict(d.fields).get('doi', ''))}": d for d in others if d.subjects}
+    fix_by_doi = {
+        f"doi:{clean_doi(dict(d.fields).get('doi', ''))}": d for d in others if d.subjects
+    }
     for term in open_terms(decision):
         described = DESCRIBED.fullmatch(term)
         id = described[1] if described else term
@@ -76,32 +90,38 @@ def _of_records(
             is_one = all(
                 distance(subjects[0].fingerprint, s.fingerprint) is not None for s in subjects
             )
-            found[term] = subjects if is_one else ()
+            subjects_by_term[term] = subjects if is_one else ()
             named += records
         elif described:
             _, family, year, title = described.groups()
-            found[term] = (Subject(Fingerprint(title, family, int(year) if year else None, ())),)
-        elif term in fixed:
-            found[term] = tuple(fixed[term].all_subjects)
-    return found, rivals_of(index, named)
+            subjects_by_term[term] = (
+                Subject(Fingerprint(title, family, int(year) if year else None, ())),
+            )
+        elif term in fix_by_doi:
+            subjects_by_term[term] = tuple(fix_by_doi[term].all_subjects)
+    return subjects_by_term, rivals_of(index, named)
 
 
 def _of_signatures(index: Index, decision: Decision) -> dict[str, Subjects]:
-    named = {term: its for term in open_terms(decision) if (its := _signed(index, term))}
+    """Finds the signatures that each name in a decision about people means now.
+
+    Except in a split, a name that fits several people gets no subjects.
+    """
+    named = {term: signed for term in open_terms(decision) if (signed := _signed(index, term))}
     people = {term: {path for _, path in signed} for term, signed in named.items()}
     people |= {term: set(index.having(term)) for term in filter(identifier_in, decision.terms)}
-    found: dict[str, Subjects] = {}
+    subjects_by_term: dict[str, Subjects] = {}
     for term, signed in named.items():
         # A name may also stand on papers of the person with whom it is to be merged.
-        sole = (its for other, its in people.items() if other != term and len(its) == 1)
+        sole = (paths for other, paths in people.items() if other != term and len(paths) == 1)
         meant = index.entities(people[term].difference(*sole) or people[term])
         if decision.action == "split":
-            found[term] = signature_subjects(index, (each for each, _ in signed))
+            subjects_by_term[term] = signature_subjects(index, (mention for mention, _ in signed))
         elif len(meant) == 1 and isinstance(meant[0], Person):
-            found[term] = signature_subjects(index, as_seen(index, meant[0]))
+            subjects_by_term[term] = signature_subjects(index, as_seen(index, meant[0]))
         else:
-            found[term] = ()
-    return found
+            subjects_by_term[term] = ()
+    return subjects_by_term
 
 
 def _signed(index: Index, term: str) -> Signed:
@@ -109,17 +129,22 @@ def _signed(index: Index, term: str) -> Signed:
     text, _, paper = term.partition(" @ ")
     if not (name := parse_name(plain := without_dblp_number(text), given_first=True)):
         return []
+    in_block = sorted(index.signatures([name_block(name)]), key=lambda pair: sort_key(pair[0]))
     signed = [
-        (each, path)
-        for each, path in sorted(index.signatures([name_block(name)]), key=lambda e: sort_key(e[0]))
-        if (is_spelled(each.signature, name) if text == plain else each.signature.dblp_name == text)
+        (mention, path)
+        for mention, path in in_block
+        if (
+            is_spelled(mention.signature, name)
+            if text == plain
+            else mention.signature.dblp_name == text
+        )
     ]
     if not paper:
         return signed
-    papers = index.entities({each.publication_path for each, _ in signed})
+    papers = index.entities({mention.publication_path for mention, _ in signed})
     costs = {e.path: cost for e in papers if (cost := _cost_of_naming(e, paper)) is not None}
     best = {path for path, cost in costs.items() if cost == min(costs.values())}
-    return [(each, path) for each, path in signed if each.publication_path in best]
+    return [(mention, path) for mention, path in signed if mention.publication_path in best]
 
 
 def _cost_of_naming(entity: object, text: str) -> float | None:
@@ -129,6 +154,6 @@ def _cost_of_naming(entity: object, text: str) -> float | None:
     assert isinstance(entity, Publication)
     if text.lower() in map(str.lower, (*entity.records, *entity.work.identifiers)):
         return 0
-    titles = (replace(each, identifiers=()) for each in entity.fingerprints)
+    titles = (replace(fingerprint, identifiers=()) for fingerprint in entity.fingerprints)
     costs = (distance(replace(title, title=text), title) for title in titles)
     return min((cost for cost in costs if cost is not None), default=None)

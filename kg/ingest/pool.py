@@ -62,18 +62,20 @@ class Pool(ExitStack):
         self._executor = None
 
     def _spawn(self) -> Executor:
+        """Starts the local worker processes, which end when the pool is closed."""
         # Unlike the standard pool, loky's does not run the caller's script again in each process.
         from loky import ProcessPoolExecutor
 
         # It takes our caches for a leak, and replaces the process, which does no harm.
         warnings.filterwarnings("ignore", "A worker was restarted")
         executor: Executor = ProcessPoolExecutor(
-            self._width, initializer=_serve, initargs=[os.getpid()]
+            self._width, initializer=_set_up_worker, initargs=[os.getpid()]
         )
         self.callback(executor.shutdown, kill_workers=True)  # type: ignore[call-arg]
         return executor
 
     def _connect(self, scheduler: str) -> Executor:
+        """Connects to a Dask cluster, and checks that its workers run the same bibkg as we do."""
         try:
             from distributed import Client
         except ImportError:
@@ -91,7 +93,9 @@ class Pool(ExitStack):
         return executor
 
 
-def _serve(parent: int) -> None:
+def _set_up_worker(parent: int) -> None:
+    """Prepares a worker process, so that it ignores Ctrl+C and ends if its parent dies."""
+
     def end_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)

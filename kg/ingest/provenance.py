@@ -29,23 +29,24 @@ class SourceEdit:
 
 
 def store(index: IndexWriter, name: str, reading: SourceContent | None) -> SourceEdit:
-    """Puts a reading into the index in place of the last one; or, for None, removes the source."""
-    old, (now, ids) = index.lines_in(name), (reading.lines, reading.ids) if reading else ({}, {})
-    left = old.keys() - now.keys()
-    gone = [(row, (row.payload, path, old[row.id])) for row, path in index.rows(left)]
-    moved = {id: line for id, line in now.items() if old.get(id, 0) != line}
-    shifted = [(ids[id], old[id], line) for id, line in moved.items() if id in old]
+    """Replaces a source's records in the index, and gives what changed. None removes the source."""
+    old_lines = index.lines_in(name)
+    new_lines, ids = (reading.lines, reading.ids) if reading else ({}, {})
+    removed = old_lines.keys() - new_lines.keys()
+    gone = [(row, (row.payload, path, old_lines[row.id])) for row, path in index.rows(removed)]
+    moved = {id: line for id, line in new_lines.items() if old_lines.get(id, 0) != line}
+    shifted = [(ids[id], old_lines[id], line) for id, line in moved.items() if id in old_lines]
     earlier = index.statements(name)
     statements = (
-        earlier if old or earlier else None,
+        earlier if old_lines or earlier else None,
         reading.statements if reading and not reading.stats.is_empty else None,
     )
-    index.place_records(name, left, moved)
+    index.place_records(name, removed, moved)
     if reading:
         index.set_source(name, reading.stats, reading.problems, reading.statements, reading.parts)
     else:
         index.drop_sources([name])
-    return SourceEdit(name, gone, [id for id in moved if id not in old], shifted, statements)
+    return SourceEdit(name, gone, [id for id in moved if id not in old_lines], shifted, statements)
 
 
 def difference(
@@ -57,7 +58,8 @@ def difference(
     """Gives the lines of the sources' graphs that a write touches, before and after it."""
     sides: tuple[set[str], set[str]] = set(), set()
     for edit in edits:
-        for side, records in enumerate(([each for _, each in edit.gone], index.records(edit.new))):
+        removed = [placed for _, placed in edit.gone]
+        for side, records in enumerate((removed, index.records(edit.new))):
             shifted = ((id, lines[side]) for id, *lines in edit.shifted)
             sides[side].update(lift_records(edit.name, map(with_line, records), iris).lines())
             sides[side].update(lift_lines(edit.name, shifted, iris).lines())

@@ -1,4 +1,4 @@
-"""Commits a write: first the lasting files, which decide, and then the cache.
+"""Commits a write: first the lasting files, which are authoritative, and then the cache.
 
 If either fails, the lasting files are put back. If we are killed in between, or cannot put them
 back, the cache is behind them, and the next command brings it up to date.
@@ -36,6 +36,10 @@ class Publisher:
         return path.exists() and path.read_bytes() == data
 
     def publish(self, revision: Revision, intake: Intake, decided: DecisionsFile) -> None:
+        """Writes the lasting files and commits the index, putting the files back if that fails.
+
+        A write that only catches up changes no lasting file.
+        """
         workspace, index, listed = self._workspace, revision.index, self._listed_bytes
         sources = places.with_paths(intake.manifest(), workspace)
         with Commit() as commit:

@@ -64,6 +64,7 @@ class SourceContent:
     unused_columns: tuple[str, ...] = ()
 
     def extend(self, part: Result, lines_before: int) -> None:
+        """Adds one part's result, with its lines now counted from the start of the source."""
         stats = self.stats
         for record in part.records:
             self.lines[record.mention] = record.line and record.line + lines_before
@@ -123,7 +124,7 @@ class Reader:
     def changed(
         self, sources: Sequence[Source], known: Mapping[str, SourceStats]
     ) -> dict[str, SourceContent]:
-        """Reads the sources that differ from what is `known`, and those whose context does."""
+        """Reads the sources that are new or have changed, and those whose BibTeX context has."""
         new = [s for s in sources if s.name not in known or known[s.name].version != s.content]
         readings = self._read({source: {} for source in new})
         stats = {**known, **{name: reading.stats for name, reading in readings.items()}}
@@ -137,7 +138,7 @@ class Reader:
         uses = Counter[str]()
         for step, part in self._steps(sources):
             self.rows.update((row.id, row) for row in part.rows)
-            records = [self._numbered(record, uses) for record in part.records]
+            records = [self._with_unique_id(record, uses) for record in part.records]
             reading = readings[step.source]
             reading.parts[step.digest] = part = replace(part, records=records, rows=[])
             reading.extend(part, step.lines_before)
@@ -152,7 +153,8 @@ class Reader:
             reading.finish(name)
         return readings
 
-    def _numbered(self, record: Found, uses: Counter[str]) -> Found:
+    def _with_unique_id(self, record: Found, uses: Counter[str]) -> Found:
+        """Gives the record with "~2", "~3" and so on after its id, if that id is taken."""
         id = record.key
         while count := uses[id]:
             uses[id], id = count + 1, f"{id}~{count + 1}"
@@ -168,9 +170,10 @@ class Reader:
     ) -> Iterator[tuple[Step, Result]]:
         """Yields the result of each part in order. Only the unknown parts are read."""
         waiting: deque[tuple[Step, Result | None]] = deque()
-        done, total = 0, sum(self._copies.path(each.hash).stat().st_size for each in sources)
+        done, total = 0, sum(self._copies.path(source.hash).stat().st_size for source in sources)
 
         def unknown_jobs() -> Iterator[ReadingJob]:
+            """Queues every part in `waiting`, and yields a job for each with no known result."""
             nonlocal done
             for source, contexts in sources.items():
                 known = msgpack.decode(self._index.parts(source.name) or encode({}), type=Parts)
@@ -189,6 +192,7 @@ class Reader:
                         yield job
 
         def known_parts() -> Iterator[tuple[Step, Result]]:
+            """Yields the parts at the front of the queue whose results are known already."""
             while waiting and (result := waiting[0][1]):
                 yield waiting.popleft()[0], result
 
@@ -198,6 +202,7 @@ class Reader:
         yield from known_parts()
 
     def _parts_of(self, source: Source) -> Iterator["Part"]:
+        """Yields the parts of a source's stored copy, or none if the copy is damaged."""
         jobs = self._jobs(source) if self._copies.is_intact(source.hash) else ()
         return (job.part for job, _ in jobs if job.part)
 

@@ -26,7 +26,7 @@ NO_PUBLICATION = "it describes no publication in a way that bibkg knows"
 
 
 class ReadingJob(Struct, frozen=True):
-    """All on which the result depends. Where the part stands in its source plays no role."""
+    """Everything on which a part's result depends, which excludes its place in the source."""
 
     source: str
     slice: Slice | None = None
@@ -74,6 +74,7 @@ class Result(Struct):
 
 
 def read_part(job: ReadingJob) -> bytes:
+    """Reads a part and gives its encoded `Result`, which holds the error if the reader fails."""
     try:
         return encode(Result(job.error) if job.error else _read(job))
     except UnreadableError as error:
@@ -86,6 +87,10 @@ def read_part(job: ReadingJob) -> bytes:
 
 
 def _read(job: ReadingJob) -> Result:
+    """Parses a part, and sorts what it holds into records, statements and problems.
+
+    Records outside the slice, and those that a later page of a harvest replaced, are left out.
+    """
     from kg import readers  # Slow to import, and an unchanged workspace reads nothing.
     from kg.readers.bibliometrics import unused_columns
     from kg.readers.bibtex.context import Context, NeedsContextError
@@ -121,11 +126,14 @@ def _read(job: ReadingJob) -> Result:
             result.problems += [Problem(r, item.line, source=job.source) for r in item.repairs]
     if not {"table", "workbook"}.isdisjoint(reading.formats):
         extras = (item.work.extra for item in reading.items if isinstance(item, Record))
-        result.unused_columns = list(distinct(n for its in extras for n in unused_columns(its)))
+        result.unused_columns = list(
+            distinct(column for extra in extras for column in unused_columns(extra))
+        )
     return result
 
 
 def survey_part(part: "Part") -> bytes:
+    """Gives, encoded, what a BibTeX part defines and uses, for its folder's context."""
     from kg import readers
 
     try:

@@ -18,6 +18,7 @@ def recalled(listed: Manifest, cached: Manifest, workspace: Path) -> Manifest:
     notes = {(source.location, source.content): source for source in remembered}
 
     def with_notes(source: Source) -> Source:
+        """Gives the source with the last error, and a file's times, that the cache has for it."""
         note = notes.get((source.location, source.content), source)
         return replace(source, error=note.error, seen=(source if source.is_remote else note).seen)
 

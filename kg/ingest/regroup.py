@@ -35,6 +35,7 @@ class Outcome(Frozen, frozen=True):
 
 
 def resolve_batch(job: bytes) -> bytes:
+    """Resolves encoded groups of mentions into encoded outcomes. It may run in another process."""
     stage, identifiers_only, groups = msgpack.decode(job, type=tuple[int, bool, list[list[Member]]])
     kind, outcomes = RESOLVED[stage], []
     for group in groups:
@@ -44,11 +45,12 @@ def resolve_batch(job: bytes) -> bytes:
         if lapsed:
             outcomes.append(Outcome(LAPSED, [ids[id(decision)] for decision in lapsed]))
         for path, members, entity in resolved:
-            outcomes.append(_outcome(kind, path, [ids[id(each)] for each in members], entity))
+            outcomes.append(_outcome(kind, path, [ids[id(member)] for member in members], entity))
     return encode(outcomes)
 
 
 def _outcome(kind: ResolvedKind[Any], path: str, ids: list[int], entity: Entity | None) -> Outcome:
+    """Packs an entity for the index, with the mentions that it makes and its citation keys."""
     if entity is None or not kind.makes_mentions:
         return Outcome(path, ids, as_entry(entity) if entity else None)
     unlinked = Entry(path, encode(entity), ("", "", ""), ())  # It gets the rest when linked.
@@ -58,7 +60,7 @@ def _outcome(kind: ResolvedKind[Any], path: str, ids: list[int], entity: Entity 
 
 
 class Regrouping:
-    """The mentions that have `lost` a use, or are `new` and have gained one, with their groups."""
+    """Resolves again the mentions of one kind that are new or lost a use, and their groups."""
 
     def __init__(
         self,
@@ -68,7 +70,10 @@ class Regrouping:
         index: IndexWriter,
         is_taken: Callable[[str], bool],
     ) -> None:
-        """`is_taken` tells whether an entity of another kind has a path."""
+        """Finds the stored mentions that the change affects, and drops those no longer used.
+
+        `is_taken` tells whether an entity of another kind has a path.
+        """
         self._kind, self._index, self._rows, self._is_taken = kind, index, new, is_taken
         self._claimed: set[str] = set()
         reached = {} if index.is_empty else _reach(kind, index, lost.union(new), new)
@@ -90,21 +95,21 @@ class Regrouping:
         """Yields the entities in batches, and at the end stores the mentions."""
         paths, done = dict.fromkeys(self._rows, ""), 0
         for data in pool.map(resolve_batch, self._jobs(identifiers_only)):
-            outcomes = self._with_own_paths(msgpack.decode(data, type=list[Outcome]))
+            outcomes = self._with_unique_paths(msgpack.decode(data, type=list[Outcome]))
             for outcome in outcomes:
                 paths.update(dict.fromkeys(outcome.members, outcome.path))
                 done += len(outcome.members)
             pool.progress(f"resolving {self._kind.plural}", done, len(paths))
-            yield [each for each in outcomes if each.entry]
-        were = self._paths
+            yield [outcome for outcome in outcomes if outcome.entry]
+        old_paths = self._paths
         self.moved = {
-            id: (was, now) for id, was in were.items() if (now := paths.get(id, was)) != was
+            id: (was, now) for id, was in old_paths.items() if (now := paths.get(id, was)) != was
         }
-        fresh = sorted(id for id in paths if id not in were)
+        fresh = sorted(id for id in paths if id not in old_paths)
         self._index.add_mentions(map(self._rows.__getitem__, fresh), paths)
         self._index.set_entities({id: now for id, (_, now) in self.moved.items()})
 
-    def _with_own_paths(self, outcomes: list[Outcome]) -> list[Outcome]:
+    def _with_unique_paths(self, outcomes: list[Outcome]) -> list[Outcome]:
         """Numbers a path that another entity has.
 
         Entities that could get one path share a key, so that their resolver tells them apart. This
@@ -128,7 +133,7 @@ class Regrouping:
         return outcomes
 
     def _jobs(self, identifiers_only: bool) -> Iterator[bytes]:
-        """Parts the mentions into groups that share no key."""
+        """Yields encoded batches of groups of mentions. No two groups share a key."""
         rows, uses, ids = self._rows, self._uses, list(self._rows)
         groups = (
             [(id, uses.get(id, 1), rows[id].payload) for id in map(ids.__getitem__, group)]
@@ -143,38 +148,41 @@ def _reach(
 ) -> dict[int, tuple[Row, str]]:
     """Gives the stored mentions that the touched ones affect, even indirectly, and their paths."""
     reached = {row.id: (row, path) for row, path in index.rows(touched)}
-    ahead, seen = [*new.values(), *(row for row, _ in reached.values())], set[int]()
-    while ahead:
-        keys = {key for row in ahead for key in row.key_numbers}
+    frontier, seen_keys = [*new.values(), *(row for row, _ in reached.values())], set[int]()
+    while frontier:
+        keys = {key for row in frontier for key in row.key_numbers}
         if kind.affects and len(reached) + len(new) < MAX_SIFTED:
-            found = _affected(kind.affects, index, ahead, keys, new, reached.keys())
+            neighbours = _affected(kind.affects, index, frontier, keys, new, reached.keys())
         else:
-            found = list(index.rows(index.sharing(keys - seen) - reached.keys()))
-            seen |= keys
-        reached |= {row.id: (row, path) for row, path in found}
-        ahead = [row for row, _ in found]
+            neighbours = list(index.rows(index.sharing(keys - seen_keys) - reached.keys()))
+            seen_keys |= keys
+        reached |= {row.id: (row, path) for row, path in neighbours}
+        frontier = [row for row, _ in neighbours]
     return reached
 
 
 def _affected(
     affects: Callable[[Mention, Mention, int], bool],
     index: IndexWriter,
-    ahead: list[Row],
+    frontier: list[Row],
     keys: set[int],
     new: Mapping[int, Row],
     known: Collection[int],
 ) -> list[tuple[Row, str]]:
+    """Gives the stored mentions, not yet `known`, that share a key with one that affects them."""
     stored = list(index.rows(index.sharing(keys)))
     rows = {row.id: row for row, _ in stored} | dict(new.items())
     sizes = Counter(key for row in rows.values() for key in row.key_numbers)
     blocks: dict[int, list[Mention]] = defaultdict(list)
-    for row in ahead:
+    for row in frontier:
         mention = decode_mention(row.payload)
         for key in row.key_numbers:
             blocks[key].append(mention)
 
     def is_affected(row: Row) -> bool:
-        own = decode_mention(row.payload)
-        return any(affects(m, own, sizes[k]) for k in row.key_numbers for m in blocks.get(k, ()))
+        candidate = decode_mention(row.payload)
+        return any(
+            affects(m, candidate, sizes[k]) for k in row.key_numbers for m in blocks.get(k, ())
+        )
 
     return [(row, path) for row, path in stored if row.id not in known and is_affected(row)]

@@ -35,6 +35,7 @@ from kg.vocabulary import VOCABULARIES
 
 
 def recipe_for(settings: Settings) -> Recipe:
+    """Gives the settings and versions that decide what a cache holds."""
     vocabularies = tuple(name for name in VOCABULARIES if name in settings.vocabularies)
     iris = Iris(settings.base, settings.keep_dblp_iris, vocabularies)
     has_graph = settings.has_embedded_store
@@ -44,9 +45,12 @@ def recipe_for(settings: Settings) -> Recipe:
 
 
 def _inputs_of(sources: Iterable[Source], decisions: Iterable[Decision]) -> str:
-    """Gives a digest. Of the files' places it takes only which share a folder, and so macros."""
-    leaders: dict[str, str] = {}
-    described = [(s.name, s.content, leaders.setdefault(s.folder, s.name)) for s in sources]
+    """Gives a digest of the sources and decisions, to tell whether the cache is up to date.
+
+    Of the files' locations it takes only which files share a folder, and so their macros.
+    """
+    first_in_folder: dict[str, str] = {}
+    described = [(s.name, s.content, first_in_folder.setdefault(s.folder, s.name)) for s in sources]
     return hashlib.sha256(encode((described, list(decisions)))).hexdigest()
 
 
@@ -54,7 +58,7 @@ class Revision(ExitStack):
     def __init__(
         self, workspace: Path, recipe: Recipe, base: Stamp | None, last: Stamp | None, pool: Pool
     ) -> None:
-        """It changes the state `base`, or else starts from nothing. `last` is the cache's state."""
+        """Opens the index of `base`, or a new one if that is None. `last` is the cache's state."""
         super().__init__()
         self._workspace, self._recipe, self._base, self._pool = workspace, recipe, base, pool
         self._generation = cache.next_generation(workspace)
@@ -122,13 +126,14 @@ class Revision(ExitStack):
         self._built = self._generation.number, secrets.token_hex(8), files
 
     def problems(self, intake: Intake) -> list[Problem]:
-        """Gives those of the sources that this write has looked at."""
+        """Gives the problems of the sources that this write has looked at."""
         failures = (p for p in intake.manifest().failures if p.source in intake.touched)
         return [*self.index.problems(intake.touched), *failures]
 
     def stamp(
         self, sources: Manifest, decisions: DecisionsFile, lasting: Lasting, has_unsaved_iris: bool
     ) -> Stamp:
+        """Gives the record of what this state of the cache was built from."""
         assert self._built
         inputs, pins = _inputs_of(sources.stored, decisions.decisions), decisions.unsaved_pins()
         return Stamp(*self._built, self._recipe, inputs, sources, lasting, has_unsaved_iris, pins)

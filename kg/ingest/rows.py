@@ -14,6 +14,7 @@ RowsByStage = dict[int, list[Row]]
 
 
 def as_row(mention: Mention) -> Row:
+    """Encodes a mention with its hashed block keys. Its id is a hash of its content."""
     kind, payload = kind_mentioned(mention), encode(mention)
     keys = array("q", {key_number(kind.stage, key) for key in kind.keys(mention)})
     return Row(_hash(payload), kind.stage, keys.tobytes(), payload)
@@ -24,6 +25,7 @@ _as_shared_row = lru_cache(maxsize=1024)(as_row)
 
 
 def as_rows(mentions: Iterable[Mention]) -> RowsByStage:
+    """Encodes mentions, and groups them by the stage that resolves them."""
     rows: RowsByStage = {}
     for mention in mentions:
         kind = kind_mentioned(mention)

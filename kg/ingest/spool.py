@@ -11,7 +11,7 @@ from kg.store.index import encode
 K = TypeVar("K")
 V = TypeVar("V")
 BUFFER = 1 << 22  # Bytes. A small write never gets as far as the file.
-SIZES = 1 << 32
+SIZES = 1 << 32  # A place is its position times this, plus its size.
 
 
 class Scratch:
@@ -21,6 +21,7 @@ class Scratch:
         self._file, self._written, self._tail = file, 0, bytearray()
 
     def add(self, data: bytes) -> int:
+        """Appends bytes, and gives the number by which `read` finds their position and size."""
         if len(self._tail) > BUFFER:
             self._written += self._file.write(self._tail)
             self._file.flush()

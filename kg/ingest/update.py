@@ -45,6 +45,7 @@ class Changes:
 
 
 def link_batch(job: bytes) -> bytes:
+    """Fills in the paths that encoded entities mention and cite, and gives their entries."""
     entries = []
     for payload, targets, cited in msgpack.decode(job, type=list[Linking]):
         entity = decode_entity(payload)
@@ -66,7 +67,10 @@ class Update:
         self._to_relink: set[str] = set()
 
     def run(self, gone: Iterable[Row], new: Iterable[Row], decisions: list[Decision]) -> None:
-        """Takes the records that are `gone` and `new`, and all the decisions."""
+        """Resolves each kind of entity in turn, then links and stores the entities that changed.
+
+        It takes the records that are `gone` and `new`, and all the decisions.
+        """
         index = self._index
         for row in gone:
             self._lost[row.stage].add(row.id)
@@ -89,12 +93,13 @@ class Update:
         self._link()
         self._unlinked.clear()
         self._drop(self._retired)
-        self._set(SUMMARY, index.summarised())
+        self._put_or_drop(SUMMARY, index.summarised())
         index.is_empty = False
 
     def finish(self, own: OwnSources) -> Changes:
+        """Settles the log of IRIs, links the user's own statements, and gives all the changes."""
         self._log.settle()  # The user's own statements may name IRIs that have just retired.
-        self._set(OWN_STATEMENTS, own.linked(self._index))
+        self._put_or_drop(OWN_STATEMENTS, own.linked(self._index))
         return self._changes
 
     def _with_paths(
@@ -107,10 +112,12 @@ class Update:
             return replace(subject, path=subject.path or paths[papers[subject.paper].id])
 
         for decision in decisions:
-            subjects = tuple((term, tuple(map(placed, its))) for term, its in decision.subjects)
+            subjects = tuple(
+                (term, tuple(map(placed, subjects))) for term, subjects in decision.subjects
+            )
             yield replace(decision, subjects=subjects)
 
-    def _set(self, path: str, entity: Entity | None) -> None:
+    def _put_or_drop(self, path: str, entity: Entity | None) -> None:
         if entity:
             self._put([as_entry(entity)])
         else:
@@ -123,7 +130,12 @@ class Update:
         for stage in (kind.stage for kind in kinds):
             rows = {origin: by_stage.get(stage, ()) for origin, by_stage in made.items()}
             changed = self._index.relink(stage, rows)
-            gained = {row.id: row for its in rows.values() for row in its if row.id in changed}
+            gained = {
+                row.id: row
+                for origin_rows in rows.values()
+                for row in origin_rows
+                if row.id in changed
+            }
             self._gained[stage].update(gained)
             self._lost[stage] |= changed - gained.keys()
 
@@ -140,14 +152,14 @@ class Update:
             retired -= {e.path for e in index.entities(retired) if kind_of(e) is not kind}
             retired = {path for path in retired if path not in self._unlinked}
         for outcomes in regrouping.resolved(self._pool, self._identifiers_only):
-            retired.difference_update(each.path for each in outcomes)
+            retired.difference_update(outcome.path for outcome in outcomes)
             current = _identifiers((o.path, o.identifiers, o.references) for o in outcomes)
             self._change_identifiers(set(), current - identifiers)
             identifiers -= current
             if not kind.makes_mentions:
-                self._put(each.entry for each in outcomes if each.entry)
+                self._put(outcome.entry for outcome in outcomes if outcome.entry)
                 continue
-            self._note_mentions({each.path: each.mentions for each in outcomes}, later)
+            self._note_mentions({outcome.path: outcome.mentions for outcome in outcomes}, later)
             self._unlinked.update(
                 (o.path, Unlinked(o.entry.payload, tuple(o.references)))
                 for o in outcomes
@@ -161,12 +173,12 @@ class Update:
         self._gained[stage].clear()
 
     def _is_publication(self, path: str) -> bool:
-        """Volumes and publications share their area of paths."""
+        """Tells whether a publication has this path, which a volume then cannot take."""
         is_stored = path not in self._retired and isinstance(self._index.entity(path), Publication)
         return is_stored or path in self._unlinked
 
     def _change_identifiers(self, gone: set[Identifier], new: set[Identifier]) -> None:
-        """Stores them, and notes the publications whose references may now lead elsewhere."""
+        """Stores changed identifiers, and notes the publications that cite them for relinking."""
         self._index.change_identifiers(gone, new)
         if not self._index.is_empty:
             self._to_relink |= self._index.citers(
@@ -174,18 +186,29 @@ class Update:
             )
 
     def _link(self) -> None:
+        """Stores the waiting entities, with the paths of what they mention and cite filled in."""
         unlinked = self._unlinked
 
         def jobs() -> Iterator[bytes]:
+            """Yields batches for `link_batch`. An ambiguous identifier links to nothing."""
             in_order = ((path, unlinked[path]) for path in sorted(unlinked))
-            for batch in map(dict, batched_by_size(in_order, size_of=lambda e: len(e[1].payload))):
+            batches = batched_by_size(in_order, size_of=lambda pair: len(pair[1].payload))
+            for batch in map(dict, batches):
                 targets = self._index.targets(batch)
-                known = self._index.identified_by({r for e in batch.values() for r in e.references})
-                sole = {name: its[0] for name, its in known.items() if len(its) == 1}
+                known = self._index.identified_by(
+                    {key for pending in batch.values() for key in pending.references}
+                )
+                sole = {name: paths[0] for name, paths in known.items() if len(paths) == 1}
                 cited = {
-                    p: {r: sole[r] for r in e.references if r in sole} for p, e in batch.items()
+                    path: {key: sole[key] for key in pending.references if key in sole}
+                    for path, pending in batch.items()
                 }
-                yield encode([(e.payload, targets[p], cited[p]) for p, e in batch.items()])
+                yield encode(
+                    [
+                        (pending.payload, targets[path], cited[path])
+                        for path, pending in batch.items()
+                    ]
+                )
 
         done = 0
         for data in self._pool.map(link_batch, jobs()):
@@ -193,6 +216,7 @@ class Update:
             self._pool.progress("indexing", done := done + len(entries), len(unlinked))
 
     def _put(self, entries: Iterable[Entry]) -> None:
+        """Stores the entries that differ from the index's, and notes them for the log and graph."""
         for batch in batched(entries, STORED_AT_ONCE):
             old = self._index.payloads(entry.path for entry in batch)
             changed = [entry for entry in batch if old.get(entry.path) != entry.payload]
@@ -204,6 +228,7 @@ class Update:
             self._changes.size += sum(len(entry.payload) for entry in changed)
 
     def _drop(self, paths: Iterable[str]) -> None:
+        """Removes entities from the index, and notes them for the log and the graph."""
         old = self._index.payloads(paths)
         self._changes.gone += old.values()
         self._changes.size += sum(map(len, old.values()))
@@ -213,9 +238,10 @@ class Update:
 def _identifiers(
     publications: Iterable[tuple[str, Iterable[str], Iterable[str]]],
 ) -> set[Identifier]:
+    """Gives a row for each identifier that a publication has, and for each that it cites."""
     return {
         (identifier, is_cited, path)
-        for path, own, cited in publications
-        for is_cited, identifiers in ((False, own), (True, cited))
+        for path, held, cited in publications
+        for is_cited, identifiers in ((False, held), (True, cited))
         for identifier in identifiers
     }

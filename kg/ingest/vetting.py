@@ -12,25 +12,31 @@ from kg.store.index import Index, SourceStats
 from kg.store.manifest import Source
 
 FEW = 4  # So many records may always be deleted at once, unless no other is left.
-LONG_GONE_SHARE = 0.9  # Of its records must a new file keep, to replace one that went earlier.
+RENAMED_SHARE = 0.5  # A new file replaces one that is gone if it keeps this share of its records.
+LONG_GONE_SHARE = 0.9  # The share that it must keep if an earlier command missed that file.
 REPLACE = "to take it as it is, use `kg add --replace`"
 
 
 def vetted_readings(
     intake: Intake, reader: Reader, index: Index
 ) -> tuple[dict[str, SourceContent], list[Change]]:
-    """Reads what the index lacks, and has the intake take back what would be a loss."""
+    """Reads the sources that the index lacks, and rejects those that would lose records.
+
+    Gives the accepted content by the source's name, and what each source gained and lost.
+    """
     known = index.source_stats()
     # A cache that is missing or behind does not know what the sources held. Their copies do.
     stored = reader.changed(intake.stored_before, known)
 
     def earlier(name: str) -> SourceContent:
+        """Gives what a source held before this write."""
         held = SourceContent(
             SourceStats(""), index.lines_in(name), statements=index.statements(name)
         )
         return stored.get(name, held)
 
     def lacking(readings: dict[str, SourceContent]) -> dict[str, SourceContent]:
+        """Reads the sources that neither the index nor the readings so far have as they are now."""
         stats = {name: reading.stats for name, reading in (stored | readings).items()}
         return reader.changed(intake.stored, known | stats)
 
@@ -54,7 +60,7 @@ class Vetting:
 
     def refuse_losses(self, readings: dict[str, SourceContent]) -> None:
         """Drops the readings that are not accepted, and has their sources stay as they were."""
-        for source in (each for each in self._intake.stored if each.name in readings):
+        for source in (source for source in self._intake.stored if source.name in readings):
             before, reading = self._intake.before(source), readings[source.name]
             if before and before.content == source.content:
                 continue
@@ -71,60 +77,68 @@ class Vetting:
         is_narrowed = source.slice not in (None, before.slice) and not is_moved
         if self._intake.may_replace or is_narrowed or self._intake.still_holds(before):
             return ""
-        found, old = self._compared(before.name, reading), self._earlier(before.name)
-        had = counted(found.had, "record")
-        is_last_shortened = next(reversed(reading.lines), None) in found.shortened
+        comparison, old = self._compared(before.name, reading), self._earlier(before.name)
+        had = counted(comparison.had, "record")
+        is_last_shortened = next(reversed(reading.lines), None) in comparison.shortened
         if reading.is_cut or (is_last_shortened and not _marks_ends(reading)):
-            if found.lost:
-                cause = f"it ends in mid-record, and lacks {found.lost:,} of the {had} that it had"
+            if comparison.lost:
+                lack = f"{comparison.lost:,} of the {had} that it had"
+                cause = f"it ends in mid-record, and lacks {lack}"
                 return f"{cause}; finish it or export it again, or {REPLACE}"
             # RDF spreads a record over the file, so its end may hold parts of them all.
-            has_less = found.shortened or len(reading.statements) < len(old.statements)
+            has_less = comparison.shortened or len(reading.statements) < len(old.statements)
             if has_less and "RDF" in reading.stats.formats:
                 return f"it ends in mid-statement; finish it, or {REPLACE}"
-        if found.had and not reading.lines:
+        if comparison.had and not reading.lines:
             advice = "if that is meant, `kg remove` it"
             return f"it had {had} and now has none ({reading.why_empty}); {advice}"
-        is_small_edit = not is_moved and found.lost <= (FEW if found.kept else FEW // 2)
-        if 2 * found.kept >= found.had or is_small_edit:
+        is_small_edit = not is_moved and comparison.lost <= (FEW if comparison.kept else FEW // 2)
+        keeps_half = 2 * comparison.kept >= comparison.had
+        if keeps_half or is_small_edit:
             return ""
-        cause = f"the new content fits {found.kept:,} of its {had}, so it seems to be another file"
+        kept = f"{comparison.kept:,} of its {had}"
+        cause = f"the new content fits {kept}, so it seems to be another file"
         return f"{cause}; to keep both, add it under another --name, or {REPLACE}"
 
     def follow_renames(self, readings: Mapping[str, SourceContent]) -> None:
         """Lets a folder's new file take the place of one that is gone, if it is an edit of that."""
         new = [source for source in self._intake.new_in_folders() if source.name in readings]
         for gone in self._intake.gone_from_folders() if new else ():
-            shares = {each: self._share_kept(gone, readings[each.name]) for each in new}
+            shares = {source: self._share_kept(gone, readings[source.name]) for source in new}
             heir = max(shares, key=shares.__getitem__, default=None)
-            if heir and shares[heir] >= (LONG_GONE_SHARE if self._intake.was_gone(gone) else 0.5):
+            if heir is None:
+                continue
+            needed = LONG_GONE_SHARE if self._intake.was_gone(gone) else RENAMED_SHARE
+            if shares[heir] >= needed:
                 self._intake.follow(gone, heir)
                 new.remove(heir)
 
     def _share_kept(self, gone: Source, reading: SourceContent) -> float:
-        found, statements = self._compared(gone.name, reading), self._earlier(gone.name).statements
-        if not found.had:
+        """Gives the share of a vanished file's records, or else statements, that a new file has."""
+        comparison = self._compared(gone.name, reading)
+        statements = self._earlier(gone.name).statements
+        if not comparison.had:
             return len(set(statements).intersection(reading.statements)) / (len(statements) or 1)
         # Another database's export of the same search fits too, but has no record word for word.
-        return found.kept / found.had if found.same or found.had <= FEW else 0
+        return comparison.kept / comparison.had if comparison.same or comparison.had <= FEW else 0
 
     def changes(self, readings: Mapping[str, SourceContent]) -> Iterator[Change]:
         """Yields a change for each source that is new, renamed or removed, or has other records."""
-        for source in (each for each in self._intake.stored if each.name in readings):
+        for source in (source for source in self._intake.stored if source.name in readings):
             reading, before = readings[source.name], self._intake.before(source)
             if not before:
                 yield Change(
                     source.name, len(reading.lines), 0, 0, unused_columns=reading.unused_columns
                 )
                 continue
-            found = self._compared(before.name, reading)
+            comparison = self._compared(before.name, reading)
             was = "" if before.name == source.name else before.name
-            if found.gained or found.changed or found.lost or was:
+            if comparison.gained or comparison.changed or comparison.lost or was:
                 yield Change(
                     source.name,
-                    found.gained,
-                    found.changed,
-                    found.lost,
+                    comparison.gained,
+                    comparison.changed,
+                    comparison.lost,
                     was,
                     reading.unused_columns,
                 )
@@ -132,14 +146,16 @@ class Vetting:
             yield Change(source.name, 0, 0, len(self._earlier(source.name).lines))
 
     def _compare(self, name: str, reading: SourceContent) -> Comparison:
+        """Compares a source's earlier records with new ones, decoding only those that differ."""
         old, new = self._earlier(name).lines, reading.lines
         gone, fresh = [id for id in old if id not in new], [id for id in new if id not in old]
-        found = compare(self._reader.records(gone), self._reader.records(fresh))
-        shortened = frozenset(fresh[at] for at in found.shortened)  # Now by mention.
-        return found._replace(same=found.same + len(old) - len(gone), shortened=shortened)
+        comparison = compare(self._reader.records(gone), self._reader.records(fresh))
+        shortened = frozenset(fresh[at] for at in comparison.shortened)  # Now by mention.
+        return comparison._replace(same=comparison.same + len(old) - len(gone), shortened=shortened)
 
 
 def _marks_ends(reading: SourceContent) -> bool:
+    """Tells whether all of a source's formats mark a record's end, so that a cut would show."""
     from kg.readers.formats import FORMATS
 
     return all(FORMATS[name].marks_end for name in reading.stats.formats if name in FORMATS)

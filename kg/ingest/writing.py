@@ -61,7 +61,7 @@ class Write:
         self.intake.notes.append(f"took back: {made[-1]}")
 
     def commit(self) -> None:
-        """Raises only if the workspace is as it was."""
+        """Carries out the write and reports its notes. It raises only if nothing was stored."""
         try:
             self._run_or_rebuild()
         except Exception as error:
@@ -74,6 +74,7 @@ class Write:
             self._pool.progress(note, 0, -1)
 
     def _run_or_rebuild(self) -> None:
+        """Runs the write on the existing cache, and again from nothing if that proves damaged."""
         try:
             is_done = self._run(self._base)
         except Exception as error:
@@ -101,11 +102,13 @@ class Write:
         return True
 
     def _is_from_damage(self, error: Exception) -> bool:
+        """Tells whether a damaged cache caused the error, so that a rebuild could help."""
         if self._base is None or isinstance(error, Error | sqlite3.OperationalError):
             return False
         return isinstance(error, msgspec.DecodeError) or self._is_damaged()
 
     def _is_damaged(self) -> bool:
+        """Checks every byte of the generation's files, and the index's integrity."""
         assert self._base
         generation = Generation(self._workspace, self._base.generation)
         with closing(Index.read_only(cache.current_index(self._workspace))) as index:
@@ -113,6 +116,7 @@ class Write:
 
 
 def _refuse_skipped(problems: list[Problem]) -> None:
+    """Raises if a record or a file was skipped, as --strict demands."""
     if skipped := [problem for problem in problems if problem.skipped]:
         more = f" (and {len(skipped) - 1} more)" if len(skipped) > 1 else ""
         raise Error(f"{skipped[0]}{more}; nothing was added, because of --strict")
@@ -149,7 +153,7 @@ def writing(
 
 @contextmanager
 def _collecting_young_objects_only() -> Iterator[None]:
-    """A build keeps millions of objects, and makes hardly a cycle."""
+    """Makes garbage collection rare, since a build keeps millions of objects and few cycles."""
     thresholds = gc.get_threshold()
     gc.set_threshold(200_000, 10**9)
     try:
@@ -160,7 +164,7 @@ def _collecting_young_objects_only() -> Iterator[None]:
 
 @contextmanager
 def _locked(workspace: Path, settings: Settings, progress: Progress) -> Iterator[None]:
-    """Holds the lock on a tidy workspace. One that is made for a write that fails is removed."""
+    """Locks and tidies a workspace, creating it if needed. If the write fails, a new one goes."""
     existed, made = workspace.exists(), list[Path]()
     try:
         with write_lock(workspace, lambda message: progress(message, 0, -1)):

@@ -24,14 +24,15 @@ ANSWERS = {
 
 def decisions_in(view: View, path: Path) -> list[Decision]:
     """Gives the answers that are new or have changed. Of two for one pair, the later counts."""
-    decided = list({each.pair: each for each in _answers(view, path)}.values())
+    decided = list({answer.pair: answer for answer in _answers(view, path)}.values())
     view.progress(counted(len(decided), "new decision"), 0, -1)
     return decided
 
 
 def _answers(view: View, path: Path) -> Iterator[Decision]:
+    """Yields the decisions that the rows ask for, and names the row in any error."""
     made = view.index.decisions()
-    earlier = {each.pair: each for each in made}
+    earlier = {old.pair: old for old in made}
     for number, row in rows_of(path, COLUMNS.issubset, "left, right and decision"):
         answer, given = row.get("decision", "").lower(), [row.get("left", ""), row.get("right", "")]
         try:
@@ -48,6 +49,7 @@ def _answered(
     earlier: Mapping[tuple[str, ...], Decision],
     made: Iterable[Decision],
 ) -> Decision | None:
+    """Gives the decision that one row's answer asks for, or None if it would change nothing."""
     if answer not in ANSWERS:
         raise Error(f"the decision is {excerpt(answer)}, but must be same or different")
     if not all(given):
@@ -66,6 +68,8 @@ def _answered(
 
 def _only_merge(view: View, entity: Entity, made: Iterable[Decision]) -> Decision | None:
     """Finds the merge that was made outside a list of doubts, if the entity has just one."""
-    merges = (each for each in made if each.action == "merge" and len(each.terms) == 2)
-    own = [m for m in merges if all(side[:1] == [entity.path] for side in sides_of(view.index, m))]
-    return own[0] if len(own) == 1 else None
+    merges = (old for old in made if old.action == "merge" and len(old.terms) == 2)
+    of_entity = [
+        m for m in merges if all(side[:1] == [entity.path] for side in sides_of(view.index, m))
+    ]
+    return of_entity[0] if len(of_entity) == 1 else None

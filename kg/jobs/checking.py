@@ -34,6 +34,7 @@ class ShapeCheck(NamedTuple):
 
 
 def faults(view: View) -> Iterator[str]:
+    """Yields a message for each fault in the stored sources, the IRIs' history and the graph."""
     copies = Copies(view.folder)
     for source in view.manifest.stored:
         if not copies.is_intact(source.hash):
@@ -49,10 +50,8 @@ def faults(view: View) -> Iterator[str]:
 
 def _history_faults(view: View) -> Iterator[str]:
     """Finds the IRIs that could not redirect, since `iris.jsonl` has lost their lines."""
-    if (
-        manifest.decode(manifest.stored_bytes(view.folder) or b"", view.folder).format
-        < manifest.FORMAT
-    ):
+    listed = manifest.decode(manifest.stored_bytes(view.folder) or b"", view.folder)
+    if listed.format < manifest.FORMAT:
         return  # The first write after an upgrade completes the file.
     paths, fingerprints = set[str](), set[int]()
     for meaning in history.meanings(view.folder):
@@ -71,6 +70,7 @@ def _history_faults(view: View) -> Iterator[str]:
 
 
 def _graph_faults(view: View) -> Iterator[str]:
+    """Yields violations of the shapes, links to missing entities, and gaps in the store."""
     index, store = view.index, str(view.generation.graph) if view.stamp.recipe.has_graph else None
     paths = index.paths()
     batches = batched_by_size(index.all_payloads(), BATCH_BYTES)
@@ -89,7 +89,7 @@ def _graph_faults(view: View) -> Iterator[str]:
 
 
 def check_batch(job: ShapeCheck) -> tuple[list[str], set[str]]:
-    """Gives the faults, and the paths that these entities link to."""
+    """Checks entities against the shapes and the store. Gives the faults and the linked paths."""
     entities = [decode_entity(payload) for payload in job.payloads]
     text = "".join(lift(entities, job.iris).lines())
     messages = violations(text)
@@ -106,6 +106,7 @@ def _shapes() -> Graph:
 
 
 def violations(triples: str) -> list[str]:
+    """Gives a message for each violation of our SHACL shapes in a text of N-Triples."""
     data = Graph().parse(data=triples, format="nt")
     _, report, _ = validate(data, shacl_graph=_shapes(), inplace=True)
     return sorted(

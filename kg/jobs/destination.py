@@ -37,6 +37,7 @@ class Destination:
         self._sources = {key: source for source in files for key in _identities(source.location)}
 
     def _source_at(self, path: Path) -> Source | None:
+        """Gives the source whose file is at this path, even through a link, or None."""
         return next(filter(None, map(self._sources.get, _identities(path))), None)
 
     def check(self, path: Path) -> None:
@@ -85,22 +86,22 @@ class Destination:
         """Saves what is about to be replaced, unless bibkg wrote it."""
         workspace = self._view.folder
         if source and not path.exists():  # The next refresh would replace its last copy.
-            self._tell(f"the earlier content of {path}", uploads.rescue(workspace, source))
+            self._report_kept(f"the earlier content of {path}", uploads.rescue(workspace, source))
         elif not (path.exists() and path.stat().st_size):
             return
         elif source or (path not in self.outputs and os.access(workspace, os.W_OK)):
             with path.open("rb") as old:
-                self._tell(f"the earlier {path}", uploads.keep(workspace, path.name, old))
+                self._report_kept(f"the earlier {path}", uploads.keep(workspace, path.name, old))
 
     def keep_archive(self, folder: Path, names: Iterable[str]) -> None:
         """Saves the files of a site that have been edited since they were written."""
         if os.access(self._view.folder, os.W_OK):
             with TemporaryFile() as packed:
-                _pack(folder, names, packed)
+                _write_zip(folder, names, packed)
                 kept = uploads.keep(self._view.folder, "edited-pages.zip", packed)
-            self._tell(f"what was edited in {folder}", kept)
+            self._report_kept(f"what was edited in {folder}", kept)
 
-    def _tell(self, what: str, kept: Path | None) -> None:
+    def _report_kept(self, what: str, kept: Path | None) -> None:
         if kept:
             self._view.progress(f"kept {what} as {kept}", 0, -1)
 
@@ -120,7 +121,7 @@ class Destination:
             self._view.progress(f"wrote {path} in UTF-8, since {lack}", 0, -1)
 
 
-def _pack(folder: Path, names: Iterable[str], file: IO[bytes]) -> None:
+def _write_zip(folder: Path, names: Iterable[str], file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name in names:
             archive.write(folder / name, name)

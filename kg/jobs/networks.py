@@ -19,6 +19,7 @@ def export_network(
     min_weight: int,
     may_replace: bool,
 ) -> None:
+    """Writes a network of all publications, or of those that a query selects, to a file."""
     format_name = format_name or networks.FORMATS.get(path.suffix.lower(), "")
     if kind not in networks.NODES:
         raise Error(f"'{kind}' is no network; use one of {', '.join(networks.NODES)}")
@@ -30,7 +31,12 @@ def export_network(
     if not network.links:
         links = f"{kind} link of weight {min_weight} or more"
         raise Error(f"there is no {links} in {counted(len(chosen), 'publication')}")
-    cited = {k: t for p in chosen for k, t in p.cited_works.items() if t and kind == "cocitation"}
+    cited = {
+        key: text
+        for paper in chosen
+        for key, text in paper.cited_works.items()
+        if text and kind == "cocitation"
+    }
     names = {node: (node, cited.get(node, node)) for node in network.nodes}
     for entity in view.index.entities(network.nodes) if "keywords" not in kind else ():
         names[entity.path] = view.iris.of(entity.path), kind_of(entity).label(entity)

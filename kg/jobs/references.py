@@ -33,6 +33,7 @@ class Heading(str):
 def reference_list(
     view: View, query: str | None, style: str, format_name: str, by: str | None
 ) -> list[str]:
+    """Gives the lines of a styled list of references, in sections if `by` is given."""
     if format_name not in FORMATS:
         raise Error(f"'{format_name}' is no format of a list; use one of {', '.join(FORMATS)}")
     if by not in (None, "kind", "year"):
@@ -48,17 +49,18 @@ def reference_list(
 def _sole_person(view: View, query: str) -> str:
     """Gives the path of the person whose list this is, if the query names just one."""
     named = view.entities(re.findall(r"<([^<>\s]+)>", query))
-    people = [each.path for each in named if isinstance(each, Person)]
+    people = [entity.path for entity in named if isinstance(entity, Person)]
     return people[0] if len(people) == 1 else ""
 
 
 def _sections(listed: list[Reference], by: str, format_name: str) -> Iterator[str]:
+    """Yields each section's heading and references, which are numbered through the whole list."""
     sections, numbers = defaultdict(list), count(1)
-    for each in listed:
-        sections[_section(each.publication.work, by)].append(each)
-    for (_, heading), its in sorted(sections.items()):
+    for reference in listed:
+        sections[_section(reference.publication.work, by)].append(reference)
+    for (_, heading), members in sorted(sections.items()):
         yield Heading(HEADINGS[format_name].format(heading))
-        yield from (each.numbered(next(numbers)).text(format_name) for each in its)
+        yield from (reference.numbered(next(numbers)).text(format_name) for reference in members)
 
 
 def _section(work: Work, by: str) -> tuple[int, str]:

@@ -33,6 +33,7 @@ def rows_of(
 
 
 def _sheets(data: bytes, is_header: IsHeader) -> Iterator[Sheet]:
+    """Yields the rows of a CSV file, or of each visible sheet, from the header on."""
     refuse_foreign(data)
     if not workbook.recognises(data):
         yield delimited.rows_from_header(decode(data)[0], is_header)
@@ -44,6 +45,7 @@ def _sheets(data: bytes, is_header: IsHeader) -> Iterator[Sheet]:
 
 
 def _rows(sheet: Sheet) -> Iterator[tuple[int, Row]]:
+    """Yields each row's number and its cells by header, except empty rows, headers and totals."""
     header = sheet[0][1] or []
     for number, texts in sheet[1:]:
         if texts is None:

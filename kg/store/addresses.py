@@ -16,7 +16,7 @@ ANY_KEY = re.compile(r"(?i)[?&][\w-]*key=")
 
 
 class Addresses:
-    """Elsewhere, such a source's location is its URL without login and query, and a number."""
+    """Keeps secret URLs out of the manifest, which has them without login and query, numbered."""
 
     def __init__(self, workspace: Path) -> None:
         self._path, self._stored = workspace / NAME, dict[str, str]()
@@ -28,10 +28,11 @@ class Addresses:
         self._urls = dict(self._stored)
 
     def location(self, given: str) -> str:
+        """Gives a numbered stand-in for a URL that holds a secret, and any other text unchanged."""
         url = URL.match(given)
         if not url or (without_secrets(given) == given and not ANY_KEY.search(given)):
             return given
-        known = (each for each, its in self._urls.items() if its == given)
+        known = (location for location, address in self._urls.items() if address == given)
         options = (f"{url[1]}{url[2]}#private-{number}" for number in count(1))
         location = next(known, "") or next(option for option in options if option not in self._urls)
         self._urls[location] = given
@@ -46,6 +47,7 @@ class Addresses:
         return self._encoded(self._stored | new)
 
     def without(self, locations: Collection[str]) -> bytes | None:
+        """Gives the file's bytes without these locations, or None if it has none of them."""
         return self._encoded({at: url for at, url in self._stored.items() if at not in locations})
 
     def _encoded(self, urls: dict[str, str]) -> bytes | None:

@@ -43,7 +43,7 @@ class Recipe(Struct, frozen=True):
 
     @property
     def with_graph(self) -> "Recipe":
-        """Two recipes that are the same in this give the same index."""
+        """The recipe with the graph's options on. Recipes equal in this give the same index."""
         return replace(self, has_graph=True, has_counts=True)
 
 
@@ -74,7 +74,7 @@ class Stamp(Struct, frozen=True):
 
 @lru_cache(maxsize=16)
 def _places(workspace: Path, number: int) -> tuple[Path, ...]:
-    """Each request needs these, and joining paths is a tenth of its work."""
+    """Gives a generation's paths. They are cached, as joining them is a tenth of a request."""
     folder = workspace / "cache" / str(number)
     return folder, folder / "graph", folder / "columns", folder / "lease"
 
@@ -85,7 +85,10 @@ class Generation:
         self.folder, self.graph, self.columns, self._lease = _places(workspace, number)
 
     def seal(self, previous: "Generation | None", known: Checksums) -> Checksums:
-        """Gives its files' checksums. Nothing is synced, since they show what a power cut cost."""
+        """Marks the generation as complete, and gives its files' checksums.
+
+        Nothing is synced to disk, since the checksums reveal any damage from a power cut.
+        """
         self._lease.touch()
         files: Checksums = {}
         for path in self.folder.rglob("*"):
@@ -100,7 +103,10 @@ class Generation:
         """Tells whether its files are undamaged: at both ends, or `thoroughly` in every byte."""
         check = _checksum if thoroughly else checksum_of_ends
         with suppress(OSError):
-            return all(check(self.folder / name) == its[thoroughly] for name, its in files.items())
+            return all(
+                check(self.folder / name) == checksums[thoroughly]
+                for name, checksums in files.items()
+            )
         return False
 
     @contextmanager
@@ -112,6 +118,7 @@ class Generation:
             yield
 
     def remove_if_unused(self) -> None:
+        """Deletes the generation's folder, unless a reader holds its lease."""
         with suppress(FileNotFoundError, NotADirectoryError), self._lease.open("rb") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -122,7 +129,7 @@ class Generation:
 
 
 def index_path(workspace: Path, number: int) -> Path:
-    """An index is numbered after the generation with which it began."""
+    """Gives an index's path. It is numbered after the generation with which it began."""
     return workspace / "cache" / f"index-{number}.sqlite"
 
 
@@ -174,8 +181,12 @@ def generations(workspace: Path) -> list[Generation]:
 
 
 def next_generation(workspace: Path) -> Generation:
+    """Gives a generation whose number no folder or index in the cache has yet."""
     numbers = [generation.number for generation in generations(workspace)]
-    numbers += (int(path.stem[6:]) for path in workspace.glob("cache/index-[0-9]*.sqlite"))
+    numbers += (
+        int(path.stem.removeprefix("index-"))
+        for path in workspace.glob("cache/index-[0-9]*.sqlite")
+    )
     return Generation(workspace, max(numbers, default=0) + 1)
 
 

@@ -23,6 +23,7 @@ class Copies:
         return waiting if waiting.exists() else self._stored / waiting.name
 
     def keep(self, chunks: Iterable[bytes], *, is_gzipped: bool) -> str:
+        """Stores the bytes, gzipped, in the cache until a write commits them. Gives their hash."""
         self._incoming.mkdir(parents=True, exist_ok=True)
         draft = self._incoming / "draft"
         with draft.open("wb") as file:

@@ -26,12 +26,18 @@ def sides_of(index: Index, decision: Decision) -> list[list[str]]:
         m for m, _ in index.mentions(kind, kind.keys(decision)) if isinstance(m, Decision)
     )
     fixes = sorted((d for d in near_decisions if d.action == "fix"), key=lambda fix: fix.line)
-    found = index.mentions(kind, [key for own in (decision, *fixes) for key in kind.keys(own)])
-    near = [(each, path) for each, path in found if not isinstance(each, Decision | Subject)]
+    with_keys = index.mentions(
+        kind, [key for related in (decision, *fixes) for key in kind.keys(related)]
+    )
+    near = [
+        (mention, path)
+        for mention, path in with_keys
+        if not isinstance(mention, Decision | Subject)
+    ]
     clusters: dict[str, Cluster] = defaultdict(lambda: Cluster([]))
     for at, (_, path) in enumerate(near):
         clusters[path].members.append(at)
-    clustering = kind.clustering([cast(Any, each) for each, _ in near], clusters.values())
+    clustering = kind.clustering([cast(Any, mention) for mention, _ in near], clusters.values())
     clustering.fixes = fixes
     return [
         list(dict.fromkeys(near[at][1] for at in (clustering.main_member(side), *side)))
@@ -48,43 +54,49 @@ def records_of(index: Index, publication: Publication) -> list[Record]:
 
 def rivals_of(index: Index, records: Sequence[Record]) -> tuple[Subject, ...]:
     """Gives the records of other publications that could pass for these after an edit."""
-    subjects, ids = [Subject.of(each.work) for each in records], {each.id for each in records}
+    subjects, ids = (
+        [Subject.of(record.work) for record in records],
+        {record.id for record in records},
+    )
     near = index.records_with(
         [*ids, *(key for subject in subjects for key in subject_keys(subject))]
     )
-    own = {path for record, path in near if record.id in ids}
+    own_paths = {path for record, path in near if record.id in ids}
     others = (
-        Subject.of(r.work) for r, path in sorted(near, key=lambda e: e[0].id) if path not in own
+        Subject.of(r.work)
+        for r, path in sorted(near, key=lambda e: e[0].id)
+        if path not in own_paths
     )
     return tuple(dict.fromkeys(o for o in others if any(cost(subject, o) for subject in subjects)))
 
 
 def sampled(signed: Sequence[PersonMention]) -> list[PersonMention]:
     """Gives a few of a person's signatures, with each spelling among them."""
-    first = {spelling(each.signature.name): each for each in reversed(signed)}
+    first = {spelling(mention.signature.name): mention for mention in reversed(signed)}
     return list(dict.fromkeys([*signed[:SAMPLED], *first.values()]))
 
 
 def as_seen(index: Index, person: Person) -> list[PersonMention]:
-    """Gives the signatures that tell whom the user saw. If the name does not tell, it takes all."""
+    """Gives the signatures that identify a person: a few if the name is clear, else all."""
     signed = index.signatures_of(person)
-    is_clear = not person.is_ambiguous and any(is_telling(each.signature) for each in signed)
+    is_clear = not person.is_ambiguous and any(is_telling(mention.signature) for mention in signed)
     return sampled(signed) if is_clear else signed
 
 
 def signature_subjects(index: Index, signed: Iterable[PersonMention]) -> tuple[Subject, ...]:
+    """Describes each signature by its name and its paper, so that it is found after a rebuild."""
     subjects = []
-    for each in signed:
-        name, path = each.signature.name, each.publication_path
+    for mention in signed:
+        name, path = mention.signature.name, mention.publication_path
         paper = index.entity(path)
         subject = Subject(NO_PAPER)
         if isinstance(paper, Publication):
             subject = Subject.of(records_of(index, paper)[0].work)
-            earlier = (*paper.work.authors, *paper.work.editors)[: each.position]
+            earlier = (*paper.work.authors, *paper.work.editors)[: mention.position]
         else:
-            earlier = cast(Volume, paper).container.editors[: each.position]
+            earlier = cast(Volume, paper).container.editors[: mention.position]
         occurrence = 1 + sum(is_spelled(other, name) for other in earlier)
         subjects.append(
-            replace(subject, name=signed_as(each.signature), occurrence=occurrence, path=path)
+            replace(subject, name=signed_as(mention.signature), occurrence=occurrence, path=path)
         )
     return tuple(subjects)

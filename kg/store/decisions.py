@@ -74,10 +74,12 @@ def checked(action: str, entry: object, line: int = 0) -> Decision:
 
 
 def _folded(term: str) -> str:
+    """Puts a DOI in lower case, and leaves any other term alone."""
     return term.lower() if term.startswith("doi:") else term
 
 
 def table_for(decision: Decision) -> str:
+    """Writes a decision as a TOML table."""
     values = {decision.about: decision.terms, **dict(decision.fields), "pair": decision.pair}
     table = "".join(_line(name, value) for name, value in values.items() if value != ())
     return f"[[{decision.action}]]\n{table}{_notes_for(decision)}"
@@ -116,6 +118,8 @@ def id_of(decision: Decision) -> str:
 
 
 def _notes_for(decision: Decision) -> str:
+    """Writes the `about` and `unlike` lines, which say what a decision's terms meant."""
+
     def line(key: str, subjects: Iterable[Subject]) -> str:
         return _line(key, [subject_text(subject) for subject in subjects])
 
@@ -148,6 +152,7 @@ class DecisionsFile:
         return [decision for table in self._tables for decision in table.decisions]
 
     def _set(self, texts: Iterable[str]) -> None:
+        """Replaces the file's text in memory, and raises if that would not be valid TOML."""
         self._text = "".join(texts).rstrip() + "\n"
         try:
             tomllib.loads(self._text)
@@ -156,6 +161,7 @@ class DecisionsFile:
         self._tables = list(self._parsed())
 
     def _parsed(self) -> Iterator[Table]:
+        """Cuts the text before each `[[` that starts a table, and yields the tables' decisions."""
         text, start = "", 1
         for number, line in enumerate([*re.split(r"(?<=\n)", self._text), "[["], 1):
             if line.lstrip().startswith("[["):
@@ -204,8 +210,8 @@ class DecisionsFile:
 
     def restore_pins(self, tables: Mapping[str, str]) -> None:
         """Pins decisions as `unsaved_pins` gave them."""
-        found = ((old, tables.get(id_of(old))) for old in self.decisions if tables)
-        self.pin({old: replace(decision_in(new), line=old.line) for old, new in found if new})
+        with_tables = ((old, tables.get(id_of(old))) for old in self.decisions if tables)
+        self.pin({old: replace(decision_in(new), line=old.line) for old, new in with_tables if new})
 
     def _rewritten(self, changes: Mapping[Decision, Decision | None]) -> Iterator[str]:
         """Yields the tables with some decisions pinned, or removed. Their comments stay."""

@@ -34,6 +34,7 @@ parse = msgspec.json.Decoder(Meaning).decode
 
 
 def links_of(publication: Publication) -> tuple[Link, ...]:
+    """Gives the venue, volume, people and institutions that a publication leads to."""
     work = publication.work
     people = zip(
         publication.authors + publication.editors, work.authors + work.editors, strict=False
@@ -49,6 +50,7 @@ def links_of(publication: Publication) -> tuple[Link, ...]:
 
 
 def line_of(entity: Entity) -> bytes:
+    """Gives the line of a publication, or of a person who wrote nothing; others have none."""
     if isinstance(entity, Publication):
         return Meaning(entity.path, entity.fingerprints, links_of(entity)).line
     is_author = not isinstance(entity, Person) or entity.publication_count

@@ -9,6 +9,7 @@ from pathlib import Path
 
 @contextmanager
 def write_lock(workspace: Path, waiting: Callable[[str], None]) -> Iterator[None]:
+    """Holds the workspace's write lock, and calls `waiting` if another process has it first."""
     path = workspace / ".lock"
     while True:
         workspace.mkdir(parents=True, exist_ok=True)

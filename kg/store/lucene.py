@@ -61,6 +61,7 @@ def _clauses(tokens: Iterator[str], needs_all: bool) -> str:
 
 
 def _phrase(token: str) -> str:
+    """Gives a word or a quoted phrase for FTS5, and refuses Lucene's syntax that FTS5 lacks."""
     unescaped = "" if token[0] == '"' else re.sub(r"\\.", "_", token)
     for syntax, name in UNKNOWN.items():
         if re.search(syntax, unescaped):

@@ -106,6 +106,7 @@ def stored_bytes(workspace: Path) -> bytes | None:
 
 
 def decode(data: bytes, workspace: Path) -> Manifest:
+    """Reads a manifest of any known format, and drops the repeats that a git merge has left."""
     try:
         document = json.loads(data, object_pairs_hook=_Object)
         if (version := document["format"]) > FORMAT:
@@ -127,6 +128,7 @@ def decode(data: bytes, workspace: Path) -> Manifest:
 
 
 def _entries(document: _Object, prefix: str) -> list[dict[str, Any]]:
+    """Gives the members whose keys start with the prefix, each named by the rest of its key."""
     return [
         {**entry, "name": key.removeprefix(prefix)}
         for key, entry in document.members
@@ -162,6 +164,7 @@ def encode(manifest: Manifest, earlier: Manifest) -> bytes:
 
 
 def _lasting(manifest: Manifest) -> Iterable[Source | Folder]:
+    """Yields the entries to write to the file, without what only the cache should know."""
     yield from sorted(manifest.folders, key=lambda folder: folder.name)
     for source in (source for source in manifest.sources if source.hash):
         yield replace(source, seen=source.seen if source.is_remote else "", error="", is_lost=False)

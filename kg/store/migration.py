@@ -22,7 +22,10 @@ OLD_INDEX = "index.sqlite"  # In format 1, each generation had its own.
 
 
 def with_relative_paths(manifest: Manifest, workspace: Path) -> Manifest:
-    """Earlier formats have only absolute paths, even if their project has been copied or moved."""
+    """Gives an old manifest's entries their paths from the workspace.
+
+    Earlier formats have only absolute paths, even if their project has been copied or moved.
+    """
     if manifest.format == FORMAT:
         return manifest
     local = (Path(source.location) for source in manifest.sources if not source.is_remote)
@@ -70,6 +73,7 @@ def history_of_format_1(workspace: Path) -> Iterator[bytes]:
 
 
 def _meanings_in(uri: str) -> Iterator[Meaning]:
+    """Yields what each IRI stood for according to an index of format 1."""
     with (
         suppress(sqlite3.Error, DecodeError, LookupError),  # The cache may be gone or damaged.
         closing(sqlite3.connect(f"{uri}?mode=ro&immutable=1", uri=True)) as db,
@@ -89,12 +93,14 @@ def _meanings_in(uri: str) -> Iterator[Meaning]:
 
 # In that cache a work and a publication are arrays, so their fields are known by position.
 def _fingerprint(work: list[Any]) -> Fingerprint:
+    """Gives the fingerprint of a work that format 1 stored as an array."""
     title, signatures, year, (dblp, dois, others) = work[2], work[5] + work[6], work[9], work[23:26]
     identifiers = *([f"dblp:{dblp}"] if dblp else []), *(f"doi:{doi}" for doi in dois), *others
     return Fingerprint(title, signatures[0][0][1] if signatures else "", year, identifiers)
 
 
 def _links(work: list[Any], *fields: Any) -> tuple[Link, ...]:
+    """Gives the links of a publication that format 1 stored as an array."""
     authors, editors, venue, volume = fields[4:8]
     people = zip(authors + editors, work[5] + work[6], strict=True)
     places = zip(fields[10], work[37], strict=True) if len(fields) > 10 else ()

@@ -44,6 +44,7 @@ class Outputs:
         return self._notes[key[0]][key[1]] if key else ""
 
     def _key_of(self, path: str | Path) -> tuple[str, str] | None:
+        """Gives a file's size and hash if bibkg wrote that content, and else None."""
         with suppress(OSError):
             size = str(os.path.getsize(path))
             if size in self._notes and (digest := digest_of(path)) in self._notes[size]:
@@ -51,6 +52,7 @@ class Outputs:
         return None
 
     def note(self, size: int, digest: str, replaced: str = "") -> None:
+        """Remembers in the cache that bibkg wrote content of this size and hash."""
         known = self._notes.setdefault(str(size), {})
         if size and (digest not in known or replaced not in ("", known[digest])):
             known[digest] = replaced

@@ -60,6 +60,7 @@ def left_behind(manifest: Manifest, workspace: Path) -> list[Source]:
 
 
 def _beside(home: str, path: str) -> str:
+    """Gives the absolute location of a path that starts at the workspace `home`."""
     return os.path.normpath(os.path.join(home, path))
 
 
@@ -69,5 +70,8 @@ def _height(path: str) -> int:
 
 
 def _is_there(home: str, entry: Source | Folder) -> bool:
-    """A folder above the workspace is there wherever the workspace is, so it proves nothing."""
+    """Tells whether an entry's file or folder has come along with the workspace.
+
+    A folder above the workspace is there wherever the workspace is, so it does not count.
+    """
     return not entry.path.endswith("..") and os.path.exists(_beside(home, entry.path))

@@ -29,6 +29,11 @@ def retired(index: Index) -> list[str]:
 
 
 def successor(index: Index, path: str, seen: frozenset[str] = frozenset()) -> str | None:
+    """Gives the path to which a retired path should redirect, or None.
+
+    A publication is followed by its fingerprints. For any other entity, its former papers vote for
+    what now stands in its place on them.
+    """
     votes = Counter[str]()
     for meaning in meanings(index, path) if path not in seen else ():
         if (to := meaning.moved_to) and meaning.path == path:
@@ -48,14 +53,14 @@ def successor(index: Index, path: str, seen: frozenset[str] = frozenset()) -> st
 
 def holders(index: Index, fingerprints: tuple[Fingerprint, ...]) -> list[Publication]:
     """Gives the publications whose records fit the fingerprints best."""
-    found: list[tuple[float, int, str]] = []
+    matches: list[tuple[float, int, str]] = []
     for at, old in enumerate(fingerprints):
         authors = (Signature(Name("", old.family)),) if old.family else ()
         work = Work(title=old.title, authors=authors, year=old.year, other_ids=old.identifiers)
         for record, path in index.records_with(PUBLICATIONS.keys(Record(work))):
             if (cost := distance(old, Fingerprint.of(record.work))) is not None:
-                found.append((cost, at, path))
-    paths = dict.fromkeys(path for cost, _, path in sorted(found) if cost == min(found)[0])
+                matches.append((cost, at, path))
+    paths = dict.fromkeys(path for cost, _, path in sorted(matches) if cost == min(matches)[0])
     return [entity for entity in index.entities(paths) if isinstance(entity, Publication)]
 
 
@@ -73,4 +78,5 @@ def _heirs(meaning: Meaning, path: str, now: Publication) -> Iterator[str]:
 
 
 def _likeness(one: str, other: str) -> float:
+    """Rates how alike two names are, in percent. Identical ones get 101, so that they win."""
     return 101 if one == other else fuzz.WRatio(" ".join(words(one)), " ".join(words(other)))

@@ -27,6 +27,7 @@ class Search(NamedTuple):
 
 
 def searchable(*texts: str) -> str:
+    """Folds texts into the form that both the index and the queries use."""
     text = fold(" ".join(texts))
     if text.isascii():
         return text
@@ -69,7 +70,10 @@ def matching(
 
 
 def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) -> list[Entity]:
-    """Ranks whole words above prefixes, names above details, and prolific people above others."""
+    """Gives the entities that best fit a search.
+
+    Ranks whole words above prefixes, names above details, and prolific people above others.
+    """
     if wanted.kind and wanted.kind not in (kinds := [*TYPES, *Kind]):
         raise Error(f"{excerpt(wanted.kind)} is no kind; use one of {', '.join(kinds)}")
     if not ((prefixes := _expression(wanted.text, "*")) or wanted.years or wanted.venue):
@@ -84,14 +88,14 @@ def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) 
     elif wanted.kind in TYPES:
         conditions.append(f"type IN ({', '.join('?' * len(TYPES[wanted.kind]))})")
         values += TYPES[wanted.kind]
-    for condition, its_values in (
+    for condition, parameters in (
         ("kind = ?", [wanted.kind] if wanted.kind and wanted.kind not in TYPES else None),
         ("year BETWEEN ? AND ?", wanted.years),
         ("venue = ?", [wanted.venue] if wanted.venue else None),
     ):
-        if its_values:
+        if parameters:
             conditions.append(condition)
-            values += its_values
+            values += parameters
     tables = "search CROSS JOIN entities ON id = search.rowid"
     rank = "bm25(search, 10, 1, 1) * (1 + count / (count + 10.0)),"
     if not prefixes:
@@ -104,7 +108,7 @@ def search(index: Index, wanted: Search, limit: int, *, needs_all: bool = True) 
 
 
 def term_counts(index: Index, terms: list[str]) -> dict[str, int]:
-    """Gives the number of entities that have each of those terms which any has."""
+    """Counts the entities that have each term. Terms that none has are left out."""
     index.db.execute("PRAGMA temp_store = MEMORY")
     index.db.execute(
         "CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, search, row)"

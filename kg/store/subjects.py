@@ -15,12 +15,15 @@ NO_PAPER = Fingerprint("", "", None, ())
 
 
 def subject_text(subject: Subject) -> str:
-    it = subject.fingerprint
-    heading = f"{it.family} {it.year or 'n.d.'}: {it.title}".strip()
-    parts = [BAR.sub("/", part) for part in (heading, *subject.place, " ".join(it.identifiers))]
+    """Writes a decision's subject as one line that people can read and `parse_subject` parses."""
+    fingerprint = subject.fingerprint
+    heading = f"{fingerprint.family} {fingerprint.year or 'n.d.'}: {fingerprint.title}".strip()
+    parts = [
+        BAR.sub("/", part) for part in (heading, *subject.place, " ".join(fingerprint.identifiers))
+    ]
     while not parts[-1]:
         parts.pop()
-    paper = subject.path if it == NO_PAPER and subject.path else " | ".join(parts)
+    paper = subject.path if fingerprint == NO_PAPER and subject.path else " | ".join(parts)
     occurrence = f" #{subject.occurrence}" if subject.occurrence > 1 else ""
     return f"{subject.name}{occurrence} @ {paper}" if subject.name else paper
 

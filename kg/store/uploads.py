@@ -41,11 +41,11 @@ def keep(workspace: Path, name: str, content: IO[bytes]) -> Path:
 
 
 def rescue(workspace: Path, source: Source) -> Path | None:
-    """Gives a file with a source's stored content, which is saved if its own file lacks that."""
+    """Gives a file with a source's stored content: its own if unchanged, or else a saved copy."""
     if not (copies := Copies(workspace)).is_intact(source.hash):
         return None
     packed, data = copies.path(source.hash).read_bytes(), copies.read(source.hash)
-    own = Path(source.location)
-    if not source.is_remote and own.is_file() and own.read_bytes() in (packed, data):
-        return own
+    original = Path(source.location)
+    if not source.is_remote and original.is_file() and original.read_bytes() in (packed, data):
+        return original
     return keep(workspace, Path(source.name).name.removesuffix(".gz"), io.BytesIO(data))

@@ -46,11 +46,25 @@ class Entry(Frozen, frozen=True):
 
 
 def as_entry(entity: Entity) -> Entry:
+    """Encodes an entity with the columns, search texts and history line that the index stores."""
     kind = kind_of(entity)
-    it, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
+    listing, has_doubts = kind.listing(entity), 1 if kind.doubts(entity) else 0
     has_merges = 1 if any(merge.is_open for merge in kind.merges(entity)) else 0
-    columns = it.type, it.year, it.kind, it.venue, it.count, it.source, has_doubts, has_merges
-    texts = with_spellings(it.name), with_spellings(it.detail), with_spellings([it.abstract])
+    columns = (
+        listing.type,
+        listing.year,
+        listing.kind,
+        listing.venue,
+        listing.count,
+        listing.source,
+        has_doubts,
+        has_merges,
+    )
+    texts = (
+        with_spellings(listing.name),
+        with_spellings(listing.detail),
+        with_spellings([listing.abstract]),
+    )
     return Entry(entity.path, encode(entity), texts, columns, line_of(entity))
 
 
@@ -135,17 +149,20 @@ class IndexWriter(Index):
         return ((Row(*row[:4]), row[4]) for row in self.where_in(sql, ids))
 
     def sharing(self, keys: Iterable[int]) -> set[int]:
+        """Gives the ids of the mentions that have any of these keys."""
         return {m for (m,) in self.where_in("SELECT mention FROM keys WHERE key IN {}", keys)}
 
     def uses(self, ids: Iterable[int]) -> dict[int, int]:
+        """Counts how often each mention is made. Those that nothing makes are left out."""
         sql = "SELECT mention, count(*) FROM links WHERE mention IN {} GROUP BY mention"
         return dict(self.where_in(sql, ids))
 
     def origins(self, ids: Iterable[int]) -> set[str]:
+        """Gives the publications, volumes or decisions that make these mentions."""
         return {o for (o,) in self.where_in("SELECT origin FROM links WHERE mention IN {}", ids)}
 
     def add_mentions(self, rows: Iterable[Row], entities: Mapping[int, str]) -> None:
-        """Takes the rows in the order of their ids, which fills B-trees several times faster."""
+        """Stores mentions and their keys. Rows sorted by id fill B-trees several times faster."""
         # Pairs of a key and a mention. As arrays, which are sorted one by one, they are small.
         keys: dict[int, array[int]] = defaultdict(lambda: array("q"))
 
@@ -159,7 +176,7 @@ class IndexWriter(Index):
             self._insert("keys", sorted(zip(pairs[::2], pairs[1::2], strict=True)))
 
     def _insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
-        """Many rows in one statement take half the time."""
+        """Inserts rows, many in each statement, which takes half the time."""
         rest = iter(rows)
         while batch := list(islice(rest, INSERTED_AT_ONCE)):
             marks = f"({', '.join('?' * len(batch[0]))})"
@@ -198,6 +215,7 @@ class IndexWriter(Index):
         return {path for (path,) in self.where_in(sql, identifiers)}
 
     def drop_entities(self, paths: Collection[str]) -> list[Entry]:
+        """Removes entities from the table, the text search and the tallies. Gives their entries."""
         sql = "SELECT id, payload FROM entities WHERE path IN {}"
         old = [(at, as_entry(decode_entity(data))) for at, data in self.where_in(sql, paths)]
         # An FTS5 table that keeps no text must be told the words that it is to forget.
@@ -223,6 +241,7 @@ class IndexWriter(Index):
         self._tally(entries, 1)
 
     def _tally(self, entries: Sequence[Entry], sign: int) -> None:
+        """Adds entries to the tallies by type and year, or subtracts them if `sign` is -1."""
         sizes: dict[tuple[object, ...], list[int]] = defaultdict(list)
         for entry in entries:
             sizes[entry.columns[:2]].append(len(entry.payload))
@@ -235,6 +254,7 @@ class IndexWriter(Index):
         self.db.executemany("INSERT INTO former VALUES (?, ?)", ((path, id) for path in set(paths)))
 
     def summarised(self) -> Summary | None:
+        """Computes the graph's totals, years and top authors, or gives None if it is empty."""
         totals = self.totals()
         years = "SELECT year, count FROM tallies WHERE type = 'publication' AND count ORDER BY year"
         top = """SELECT path FROM entities WHERE type = 'person' AND count > 0

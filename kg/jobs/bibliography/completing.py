@@ -63,7 +63,11 @@ class Reach(Enum):
 def completed(
     view: View, original: Original, paper: Publication, sources: frozenset[str], is_parent: bool
 ) -> "Completion":
-    """Completes an entry of the `sources` from the others, or if there are none, from all."""
+    """Gives an entry with the gaps filled and the errors corrected that its publication shows.
+
+    With `sources`, their other entries are ignored and only what a citation shows may change. A
+    `crossref` parent takes only the user's corrections.
+    """
     new, record = Completion(original), original.record
     if not record:
         return new
@@ -119,11 +123,11 @@ class Completion:
         record = self._original.record
         if not record or cited.work == record.work:
             return
-        own = Citation.of(replace(publication, work=record.work), with_extras=True)
+        written = Citation.of(replace(publication, work=record.work), with_extras=True)
         merged = Citation.of(cited, with_extras=True)
         forced = _fixed(publication, cited)
-        if own.work.kind is not merged.work.kind:
-            may_change = is_outranked or own.work.kind is Kind.MISC
+        if written.work.kind is not merged.work.kind:
+            may_change = is_outranked or written.work.kind is Kind.MISC
             if "kind" in forced or (may_change and reach is not Reach.FIXED):
                 self.changes.append(f"type ({self.type} → {merged.work.kind})")
                 self.type = merged.work.kind
@@ -131,9 +135,9 @@ class Completion:
             else:  # The volume and pages of a journal's version are not those of this one.
                 reach = Reach.FIXED
         if "authors" not in forced:
-            merged = merged._replace(work=_with_own_spellings(merged.work, own.work))
-        self._update(own, merged, forced, reach, is_outranked)
-        if merged.is_retracted and not own.is_retracted:
+            merged = merged._replace(work=_with_own_spellings(merged.work, written.work))
+        self._update(written, merged, forced, reach, is_outranked)
+        if merged.is_retracted and not written.is_retracted:
             note = self.fields.get("note", "{}")
             self.fields["entrysubtype"] = bibtex.braced(merged.work.genre)
             self.fields["note"] = bibtex.braced(bibtex.with_retraction(_text(note)))
@@ -145,6 +149,7 @@ class Completion:
     def _update(
         self, own: Citation, merged: Citation, forced: set[str], reach: Reach, is_outranked: bool
     ) -> None:
+        """Sets the fields the user fixed (`forced`) and, within `reach`, missing or worse ones."""
         old, new = bibtex.modelled_fields(own), bibtex.modelled_fields(merged)
         if new.get("booktitle") not in (None, old.get("booktitle")) and "venue" not in forced:
             new["booktitle"] = typeset(merged.work.full_venue)
@@ -169,7 +174,10 @@ class Completion:
                 self._put(name, text, own.work, merged.work)
 
     def absorb(self, other: Original, publication: Publication) -> None:
-        """Takes from an entry for the same work the fields that this one lacks."""
+        """Takes from an entry for the same work the fields that this one lacks.
+
+        What the other entry says differently is kept in a comment.
+        """
         fixed = {label for label, _ in publication.corrections}
         held, unused = self._original.inherited() | self.fields, []
         for name, value in other.entry.fields.items():
@@ -178,14 +186,16 @@ class Completion:
                 continue
             ours = next((held[known] for known in _names(main) if known in held), "")
             is_modelled = label in LABELLED or label in CITED
-            fits = name != "subtitle" and not ABOUT_THE_ENTRY.fullmatch(name)
+            is_about_the_work = name != "subtitle" and not ABOUT_THE_ENTRY.fullmatch(name)
             strings = {
                 macro: text for macro, text in other.strings.items() if macro in value.lower()
             }
-            is_clear = all(self.strings.get(macro, text) == text for macro, text in strings.items())
+            macros_agree = all(
+                self.strings.get(macro, text) == text for macro, text in strings.items()
+            )
             if (
-                fits
-                and is_clear
+                is_about_the_work
+                and macros_agree
                 and not ours
                 and (other.entry.type == self.type or not is_modelled)
             ):
@@ -198,6 +208,7 @@ class Completion:
             self.comments.append(commented_out("\n".join([heading, *unused])))
 
     def _put(self, name: str, text: str, own: Work, merged: Work) -> None:
+        """Sets a field under the name and in the style the entry uses, and notes the change."""
         names = _names(name)
         target = next((n for n in names if n in self.fields), names[self._is_biblatex])
         if name == "month" and ("date" in self.fields or "month" in self.fields):
@@ -222,7 +233,7 @@ class Completion:
 
 
 def _in_old_words(latex: str, old: str) -> str:
-    """Keeps the braces, accents and line breaks of the words that stay."""
+    """Gives new LaTeX in which the unchanged words keep their old braces, accents and spacing."""
     spelled = {from_latex(word): (word, gap) for word, gap in WORD.findall(old)}
     words_now = (spelled.get(from_latex(word), (word, gap)) for word, gap in WORD.findall(latex))
     kept = "".join(word + (gap or " ") for word, gap in words_now).rstrip()
@@ -230,14 +241,17 @@ def _in_old_words(latex: str, old: str) -> str:
 
 
 def _names(name: str) -> tuple[str, ...]:
+    """Gives the names that a field may have in an entry: BibTeX's first, biblatex's second."""
     return NAMES.get(name, (name, name))
 
 
 def _text(value: str) -> str:
+    """Gives a braced value without its braces, or "" if it is bare or joined from pieces."""
     return value[1:-1] if value.startswith("{") and " # " not in value else ""
 
 
 def _key(value: str) -> str:
+    """Folds a LaTeX value, so that values can be compared whatever their markup."""
     return text_key(from_latex(value))
 
 

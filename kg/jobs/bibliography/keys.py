@@ -36,7 +36,7 @@ class Item:
 def item_for(
     publication: Publication | None, originals: Sequence[Original], others: Iterable[Record]
 ) -> Item:
-    """Makes an item of BibTeX entries, and of records in other formats."""
+    """Makes an export's item from a work's BibTeX entries and its records in other formats."""
     ranked = sorted(originals, key=lambda original: (_is_hidden(original), _is_dblps(original)))
     claims = [(original.source, original.entry.key) for original in ranked]
     for record in sorted(others, key=lambda record: record.id):
@@ -46,6 +46,7 @@ def item_for(
 
 
 def _is_hidden(original: Original) -> bool:
+    """Tells whether biblatex's options keep the entry out of the bibliography."""
     return bool(re.search("skipbib|dataonly", original.entry.fields.get("options", "")))
 
 
@@ -68,6 +69,7 @@ class Keys:
     """Gives each item its key. As in BibTeX, the first entry to have a key keeps it."""
 
     def __init__(self, items: Sequence[Item], *, are_own: bool) -> None:
+        """Assigns the keys. With `are_own`, items keep their sources' keys where they can."""
         self.notes: list[str] = []
         self._taken: set[str] = set()  # In lower case, since BibTeX ignores case.
         self._by_claim: dict[tuple[str, str], Item] = {}
@@ -103,6 +105,7 @@ class Keys:
         return self._free(generated_key(publication) if publication else "entry")
 
     def _free(self, stem: str) -> str:
+        """Reserves and gives an unused key: the stem, or else the stem with a number."""
         options = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         key = next(option for option in options if option.lower() not in self._taken)
         self._taken.add(key.lower())
@@ -115,11 +118,13 @@ class Keys:
 
 
 def _aliases(item: Item) -> Iterator[tuple[str, str]]:
-    for each in item.originals:
-        yield from ((each.source, key) for key in keys_in(each.entry.fields.get("ids", "")))
+    """Yields the source and key of each alias in the `ids` fields of an item's entries."""
+    for original in item.originals:
+        yield from ((original.source, key) for key in keys_in(original.entry.fields.get("ids", "")))
 
 
 def _notes(item: Item) -> Iterator[str]:
+    """Yields a note for each of an item's former keys that has changed, with the reason."""
     for source, key in item.claims:
         change = f"{source}: '{key}' is now '{item.key}'"
         if key == item.bibtex_key:

@@ -11,7 +11,7 @@ JOINT = re.compile(rf"{NESTED}|(?<!\S)([aA][nN][dD])(?!\S)")
 
 
 def _cut(value: str) -> list[str]:
-    """Gives the names of a braced value with the space around them."""
+    """Splits a braced list of names at each "and", and keeps the space around the names."""
     if not (value.startswith("{") and value[1:-1].strip()) or " # " in value:
         return []
     text, pieces, start = value[1:-1], [], 0

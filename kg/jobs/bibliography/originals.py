@@ -24,12 +24,14 @@ from kg.store.copies import Copies
 from kg.store.index import with_line
 from kg.view.state import View
 
-MARK = "\uffff"  # No text has it.
+MARK = "\uffff"  # Surrounds the names of undefined macros. No real text has this character.
 ENCODING_NOTE = re.compile(r"(?im)^% *(?:!.*)?encoding\b.*$")  # A merged export is in UTF-8.
 
 
 @dataclass(eq=False)
 class Original:
+    """One BibTeX entry as it stands in its source, with the macros and comment that it needs."""
+
     source: str
     text: str = field(repr=False)  # Of its whole file.
     entry: Entry
@@ -91,11 +93,13 @@ class Originals:
         return content
 
     def _decoded(self, source: manifest.Source) -> str:
+        """Gives a source's text, or only its BibTeX if it mixes several formats."""
         text = decode(self._content(source) or b"", source.encoding)[0]
         sections = split_by_format(text)
         return text if len(sections) == 1 else sections.get("BibTeX", "")
 
     def _surveyed(self, folder: str) -> Folder:
+        """Collects the macros and parents that the BibTeX files of one folder share."""
         inside = (s for s in self._sources.values() if (s.folder or s.name) == folder)
         surveys = {source.name: survey_of(self._parsed(source)) for source in inside}
         for survey in surveys.values():  # An export keeps the macros that nothing uses too.
@@ -103,6 +107,10 @@ class Originals:
         return Folder({name: [survey] for name, survey in surveys.items()})
 
     def _file(self, stored: manifest.Source) -> File:
+        """Divides a source into entries, macros, preambles and comments, with each entry's record.
+
+        An entry that cannot be parsed becomes a comment.
+        """
         # In a slice or a scraped page, what stands between the entries is not ours to keep.
         is_whole = len(self._stats[stored.name].formats) == 1 and not stored.slice
         text = self._text(stored)
@@ -137,13 +145,14 @@ class Originals:
                         comments.clear()
             except syntax.ExpansionError:
                 comments.append(commented_out(text[entry.position : read_to]))
-                file.unread += [entry.key or entry.type] * is_whole
+                if is_whole:
+                    file.unread.append(entry.key or entry.type)
         file.tail = _joined([*comments, text[read_to:]]) if is_whole else ""
         return file
 
 
 def _fields(entry: syntax.Entry) -> dict[str, str]:
-    """Gives each field's value in braces. Of a repeated field, the reader's rule holds."""
+    """Gives each field's value as BibTeX text. A repeated field is treated as the reader does."""
     fields: dict[str, str] = {}
     has_two_titles = sum(name == "title" for name, _ in entry.fields) > 1
     for name, pieces in entry.fields:

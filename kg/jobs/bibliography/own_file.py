@@ -22,21 +22,30 @@ class OwnFile:
         self._starts, self._read_starts = _line_starts(self._text), _line_starts(read)
 
     def text(self, edits: Iterable[Edit]) -> str:
+        """Gives the file's own text with the edits made."""
         return edited(self._text, map(self._placed, edits))
 
     def data(self, edits: Iterable[Edit]) -> bytes:
-        """Raises a UnicodeEncodeError if the file's encoding lacks a character of an edit."""
+        """Gives the file's bytes with the edits made, in its own encoding.
+
+        Raises a UnicodeEncodeError if the file's encoding lacks a character of an edit.
+        """
         if (text := self.text(edits)) == self._text:
             return self._data
-        mark = self._data[: len(self._data) - len(self._text.encode(self.codec))]
-        return mark + text.encode(self.codec)
+        byte_order_mark = self._data[: len(self._data) - len(self._text.encode(self.codec))]
+        return byte_order_mark + text.encode(self.codec)
 
     def _placed(self, edit: Edit) -> Edit:
+        """Moves an edit from the text as read to the file's own text, and uses its line ends."""
         start, end = self._position(edit.start), self._position(edit.end)
         near = LINE_END.search(self._text, start) or LINE_END.search(self._text)
         return Edit(start, end, edit.text.replace("\n", near[0] if near else "\n"))
 
     def _position(self, position: int) -> int:
+        """Maps a position in the text as read to the file's text, whose line ends may differ.
+
+        It also steps over the byte order mark and the terminal codes that the reader dropped.
+        """
         line = bisect_right(self._read_starts, position) - 1
         start = self._starts[line]
         at = start + position - self._read_starts[line]

@@ -58,13 +58,14 @@ class Layout:
             yield from self._with_fields(added, list(kept.values()), head.end())
 
     def _with_key(self, start: int, old: str, new: str) -> Edit:
+        """Gives the edit that replaces the entry's key, and adds the comma if that is missing."""
         if old:
             start = self._text.index(old, start)
         has_comma = COMMA.match(self._text, start + len(old))
         return Edit(start, start + len(old), new if has_comma else f"{new},")
 
     def _without(self, span: syntax.Span) -> Edit:
-        """Takes a field out with its comma, and with its line if it has one to itself."""
+        """Gives the edit that removes a field with its comma, and its line if it has one alone."""
         text, comma = self._text, COMMA.match(self._text, span.end)
         before = re.search(r"\n?[ \t]*\Z", text[max(0, span.name - 200) : span.name])
         assert before
@@ -80,7 +81,7 @@ class Layout:
     def _with_fields(
         self, added: dict[str, str], kept: list[syntax.Span], start: int
     ) -> Iterator[Edit]:
-        """Adds fields after the last one that stays."""
+        """Yields the edits that add fields after the last one that stays, in the entry's layout."""
         text = self._text
         if not kept:
             at = self._spans[0][1].name if self._spans else self._parsed.end - 1
@@ -106,22 +107,20 @@ class Layout:
     def _field(self, name: str, value: str, models: list[syntax.Span]) -> str:
         """Writes a field in the case, alignment and delimiters of the others."""
         labels = [self._text[span.name : span.value] for span in models]
-        own = _in_case_of(re.split(r"[\s=]", labels[0])[0], name)
+        cased_name = _in_case_of(re.split(r"[\s=]", labels[0])[0], name)
         _, before, after = re.split(r"(\s*)=", labels[-1], maxsplit=1)
         after = after if after.isspace() and "\n" not in after else " " * bool(after)
-        if (
-            len(set(map(len, labels))) == 1
-            and len({len(label.rstrip(" \t=")) for label in labels}) > 1
-        ):
+        values_line_up = len(set(map(len, labels))) == 1
+        if values_line_up and len({len(label.rstrip(" \t=")) for label in labels}) > 1:
             width = len(labels[-1])
             if len({label.index("=") for label in labels}) == 1:
-                before = " " * max(width - len(after) - 1 - len(own), 1)
+                before = " " * max(width - len(after) - 1 - len(cased_name), 1)
             else:
-                after = " " * max(width - len(before) - 1 - len(own), 1)
+                after = " " * max(width - len(before) - 1 - len(cased_name), 1)
         texts = [span for span in models if self._text[span.value] in '{"']
         usual = Counter(self._text[span.value] for span in texts).most_common(1)
         model = next((span for span in texts if self._text[span.value] == usual[0][0]), models[0])
-        return f"{own}{before}={after}{self._delimited(value, model)}"
+        return f"{cased_name}{before}={after}{self._delimited(value, model)}"
 
     def _delimited(self, value: str, model: syntax.Span) -> str:
         """Gives a braced value in the model's quotes, or bare if both are numbers."""
@@ -134,8 +133,10 @@ class Layout:
 
 
 def _may_be_quoted(latex: str) -> bool:
+    """Tells whether a value can stand in quotes: it has no quote outside braces."""
     return '"' not in re.sub(syntax.NESTED, "", latex)
 
 
 def _in_case_of(model: str, name: str) -> str:
+    """Gives the name in capitals, or capitalised, if the model is written so."""
     return name.upper() if model.isupper() else name.capitalize() if model[:1].isupper() else name

@@ -48,7 +48,10 @@ def _printed(original: Original, entry: bibtex.Entry) -> str:
 
 
 def _mended_names(original: Original, entry: bibtex.Entry) -> Iterator[tuple[str, str]]:
-    """Writes out the lists in which a name has over two commas, or none of its own."""
+    """Yields the author and editor fields written anew, if biber would stop at a name in them.
+
+    Such a name has more than two commas, ends in a comma, or is empty.
+    """
     for name in ("author", "editor"):
         value = entry.fields.get(name, "")
         plain = (re.sub(syntax.NESTED, "x", text) for text in names_in(value) if "=" not in text)

@@ -25,11 +25,12 @@ def returned(view: View, sources: frozenset[str]) -> tuple[bytes, list[str]] | N
             if isinstance(paper, Publication):
                 new = completed(view, original, paper, sources, key.lower() in parents)
                 own_edits += original.edits(new.entry)
-                notes += [f"changed: {key}: {', '.join(new.changes)}"] * bool(new.changes)
+                if new.changes:
+                    notes.append(f"changed: {key}: {', '.join(new.changes)}")
                 notes += findings(view, sources, key, paper)
     if files[1:]:  # A folder's files may differ in their encodings.
         return "\n".join(
-            file.text(own) for file, own in zip(files, edits, strict=True)
+            file.text(file_edits) for file, file_edits in zip(files, edits, strict=True)
         ).encode(), notes
     try:
         return files[0].data(edits[0]), notes

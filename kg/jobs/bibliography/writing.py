@@ -47,53 +47,59 @@ class Bibliography:
 
     def _all_items(self) -> Iterator[Item]:
         """Yields the items that have a key, in their files' order. A choice changes no key."""
-        originals = [each for file in self._files for each in file.originals]
+        originals = [original for file in self._files for original in file.originals]
         by_path = defaultdict(list)
         for original in originals:
             by_path[original.path].append(original)
-        items = [item_for(None, [each], ()) for each in by_path[""]]
+        items = [item_for(None, [original], ()) for original in by_path[""]]
         for publication in self._view.index.publications():
-            own = by_path.get(publication.path, [])
-            known = {each.record.id for each in own if each.record}
+            entries = by_path.get(publication.path, [])
+            known = {original.record.id for original in entries if original.record}
             is_known = known.issuperset(publication.records)
             records = () if is_known else self._view.records(publication)
             others = [record for record in records if record.id not in known]
             if self._sources:
-                items += (item_for(publication, [each], ()) for each in own)
+                items += (item_for(publication, [original], ()) for original in entries)
                 items += (
                     item_for(publication, (), [r]) for r in others if r.source in self._sources
                 )
             else:
-                items += (i for i in self._merged(publication, own, others) if i.claims or own)
+                items += (
+                    i for i in self._merged(publication, entries, others) if i.claims or entries
+                )
         place = {original: at for at, original in enumerate(originals)}
         yield from sorted(items, key=lambda i: place[i.original] if i.original else len(place))
 
     def _merged(
-        self, publication: Publication, own: list[Original], others: list[Record]
+        self, publication: Publication, entries: list[Original], others: list[Record]
     ) -> list[Item]:
-        """Gives one item, or one for each `crossref` target, since its children print its words."""
+        """Gives one item for a publication, or one for each of its keys that a `crossref` names.
+
+        Such parents stay apart because their children print their words.
+        """
         parents = defaultdict(list)
-        for each in filter(self._is_parent, own):
-            parents[each.entry.key.lower()].append(each)
+        for original in filter(self._is_parent, entries):
+            parents[original.entry.key.lower()].append(original)
         first, *rest = parents.values() or [[]]
-        first += (each for each in own if not self._is_parent(each))
+        first += (original for original in entries if not self._is_parent(original))
         return [item_for(publication, first, others), *(item_for(publication, p, ()) for p in rest)]
 
     def _is_parent(self, original: Original) -> bool:
         return original.entry.key.lower() in self._parents
 
     def _selected(self) -> Iterator[Item]:
+        """Yields the items to export, with a generated key for each publication that has none."""
         by_path = defaultdict(list)
         for item in self._items:
             by_path[item.publication.path if item.publication else ""].append(item)
         if self._chosen is None:
             yield from self._items
             rest = () if self._sources else self._view.index.publications()
-            chosen: Iterable[Publication] = (each for each in rest if each.path not in by_path)
+            chosen: Iterable[Publication] = (paper for paper in rest if paper.path not in by_path)
         else:
             chosen = self._chosen
-        for each in chosen:
-            yield from by_path.get(each.path) or [Item(each, [], [], self._keys.generated(each))]
+        for paper in chosen:
+            yield from by_path.get(paper.path) or [Item(paper, [], [], self._keys.generated(paper))]
 
     def text(self, format_name: str) -> Iterator[str]:
         if format_name == "bibtex":
@@ -107,6 +113,7 @@ class Bibliography:
         return citation._replace(key=item.key)
 
     def _bibtex(self) -> Iterator[str]:
+        """Yields the BibTeX file in pieces: heads, preambles, macros, entries and trailing text."""
         selected, is_whole = self._selected(), self._chosen is None
         # The items that no source has as BibTeX come last, and need not be held in memory.
         written = self._entries(list(islice(selected, len(self._items)) if is_whole else selected))
@@ -114,15 +121,17 @@ class Bibliography:
         yield from _blocks(file.head for file in files)
         yield from _blocks(distinct(text for file in self._files for text in file.preambles))
         used = [*(new.strings for new in written.values()), *(file.strings for file in files)]
-        strings = {name: value for own in reversed(used) for name, value in own.items()}
+        strings = {name: value for macros in reversed(used) for name, value in macros.items()}
         yield from _blocks([_definitions(strings)])
         for item in self._children_first(written):
             new = written[item]
             yield from _blocks(original.comment for original in item.originals if is_whole)
             # Two files may give a macro different values, and an entry's text is not to change.
-            own = {name: value for name, value in new.strings.items() if strings[name] != value}
-            strings |= own
-            yield from _blocks([_definitions(own)])
+            redefined = {
+                name: value for name, value in new.strings.items() if strings[name] != value
+            }
+            strings |= redefined
+            yield from _blocks([_definitions(redefined)])
             if item.bibtex_key:  # biber skips a comment, and BibTeX reads the entries in it.
                 stub = bibtex.Entry(
                     new.entry.type, item.bibtex_key, {"crossref": f"{{{item.key}}}"}
@@ -138,6 +147,7 @@ class Bibliography:
             )
 
     def _text(self, item: Item, entry: bibtex.Entry) -> str:
+        """Gives an entry's text: its original's, patched and repaired, or else printed anew."""
         if not item.original:
             return bibtex.standalone(entry).rstrip()
         text, repairs = repaired(item.original, entry)
@@ -147,7 +157,7 @@ class Bibliography:
     def _entries(self, items: list[Item]) -> dict[Item, Written]:
         """Gives the items' entries, and those of the items to which they refer."""
         present, written = set(items), {}
-        for item in items:  # It grows.
+        for item in items:  # The list grows as entries refer to further items.
             written[item] = self._written(item)
             if item.original:
                 named, fields = list[Item](), written[item].entry.fields
@@ -158,6 +168,7 @@ class Bibliography:
         return written
 
     def _written(self, item: Item) -> Written:
+        """Gives an item's completed entry, under its new key and with its aliases in `ids`."""
         paper, original = item.publication, item.original
         if not original:
             assert paper
@@ -184,6 +195,7 @@ class Bibliography:
         """Gives a field with the keys that its items now have, and adds those items to `named`."""
 
         def renamed(text: str) -> str:
+            """Gives a list of keys as they are now, or the text itself if none has changed."""
             old = keys_in(text)
             items = [self._keys.item(original.source, key) for key in old]
             named.extend(filter(None, items))
@@ -196,7 +208,7 @@ class Bibliography:
         return CITE.sub(lambda cite: cite[1] + renamed(cite[2]), value) if "\\" in value else value
 
     def _children_first(self, written: dict[Item, Written]) -> list[Item]:
-        """BibTeX finds a crossref's entry only after the entries that name it."""
+        """Puts each `crossref` parent after the entries that name it, as BibTeX needs."""
         by_key = {item.key.lower(): item for item in written}
         named = {item: new.entry.fields.get("crossref", "")[1:-1] for item, new in written.items()}
         place = {item: at for at, item in enumerate(written)}
@@ -218,4 +230,5 @@ def _definitions(strings: dict[str, str]) -> str:
 
 
 def _blocks(texts: Iterable[str]) -> Iterator[str]:
+    """Yields each text that is not empty, followed by a blank line."""
     return (f"{text}\n\n" for text in texts if text)

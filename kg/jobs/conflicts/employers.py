@@ -39,9 +39,9 @@ class Employer(NamedTuple):
 
     def short_forms(self) -> Iterator[set[str]]:
         """Yields the words by which others may call it, such as {"uc", "berkeley"} and {"ucb"}."""
-        own = institution_words(self.name)
-        if not GENERIC_WORDS.issuperset(own):
-            yield set(own) - OPTIONAL_WORDS
+        name_words = institution_words(self.name)
+        if not GENERIC_WORDS.issuperset(name_words):
+            yield set(name_words) - OPTIONAL_WORDS
         for text in {self.name, f"{self.name} {self.campus}"}:
             whole = [word for word in words(text) if word not in SMALL_WORDS]
             for cut in range(2, len(whole) + 1):
@@ -51,19 +51,21 @@ class Employer(NamedTuple):
                     yield {acronym, *rest}
 
     def keys(self) -> set[str]:
-        """Gives keys of which it shares one with each employer that it may be."""
+        """Gives blocking keys: two employers that may be the same share at least one."""
         telling = self.words.union(*self.short_forms()) - GENERIC_WORDS
         return {institution_key(self.name), *telling}
 
 
 @lru_cache(maxsize=1 << 14)
 def employers_in(affiliation: str) -> tuple[Employer, ...]:
+    """Gives the employers in a typed affiliation, without placeholders such as "none"."""
     texts = (text.strip() for text in SEPARATOR.split(affiliation[:1000]))
     known = (text for text in texts if not (NO_EMPLOYER.fullmatch(text) or is_placeholder(text)))
     return tuple(_employer(text) for text in known if parse_address(text)[0])
 
 
 def _employer(text: str) -> Employer:
+    """Parses one typed employer into its name, its country and a university's campus."""
     mention = InstitutionMention(*parse_address(text), institution_ids(text))
     name = mention.name.partition(", ")[0]
     following = text.partition(f"{name},")[2].partition(",")[0].strip()
@@ -75,15 +77,17 @@ class Employers:
     """Resolves the typed institutions among those of the graph, with its names and merges."""
 
     def __init__(self, index: Index, affiliations: Iterable[str]) -> None:
-        typed = {each.mention for text in affiliations for each in employers_in(text)}
+        typed = {employer.mention for text in affiliations for employer in employers_in(text)}
         stored = index.mentions(
-            INSTITUTIONS, {k for each in typed for k in INSTITUTIONS.keys(each)}
+            INSTITUTIONS, {k for mention in typed for k in INSTITUTIONS.keys(mention)}
         )
-        paths = {each: path for each, path in stored if isinstance(each, InstitutionMention)}
+        paths = {
+            mention: path for mention, path in stored if isinstance(mention, InstitutionMention)
+        }
         self._numbers = institutions.numbered(typed, paths)
 
     def keys(self, affiliation: str) -> set[str]:
-        """Gives keys of which it shares one with each affiliation that it may overlap with."""
+        """Gives blocking keys: two affiliations that may share an employer share at least one."""
         employers = employers_in(affiliation)
         return {key for e in employers for key in (*e.keys(), str(self._numbers[e.mention]))}
 
@@ -100,6 +104,7 @@ class Employers:
 
 
 def _is_named_in(one: Employer, other: Employer) -> bool:
+    """Tells whether the other employer's name contains a short form of the first one's."""
     return any(form <= other.words for form in one.short_forms())
 
 
@@ -114,7 +119,9 @@ def is_domain_of(domain: str, affiliation: str) -> bool:
     """Tells an employer's own domain, such as ualberta.ca, from that of a mail provider."""
     label = domain.partition(".")[0]
     keys = (
-        key for each in employers_in(affiliation) for key in (*each.keys(), *words(each.campus))
+        key
+        for employer in employers_in(affiliation)
+        for key in (*employer.keys(), *words(employer.campus))
     )
     is_academic = not {"edu", "ac"}.isdisjoint(domain.split(".")[1:])
     return is_academic or any(key == label or (len(key) > 4 and key in label) for key in keys)

@@ -39,42 +39,49 @@ class Participant:
 
 
 def read_reviewers(path: Path) -> list[Participant]:
-    rows = _some(path, rows_of(path, _has_names, NAMES))
+    rows = _require_rows(path, rows_of(path, _has_names, NAMES))
     return list(dict.fromkeys(_participant(row, f"{path}: row {at}") for at, row in rows))
 
 
 def read_authors(path: Path) -> list[tuple[str, Participant]]:
     """Gives each row's submission and author."""
     rows = rows_of(path, lambda h: _has_names(h) and not h.isdisjoint(PAPER), f"paper and {NAMES}")
-    placed = ((row, f"{path}: row {at}") for at, row in _some(path, rows))
-    return list(dict.fromkeys((_submission(*each), _participant(*each)) for each in placed))
+    placed = ((row, f"{path}: row {at}") for at, row in _require_rows(path, rows))
+    return list(
+        dict.fromkeys(
+            (_submission(*row_and_place), _participant(*row_and_place)) for row_and_place in placed
+        )
+    )
 
 
 def _has_names(headers: Set[str]) -> bool:
     return not headers.isdisjoint((*WHOLE, *FAMILY))
 
 
-def _some(path: Path, rows: list[tuple[int, Row]]) -> list[tuple[int, Row]]:
+def _require_rows(path: Path, rows: list[tuple[int, Row]]) -> list[tuple[int, Row]]:
     if not rows:
         raise Error(f"{path} lists nobody under its header")
     return rows
 
 
 def _cell(row: Row, *headers: str) -> str:
+    """Gives the first cell that is not empty under any of these headers."""
     return first_text(row.get(header, "") for header in headers)
 
 
 def _submission(row: Row, place: str) -> str:
+    """Gives the id or title of the paper that a row is about. `place` is for the error."""
     if not (submission := next((row[header] for header in PAPER if header in row), "")):
         raise Error(f"{place} names no paper; fill that in on every row")
     return number(submission)
 
 
 def _participant(row: Row, place: str) -> Participant:
+    """Reads one person from a row. `place` names the row in errors."""
     if any(cell and SECOND_PERSON.fullmatch(header) for header, cell in row.items()):
         raise Error(f"{place} has names in several columns; give each person a row")
     given, family, whole = (
-        re.sub(r" ?\([^()]*\)", "", _cell(row, *each)) for each in (GIVEN, FAMILY, WHOLE)
+        re.sub(r" ?\([^()]*\)", "", _cell(row, *headers)) for headers in (GIVEN, FAMILY, WHOLE)
     )
     if family and (given or not whole):
         name: Name | None = from_parts(given, family)
@@ -89,12 +96,14 @@ def _participant(row: Row, place: str) -> Participant:
 
 
 def _declared(row: Row) -> tuple[tuple[Name, ...], str]:
+    """Gives the people, and the whole institutions, in a HotCRP list of collaborators."""
     lines = [(who.strip(), at) for who, at in COLLABORATOR.findall(_cell(row, "collaborators"))]
     names = (parse_name(who) for who, _ in lines if who.lower() not in ("all", "none"))
     return tuple(filter(None, names)), "; ".join(at for who, at in lines if who.lower() == "all")
 
 
 def _identifier(row: Row) -> str:
+    """Gives a row's dblp pid, or else its ORCID, with the scheme; or "" if it has neither."""
     if (dblp := _cell(row, "dblp", "dblppid", "dblpid")) and (pid := ids.dblp_pid(dblp)):
         return f"pid:{pid}"
     orcid = ids.clean_orcid(_cell(row, "orcid", "orcidid"))

@@ -40,6 +40,7 @@ class Evidence(NamedTuple):
 
 
 def conflicts(view: View, reviewers_path: Path, authors_path: Path, since: int) -> list[Conflict]:
+    """Gives each conflict of a reviewer with an author, and each person who has no papers here."""
     reviewers, authors = read_reviewers(reviewers_path), read_authors(authors_path)
     check = Check(view, reviewers, authors, since)
     for path, people in ((reviewers_path, reviewers), (authors_path, [a for _, a in authors])):
@@ -55,7 +56,7 @@ def conflicts(view: View, reviewers_path: Path, authors_path: Path, since: int) 
     for submission, author in authors:
         if not check.is_known(author):
             rows.append(Conflict(submission, NOT_FOUND, "", "", str(author), UNCHECKED))
-        near = (each for clue in check.clues(author) for each in by_clue.get(clue, ()))
+        near = (reviewer for clue in check.clues(author) for reviewer in by_clue.get(clue, ()))
         for reviewer in dict.fromkeys(near):
             if evidence := list(check.evidence(reviewer, author)):
                 rows.append(_conflict(submission, reviewer, author, evidence))
@@ -65,9 +66,10 @@ def conflicts(view: View, reviewers_path: Path, authors_path: Path, since: int) 
 def _conflict(
     submission: str, reviewer: Participant, author: Participant, evidence: list[Evidence]
 ) -> Conflict:
-    evidence = sorted(evidence, key=lambda each: not each.is_certain)
+    """Gives the row for a reviewer and an author, which is certain if any of its evidence is."""
+    evidence = sorted(evidence, key=lambda reason: not reason.is_certain)
     verdict = CERTAIN if evidence[0].is_certain else POSSIBLE
-    words = "; ".join(each.words for each in evidence)
+    words = "; ".join(reason.words for reason in evidence)
     return Conflict(submission, verdict, str(reviewer), reviewer.email, str(author), words)
 
 
@@ -90,7 +92,7 @@ class Check:
             for who in everyone
         }
         self._known = {
-            who for who, its in self._works.items() if max(its.values(), default=0) > Fit.ALIKE
+            who for who, fits in self._works.items() if max(fits.values(), default=0) > Fit.ALIKE
         }
         self._titles = _titles_since(
             view, {p for who in reviewers for p in self._works[who]}, since
@@ -107,12 +109,13 @@ class Check:
         for submission, author in authors:
             name = f"submission {submission}"
             self._titles[name] = name
-            for who in {each for key in _personal_keys(author) for each in by_key[key]}:
+            for who in {person for key in _personal_keys(author) for person in by_key[key]}:
                 if (is_sure := _are_one(who, author)) is not None:
                     fit = Fit.SURE if is_sure else Fit.NAMED
                     self._works[who][name] = max(fit, self._works[who].get(name, fit))
 
     def is_known(self, who: Participant) -> bool:
+        """Tells whether the graph has a paper under a name that is more than merely like theirs."""
         return who in self._known
 
     def clues(self, who: Participant) -> list[str]:
@@ -133,17 +136,17 @@ class Check:
         if employer := self._employers.shared(reviewer.affiliation, author.affiliation):
             yield Evidence(*employer)
         elif domain == mail_domain(author.email) and any(
-            is_domain_of(domain, each.affiliation) for each in (reviewer, author)
+            is_domain_of(domain, person.affiliation) for person in (reviewer, author)
         ):
             yield Evidence(False, f"both have addresses at {domain}")
         for who, whom in ((reviewer, author), (author, reviewer)):
-            if whom.name and any(could_be_same(whom.name, each) for each in who.collaborators):
+            if whom.name and any(could_be_same(whom.name, name) for name in who.collaborators):
                 yield Evidence(False, f"{who} names a collaborator like {whom}")
             elif self._employers.shared(who.partners, whom.affiliation):
                 yield Evidence(False, f"{who} names all at {whom.affiliation} as collaborators")
         one, other = self._works[reviewer], self._works[author]
         shared = sorted(one.keys() & other.keys() & self._titles.keys())
-        if sure := [each for each in shared if one[each] == other[each] == Fit.SURE]:
+        if sure := [work for work in shared if one[work] == other[work] == Fit.SURE]:
             yield Evidence(True, f"both wrote {self._listed(sure)}")
         elif shared:
             yield Evidence(False, f"names like theirs are on {self._listed(shared)}")
@@ -154,10 +157,12 @@ class Check:
 
 
 def _places(who: Participant) -> str:
+    """Gives a person's affiliation together with the institutions they declared conflicts with."""
     return f"{who.affiliation}; {who.partners}"
 
 
 def _personal_keys(who: Participant) -> list[str]:
+    """Gives the keys by which two rows for one person meet: e-mail, identifier and name."""
     names = [name_block(who.name), name_block(swapped(who.name))] if who.name else []
     return [key for key in (who.email.lower(), who.identifier, *names) if key]
 
@@ -169,11 +174,8 @@ def _are_one(one: Participant, other: Participant) -> bool | None:
         return True
     if not (one.name and other.name):
         return None
-    return (
-        False
-        if any(could_be_same(one.name, n) for n in (other.name, swapped(other.name)))
-        else None
-    )
+    names_fit = any(could_be_same(one.name, name) for name in (other.name, swapped(other.name)))
+    return False if names_fit else None
 
 
 def _titles_since(view: View, paths: set[str], since: int) -> dict[str, str]:

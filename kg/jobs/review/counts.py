@@ -46,6 +46,7 @@ class Screening:
         return len(self.removed)
 
     def rows(self) -> Iterator[tuple[str, str, int]]:
+        """Yields the table of counts: what is counted, in which sources, and the number."""
         yield "records identified", "", self.identified
         yield from (("identified in", name, count) for name, count in self.by_source.items())
         yield "unreadable records", "", self.unreadable
@@ -57,10 +58,10 @@ class Screening:
 
 def screening(view: View, names: Collection[str] | None = None) -> Screening:
     """Counts the records of all sources, or of those that have these names."""
-    every = view.index.source_stats()
-    stats = {name: every[name] for name in every if names is None or name in names}
+    all_stats = view.index.source_stats()
+    stats = {name: all_stats[name] for name in all_stats if names is None or name in names}
     only, overlap, removed, count = Counter[str](), Counter[tuple[str, str]](), [], 0
-    harvests = {each.name for each in view.manifest.stored if service_of(each.location)}
+    harvests = {source.name for source in view.manifest.stored if service_of(source.location)}
     repeats = Counter[str]()
     for publication in view.index.publications():
         count, sources = count + 1, sorted(set(publication.sources))
@@ -71,13 +72,14 @@ def screening(view: View, names: Collection[str] | None = None) -> Screening:
             for merge in publication.merges[::-1]
             for record in (merge.left, merge.right)
         }
-        kept, *others = found = _as_found(publication, harvests)
-        repeats.update(id.partition("#")[0] for id in publication.records if id not in found)
+        kept, *others = identified = _as_found(publication, harvests)
+        repeats.update(id.partition("#")[0] for id in publication.records if id not in identified)
         title = publication.work.label
         removed += [Removed(r, kept, title, why.get(r, YOUR_DECISION.sentence)) for r in others]
     return Screening(
         by_source={
-            name: each.records + each.skipped - repeats[name] for name, each in stats.items()
+            name: source_stats.records + source_stats.skipped - repeats[name]
+            for name, source_stats in stats.items()
         },
         only_in={name: only[name] for name in stats},
         overlap=dict(sorted(overlap.items())),
@@ -88,13 +90,13 @@ def screening(view: View, names: Collection[str] | None = None) -> Screening:
 
 
 def _as_found(publication: Publication, harvests: set[str]) -> list[str]:
-    """Gives its records, less those that a harvest fetched again, or from the DOI's registry."""
-    found: dict[object, str] = {}
+    """Gives a publication's record ids, less those a harvest fetched again or from a registry."""
+    records: dict[object, str] = {}
     ids = [id.partition("#")[::2] for id in publication.records]
     listed = {source for source, key in ids if not clean_doi(key)}
     for id, (source, key) in zip(publication.records, ids, strict=True):
         if source not in harvests:
-            found[id] = id
+            records[id] = id
         elif not (clean_doi(key) and source in listed):
-            found.setdefault((source, re.sub(r"~\d+$", "", key)), id)
-    return list(found.values())
+            records.setdefault((source, re.sub(r"~\d+$", "", key)), id)
+    return list(records.values())

@@ -16,7 +16,7 @@ Step = tuple[str, list[str], list[str]]  # Its phase, its box, and the box of wh
 
 
 def _steps(counts: Screening) -> Iterator[Step]:
-    """A line that starts with spaces is indented."""
+    """Yields the phase and the two boxes' lines of each step. Leading spaces indent a line."""
     yield (
         "Identification",
         [
@@ -72,6 +72,7 @@ def _short(name: str) -> str:
 
 
 def _band(x: int, y: int, width: int, height: int, text: str, colour: str) -> str:
+    """Gives the SVG of a coloured bar with a centred heading."""
     place = f'x="{x + width // 2}" y="{y + height // 2 + 5}"'
     return (
         f'<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="6" fill="{colour}"/>'
@@ -80,6 +81,7 @@ def _band(x: int, y: int, width: int, height: int, text: str, colour: str) -> st
 
 
 def _box(x: int, y: int, height: int, lines: list[str]) -> str:
+    """Gives the SVG of a framed box of text, whose lines are indented by their leading spaces."""
     svg = f'<rect x="{x}" y="{y}" width="{WIDTH}" height="{height}" fill="none" stroke="#000"/>'
     for number, line in enumerate(lines, 1):
         indent = 10 + 12 * (len(line) - len(line.lstrip()))

@@ -14,6 +14,7 @@ from kg.view.workspace import Place, Workspace
 
 
 def verify(workspace: Workspace, given: Place | BinaryIO, online: bool) -> list[Verdict]:
+    """Gives a verdict on each reference in a file, by the graph and, if `online`, the services."""
     if isinstance(given, str | os.PathLike):
         name, read = str(given), Path(given).read_bytes
     else:

@@ -22,7 +22,10 @@ from kg.resolve.venues.mentions import capitals
 
 NEAR = 70  # The likeness, in percent, of a title with a word or two changed.
 TELLING_WORDS = 4  # Two works may well share a shorter title.
-NAMED = 3
+TELLING_LETTERS = 15  # A shorter title may be part of another by chance.
+NAMED = 3  # So many names of a list are shown.
+APA_LEADING_AUTHORS = 19  # APA prints so many authors of a long list, and then the last one.
+MAX_QUOTED = 300  # Characters of a value in a message.
 DATED_ID = re.compile(r"arxiv:(?P<id>(?P<year>\d\d)(?P<month>\d\d)\.\d+)")
 
 
@@ -53,7 +56,9 @@ class Difference(NamedTuple):
     known: str
 
     def in_words(self, source: str) -> str:
-        cited, known = (text if text[300:] == "" else f"{text[:300]}…" for text in self[1:])
+        cited, known = (
+            text if len(text) <= MAX_QUOTED else f"{text[:MAX_QUOTED]}…" for text in self[1:]
+        )
         return f"{self.field}: the reference has {cited}, but {source} has {known}"
 
 
@@ -64,12 +69,16 @@ def is_same_title(cited: str, work: Work) -> bool:
 
 @lru_cache(maxsize=4096)
 def _title_keys(text: str) -> set[str]:
-    """A note on its form, such as "(Extended Abstract)", or on its retraction may be left out."""
+    """Gives the folded forms in which a title may be cited.
+
+    A note on its form, such as "(Extended Abstract)", or on its retraction may be left out.
+    """
     plain = from_latex(text) if "$" in text or "\\" in text else text  # dblp leaves some formulas.
     title = Title(plain.replace("&", " and ").replace("×", "x"))
     bare = text_key(title.text.partition(":")[2]) if title.text.split(":")[0].isupper() else ""
     is_flagged = title.words[:1] in (("retracted",), ("withdrawn",), ("removed",))
-    keys = text_key(title.text), "" if title.has_telling_note else title.key, bare * is_flagged
+    without_note = "" if title.has_telling_note else title.key
+    keys = text_key(title.text), without_note, bare if is_flagged else ""
     return set(keys) - {""}
 
 
@@ -84,12 +93,13 @@ def is_meant(claim: Claim, work: Work) -> bool:
     is_team = shared > len(claim.authors) / 2 and (claim.is_cut or shared >= len(families) / 2)
     cited, main_title = text_key(claim.title), text_key(work.title.partition(":")[0])
     short, long = sorted((cited, text_key(work.title)), key=len)
-    is_part = (len(short) > 15 and short in long) or cited == main_title
+    is_part = (len(short) > TELLING_LETTERS and short in long) or cited == main_title
     is_near = is_part or fuzz.ratio(short, long) >= NEAR
     return is_team and is_near
 
 
 def differences(claim: Claim, known: Known) -> Iterator[Difference]:
+    """Yields each way in which a reference's title, authors, year, venue or ids are wrong."""
     work = known.work
     if claim.title and work.title and not is_same_title(claim.title, work):
         yield Difference("title", f"'{claim.title}'", f"'{work.title}'")
@@ -111,13 +121,13 @@ def differences(claim: Claim, known: Known) -> Iterator[Difference]:
     yield from _of_arxiv_id(claim, work) if is_earlier else ()
     for cited in claim.identifiers if not is_earlier else ():
         scheme, _, value = cited.partition(":")
-        own = [id.partition(":")[2] for id in work.identifiers if id.startswith(f"{scheme}:")]
-        if own and value not in own and not cited.startswith(ARXIV_DOI):
-            yield Difference(scheme, value, own[0])
+        known_ids = [id.partition(":")[2] for id in work.identifiers if id.startswith(f"{scheme}:")]
+        if known_ids and value not in known_ids and not cited.startswith(ARXIV_DOI):
+            yield Difference(scheme, value, known_ids[0])
 
 
 def _of_arxiv_id(claim: Claim, work: Work) -> Iterator[Difference]:
-    """An id starts with the year and the month of the first version, which says a little."""
+    """Yields a difference if the date in an arXiv id is impossible, or after the cited year."""
     for dated in filter(None, map(DATED_ID.fullmatch, claim.identifiers)):
         year, month = 2000 + int(dated["year"]), int(dated["month"])
         if not 1 <= month <= 12:
@@ -127,24 +137,24 @@ def _of_arxiv_id(claim: Claim, work: Work) -> Iterator[Difference]:
 
 
 def _of_authors(claim: Claim, work: Work) -> Iterator[Difference]:
+    """Yields a difference if cited authors are not the work's, are missing, or are out of order."""
     known = [signature.name for signature in work.authors or work.editors]
     if not (claim.authors and known):
         return
-    left, places, foreign = dict(enumerate(known)), [], []
+    unmatched, places, foreign = dict(enumerate(known)), [], []
     for name in claim.authors:
-        place = next((at for at, other in left.items() if _is_same_name(name, other)), None)
+        place = next((at for at, other in unmatched.items() if _is_same_name(name, other)), None)
         if place is None:
             foreign.append(name)
         else:
             places.append(place)
-            del left[place]
+            del unmatched[place]
     if work.truncated:
-        foreign = foreign if left else []
+        foreign = foreign if unmatched else []
     # APA cuts a long list in its middle, so there only the start must be whole.
-    expected = (
-        len(claim.authors) - 1 if claim.is_cut and len(claim.authors) > 19 else len(claim.authors)
-    )
-    missing = [name for at, name in left.items() if at < expected or not claim.is_cut]
+    is_cut_in_middle = claim.is_cut and len(claim.authors) > APA_LEADING_AUTHORS
+    expected = len(claim.authors) - 1 if is_cut_in_middle else len(claim.authors)
+    missing = [name for at, name in unmatched.items() if at < expected or not claim.is_cut]
     if foreign or missing:
         faults = ("not theirs", foreign), ("missing", missing)
         said = "; ".join(f"{fault}: {_listed(names)}" for fault, names in faults if names)
@@ -159,6 +169,7 @@ def _listed(names: Sequence[Name], most: int = NAMED) -> str:
 
 
 def _is_same_name(cited: Name, known: Name) -> bool:
+    """Tells whether a cited name is the known one, allowing for order, initials and nicknames."""
     one, other = name_words(cited), name_words(known)
     if differ_only_in_form(cited, known) or sorted(one) == sorted(other):
         return True
@@ -173,7 +184,10 @@ def _is_same_name(cited: Name, known: Name) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_same_venue(cited: str, known: str) -> bool:
-    """Allows for abbreviations and acronyms, but not for a word more or another track."""
+    """Tells whether two names are one venue's, allowing for abbreviations and acronyms.
+
+    A word more, or another track, makes them different.
+    """
     one, other = parse_venue(cited), parse_venue(known)
     if one.track != other.track and "Workshops" in (one.track, other.track):
         return False
@@ -192,6 +206,7 @@ def is_same_venue(cited: str, known: str) -> bool:
 
 
 def _acronyms(parsed: VenueName, name: str, is_spelled: bool = False) -> set[str]:
+    """Gives the acronyms that a venue's name has and, if `is_spelled`, those its initials make."""
     marked = parsed.acronym, capitals(parsed.acronym), parsed.sponsor
     lone = parsed.topic if len(parsed.topic) == 1 and not parsed.form else ()
     spelled = possible_acronyms(name) if is_spelled else ()
@@ -199,6 +214,6 @@ def _acronyms(parsed: VenueName, name: str, is_spelled: bool = False) -> set[str
 
 
 def _topic(name: str) -> list[str]:
-    """A catalogue's subtitle and its small words are not cited."""
+    """Gives the words of a venue's name that people cite: no subtitle and no small words."""
     telling = venue_words(name)
     return [word for word in telling if word not in FILLERS | OPTIONAL] or list(words(name))

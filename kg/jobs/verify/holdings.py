@@ -31,18 +31,18 @@ class Holdings:
         return self._known(sorted({path for _, path in records}))
 
     def nearest(self, reference: Reference) -> list[Known]:
-        """Gives the works with the most of its rarest words, in their titles or their authors."""
+        """Gives the works whose titles and authors have most of the reference's rarest words."""
         work = reference.record.work if reference.record else None
         names = (signature.name.family for signature in work.authors[:3]) if work else ()
         text = " ".join([work.title, *names]) if work else reference.text
-        counts = term_counts(self._index, [word for word in words(text)[:150] if word[2:]])
+        counts = term_counts(self._index, [word for word in words(text)[:150] if len(word) > 2])
         rarest = sorted((word for word in counts if not word.isdigit()), key=counts.__getitem__)
         # Ranking takes a step for each work that has one of the words.
         costs = accumulate(map(counts.__getitem__, rarest))
         chosen = [word for word, cost in zip(rarest, costs, strict=True) if cost <= MAX_RANKED]
-        wanted = Search(" ".join(chosen if chosen[2:] else rarest[:3]), "publication")
-        found = search(self._index, wanted, NEAREST, needs_all=False) if rarest else []
-        return [self._as_known(paper) for paper in found if isinstance(paper, Publication)]
+        wanted = Search(" ".join(chosen if len(chosen) > 2 else rarest[:3]), "publication")
+        results = search(self._index, wanted, NEAREST, needs_all=False) if rarest else []
+        return [self._as_known(paper) for paper in results if isinstance(paper, Publication)]
 
     def _known(self, paths: list[str]) -> list[Known]:
         return [
@@ -50,6 +50,7 @@ class Holdings:
         ]
 
     def _as_known(self, paper: Publication) -> Known:
+        """Gives a paper with its venue's other names. Its source is named only if it is public."""
         source = paper.sources[0] if paper.sources[0] in self._view.public_sources else "the graph"
         names = self._venue_names(paper.venue) if paper.venue else ()
         return Known(self._view.as_cited(paper).work, source, names, paper.path)
@@ -75,7 +76,7 @@ class Holdings:
         return is_known and doi.partition("/")[0] not in prefixes
 
     def _read_prefixes(self, venue: str) -> tuple[Counter[str], int]:
-        """Counts its DOIs by their prefixes, and its records from dblp, which leaves out none."""
+        """Counts a venue's DOIs by prefix, and its papers from dblp, which omits no DOI."""
         prefixes, from_dblp = Counter[str](), 0
         for paper in self._index.publications_in(venue):
             prefixes.update(doi.partition("/")[0] for doi in paper.work.dois)
@@ -95,6 +96,7 @@ class Holdings:
             yield "the graph holds nothing of that venue"
 
     def _find_venues(self, name: str) -> list[Venue]:
+        """Gives the graph's venues that a cited name could mean."""
         near = search(self._index, Search(name, "venue"), NEAREST, needs_all=False)
         venues = (venue for venue in near if isinstance(venue, Venue))
         return [v for v in venues if any(is_same_venue(name, n) for n in self._venue_names(v.path))]

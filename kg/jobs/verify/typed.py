@@ -60,6 +60,7 @@ def likely_titles(text: str) -> list[str]:
 
 
 def _title_span(text: str, title: str) -> tuple[int, int]:
+    """Gives the span of a reference's title: what it quotes, or what is most like `title`."""
     key = text_key(title)
     quoted = QUOTED.search(text)
     if quoted and re.search(r"[.,:] $", text[: quoted.start()]) and quoted[1][-1] in ",.?!":
@@ -90,6 +91,7 @@ def _letters(text: str) -> tuple[str, list[int]]:
 
 @lru_cache(maxsize=8)
 def _authors(text: str) -> tuple[tuple[Name, ...], bool]:
+    """Gives the names in the text before a title, and whether the list is cut short."""
     listed, cuts = re.subn(r"…|\. \. \.|\.\.\.", "", text.strip(' ,:(“"'))
     listed = re.sub(r"(?i),? \(?\b(?:eds?|n\.d)\.?\)?\W*$", "", listed)
     listed = re.sub(r"(?<=[^\W\d]{2})\.$|(?<=\.)\.$", "", listed)

@@ -44,6 +44,7 @@ def verdicts(
     lookup: Lookup | None,
     progress: Progress,
 ) -> list[Verdict]:
+    """Judges each reference, and asks the services only about those the graph cannot settle."""
     cases = [Case(reference, holdings) for reference in references]
     if lookup:
         unsettled = [case for case in cases if not case.is_settled and not case.reference.problem]
@@ -73,6 +74,8 @@ class Case:
 
     @property
     def _best(self) -> Match | None:
+        """The match with the right title, then the fewest differences, then the same version."""
+
         def rank(match: Match) -> tuple[object, ...]:
             is_other_title = any(d.field == "title" for d in match.differences)
             is_other_version = match.claim.is_preprint != (match.known.work.genre is Genre.PREPRINT)
@@ -90,10 +93,12 @@ class Case:
         return self._is_found and all(id in self._owners for id in self._checkable())
 
     def _checkable(self) -> list[str]:
-        own = (id for id in self.reference.identifiers if id.startswith(("doi:", "arxiv:")))
-        return [id for id in own if not id.startswith(ARXIV_DOI)]
+        """Gives the reference's DOIs and arXiv ids, except the DOIs that arXiv itself assigns."""
+        identifiers = (id for id in self.reference.identifiers if id.startswith(("doi:", "arxiv:")))
+        return [id for id in identifiers if not id.startswith(ARXIV_DOI)]
 
     def _claim(self, work: Work) -> Claim:
+        """Gives what the reference says. Plain text is read around the title of `work`."""
         if not (record := self.reference.record):
             return claim_in(self.reference, work)
         cited = record.work
@@ -110,6 +115,7 @@ class Case:
         )
 
     def _consider(self, works: Iterable[Known], identifier: str = "") -> None:
+        """Notes each work as a match or as merely near. One found by `identifier` is a match."""
         for known in works:
             claim = self._claim(known.work)
             if identifier and (
@@ -122,6 +128,7 @@ class Case:
                 self._near.append(known)
 
     def look_up(self, lookup: Lookup) -> None:
+        """Considers the services' records of its identifiers, and searches if those do not help."""
         for identifier in self.reference.identifiers:
             self._consider(map(_as_known, lookup.hits.get(identifier, ())), identifier)
         # If its own identifier leads to its title, no search would find a better witness.
@@ -137,6 +144,7 @@ class Case:
                 break
 
     def verdict(self, lookup: Lookup | None) -> Verdict:
+        """Gives the verdict on the reference, from the best match that has been found."""
         reference, best = self.reference, self._best
         cited = _in_words(reference.record.work) if reference.record else reference.text
         head = reference.key, reference.line
@@ -166,7 +174,7 @@ class Case:
         )
 
     def _of_identifiers(self, best: Match, lookup: Lookup | None) -> Iterator[Difference]:
-        """Finds the faults in those identifiers with which the work has none to compare."""
+        """Yields the cited ids that are another work's, unregistered, or odd for the venue."""
         compared = {difference.field for difference in best.differences}
         for identifier in self._checkable():
             scheme, _, value = identifier.partition(":")
@@ -186,10 +194,12 @@ class Case:
                 )
 
     def _is_foreign(self, best: Match, doi: str) -> bool:
+        """Tells whether the matched work's venue is known to have no DOIs with this prefix."""
         holdings = None if best.claim.is_preprint else self._holdings
         return bool(holdings and holdings.is_foreign_prefix(best.known, doi))
 
     def _remarks(self, best: Match) -> Iterator[str]:
+        """Yields notes that change no verdict: a retraction, a later version, other pages."""
         work = best.known.work
         if any(
             match.known.work.genre is Genre.WITHDRAWN
@@ -204,11 +214,17 @@ class Case:
         yield from (f"published since: {_in_words(known.work)}" for known in later)
         if cited := self.reference.record and self.reference.record.work:
             for name in ("volume", "pages") if not best.claim.is_preprint else ():
-                own, other = getattr(cited, name), getattr(work, name)
-                if own and other and own.partition("-")[0] != other.partition("-")[0]:
-                    yield f"{name}: cited as '{own}', but {best.known.source} has '{other}'"
+                as_cited, as_known = getattr(cited, name), getattr(work, name)
+                if (
+                    as_cited
+                    and as_known
+                    and as_cited.partition("-")[0] != as_known.partition("-")[0]
+                ):
+                    yield f"{name}: cited as '{as_cited}', but {best.known.source} has '{as_known}'"
 
     def _nearest(self) -> str:
+        """Names the works whose titles are most like that of a reference that was not found."""
+
         def likeness(known: Known) -> float:
             return fuzz.ratio(text_key(self._claim(known.work).title), text_key(known.work.title))
 
@@ -217,6 +233,7 @@ class Case:
         return f"nearest: {' | '.join(named)}" if named else ""
 
     def _absence(self, lookup: Lookup | None) -> Iterator[str]:
+        """Yields notes for a "not found": how well the venue is covered, and which ids exist."""
         if self._holdings:
             # Its venue follows its title, which is the longest piece after the authors.
             title = max(likely_titles(self.reference.text)[1:], key=len, default="")
@@ -233,8 +250,10 @@ def _as_known(hit: Hit) -> Known:
 
 
 def _in_words(work: Work) -> str:
+    """Describes a work in one line: its first authors, title, venue, year and DOI."""
     names = [str(signature.name) for signature in work.authors or work.editors]
-    lead = ", ".join(names[:3]) + " et al." * bool(names[3:] or work.truncated)
+    has_more = len(names) > 3 or work.truncated
+    lead = ", ".join(names[:3]) + (" et al." if has_more else "")
     year = None if work.venue.endswith(str(work.year)) else work.year
     parts = work.label, work.venue, year, *work.dois[:1]
     return ": ".join(filter(None, (lead, ", ".join(map(str, filter(None, parts))))))
