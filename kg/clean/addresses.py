@@ -87,7 +87,7 @@ def _with_whole_names(parts: list[str]) -> list[str]:
             while joined[1:] and " " not in joined[-1]:
                 part = f"{joined.pop()}, {part}"
             part = f"{joined.pop()}, {part}"
-        elif count := _enumerated(joined, part):
+        elif count := _count_list_items_before(joined, part):
             part = ", ".join([*joined[-count:], part])
             del joined[-count:]
         elif last.endswith(" of") or (
@@ -98,7 +98,7 @@ def _with_whole_names(parts: list[str]) -> list[str]:
     return joined
 
 
-def _enumerated(before: list[str], part: str) -> int:
+def _count_list_items_before(before: list[str], part: str) -> int:
     """Counts the parts that lead up to a list's end, as in "Ministry of Ports, Sea and Air"."""
     if not re.match(rf"\S+(?: \S+)? {CONJUNCTION}", part) or "Univ" in part or UNIT.match(part):
         return 0
@@ -115,7 +115,7 @@ def _enumerated(before: list[str], part: str) -> int:
 
 
 def split_addresses(text: str) -> list[str]:
-    """Splits at semicolons, but for one that only parts an institution from its town."""
+    """Splits addresses at semicolons, except where one only parts an institution from its town."""
     addresses: list[str] = []
     for piece in re.split(r"; (?![^()]*\))", text):
         if addresses and not parse_address(addresses[-1])[1] and not parse_address(piece)[0]:
@@ -134,9 +134,10 @@ def _campus(name: str, later: list[str]) -> str:
     places = (re.sub(r"[\d\s-]+$", "", part) for part in later)
     return next(
         (
-            p
-            for p in places
-            if re.fullmatch(r"[^\W\d][\w .-]+", p) and not any(kind.search(p) for kind in KINDS)
+            place
+            for place in places
+            if re.fullmatch(r"[^\W\d][\w .-]+", place)
+            and not any(kind.search(place) for kind in KINDS)
         ),
         "",
     )

@@ -30,9 +30,9 @@ CONGOLESE = re.compile("Kinshasa|Lubumbashi|Kisangani|Bukavu|Goma|Butembo|Mbuji|
 
 
 def _key(name: str) -> tuple[str, ...]:
-    """Gives a name's words in any order, since "Congo, Republic of the" is a country too."""
-    own = (word for word in words(re.sub(r"[\d'’]", "", name)) if word not in SMALL_WORDS)
-    return tuple(sorted("saint" if word == "st" else word for word in own))
+    """Gives a name's words sorted, so that "Congo, Republic of the" equals the usual order."""
+    name_words = (word for word in words(re.sub(r"[\d'’]", "", name)) if word not in SMALL_WORDS)
+    return tuple(sorted("saint" if word == "st" else word for word in name_words))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -52,6 +52,7 @@ def country_code(name: str) -> str:
 
 @cache
 def _countries() -> dict[tuple[str, ...], str]:
+    """Gives the code of each country, by the `_key` of each of its names."""
     import pycountry
 
     codes = {
@@ -78,8 +79,10 @@ def states() -> dict[str, str]:
     """Gives the country of each state or province, with which North Americans end an address."""
     import pycountry
 
-    divisions = (each for each in pycountry.subdivisions if each.country_code in ("US", "CA"))
-    return {text_key(each.name): each.country_code for each in divisions}
+    divisions = (
+        division for division in pycountry.subdivisions if division.country_code in ("US", "CA")
+    )
+    return {text_key(division.name): division.country_code for division in divisions}
 
 
 def split_off_country(parts: list[str]) -> tuple[list[str], str]:

@@ -12,6 +12,7 @@ WORD = re.compile(r"(?<![\w-])(?:[^\W\d][^\W\dA-Z]{3,}|[^\0-\x7f]{2,})(?![\w-]*\
 
 
 def funders_in(text: str) -> list[str]:
+    """Gives the funders' names in a list that semicolons separate."""
     names = (
         _name(REPEATED.sub(r"\1", item.strip(" ."))) for item in GRANTS.sub("", text).split(";")
     )
@@ -24,15 +25,19 @@ def _name(item: str) -> str:
     if _is_number(first):
         return ""
     is_in_capitals = first.isupper() and " " in first
-    own = takewhile(
+    before_numbers = takewhile(
         lambda part: not (_is_number(part) or (ACRONYM.fullmatch(part) and not is_in_capitals)),
         others,
     )
     name = ", ".join(
-        [first, *takewhile(lambda part: not part[:1].islower() or part[:4] == "and ", own)]
+        [
+            first,
+            *takewhile(lambda part: not part[:1].islower() or part[:4] == "and ", before_numbers),
+        ]
     )
     return (name if len(name) < MAX_LENGTH else first).strip(" ,.")
 
 
 def _is_number(text: str) -> bool:
+    """Tells whether a text is a grant's number: it has several digits and no ordinary word."""
     return len(re.findall(r"\d", text)) > 1 and not WORD.search(text)

@@ -40,6 +40,7 @@ MAX_DOI_LENGTH = 300
 
 
 def clean_doi(text: str, report: Report = ignore) -> str:
+    """Gives the first DOI in a text, bare and in lower case, after undoing any escaping."""
     bare = re.sub(r"[\\{}]", "", text.replace("\\textunderscore", "_"))
     bare = re.sub(r"&(?:lt|gt|amp);", lambda entity: html.unescape(entity[0]), bare)
     encoded = "%2f" in bare.lower() or "%252f" in bare.lower()
@@ -102,6 +103,7 @@ def dblp_stream(key: str) -> str:
 
 
 def dblp_pid(text: str) -> str:
+    """Gives dblp's id of a person, such as "12/345", from the id itself or from its URL."""
     if match := DBLP_PERSON.fullmatch(text):
         return match[1]
     return text if re.fullmatch(r"(?:\d+|[a-z])/[\w-]+", text, re.ASCII) else ""
@@ -152,4 +154,4 @@ def escape_url_part(part: str) -> str:
 def institution_ids(*links: str) -> tuple[str, ...]:
     """Gives the ROR and OpenAlex ids in some links, with their schemes."""
     pattern = r"(ror)\.org/(0[a-z0-9]{8})\b|(openalex)\.org/(I\d{1,12})\b"
-    return tuple(":".join(filter(None, each)) for each in re.findall(pattern, " ".join(links)))
+    return tuple(":".join(filter(None, groups)) for groups in re.findall(pattern, " ".join(links)))

@@ -38,16 +38,19 @@ SPELLED_OUT = {
 @lru_cache(maxsize=1 << 15)
 def institution_words(name: str) -> tuple[str, ...]:
     """Gives words that are equal for "Poznan Univ Tech" and "Poznań University of Technology"."""
-    own = FURTHER_SUBJECTS.sub(r"\1", FEDERATION.sub("", name))
-    kept = [word for word in words(re.sub(r"\([^()]*\)|['’.]", "", own)) if word not in FILLERS]
+    main_name = FURTHER_SUBJECTS.sub(r"\1", FEDERATION.sub("", name))
+    kept = [
+        word for word in words(re.sub(r"\([^()]*\)|['’.]", "", main_name)) if word not in FILLERS
+    ]
     if kept and kept[0] == "tu":  # "TU Delft" is a technical university.
         kept = ["tech", "univ", *kept[1:]]
     return tuple(map(_stem, kept)) or words(name)
 
 
 def _stem(word: str) -> str:
+    """Gives Web of Science's abbreviation of a word, or the word itself if it has none."""
     starts = (word[:length] for length in range(len(word), 2, -1))
-    longest = next((each for each in starts if each in STEMS and each not in WHOLE_WORDS), "")
+    longest = next((start for start in starts if start in STEMS and start not in WHOLE_WORDS), "")
     return STEMS.get(word) or STEMS.get(longest, word)
 
 
@@ -57,6 +60,7 @@ def institution_key(name: str) -> str:
 
 
 def is_abbreviated(name: str) -> bool:
+    """Tells whether a name has one of Web of Science's abbreviations, such as "Univ"."""
     return not SPELLED_OUT.keys().isdisjoint(name.replace(".", "").split())
 
 

@@ -30,12 +30,15 @@ INFLECTIONS = ("s", "es", "ing", "al")
 
 
 class Short(NamedTuple):
+    """A name that is read as a possible abbreviation of a journal's title."""
+
     words: tuple[str, ...]
     whole: frozenset[str]  # Acronyms, and words without a stop in a name that has stops.
     is_marked: bool  # Whether it has stops.
 
 
 def _words(text: str) -> tuple[str, ...]:
+    """Gives a title's folded words, with dotted initials joined and two-letter acronyms split."""
     joined = SPELLED_OUT.sub(lambda match: re.sub("[. ]", "", match[0]) + " ", text)
     if not text.isupper():  # "NZ" stands for two words.
         joined = re.sub(r"\b([A-Z])(?<![IVX])([A-Z])\b", r"\1 \2", joined)
@@ -67,6 +70,7 @@ def section_of(name: str) -> str:
 
 
 def _is_section(word: str, title: str) -> bool:
+    """Tells whether a word is the letter or number of a section in the title, such as "B"."""
     return len(word) < 3 and bool(
         NUMBERING.fullmatch(word) and re.search(rf"(?<![:;.] )\b{word.upper()}\b", title)
     )
@@ -74,9 +78,12 @@ def _is_section(word: str, title: str) -> bool:
 
 @lru_cache(maxsize=1 << 15)
 def as_short(name: str) -> Short:
-    own = _words(re.sub(r"\((?!.*Suppl)[^()]*\)$", "", SECTION.sub("", name)))
+    """Reads a name as an abbreviation: its words, and which of them are surely not shortened."""
+    name_words = _words(re.sub(r"\((?!.*Suppl)[^()]*\)$", "", SECTION.sub("", name)))
     marked = set(re.findall(r"(\w+)\.", fold(name)))
-    return Short(own, frozenset(own if marked else _acronyms(name)) - marked, bool(marked))
+    return Short(
+        name_words, frozenset(name_words if marked else _acronyms(name)) - marked, bool(marked)
+    )
 
 
 def _acronyms(name: str) -> frozenset[str]:
@@ -87,15 +94,23 @@ def _acronyms(name: str) -> frozenset[str]:
 @lru_cache(maxsize=1 << 15)
 def title_keys(name: str) -> tuple[str, ...]:
     """Gives keys of which a title and its abbreviation share one."""
-    telling = ([word for word in each if word not in LEFT_OUT] for each in beginnings(name))
+    telling = (
+        [word for word in beginning if word not in LEFT_OUT] for beginning in beginnings(name)
+    )
     options = [*telling, as_short(name).words]
     return distinct(
-        its[0] if len(its) == 1 else "".join(w[0] for w in its) for its in options if its
+        option[0] if len(option) == 1 else "".join(w[0] for w in option)
+        for option in options
+        if option
     )
 
 
 def cost_of_abbreviating(name: str, title: str) -> tuple[bool, int] | None:
-    """Gives whether a name cuts the title, and how many words it shortens oddly, if it fits."""
+    """Gives how poorly a name abbreviates a title, or None if it does not abbreviate it at all.
+
+    The cost is whether the name leaves out the title's end, then how many words it shortens in an
+    unusual way.
+    """
     short = as_short(name)
     for cut, full in enumerate(beginnings(title)):
         if (pairs := _aligned(short.words, full)) is None:
@@ -136,17 +151,20 @@ def _contracts(short: str, full: str) -> bool:
     start = Prefix.similarity(short, full)
     rest, letters = short[start:], iter(full[start:])
     is_contracted = (
-        start and set(rest).isdisjoint("aeiou") and all(each in letters for each in rest)
+        start and set(rest).isdisjoint("aeiou") and all(letter in letters for letter in rest)
     )
     return bool(is_contracted) or is_short_for(short, full)
 
 
 def _are_abbreviations(short: Short, shortened: list[tuple[str, str]]) -> bool:
-    """Tells "Anim Genet" from "Animal Gene", which is made of whole words."""
+    """Tells whether the shortened words are abbreviations, and not whole words of another title.
 
-    def is_word(own: str, full: str) -> bool:
-        is_stem = len(own) > 5 and full.removeprefix(own) in INFLECTIONS
-        is_plain = len(own) > 3 and (own[-1] == "e" or not LEFT_OUT.isdisjoint(short.words))
-        return own in short.whole or (not short.is_marked and (is_stem or is_plain))
+    "Anim Genet" abbreviates "Animal Genetics", but "Animal Gene" does not.
+    """
+
+    def is_word(word: str, full: str) -> bool:
+        is_stem = len(word) > 5 and full.removeprefix(word) in INFLECTIONS
+        is_plain = len(word) > 3 and (word[-1] == "e" or not LEFT_OUT.isdisjoint(short.words))
+        return word in short.whole or (not short.is_marked and (is_stem or is_plain))
 
     return len(shortened) > 2 or not all(is_word(*pair) for pair in shortened)

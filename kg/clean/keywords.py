@@ -19,6 +19,6 @@ def _singular(word: str) -> str:
 
     # A new term, such as "microservices", inflects like the word that it ends in.
     ends = (word[at:] for at in range(max(len(word) - 4, 1)))
-    if end := next((each for each in ends if is_known(each, "en")), ""):
+    if end := next((ending for ending in ends if is_known(ending, "en")), ""):
         return word.removesuffix(end) + lemmatize(end, "en").lower()
     return word if word.endswith("es") else word[:-1]  # "Bayes", but "LLMs".

@@ -96,6 +96,7 @@ ESCAPES = {
 
 
 def from_latex(text: str, report: Report = ignore) -> str:
+    """Gives the plain text that LaTeX would print, and reports unknown commands."""
     if not LATEX_SYNTAX.search(text):
         return text.replace("{", "").replace("}", "")
     text = SCRIPT.sub(_script, without_workarounds(text))
@@ -139,6 +140,7 @@ def without_workarounds(text: str) -> str:
 
 
 def _script(match: re.Match[str]) -> str:
+    """Gives a superscript's plain text, in braces so that it cannot extend a command's name."""
     return f"{{{match[2] or superscript(match[1])}}}"
 
 
@@ -161,6 +163,7 @@ def without_latex(text: str, report: Report = ignore, *, is_name: bool = False) 
 
 
 def _argument(token: re.Match[str], report: Report) -> str:
+    """Gives the text of a token that is plain text, or a command matched with its arguments."""
     if token["code"]:
         return chr(int(token["code"]))
     if token["cited"]:
@@ -172,6 +175,7 @@ def _argument(token: re.Match[str], report: Report) -> str:
 
 
 def _command(token: re.Match[str], name: str, in_math: bool, report: Report) -> str:
+    """Gives the text that a command prints. An unknown one is reported and keeps its name."""
     gap = token["gap"] or ""
     if name in SYMBOLS:
         return SYMBOLS[name] + (gap if name.endswith("TeX") else "")
@@ -199,6 +203,7 @@ def _command(token: re.Match[str], name: str, in_math: bool, report: Report) -> 
 
 @lru_cache(maxsize=4096)
 def _symbol(name: str) -> str:
+    """Gives the character that a command stands for, or "" if no table has it."""
     from pylatexenc.latex2text import get_default_latex_context_db
 
     spec = get_default_latex_context_db().get_macro_spec(name)
@@ -221,6 +226,7 @@ def _encoder_symbols() -> dict[str, str]:
 
 
 def _greek_name(letter: str) -> str:
+    """Gives the name of LaTeX's command for a Greek letter, such as "alpha"."""
     name = unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
     variant = "var" if letter in "εφ" else ""  # TeX's plain \epsilon and \phi are ϵ and ϕ.
     return variant + (name.lower() if letter.islower() else name.capitalize())

@@ -29,6 +29,7 @@ def without_mathml(text: str) -> str:
 
 
 def _formula_text(formula: re.Match[str]) -> str:
+    """Gives one formula's text, with a space on each side where it would touch a word."""
     markup = LAYOUT.sub("", ANNOTATION.sub("", formula[1]))
     text = _with_scripts(markup)
     if SCRIPT_ONLY.match(markup):

@@ -87,6 +87,7 @@ def is_syllabic(given: str, family: str) -> bool:
 
 
 def is_nickname(one: str, other: str) -> bool:
+    """Tells whether two folded given names are forms of one name, as Bob and Robert are."""
     return not set(FORMAL_NAMES.get(one, ())).isdisjoint(FORMAL_NAMES.get(other, ()))
 
 

@@ -55,12 +55,16 @@ def _abbreviated_names(text: str) -> list[str]:
 
 
 def has_initials_last(name: str) -> bool:
+    """Tells whether a name is written as PubMed writes it: "Nord P"."""
     *others, last = name.split() or [""]
     return bool(others) and "," not in name and is_initials(last) and not is_initials(others[0])
 
 
 def _with_short_families_as_initials(names: list[str]) -> list[str]:
-    """In a list like "Nord P, Berg O, Petr MA", the last is no Mr Ma."""
+    """Rewrites "Petr MA" as "Petr, MA" if the list's other names end in initials too.
+
+    By itself, "MA" would be read as the family name Ma.
+    """
     short = [name for name in names if name.rpartition(" ")[2] in SHORT_FAMILIES]
     if not short or sum(map(has_initials_last, names)) - len(short) < max(1, len(names) / 2):
         return names
@@ -76,6 +80,7 @@ def joined_names(text: str) -> list[str]:
 
 
 def _split_at_foreign_and(text: str) -> list[str]:
+    """Splits at another language's "and", but only if there are whole names on every side."""
     sides = FOREIGN_AND.split(text)
     are_names = sides[1:] and all(all(map(sounds_personal, _split_commas(s))) for s in sides)
     return sides if are_names else [text]
@@ -98,16 +103,19 @@ def is_marked_as_organisation(text: str) -> bool:
 
 
 def _starts_with_person(text: str) -> bool:
+    """Tells whether a text with commas begins with a person's name, inverted or not."""
     first, second, *_ = text.split(",")
     return sounds_personal(first) or sounds_personal(f"{first},{second}")
 
 
 def _is_one_organisation(text: str) -> bool:
+    """Tells whether a text names one organisation, whose name may have an "and" in it."""
     pieces = text.split(" and ")
     return len(pieces) <= 2 and any(map(is_organisation, pieces))
 
 
 def _split_commas(text: str) -> list[str]:
+    """Splits a list of names at commas, except those within an inverted name or before a suffix."""
     parts: list[str] = []
     for part in filter(None, map(str.strip, text.split(","))):
         if parts and (SUFFIX.fullmatch(part) or is_initials(part)):
@@ -138,6 +146,7 @@ def _split_commas(text: str) -> list[str]:
 
 
 def _could_be_family(text: str) -> bool:
+    """Tells whether a text could be a family name alone: one word, after any particles."""
     *others, last = text.split()
     is_particle = (
         word.lower() in PARTICLES and (last.isupper() or not word.isupper()) for word in others
@@ -167,7 +176,10 @@ def split_glued_names(text: str) -> list[str]:
 
 
 def with_capital_family(names: Sequence[str]) -> set[str]:
-    """Gives the names like "Wei CAI", if another in the list shows that those are no initials."""
+    """Gives the names whose last word is a family name in capitals, as in "Wei CAI".
+
+    Such a word could be initials, so the list must have longer ones that show its style.
+    """
     capitals = {
         name: match[1]
         for name in names

@@ -134,6 +134,7 @@ def _with_cased_suffix(text: str) -> str:
 
 
 def is_word(token: str) -> bool:
+    """Tells whether a token in capitals reads as a word, such as "KIM", and not as initials."""
     return len(token) > 2 and token.isalpha() and any(vowel in token for vowel in "AEIOU")
 
 
@@ -147,6 +148,7 @@ def is_initials(text: str) -> bool:
 
 
 def _add_dots(initials: str) -> str:
+    """Writes "JP" as "J. P.", and "J-P" as "J.-P."."""
     parts = initials.replace(".", "").split("-")
     return "-".join(" ".join(f"{letter}." for letter in part) for part in parts)
 

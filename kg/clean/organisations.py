@@ -63,7 +63,7 @@ def is_brand(word: str) -> bool:
 
 
 def is_group_in_wos(text: str) -> bool:
-    """Tells a group from the few people whose names Web of Science writes without a comma."""
+    """Tells whether a name that Web of Science writes without a comma is a group's, as most are."""
     first, *others = text.split()
     has_acronym = is_brand(first) and not all(map(str.isupper, others))
     return has_acronym or bool(IMPERSONAL.search(text) or WOS_GROUP.search(text))

@@ -34,5 +34,6 @@ def without_secrets(text: str, *, is_title: bool = False) -> str:
 
 
 def _public_url(url: str) -> str:
+    """Gives a URL without its login and without the parameters that may hold secrets."""
     public = SECRET_PARAMETER.sub("", NESTED_PARAMETER.sub("", LOGIN.sub("", url)))
     return url if public == url else re.sub(r"[?&;#]+(?=#|$)", "", public)

@@ -47,10 +47,13 @@ def reference_keys(text: str) -> tuple[str, ...]:
     family = re.sub(r"(?: \S+\.)+$", "", author.partition(",")[0])
     keys = paper_keys(_family(family), year, volume, page, title)
     # A paper is often cited by the year in which it was first online.
-    near = (paper_keys(_family(family), int(year) + step, "", "", title) for step in (1, -1))
-    return (*keys, *(key for its in near for key in its))
+    adjacent_years = (
+        paper_keys(_family(family), int(year) + step, "", "", title) for step in (1, -1)
+    )
+    return (*keys, *(key for year_keys in adjacent_years for key in year_keys))
 
 
 def _family(text: str) -> str:
+    """Gives the folded last word of a family name, as `paper_keys` takes it."""
     name = parse_name(text, given_first=True)
     return name_words(name)[-1] if name else ""

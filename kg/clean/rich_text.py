@@ -51,10 +51,12 @@ def rich_text(raw: str, *, is_latex: bool) -> tuple[Run, ...]:
 
 
 def _mark_html(tag: re.Match[str]) -> str:
+    """Gives the mark that stands in for an opening or closing HTML tag."""
     return CLOSING if tag[1] else OPENING[HTML_TAGS.get(name := tag[2].lower(), name)]
 
 
 def _mark_latex(text: str) -> str:
+    """Puts marks around the text that LaTeX sets in italics, as a subscript or as a superscript."""
     is_marked: list[bool] = []  # For each open brace.
 
     def marked(token: re.Match[str]) -> str:
@@ -84,12 +86,14 @@ def _mark_formulas(text: str, formulas: list[str], is_latex: bool) -> str:
 
 
 def _mark_script(script: re.Match[str]) -> str:
+    """Puts marks around a subscript or superscript within a formula."""
     if "\\circ" in script[2] or "\\prime" in script[2]:  # Their signs are raised already.
         return f"{{{script[2]}}}"
     return f"{{{OPENING['sub' if script[1] == '_' else 'sup']}{script[2]}{{}}{CLOSING}}}"
 
 
 def _is_safe(formula: str) -> bool:
+    """Tells whether a formula can be exported as it is: balanced, in ASCII, with known commands."""
     commands = re.findall(r"\\([a-zA-Z]+)", formula)
     is_balanced = formula.count("{") == formula.count("}")
     is_plain = not re.search(r"(?<!\\)[%#&]|\^\^", formula) and formula.isascii()
@@ -97,6 +101,7 @@ def _is_safe(formula: str) -> bool:
 
 
 def _runs(marked: str, formulas: list[str]) -> Iterator[Run]:
+    """Cuts a marked text into runs, and gives the first run of each formula its LaTeX."""
     tags: list[str] = []
     latex = ""
     for piece in filter(None, MARK.split(marked)):

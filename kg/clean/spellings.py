@@ -20,6 +20,7 @@ FEMININE_ENDINGS = ("a", "e", "ia", "ina", "ine", "la", "le", "na", "ne")  # Dan
 
 @lru_cache(maxsize=1 << 17)
 def given_words(name: Name) -> tuple[str, ...]:
+    """Gives the folded words of a name's given names, without particles such as "van"."""
     return tuple(word for word in name_words(name)[:-1] if word not in PARTICLES or name.is_group)
 
 
@@ -67,6 +68,7 @@ def could_be_same(one: Name, other: Name) -> bool:
 
 
 def _given_names_agree(one: tuple[str, ...], other: tuple[str, ...], family: str) -> bool:
+    """Tells whether two lists of given names could be one person's, with middle names left out."""
     few, many = sorted((one, other), key=len)
     if not few or not _words_agree(few[0], many[0], family):
         return False
@@ -104,7 +106,7 @@ def differ_only_in_form(typed: Name, signed: Name) -> bool:
         return False
     # A family name may have several words, so the middle names end where both names start to agree.
     family = max(_endings(one) & _endings(other), key=len, default="")
-    middles = ["".join(own[1:]).removesuffix(family) for own in (one, other)]
+    middles = ["".join(name_parts[1:]).removesuffix(family) for name_parts in (one, other)]
     # "Xin Yi Li" and "Xin Lu Li" are two, though either may also sign as "Xin Li".
     clash = one[-1] == other[-1] and all(middles) and middles[0][0] != middles[1][0]
     return bool(family) and not clash

@@ -92,6 +92,7 @@ def clean_text(text: str, report: Report = ignore) -> str:
 
 
 def strip_markup(text: str) -> str:
+    """Gives the text without known HTML and MathML tags, and with its entities decoded."""
     for _ in range(NESTED_ESCAPES):  # Aggregators escape what was escaped already.
         plain = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
         plain = SCRIPT.sub(_script, without_mathml(plain))
@@ -103,6 +104,7 @@ def strip_markup(text: str) -> str:
 
 
 def _script(match: re.Match[str]) -> str:
+    """Gives the plain text of an HTML subscript or superscript."""
     text = INLINE_TAG.sub("", match[2])
     follows_digit = match.string[match.start() - 1 : match.start()].isdecimal()
     return superscript(text) if match[1].lower() == "sup" else subscript(text, follows_digit)
@@ -123,6 +125,7 @@ def subscript(text: str, follows_digit: bool) -> str:
 
 
 def repair_encoding(text: str, report: Report = ignore) -> str:
+    """Gives the text with its mojibake undone, and reports what it repaired or could not."""
     from ftfy import fix_encoding  # Slow to import, and ASCII never needs it.
 
     repaired = fix_encoding(text)
@@ -139,6 +142,7 @@ def repair_encoding(text: str, report: Report = ignore) -> str:
 
 
 def without_final_stop(title: str) -> str:
+    """Gives a title without its final full stop, unless that belongs to an abbreviation."""
     if title.endswith(".") and not ENDS_IN_ABBREVIATION.search(title[-6:]):
         return title[:-1].rstrip()
     return title
@@ -152,6 +156,7 @@ def without_translation_mark(title: str) -> str:
 
 
 def is_placeholder(text: str) -> bool:
+    """Tells whether a text only stands for a missing value, as "n/a" does."""
     return len(text) < 10 and text.strip().lower() in PLACEHOLDERS
 
 
@@ -177,6 +182,7 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def words(text: str) -> tuple[str, ...]:
+    """Gives a text's words, in lower case and without accents."""
     return tuple(WORD.findall(fold(text)))
 
 

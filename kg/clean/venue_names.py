@@ -23,13 +23,13 @@ class VenueName(NamedTuple):
     host: str = ""  # The acronym of the conference at which a workshop was held.
     sponsor: str = ""  # An acronym that may be the meeting's too: "SIGMOD", "AAAI".
     is_edition: bool = False  # Whether the acronym has a year or a number, as only meetings do.
-    qualifier: tuple[
-        str, ...
-    ] = ()  # A journal's society, or the place that a catalogue adds to it.
+    # A journal's society, or the place that a catalogue adds to it.
+    qualifier: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=1 << 15)
 def parse_venue(name: str) -> VenueName:
+    """Takes apart the name of a journal, meeting or book, without its year, number and place."""
     text = terms.LEAD_IN.sub("", terms.PAPER_ID.sub("|", name[:MAX_LENGTH]))
     if report := terms.REPORT_SERIES.search(text):
         title = _tidy(f"{text[: report.start()]}{report[1]}")
@@ -86,7 +86,12 @@ def _periodical(text: str, is_journal: bool) -> VenueName:
     if terms.is_acronym(bare) and not is_journal:
         return VenueName("", bare, "", (acronym_key(bare),))
     folded = [terms.JOURNAL_WORDS.get(word, word) for word in words(terms.SECTION.sub("", title))]
-    added = [w for each in in_brackets if terms.QUALIFIER.fullmatch(each) for w in words(each)]
+    added = [
+        w
+        for bracketed in in_brackets
+        if terms.QUALIFIER.fullmatch(bracketed)
+        for w in words(bracketed)
+    ]
     qualifier = distinct([*(word for word in folded[:2] if word in terms.SOCIETIES), *added])
     form = "journal" if is_journal else ""
     return VenueName(title, acronym, form, _periodical_topic(folded), qualifier=qualifier)
@@ -146,6 +151,7 @@ def _meeting(text: str) -> VenueName:
 
 
 def _is_dated(acronym: str, text: str) -> bool:
+    """Tells whether a year follows the acronym in the text, as in "ICSE 2019" or "ICSE'19"."""
     return re.search(rf"{re.escape(acronym)}\W{{0,2}}(?:19|20)?\d\d\b", text) is not None
 
 
@@ -155,13 +161,17 @@ def _workshop_acronyms(
     """Gives a workshop's own acronyms, and that of the conference at which it was held."""
     # What stands before "Workshop" is its host, and so is an acronym that it does not spell.
     hosts = [
-        each
-        for each in in_title
-        if not terms.SIG.match(each)
-        and (title.startswith(each) or f"{each} workshop".lower() in title.lower())
+        acronym
+        for acronym in in_title
+        if not terms.SIG.match(acronym)
+        and (title.startswith(acronym) or f"{acronym} workshop".lower() in title.lower())
     ]
-    own = [a for a in acronyms if a not in hosts and (spells(a, title) or _is_anagram(a, title))]
-    return own, next((each for each in (*hosts, *acronyms) if each not in own), "")
+    own_acronyms = [
+        a for a in acronyms if a not in hosts and (spells(a, title) or _is_anagram(a, title))
+    ]
+    return own_acronyms, next(
+        (acronym for acronym in (*hosts, *acronyms) if acronym not in own_acronyms), ""
+    )
 
 
 def _sorted_pieces(text: str) -> tuple[list[str], str, list[str]]:
@@ -236,4 +246,5 @@ def _without_edition(text: str) -> str:
 
 
 def _tidy(text: str) -> str:
+    """Gives the text with single spaces, and without punctuation at its ends."""
     return " ".join(text.split()).replace(" :", ":").strip(" ,;:-*#/'’\"“”`")

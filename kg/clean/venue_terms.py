@@ -150,6 +150,7 @@ def is_acronym(text: str) -> bool:
 
 
 def form_of(title: str) -> str:
+    """Gives "conference", "symposium" or "workshop", whichever a title says first, or else ""."""
     forms = [match.lastgroup or "conference" for match in FORM.finditer(title)]
     return next((form for form in forms if form != "journal"), "")
 
@@ -161,11 +162,15 @@ def topic_of(title: str) -> tuple[str, ...]:
 
 
 def track_named(text: str) -> str:
+    """Gives the usual name of the track that the whole text names, or else ""."""
     return _track(WHOLE_TRACK.fullmatch(text))
 
 
 def without_track(title: str) -> tuple[str, str]:
-    """Splits "Conference on Vision Workshops", but not "Vision Workshop", which is no track."""
+    """Gives a title without its track, and the track's usual name.
+
+    "Conference on Vision Workshops" has a track, but "Vision Workshop" has none.
+    """
     if (match := FIRST_TRACK.match(title)) and _track(match) != "Workshops":
         return title[match.end() :], _track(match)
     if match := LAST_TRACK.search(title):
@@ -176,4 +181,5 @@ def without_track(title: str) -> tuple[str, str]:
 
 
 def _track(match: re.Match[str] | None) -> str:
+    """Gives the name of the track whose pattern matched, or "" if there was no match."""
     return list(TRACKS)[match.lastindex - 1] if match and match.lastindex else ""

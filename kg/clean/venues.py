@@ -27,7 +27,7 @@ def is_series(name: str) -> bool:
 
 
 def is_venue_like(text: str) -> bool:
-    """Tells a venue's name from a subtitle, by its first words."""
+    """Tells whether a text begins as a venue's name does, and not as a subtitle."""
     form = terms.FORM.search(" ".join(text.split()[:4]))
     is_named = form and form[0].lower() != "review"  # "A systematic review" is a subtitle.
     return bool(is_named or terms.MEETING_START.match(text))
@@ -57,6 +57,7 @@ def abbreviates(short: Sequence[str], full: Sequence[str]) -> bool:
 
 
 def is_short_for(short: str, full: str) -> bool:
+    """Tells whether a word is the start of another, or a contraction of it, such as "natl"."""
     if full.startswith(short):
         return True
     letters = iter(full)  # Each `in` uses it up that far, so the letters must come in order.
@@ -80,7 +81,9 @@ def _could_stand_for(short: str, full: str) -> bool:
     """Tells whether `short` could be an acronym, an abbreviation or a part of the name `full`."""
     short_name, full_name = parse_venue(short), parse_venue(full)
     short_words, full_words = venue_words(short), venue_words(full)
-    acronyms = [acronym_key(each) for each in (short_name.acronym, short_name.sponsor) if each]
+    acronyms = [
+        acronym_key(acronym) for acronym in (short_name.acronym, short_name.sponsor) if acronym
+    ]
     if len(short_words) == 1:
         acronyms.append(short_words[0])
     fitting = (

@@ -47,6 +47,7 @@ def kind_of(entity: Entity) -> EntityKind[Any]:
 
 
 def kind_mentioned(mention: Mention) -> ResolvedKind[Any]:
+    """Gives the kind of entity that a mention or a decision is about."""
     return DECIDABLE[mention.about] if isinstance(mention, Decision) else _BY_MENTION[type(mention)]
 
 

@@ -18,9 +18,10 @@ def _keys(mention: CountryMention) -> list[str]:
 
 
 def _resolve(mentions: list[CountryMention], counts: list[int], _: bool) -> Resolution:
+    """Makes a country of each mention. Codes are unambiguous, so nothing is merged."""
     countries = (Country(path_of(m.code), m.code, country_name(m.code)) for m in mentions)
     pairs = zip(mentions, countries, strict=True)
-    return Resolution([Resolved(country.path, [each], country) for each, country in pairs])
+    return Resolution([Resolved(country.path, [mention], country) for mention, country in pairs])
 
 
 class Countries(ResolvedKind[Country]):

@@ -28,6 +28,8 @@ class Listing(Frozen, frozen=True):
 
 
 class EntityKind(Generic[E]):
+    """How entities of one type are named, shown, indexed, linked and turned into triples."""
+
     entity_type: type[E]
     noun: str
     lifters: Sequence[Callable[[E, str, Quads], None]]
@@ -60,6 +62,7 @@ class EntityKind(Generic[E]):
         return getattr(entity, "doubts", ())
 
     def listing(self, entity: E) -> Listing:
+        """Gives what the index stores to search, filter and rank the entity."""
         return Listing(self.noun)
 
     def mentions(self, entity: E) -> Iterable[Mention]:
@@ -80,6 +83,8 @@ class EntityKind(Generic[E]):
 
 
 class ResolvedKind(EntityKind[E]):
+    """A kind of entity that is made by resolving mentions."""
+
     plural: str
     stage: int  # Its position in `RESOLVED`, by which the index knows it.
     mention_types: tuple[type, ...]

@@ -12,6 +12,8 @@ from kg.resolve import people
 from kg.resolve.people import mentions
 from kg.resolve.people.decisions import SignatureClustering
 
+ANY_CANDIDATE = 0.8  # The likelihood that an ambiguous name means one of its candidates at all.
+
 
 class People(ResolvedKind[Person]):
     entity_type, mention_types = Person, (PersonMention, Profile)
@@ -42,11 +44,17 @@ class People(ResolvedKind[Person]):
 
     def fixable(self, entity: Person) -> dict[str, str]:
         firsts = {"affiliation": entity.affiliations, "homepage": entity.homepages}
-        return super().fixable(entity) | {name: "".join(its[:1]) for name, its in firsts.items()}
+        return super().fixable(entity) | {
+            name: "".join(values[:1]) for name, values in firsts.items()
+        }
 
     def doubts(self, entity: Person) -> list[Reason]:
-        chance = 0.8 / max(len(entity.candidates), 2)  # It may be none of them.
-        meant = (Reason(entity.path, to, "an ambiguous name", chance) for to in entity.candidates)
+        """Gives the person's doubts, and one for each person whom an ambiguous name could mean."""
+        chance = ANY_CANDIDATE / max(len(entity.candidates), 2)
+        meant = (
+            Reason(entity.path, candidate, "an ambiguous name", chance)
+            for candidate in entity.candidates
+        )
         return [*entity.doubts, *meant]
 
     def listing(self, entity: Person) -> Listing:

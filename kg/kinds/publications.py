@@ -70,26 +70,31 @@ class Publications(ResolvedKind[Publication]):
     def linked(
         self, entity: Publication, targets: Mapping[str, list[str]], cited: Mapping[str, str]
     ) -> Publication:
+        """Gives the publication with the paths of the entities that it mentions and cites."""
         work, signed = entity.work, targets.get("person", [])
         venue, *other_venues = targets.get("venue", [""])
         volume = targets["volume"][0] if work.container else ""
-        references = (cited.get(r, r if r.startswith("doi:") else "") for r in work.references)
-        listed = tuple(
-            next((cited[k] for k in r.keys if k in cited), "") for r in work.reference_list
+        references = (
+            cited.get(key, key if key.startswith("doi:") else "") for key in work.references
         )
-        places = dict(
+        listed = tuple(
+            next((cited[k] for k in reference.keys if k in cited), "")
+            for reference in work.reference_list
+        )
+        institution_paths = dict(
             zip(institutions.mentions_in(work), targets.get("institution", ()), strict=True)
         )
         return replace(
             entity,
             institutions=tuple(
-                places.get(institutions.mention_of(a), "") for a in work.affiliations
+                institution_paths.get(institutions.mention_of(affiliation), "")
+                for affiliation in work.affiliations
             ),
             referenced=listed,
             authors=tuple(signed[: len(work.authors)]),
             editors=tuple(signed[len(work.authors) :]),
             venue=venue,
-            other_venues=distinct(each for each in other_venues if each != venue),
+            other_venues=distinct(path for path in other_venues if path != venue),
             part_of="" if volume == entity.path else volume,
             cites=distinct(path for path in (*references, *listed) if path != entity.path),
         )

@@ -45,7 +45,9 @@ class Publication(Frozen, frozen=True, tag=True):
         # Another source's bare DOIs are those of a list's references that have none.
         is_listed = len(self.referenced) >= len(self.work.references)
         cites = (key for key in self.cites if not (is_listed and key.startswith("doi:")))
-        works = dict.fromkeys(cites, "") | {path or each.key: each.text for each, path in listed}
+        works = dict.fromkeys(cites, "") | {
+            path or reference.key: reference.text for reference, path in listed
+        }
         return {key: text for key, text in works.items() if key != self.path}
 
     @property

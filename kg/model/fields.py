@@ -15,12 +15,13 @@ from kg.clean.text import distinct, is_start_of, text_key, words
 from kg.clean.venues import venues_agree
 from kg.model.works import Kind, Signature, Work
 
+MAX_UNORDERED_AUTHORS = 50  # Of a list in no known order, only so many authors are compared.
 Changes = dict[str, object]  # New values for attributes of a Work.
 Fusion = Enum("Fusion", ["MOST_TRUSTED", "COLLECTED", "OWN_RULE"])
 
 
 class Fix(NamedTuple):
-    """Which values `kg fix` takes for a field, and what one changes if not just that field."""
+    """Which values `kg fix` accepts for a field, and what else a new value changes."""
 
     accepts: Callable[[str], object] = lambda value: True
     demand: str = ""  # Ends the message for a value that is not accepted.
@@ -44,12 +45,12 @@ class Field(NamedTuple):
         value = getattr(work, self.attribute)
         return "; ".join(value) if isinstance(value, tuple) else str(value or "")
 
-    def conflicts(self, own: Work, fused: Work) -> bool:
+    def conflicts(self, given: Work, fused: Work) -> bool:
         """Tells whether a record says something else here than its publication does."""
         if self.fusion is Fusion.COLLECTED:
-            return not set(getattr(own, self.attribute)) <= set(getattr(fused, self.attribute))
-        differs = self.text(own) not in ("", self.text(fused))
-        return differs and not (self.agrees and self.agrees(own, fused))
+            return not set(getattr(given, self.attribute)) <= set(getattr(fused, self.attribute))
+        differs = self.text(given) not in ("", self.text(fused))
+        return differs and not (self.agrees and self.agrees(given, fused))
 
 
 def _plain(name: str, term: str = "") -> Field:
@@ -58,10 +59,12 @@ def _plain(name: str, term: str = "") -> Field:
 
 
 def _fix_title(value: str) -> Changes:
+    """Gives the changes for a new title, which also drops the other forms of the old one."""
     return {"title": value, "dblp_title": "", "rich_title": ()}
 
 
 def _fix_authors(work: Work, value: str) -> Changes:
+    """Gives the changes for a new author list. A name that stays keeps its identifiers."""
     known: dict[str, list[Signature]] = defaultdict(list)  # Two authors may have one name.
     for signature in work.authors:
         known[str(signature.name)].append(signature)
@@ -72,11 +75,13 @@ def _fix_authors(work: Work, value: str) -> Changes:
 
 
 def _fix_venue(work: Work, value: str) -> Changes:
-    none: Changes = dict.fromkeys(("venue_aliases", "other_streams", "issns"), ())
-    return {"venue": value, "stream": "", "container": None, **none}
+    """Gives the changes for a new venue, which also drops all that identified the old one."""
+    cleared: Changes = dict.fromkeys(("venue_aliases", "other_streams", "issns"), ())
+    return {"venue": value, "stream": "", "container": None, **cleared}
 
 
 def _fix_doi(work: Work, value: str) -> Changes:
+    """Gives the changes for a new DOI, which also drops the links to the old ones."""
     urls = tuple(url for url in work.urls if clean_doi(url) not in work.dois)
     same_as = tuple(iri for iri in work.same_as if clean_doi(iri) not in work.dois)
     return {"dois": distinct([clean_doi(value)]), "urls": urls, "same_as": same_as}
@@ -89,7 +94,10 @@ def _authors_agree(one: Work, other: Work) -> bool:
     pairs = zip(one.authors, other.authors, strict=False)
     if one.ordered and other.ordered:
         return all(could_be_same(a.name, b.name) for a, b in pairs)
-    return all(any(could_be_same(a.name, b.name) for b in other.authors) for a in one.authors[:50])
+    return all(
+        any(could_be_same(a.name, b.name) for b in other.authors)
+        for a in one.authors[:MAX_UNORDERED_AUTHORS]
+    )
 
 
 NOT_EMPTY = Fix(words, "must not be empty")
@@ -97,7 +105,7 @@ NOT_EMPTY = Fix(words, "must not be empty")
 FIELDS = (
     Field("title", "title", "dcterms:title", Fusion.OWN_RULE,
           NOT_EMPTY._replace(changes=lambda _, value: _fix_title(value)),
-          agrees=lambda own, fused: text_key(own.title) == text_key(fused.title)),
+          agrees=lambda given, fused: text_key(given.title) == text_key(fused.title)),
     Field("authors", "authors", "kg:authorList", Fusion.OWN_RULE, Fix(changes=_fix_authors),
           _authors_agree, lambda w: w.author_list + (", and others" if w.truncated else "")),
     Field("year", "year", "kg:year",
@@ -109,25 +117,25 @@ FIELDS = (
     _plain("issue", "swrc:number"),
     Field("pages", "pages", "dblp:pagination",
           fix=Fix(changes=lambda _, value: {"pages": clean_pages(value)}),
-          agrees=lambda own, fused: fused.pages.startswith(f"{own.pages}-")),
+          agrees=lambda given, fused: fused.pages.startswith(f"{given.pages}-")),
     Field("dois", "doi", "dblp:doi", Fusion.COLLECTED,
           Fix(lambda value: not value or clean_doi(value), "must be a DOI", _fix_doi),
           shown_as=lambda work: " ".join(work.dois)),
     Field("kind", "kind", "", Fusion.OWN_RULE,
           Fix(list(Kind).__contains__, f"must be one of {', '.join(Kind)}",
               lambda _, value: {"kind": Kind(value)}),
-          agrees=lambda own, fused: own.kind is Kind.MISC),
+          agrees=lambda given, fused: given.kind is Kind.MISC),
     _plain("edition", "swrc:edition"),
     _plain("publisher", "dblp:publishedBy"),
     _plain("school", "dblp:thesisAcceptedBySchool"),
     Field("abstract", "abstract", "dcterms:abstract", Fusion.OWN_RULE, Fix(),
-          agrees=lambda own, fused: is_start_of(own.abstract, fused.abstract)),
+          agrees=lambda given, fused: is_start_of(given.abstract, fused.abstract)),
     Field("keywords", "keywords", "dcterms:subject", Fusion.COLLECTED),
     _plain("language", "dcterms:language"),
     Field("month", "month", fusion=Fusion.OWN_RULE),
     _plain("series"),
     _plain("address"),
-    Field("accession", "accession", fix=Fix(), agrees=lambda own, fused: True),
+    Field("accession", "accession", fix=Fix(), agrees=lambda given, fused: True),
     Field("citation_count", term="kg:citationCount", fusion=Fusion.OWN_RULE),
     *(Field(name, fusion=Fusion.OWN_RULE)
       for name in ("affiliations", "reference_list", "added_keywords")),

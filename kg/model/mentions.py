@@ -20,14 +20,15 @@ class Subject(Frozen, frozen=True, tag=True):
 
     @property
     def paper(self) -> "Subject":
+        """The subject's paper alone, without the signature or the path."""
         return Subject(self.fingerprint, self.place)
 
 
 class Decision(Frozen, frozen=True, tag=True):
     """A user's merge, split or correction.
 
-    Each of its terms stands for one side. Keys and names pass to others, so such a term only labels
-    its `subjects`, which say what it meant when the decision was made.
+    Each of its terms stands for one side. A citation key or a name may later mean something else,
+    so such a term is only a label for its `subjects`, which say what it meant at the time.
     """
 
     action: str
@@ -41,10 +42,10 @@ class Decision(Frozen, frozen=True, tag=True):
 
     @property
     def all_subjects(self) -> list[Subject]:
-        return [each for _, its in self.subjects for each in its]
+        return [subject for _, subjects in self.subjects for subject in subjects]
 
     def label(self, term: str) -> str:
-        """Gives a term in words that people know it by."""
+        """Gives the name or title that a term stands for, or else the term itself."""
         first = next(iter(dict(self.subjects).get(term, ())), None)
         return (first and (first.name or first.fingerprint.title)) or term
 
@@ -55,7 +56,7 @@ class Decision(Frozen, frozen=True, tag=True):
 
 
 class PersonMention(Frozen, frozen=True, tag=True):
-    """A signature with the evidence around it. That is names, never the result of other merges."""
+    """A signature with the evidence around it, which is names and never the result of a merge."""
 
     signature: Signature
     publication_path: str  # Or that of the volume which the person edited.

@@ -42,7 +42,9 @@ class Fingerprint(Frozen, frozen=True):
 
     @classmethod
     def of(cls, work: Work) -> "Fingerprint":
-        family = next((each.name.family for each in (*work.authors[:1], *work.editors[:1])), "")
+        family = next(
+            (signature.name.family for signature in (*work.authors[:1], *work.editors[:1])), ""
+        )
         return cls(work.title, family, work.year, tuple(work.identifiers))
 
 
@@ -96,7 +98,7 @@ class Change(Frozen, frozen=True):
     changed: int
     lost: int
     was: str = ""  # Its earlier name, if it has been renamed.
-    unused_columns: tuple[str, ...] = ()  # Of a table. Only exports have what they hold.
+    unused_columns: tuple[str, ...] = ()  # A table's columns whose values only exports show.
 
     def __str__(self) -> str:
         name = f"{self.source} (was {self.was})" if self.was else self.source

@@ -10,7 +10,10 @@ VOLUME_TITLE = re.compile(r"\b(?:19|20)\d\d\b|Proceedings|.{60}")
 
 
 def short_venue(work: Work) -> str:
-    """dblp's BibTeX has a volume's long title where its XML and its RDF have "KDD"."""
+    """Gives a work's venue, with a dblp conference's long title replaced by its acronym.
+
+    dblp's BibTeX has a volume's long title where its XML and its RDF have "KDD".
+    """
     if not (work.dblp.startswith("conf/") and VOLUME_TITLE.search(work.venue)):
         return work.venue
     return _acronym(work.venue, work.dblp.split("/")[1])
@@ -18,8 +21,9 @@ def short_venue(work: Work) -> str:
 
 @lru_cache(maxsize=1024)
 def _acronym(title: str, key: str) -> str:
+    """Gives a conference's acronym and track, from a volume's title and dblp's key ("kdd")."""
     name = parse_venue(title)
     spelled = next((word for word in re.findall(r"[^\W\d]+", title) if word.lower() == key), "")
-    own = name.acronym if name.host or not spelled else spelled
+    acronym = name.acronym if name.host or not spelled else spelled
     track = name.track if name.track.lower() in title.lower() else ""
-    return f"{own or spelled or key.upper()} {track}".rstrip()
+    return f"{acronym or spelled or key.upper()} {track}".rstrip()

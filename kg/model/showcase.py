@@ -36,7 +36,11 @@ class Showcase(NamedTuple):
 
     @classmethod
     def of(cls, work: Work) -> "Showcase":
-        fields = {key[7:]: value for key, value in work.extra if key.startswith("bibtex:")}
+        fields = {
+            key.removeprefix("bibtex:"): value
+            for key, value in work.extra
+            if key.startswith("bibtex:")
+        }
 
         def text(name: str) -> str:
             return without_secrets(clean_text(from_latex(fields.get(name, ""))))
@@ -52,6 +56,7 @@ class Showcase(NamedTuple):
 
 
 def _link(label: str, written: str) -> Link | None:
+    """Gives the link in a BibTeX field: a web address, a safe path within the site, or None."""
     text = re.sub(r"\\url|[{}]|\\(?=[_%&#~])", "", written).strip()
     if label == "arXiv" and (id := ARXIV_ID.search(text)):
         return Link(label, f"https://arxiv.org/abs/{id[0]}")

@@ -175,6 +175,7 @@ class Work(Frozen, frozen=True):
 
     @property
     def label(self) -> str:
+        """The title, or else a description such as "Untitled report in …"."""
         if self.title:
             return self.title
         is_review = ("bibtex:@", "review") in self.extra
@@ -222,5 +223,5 @@ class Work(Frozen, frozen=True):
 
 
 def newest_first(work: Work) -> tuple[int, int]:
-    """A key to sort by. What has no year, or no month, comes after what has one."""
+    """Gives a sort key for the newest work first. A missing year or month sorts last."""
     return -(work.year or 0), -(work.month or 0)

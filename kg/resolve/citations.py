@@ -8,6 +8,7 @@ from kg.model import Genre, Work
 
 
 def cited_as(work: Work) -> list[str]:
+    """Gives the keys by which a reference finds this work: its identifiers, place and title."""
     if not work.authors or work.genre is Genre.PREPRINT:  # Its title is the published version's.
         return work.identifiers
     family, page = name_words(work.authors[0].name)[-1], re.match(r"\D?(\d*)", work.pages)
@@ -16,4 +17,5 @@ def cited_as(work: Work) -> list[str]:
 
 
 def citing(work: Work) -> list[str]:
-    return [*work.references, *(key for each in work.reference_list for key in each.keys)]
+    """Gives the keys of all the works that this work cites."""
+    return [*work.references, *(key for reference in work.reference_list for key in reference.keys)]

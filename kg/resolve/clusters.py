@@ -27,6 +27,8 @@ class Doubts(dict[tuple[int, int], tuple[float, str]]):
 
 
 class Resolved(NamedTuple):
+    """An entity with its path and the mentions that it was made from."""
+
     path: str
     members: Sequence[Mention]
     entity: Entity | None  # None if the path is that of an entity of another kind.
@@ -34,7 +36,7 @@ class Resolved(NamedTuple):
 
 class Resolution(NamedTuple):
     entities: list[Resolved]
-    lapsed: Sequence[Decision] = ()  # They no longer find a side.
+    lapsed: Sequence[Decision] = ()  # The decisions that no longer apply.
 
 
 class DisjointSets:
@@ -69,9 +71,9 @@ def connected(keys: Iterable[Iterable[Hashable]]) -> list[list[int]]:
     """Groups the positions in `keys`, so that no two groups share a key."""
     sets = DisjointSets(0)
     first: dict[Hashable, int] = {}
-    for its_keys in keys:
+    for item_keys in keys:
         position = sets.add()
-        for key in its_keys:
+        for key in item_keys:
             if (earlier := first.setdefault(key, position)) != position:
                 sets.join(earlier, position)
     first.clear()

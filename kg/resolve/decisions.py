@@ -37,6 +37,7 @@ class Clustering(Generic[M]):
         raise NotImplementedError
 
     def sides(self, decision: Decision) -> Sides:
+        """Gives the members that each term of a decision means, or none if the term is gone."""
         raise NotImplementedError
 
     def joining(self, decision: Decision, sides: Sides) -> Sides:
@@ -54,18 +55,24 @@ class Clustering(Generic[M]):
         return False
 
     def new_names(self) -> list[str]:
+        """Gives the names that the user's fixes have set."""
         return [value for fix in self.fixes for label, value in fix.fields if label == "name"]
 
     def fit(self, member: int, other: int) -> float:
-        """Tells how well a member that a split does not name goes with one that it names."""
+        """Scores how well a member that a split does not name goes with one that it names."""
         return fuzz.ratio(text_key(self.name(member)), text_key(self.name(other)))
 
     def apply(self, group: Iterable[Mention]) -> list[Decision]:
-        """Applies the group's decisions in the file's order, fixes last. Gives the lapsed ones."""
+        """Applies the group's decisions in the file's order, fixes last.
+
+        Gives the lapsed ones: those that lack a side, or that a later decision has undone.
+        """
         lapsed, applied = [], []
         decisions = [mention for mention in group if isinstance(mention, Decision)]
         self.fixes = sorted((d for d in decisions if d.action == "fix"), key=lambda fix: fix.line)
-        for decision in sorted(decisions, key=lambda each: (each.action == "fix", each.line)):
+        for decision in sorted(
+            decisions, key=lambda pending: (pending.action == "fix", pending.line)
+        ):
             sides = [side for side in self.sides(decision) if side]
             if decision.action == "split":
                 self._split(sides)
@@ -73,7 +80,7 @@ class Clustering(Generic[M]):
                 self._confirmed += (p for two in combinations(sides, 2) for p in product(*two))
                 self._merge(sides := [side for side in self.joining(decision, sides) if side])
             else:
-                for cluster in (each for side in sides for each in self.fixed(side)):
+                for cluster in (fixed for side in sides for fixed in self.fixed(side)):
                     cluster.fixes.update(decision.fields)
             if len(sides) < len(decision.terms) and not self.is_absorbed(decision, sides):
                 lapsed.append(decision)
@@ -86,6 +93,7 @@ class Clustering(Generic[M]):
         return lapsed
 
     def _clusters_of(self, members: Iterable[int]) -> list[Cluster]:
+        """Gives the clusters that hold the members, each once."""
         return list({id(self._cluster_of[m]): self._cluster_of[m] for m in members}.values())
 
     def main_member(self, side: list[int]) -> int:
@@ -94,7 +102,10 @@ class Clustering(Generic[M]):
         return max(side, key=lambda member: counts[id(self._cluster_of[member])])
 
     def clusters(self) -> list[Cluster]:
-        return list({id(each): each for _, each in sorted(self._cluster_of.items())}.values())
+        """Gives the current clusters, in the order of their first members."""
+        return list(
+            {id(cluster): cluster for _, cluster in sorted(self._cluster_of.items())}.values()
+        )
 
     def open_pairs(
         self, pairs: Iterable[tuple[int, int]]
@@ -119,8 +130,11 @@ class Clustering(Generic[M]):
         return [list(reasons.values()) for reasons in near]
 
     def _split(self, sides: Sides) -> None:
+        """Puts each side in its own cluster. Other members follow the named one they fit best."""
         # A member that two terms name goes with the term that names fewer.
-        ranked = sorted(enumerate(sides), key=lambda each: (-len(each[1]), -each[0]))
+        ranked = sorted(
+            enumerate(sides), key=lambda numbered_side: (-len(numbered_side[1]), -numbered_side[0])
+        )
         side_of = {member: number for number, side in ranked for member in side}
         for cluster in self._clusters_of(side_of):
             named = sorted((m for m in cluster.members if m in side_of), key=side_of.__getitem__)
@@ -130,10 +144,13 @@ class Clustering(Generic[M]):
                 parts[side_of[max(fits, key=fits.__getitem__)]].append(member)
             for part in list(parts.values())[1:]:
                 self._gather(part)
-        own = ([m for m in side if side_of[m] == number] for number, side in enumerate(sides))
-        self._kept_apart += combinations(map(self.main_member, filter(None, own)), 2)
+        kept_sides = (
+            [m for m in side if side_of[m] == number] for number, side in enumerate(sides)
+        )
+        self._kept_apart += combinations(map(self.main_member, filter(None, kept_sides)), 2)
 
     def _merge(self, sides: Sides) -> None:
+        """Gathers all the sides in one cluster, with the user's decision as the reason."""
         members = sorted({member for side in sides for member in side})
         if len(sides) > 1 and members != sorted(self._cluster_of[members[0]].members):
             first, *others = (self.name(side[0]) for side in sides)
@@ -143,7 +160,10 @@ class Clustering(Generic[M]):
             merged.merges, merged.named_first = [*merged.merges, *reasons], leading
 
     def _gather(self, members: list[int]) -> Cluster:
-        """Makes a new cluster. A reason stays only where both of its ends are."""
+        """Moves the members into a new cluster, and gives it.
+
+        The reason for an earlier merge is kept only in a cluster that has both of its ends.
+        """
         new, moved = Cluster(members, is_decided=True), set(members)
         for old in self._clusters_of(members):
             going = {self.name(m) for m in old.members if m in moved}
@@ -155,11 +175,12 @@ class Clustering(Generic[M]):
         return new
 
     def _mark_open_merges(self) -> None:
+        """Marks the merges of two different names that the user has neither made nor confirmed."""
         confirmed = {
             (id(self._cluster_of[one]), frozenset((self.name(one), self.name(other))))
             for one, other in self._confirmed
         }
-        for cluster in (each for each in self.clusters() if each.merges):
+        for cluster in (cluster for cluster in self.clusters() if cluster.merges):
             names = set(map(self.name, cluster.members))
             for at, reason in enumerate(cluster.merges):
                 ends = frozenset((reason.left, reason.right))

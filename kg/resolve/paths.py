@@ -20,6 +20,7 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def from_dblp(area: str, key: str) -> str:
+    """Gives the path for one of dblp's keys in an area such as "rec", with its dots escaped."""
     return f"{area}/{key}".replace(".", "~2E")
 
 
@@ -30,16 +31,19 @@ def slug(text: str, *identity: object) -> str:
 
 
 def _readable(text: str) -> list[str]:
+    """Gives the first few ASCII words of a text, for a slug."""
     return [word[:20] for word in words(text) if word.isascii()][:SLUG_WORDS]
 
 
 def slug_words(path: str) -> list[str]:
+    """Gives the readable words of a path that `slug` made, or none for any other path."""
     match = re.fullmatch(r"\w+/(?:title|name|ambiguous)/([a-z0-9-]+)-[0-9a-f]{10}", path)
     return match[1].split("-") if match else []
 
 
 def is_slug_of(path: str, names: Sequence[str]) -> bool:
-    return bool(own := slug_words(path)) and own in map(_readable, names)
+    """Tells whether a path's readable words are those of one of the names."""
+    return bool(path_words := slug_words(path)) and path_words in map(_readable, names)
 
 
 def first_uncontested(options: Sequence[Sequence[str]]) -> list[str]:

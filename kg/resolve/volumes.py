@@ -32,6 +32,7 @@ def mentions(publication: Publication) -> Iterator[VolumeMention]:
 
 
 def _description(container: Container) -> str:
+    """Gives a key of a volume's title, year and number, or "" if it has no title."""
     title = text_key(container.title)
     return title and f"{title} {container.year} {container.number}"
 
@@ -54,6 +55,7 @@ def _edition(container: Container) -> str:
 
 
 def keys(mention: VolumeMention) -> list[str]:
+    """Gives a volume's blocking keys: its dblp key, its described path and its edition."""
     container = mention.container
     path = described_path(container) if container.title or not container.dblp else ""
     options = container.dblp, path, _edition(container)
@@ -61,12 +63,15 @@ def keys(mention: VolumeMention) -> list[str]:
 
 
 def _usual_forms(ranked: list[VolumeMention]) -> dict[Container, Container]:
-    """Maps the ways to write one year's proceedings to the first. A number in a series may lack."""
+    """Maps each way to write one year's proceedings to the most used one.
+
+    A form without a number in a series goes with the numbered one, if there is only one number.
+    """
     editions: dict[str, dict[str, Container]] = defaultdict(dict)
-    for container in (each.container for each in ranked):
+    for container in (mention.container for mention in ranked):
         editions[_edition(container)].setdefault(container.number, container)
     usual = {}
-    for container in (each.container for each in ranked if _edition(each.container)):
+    for container in (mention.container for mention in ranked if _edition(mention.container)):
         by_number = editions[_edition(container)]
         numbers = by_number.keys() - {""}
         usual[container] = by_number[min(numbers) if len(numbers) == 1 else container.number]
@@ -74,19 +79,20 @@ def _usual_forms(ranked: list[VolumeMention]) -> dict[Container, Container]:
 
 
 def resolve(group: list[VolumeMention], counts: list[int], _: bool) -> Resolution:
+    """Groups mentions into volumes: by dblp key where exactly one fits, else by description."""
     uses = dict(zip(group, counts, strict=True))
-    keyed: dict[str, set[str]] = defaultdict(set)
+    dblp_keys: dict[str, set[str]] = defaultdict(set)
     for mention in uses:
         if mention.container.dblp and _description(mention.container):
-            keyed[_description(mention.container)].add(mention.container.dblp)
+            dblp_keys[_description(mention.container)].add(mention.container.dblp)
     groups: dict[str, list[VolumeMention]] = defaultdict(list)
     ranked = sorted(uses, key=lambda mention: (-uses[mention], repr(mention)))
     usual = _usual_forms(ranked)
     for mention in ranked:
         container = mention.container
-        if not keyed[_description(container)]:
+        if not dblp_keys[_description(container)]:
             container = usual.get(container, container)
-        options = {container.dblp} if container.dblp else keyed[_description(container)]
+        options = {container.dblp} if container.dblp else dblp_keys[_description(container)]
         if len(options) == 1:
             (key,) = options
             path = paths.from_dblp("rec" if VOLUME_KEY.fullmatch(key) else "rec/volume", key)
@@ -97,6 +103,7 @@ def resolve(group: list[VolumeMention], counts: list[int], _: bool) -> Resolutio
 
 
 def _volume(path: str, members: list[VolumeMention]) -> Resolved:
+    """Makes the volume of some mentions, unless a publication already describes that volume."""
     if described := min((m.described_by for m in members if m.described_by), default=""):
         return Resolved(described, members, None)
     container = fuse_containers([mention.container for mention in members])

@@ -11,7 +11,10 @@ from kg.resolve.people.rules import FITTING
 
 
 def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: bool) -> Resolution:
-    mentions = sorted((each for each in group if not isinstance(each, Decision)), key=sort_key)
+    """Clusters a group of signatures, applies the user's decisions, and makes the people."""
+    mentions = sorted(
+        (mention for mention in group if not isinstance(mention, Decision)), key=sort_key
+    )
     cleaned = without_misplaced_orcids(mentions)
     matcher = Matcher(cleaned, identifiers_only)
     clustering = SignatureClustering(cleaned, matcher.cluster(), matcher.candidates)
@@ -26,14 +29,14 @@ def resolve(group: list[AnyMention | Decision], _: list[int], identifiers_only: 
         for cluster in clusters
     ]
     paths = choose_paths(people)
-    for person in (each for each in people if each.is_vague):
+    for person in (fused for fused in people if fused.is_vague):
         first = min(person.cluster.members)
         for candidate in matcher.candidates[first]:
             matcher.doubts.add(first, candidate, FITTING.sentence, 0)
     vague = {path for path, person in zip(paths, people, strict=True) if person.is_vague}
     resolved = []
-    near = clustering.reasons(matcher.doubts, paths)
-    for path, person, doubts in zip(paths, people, near, strict=True):
+    doubts_by_person = clustering.reasons(matcher.doubts, paths)
+    for path, person, doubts in zip(paths, people, doubts_by_person, strict=True):
         entity = person.entity(path, [doubt for doubt in doubts if doubt.right not in vague])
         resolved.append(Resolved(path, [mentions[at] for at in person.cluster.members], entity))
     return Resolution(resolved, lapsed)

@@ -24,13 +24,18 @@ from kg.resolve.people.weighing import join_likely
 # With this many given names beside one initial and a common family name, a given name of one
 # syllable has namesakes too.
 CROWDED, ONE_SYLLABLE = 5, 4
-MAX_DOUBTS, SLIGHT_DOUBT = 10, 0.15
+MAX_DOUBTS = 10  # For one person, on the grounds of a fitting name alone.
+SLIGHT_DOUBT = 0.15  # The likelihood that all those doubts share.
 SHARED_FAMILIES = {*COMMON_FAMILIES, *FREQUENT_FAMILIES}
 People = list[PersonCluster]
 
 
 class Matcher:
-    """`cluster` also notes `doubts` between members, and the `candidates` of ambiguous ones."""
+    """Clusters the signatures of one group.
+
+    Calling `cluster` also fills in `doubts`, and the `candidates` whom each ambiguous signature
+    could mean.
+    """
 
     def __init__(self, mentions: Sequence[AnyMention], identifiers_only: bool) -> None:
         self.doubts = Doubts()
@@ -40,6 +45,7 @@ class Matcher:
         self._mentions, self._identifiers_only = mentions, identifiers_only
 
     def cluster(self) -> list[Cluster]:
+        """Gives a cluster for each person, and one for each name that could be several people's."""
         if len(self._mentions) == 1:
             return [Cluster([0])]
         self._by_blocks()
@@ -47,9 +53,14 @@ class Matcher:
             self._by_weight()
         for name, people in self._ambiguous.items():
             self.candidates |= {at: [person.members[0] for person in people] for at in name.members}
-        return [each.cluster for each in (*self._people, *self._ambiguous) if each.current is each]
+        return [
+            person.cluster
+            for person in (*self._people, *self._ambiguous)
+            if person.current is person
+        ]
 
     def _by_blocks(self) -> None:
+        """Makes people from identifiers, then assigns the other signatures by their names."""
         known: dict[str, People] = defaultdict(list)
         unknown: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._people = self._join_across_schemes(by_identifiers(self._mentions))
@@ -67,11 +78,22 @@ class Matcher:
                     known[shorter].append(person)
 
     def _by_weight(self) -> None:
+        """Joins the people whom the evidence shows to be one, then retries names that were
+        ambiguous.
+        """
         join_likely(self._people, self.doubts)
         # A name is no longer ambiguous once the people whom it could mean have become one.
-        clear = [n for n, its in self._ambiguous.items() if len({p.current for p in its}) == 1]
+        clear = [
+            name
+            for name, candidates in self._ambiguous.items()
+            if len({p.current for p in candidates}) == 1
+        ]
         if clear:
-            self._ambiguous = {n: its for n, its in self._ambiguous.items() if n not in clear}
+            self._ambiguous = {
+                name: candidates
+                for name, candidates in self._ambiguous.items()
+                if name not in clear
+            }
             self._people = [person for person in self._people if person.current is person] + clear
             join_likely(self._people, self.doubts)
 
@@ -81,17 +103,23 @@ class Matcher:
         without_orcid: dict[str, People] = defaultdict(list)
         for cluster in clusters:
             person = PersonCluster(cluster, self._mentions)
-            has = {f for f in rules.BY_IDENTIFIER if identifiers_in(cluster, f, self._mentions)}
-            if "pid" in has or "dblp_name" in has:
+            schemes = {
+                scheme
+                for scheme in rules.BY_IDENTIFIER
+                if identifiers_in(cluster, scheme, self._mentions)
+            }
+            if "pid" in schemes or "dblp_name" in schemes:
                 kept.append(person)
-                for name in () if "orcid" in has else person.names:
+                for name in () if "orcid" in schemes else person.names:
                     without_orcid[name].append(person)
             else:
                 by_orcid.append(person)
         taken: People = []
         for person in by_orcid:
             equal = without_orcid[spelling(person.name)]
-            best = person.best_match((each for each in equal if each not in taken), RARE_COAUTHOR)
+            best = person.best_match(
+                (namesake for namesake in equal if namesake not in taken), RARE_COAUTHOR
+            )
             if best and not self._identifiers_only:
                 best.absorb(person, rules.NAME_AND_COAUTHORS)
                 taken.append(best)
@@ -104,7 +132,12 @@ class Matcher:
         return signatures(self._mentions[at])[0].name
 
     def _by_name(self, known: People, spellings: list[list[int]]) -> None:
-        names = [self._name(members[0]) for members in spellings] + [each.name for each in known]
+        """Assigns the signatures of one block, spelling by spelling, and adds new people to
+        `known`.
+        """
+        names = [self._name(members[0]) for members in spellings] + [
+            person.name for person in known
+        ]
         is_crowded = len({given_words(name)[:1] for name in names}) >= CROWDED
         # Fuller spellings go first, so that initials only ever join people, and never bridge two.
         spellings.sort(key=lambda members: fullness(self._name(members[0]))[:2], reverse=True)
@@ -129,26 +162,28 @@ class Matcher:
         if not fitting and not has_namesakes:
             self._add_people(self._as_one_person(members), known, [])
             return
-        left = sorted(self._by_coauthors(members), key=lambda part: -len(part.members))
+        unassigned = sorted(self._by_coauthors(members), key=lambda part: -len(part.members))
         chosen: People = []
         # The sure matches go first, since they add to the evidence for the others.
         for enough in (RARE_COAUTHOR, COMMON_COAUTHOR + VENUE if is_common else VENUE):
-            for part in left.copy():
+            for part in unassigned.copy():
                 if best := part.best_match(fitting, enough):
                     best.absorb(part, rules.FITTING_WITH_CLUES)
                     chosen += [best] if best not in chosen else []
-                    left.remove(part)
+                    unassigned.remove(part)
         # What holds for some signatures of a rare name holds for the rest.
-        only = (equal or chosen) if not is_short else chosen if len(fitting) == 1 else []
-        if len(only) == 1 and not has_namesakes:
-            for part in [part for part in left if only[0].shares_no_paper_with(part)]:
-                only[0].absorb(part, rules.SAME_NAME)
-                left.remove(part)
-        rest = sorted(at for part in left for at in part.members)
+        bearers = equal or chosen
+        if is_short:
+            bearers = chosen if len(fitting) == 1 else []
+        if len(bearers) == 1 and not has_namesakes:
+            for part in [part for part in unassigned if bearers[0].shares_no_paper_with(part)]:
+                bearers[0].absorb(part, rules.SAME_NAME)
+                unassigned.remove(part)
+        rest = sorted(at for part in unassigned for at in part.members)
         if rest and len(fitting if is_short else equal) > 1:
             self._ambiguous[PersonCluster(Cluster(rest), self._mentions)] = fitting
         elif rest:
-            people = _joined_on_any_clue(left) if has_namesakes else self._as_one_person(rest)
+            people = _joined_on_any_clue(unassigned) if has_namesakes else self._as_one_person(rest)
             self._add_people(people, known, fitting)
 
     def _as_one_person(self, members: list[int]) -> People:
@@ -165,16 +200,21 @@ class Matcher:
         return [PersonCluster(Cluster(layer), self._mentions) for layer in layers.values()]
 
     def _by_coauthors(self, members: list[int]) -> People:
-        """Parts the signatures of one spelling into those that rare co-authors connect."""
+        """Splits the signatures of one spelling into groups that rare co-authors connect."""
         if len(members) == 1:
             return [PersonCluster(Cluster(members), self._mentions)]
         mentions = [m for at in members if isinstance(m := self._mentions[at], PersonMention)]
-        clues = [[c for c, weight in clues_in([m]) if weight == RARE_COAUTHOR] for m in mentions]
+        clues = [
+            [clue for clue, weight in clues_in([m]) if weight == RARE_COAUTHOR] for m in mentions
+        ]
         return [
-            p for its in connected(clues) for p in self._as_one_person([members[i] for i in its])
+            person
+            for group in connected(clues)
+            for person in self._as_one_person([members[i] for i in group])
         ]
 
     def _add_people(self, people: People, known: People, similar: People) -> None:
+        """Adds new people, each with doubts about the largest of them and the `similar` ones."""
         largest = sorted(people, key=lambda person: -len(person.members))
         for at, person in enumerate(largest):
             self._people.append(person)

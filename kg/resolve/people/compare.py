@@ -16,9 +16,11 @@ from kg.resolve.rules import Rule
 
 Clue = tuple[object, int]  # A co-author, an institution or a venue, and the weight of sharing it.
 RARE_COAUTHOR, INSTITUTION, COMMON_COAUTHOR, VENUE = 4, 3, 2, 1
+RULE_CHANCE = 0.98  # The likelihood given to a merge that a rule made without weighing.
 
 
 def clues_in(mentions: Iterable[PersonMention]) -> list[Clue]:
+    """Gives the venues, institutions and co-authors of the mentions, each with its weight."""
     clues: list[Clue] = []
     for mention in mentions:
         if mention.venue_checksum:
@@ -32,6 +34,7 @@ def clues_in(mentions: Iterable[PersonMention]) -> list[Clue]:
 
 @lru_cache(maxsize=1 << 17)
 def _coauthor_clues(coauthor: str) -> list[Clue]:
+    """Gives the clues of one co-author. An initial with a common family name weighs less."""
     family, _, given = coauthor.partition(" ")
     initialled = f"{family} {given[:1]}"
     if family not in COMMON_FAMILIES:
@@ -40,11 +43,14 @@ def _coauthor_clues(coauthor: str) -> list[Clue]:
     return [(initialled, COMMON_COAUTHOR), *in_full]
 
 
-def _may_be_one(one: str, other: str) -> bool:
+def _given_names_fit(one: str, other: str) -> bool:
+    """Tells whether one given name begins the other, or is a misspelling of it."""
     return one.startswith(other) or other.startswith(one) or is_misspelling(one, other)
 
 
 class PersonCluster:
+    """The signatures taken to be one person's so far, with their names, papers and clues."""
+
     def __init__(self, cluster: Cluster, mentions: Sequence[AnyMention]) -> None:
         signed = [signature for at in cluster.members for signature in signatures(mentions[at])]
         self.cluster, self.members = cluster, cluster.members
@@ -80,9 +86,13 @@ class PersonCluster:
         )
 
     def keys(self) -> set[str]:
-        """Gives the keys by which it meets people with like names."""
-        own = {key for name in self.names.values() for key in (*blocks(name), *name_keys(name))}
-        return own.union(*(coauthor_keys(m.signature.name, m.coauthors) for m in self._mentions))
+        """Gives the blocking keys that it shares with people of similar names."""
+        keys_of_names = {
+            key for name in self.names.values() for key in (*blocks(name), *name_keys(name))
+        }
+        return keys_of_names.union(
+            *(coauthor_keys(m.signature.name, m.coauthors) for m in self._mentions)
+        )
 
     @property
     def clues(self) -> Counter[Clue]:
@@ -91,7 +101,9 @@ class PersonCluster:
         return self._clues
 
     def evidence(self, other: "PersonCluster") -> float:
-        """Adds up the shared clues. One that the other has often counts up to twice."""
+        """Adds up the weights of the shared clues. One that the other often has counts up to
+        double.
+        """
         shared = self.clues.keys() & other.clues.keys()
         return fsum(clue[1] * (2 - 1 / other.clues[clue]) for clue in shared)
 
@@ -102,10 +114,11 @@ class PersonCluster:
         return fsum(
             clue[1] * (2 - 1 / other.clues[clue])
             for clue in shared
-            if not any(_may_be_one(a, b) for a in ours[clue[0]] for b in theirs[clue[0]])
+            if not any(_given_names_fit(a, b) for a in ours[clue[0]] for b in theirs[clue[0]])
         )
 
     def _given_names(self) -> dict[object, set[str]]:
+        """Gives the co-authors' given names, by their family name and initial."""
         names: dict[object, set[str]] = defaultdict(set)
         for family, _, given in (c.partition(" ") for m in self._mentions for c in m.coauthors):
             names[f"{family} {given[:1]}"].add(given)
@@ -121,7 +134,7 @@ class PersonCluster:
         if self.is_identified:  # Its spellings are known to be one person's, even if they clash.
             return could_be_same(self.name, name)
         # It must fit each spelling, or "Y. X. Wang" would gather every Yan, Yi and Yu.
-        return all(could_be_same(own, name) for own in self.names.values())
+        return all(could_be_same(known_name, name) for known_name in self.names.values())
 
     def shares_no_paper_with(self, other: "PersonCluster") -> bool:
         return self._papers.isdisjoint(other._papers)
@@ -134,7 +147,10 @@ class PersonCluster:
         top = max(scores, default=0)
         return candidates[scores.index(top)] if top >= enough and scores.count(top) == 1 else None
 
-    def absorb(self, other: "PersonCluster", rule: Rule, chance: float = 0.98) -> None:
+    def absorb(self, other: "PersonCluster", rule: Rule, chance: float = RULE_CHANCE) -> None:
+        """Takes over the other cluster's signatures, and notes the rule as the reason for the
+        merge.
+        """
         self.members += other.members
         self.cluster.merges += other.cluster.merges
         other._absorbed_by = self

@@ -14,6 +14,7 @@ from kg.resolve.people.mentions import AnyMention, identifier_in, identifiers, n
 
 
 def is_spelled(signature: Signature, name: Name) -> bool:
+    """Tells whether any record of the paper spells the signature as this name."""
     return spelling(name) in map(spelling, (signature.name, *signature.variants))
 
 
@@ -23,6 +24,8 @@ def is_telling(signature: Signature) -> bool:
 
 
 class SignatureClustering(Clustering[AnyMention]):
+    """Clusters of signatures, to which the user's decisions about people are applied."""
+
     def __init__(
         self,
         mentions: Sequence[AnyMention],
@@ -53,30 +56,42 @@ class SignatureClustering(Clustering[AnyMention]):
         return [self._side(term, subjects.get(term)) for term in decision.terms]
 
     def _side(self, term: str, subjects: Sequence[Subject] | None) -> list[int]:
-        """A term such as "pid:1/2 = Ana Lund" means its identifier while some source has that."""
+        """Gives the signatures that one term of a decision means.
+
+        A term such as "pid:1/2 = Ana Lund" means its identifier while some source has that
+        identifier. Otherwise it means the signatures that its subjects describe.
+        """
         goes_by_identifier = subjects is None or " = " in term
         identified = self._identified(identifier_in(term)) if goes_by_identifier else []
         return identified or [at for subject in subjects or () for at in self._signed(subject)]
 
     def _identified(self, identifier: str) -> list[int]:
-        has = (any(identifier in identifiers(s) for s in signatures(m)) for m in self.mentions)
-        return [at for at, is_meant in enumerate(has) if is_meant]
+        """Gives the positions of the mentions that carry an identifier, such as "pid:1/2"."""
+        has_identifier = (
+            any(identifier in identifiers(s) for s in signatures(m)) for m in self.mentions
+        )
+        return [at for at, is_meant in enumerate(has_identifier) if is_meant]
 
     def _signed(self, subject: Subject) -> list[int]:
+        """Gives the one signature that a subject means on its paper, even if respelled, or none."""
         name, on_paper = name_in(subject), self._on_paper.get(subject.path, [])
         if spelled := [at for at in on_paper if is_spelled(self._signature(at), name)]:
             return spelled[subject.occurrence - 1 : subject.occurrence]
         respelled = [at for at in on_paper if could_be_same(self._signature(at).name, name)]
         if not respelled:
-            new = list(filter(None, map(parse_name, self.new_names())))
-            respelled = [at for at in on_paper if self._signature(at).name in new]
+            fixed_names = list(filter(None, map(parse_name, self.new_names())))
+            respelled = [at for at in on_paper if self._signature(at).name in fixed_names]
         return respelled if len(respelled) == subject.occurrence == 1 else []
 
     def fixed(self, side: list[int]) -> list[Cluster]:
         return [self._cluster_of[self.main_member(side)]]
 
     def joining(self, decision: Decision, sides: Sides) -> Sides:
-        """Joins no two people whom dblp tells apart, unless the user saw that it does."""
+        """Gives the signatures that each side brings into a merge.
+
+        Two people whom dblp tells apart are not joined, unless the decision names dblp's
+        identifiers and so shows that the user knew.
+        """
         named = [
             *decision.terms,
             *(subject.name.partition(", ")[0] for subject in decision.all_subjects),
@@ -84,14 +99,12 @@ class SignatureClustering(Clustering[AnyMention]):
         seen = {identifier_in(text) or dblp_number(text) for text in named}
         parts: Sides = []
         known: set[str] = set()
-        for side in sorted(
-            sides,
-            key=lambda s: (
-                not self._dblp_ids(s) & seen,
-                s[0] in self._vague,
-                not self._is_telling(s),
-            ),
-        ):
+
+        def surest_first(side: list[int]) -> tuple[bool, bool, bool]:
+            is_named_by_id = bool(self._dblp_ids(side) & seen)
+            return not is_named_by_id, side[0] in self._vague, not self._is_telling(side)
+
+        for side in sorted(sides, key=surest_first):
             main = self.main_member(side)
             is_vague = main in self._vague and not self._cluster_of[main].is_decided
             is_whole = not is_vague and (self._is_telling(side) or not parts)
@@ -109,6 +122,7 @@ class SignatureClustering(Clustering[AnyMention]):
         return any(is_telling(self._signature(member)) for member in side)
 
     def _dblp_ids(self, members: list[int]) -> set[str]:
+        """Gives the pids and namesake numbers by which dblp identifies these members."""
         signed = [
             signature for member in members for signature in signatures(self.mentions[member])
         ]
@@ -117,11 +131,11 @@ class SignatureClustering(Clustering[AnyMention]):
         }
 
     def _with_coauthors(self, side: list[int]) -> list[int]:
-        """Adds the later signatures with initials that rare co-authors tie to the side's."""
+        """Gives the side, plus the abbreviated signatures that rare co-authors tie to it."""
         near = (member for cluster in self._clusters_of(side) for member in cluster.members)
         members = [*side, *(m for m in near if m not in side and not self._is_telling([m]))]
         papers = (
             [m] if isinstance(m := self.mentions[at], PersonMention) else [] for at in members
         )
         clues = [[clue for clue, weight in clues_in(m) if weight == RARE_COAUTHOR] for m in papers]
-        return [members[at] for its in connected(clues) if its[0] < len(side) for at in its]
+        return [members[at] for group in connected(clues) if group[0] < len(side) for at in group]

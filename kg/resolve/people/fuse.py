@@ -27,6 +27,7 @@ class Fused:
         self.primary = self.profiles[0].names[0] if self.profiles else _primary(self.signatures)
 
     def possible_paths(self) -> list[str]:
+        """Lists the paths that the person could have, the best first: by pid, ORCID, then name."""
         name, numbered = self.primary.name, self.primary.dblp_name
         if self.is_vague:
             return ["pid/ambiguous/" + paths.slug(str(name), spelling(name))]
@@ -38,7 +39,7 @@ class Fused:
         return options
 
     def entity(self, path: str, doubts: list[Reason]) -> Person:
-        """For a vague name, the doubts lead to the people whom it could mean."""
+        """Gives the person at a path. A vague name's doubts become its candidates."""
         fixes, profiles, signed = self.cluster.fixes, self.profiles, set(self.signatures)
         name = parse_name(fixes.get("name", ""), given_first=True) if fixes else None
         spellings = {str(n) for s in signed for n in (s.dblp_name or s.name, *s.variants)}
@@ -55,8 +56,10 @@ class Fused:
             pid=self.pid,
             orcid=self.orcid,
             affiliations=distinct([fixes.get("affiliation", ""), *affiliations]),
-            homepages=distinct(homepages + [url for each in profiles for url in each.homepages]),
-            webpages=distinct(url for each in profiles for url in each.webpages),
+            homepages=distinct(
+                homepages + [url for profile in profiles for url in profile.homepages]
+            ),
+            webpages=distinct(url for profile in profiles for url in profile.webpages),
             wikidata=next((profile.wikidata for profile in profiles if profile.wikidata), ""),
             candidates=tuple(sorted(doubt.right for doubt in doubts)) if self.is_vague else (),
             merges=distinct(self.cluster.merges),
@@ -66,27 +69,35 @@ class Fused:
 
 def _primary(signed: list[Signature]) -> Signature:
     """Picks the name to show: dblp's, else the most used of those that are spelled out."""
-    if len(signed) == 1 or len(forms := {(s.name, s.dblp_name): s for s in signed}) == 1:
+    if (
+        len(signed) == 1
+        or len(forms := {(signature.name, signature.dblp_name): signature for signature in signed})
+        == 1
+    ):
         return signed[0]
     uses = Counter(str(signature.name) for signature in signed)
 
-    def merit(s: Signature) -> tuple[object, ...]:
-        is_spelled_out = any(len(word) > 1 for word in given_words(s.name))
+    def merit(signature: Signature) -> tuple[object, ...]:
+        is_spelled_out = any(len(word) > 1 for word in given_words(signature.name))
         return (
-            bool(s.dblp_name),
-            not s.name.is_group,
+            bool(signature.dblp_name),
+            not signature.name.is_group,
             is_spelled_out,
-            uses[str(s.name)],
-            fullness(s.name),
+            uses[str(signature.name)],
+            fullness(signature.name),
         )
 
     return max(forms.values(), key=merit)
 
 
 def choose_paths(people: list[Fused]) -> list[str]:
-    """Gives each a path. A shared identifier names nobody; a name goes to the most prolific."""
+    """Gives each person a path that no other has.
+
+    An identifier that two people claim is not used in a path. The path of a shared name goes to the
+    person with the most papers.
+    """
     options = [person.possible_paths() for person in people]
-    claims = Counter(path for its in options for path in its)
+    claims = Counter(path for person_paths in options for path in person_paths)
     chosen, taken = [""] * len(people), set[str]()
     for at in sorted(range(len(people)), key=lambda at: -len(people[at].on_papers)):
         free = (p for p in options[at] if claims[p] == 1 or p.startswith("pid/name/"))

@@ -15,9 +15,10 @@ from kg.resolve.people.mentions import AnyMention, as_coauthor, signatures
 
 
 def without_misplaced_orcids(mentions: Sequence[AnyMention]) -> list[AnyMention]:
-    """Publishers put an ORCID on a co-author, or on all. It stays with the name that has it most.
+    """Gives the mentions with each ORCID kept only on the name that has it most often.
 
-    If two names have it equally often, neither keeps it.
+    Publishers sometimes put an ORCID on a co-author, or on all authors. If two people's names have
+    it equally often, neither keeps it.
     """
     by_orcid: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, mention in enumerate(mentions):
@@ -25,25 +26,33 @@ def without_misplaced_orcids(mentions: Sequence[AnyMention]) -> list[AnyMention]
             by_orcid[signature.orcid][as_coauthor(signature.name)].append(at)
     cleaned = list(mentions)
     for by_name in (bearers for bearers in by_orcid.values() if len(bearers) > 1):
-        names = [[mentions[at] for at in its] for its in by_name.values()]
-        for positions, own in zip(by_name.values(), names, strict=True):
-            stronger = (name for name in names if name is not own and _claim(name) >= _claim(own))
-            if any(_are_two_people(own, other) for other in stronger):
+        names = [[mentions[at] for at in group] for group in by_name.values()]
+        for positions, claimant in zip(by_name.values(), names, strict=True):
+            stronger = (
+                name
+                for name in names
+                if name is not claimant and _strength_of_claim(name) >= _strength_of_claim(claimant)
+            )
+            if any(_are_two_people(claimant, other) for other in stronger):
                 for at in positions:
                     if isinstance(m := mentions[at], PersonMention):
                         cleaned[at] = replace(m, signature=replace(m.signature, orcid=""))
     return cleaned
 
 
-def _claim(signed: list[AnyMention]) -> tuple[bool, int]:
-    return any(isinstance(each, Profile) for each in signed), len(signed)
+def _strength_of_claim(signed: list[AnyMention]) -> tuple[bool, int]:
+    """Ranks a name's claim to an ORCID: by having dblp's person record, then by its signatures."""
+    return any(isinstance(mention, Profile) for mention in signed), len(signed)
 
 
 def _are_two_people(ones: list[AnyMention], others: list[AnyMention]) -> bool:
-    """People change their names, but they do not sign a paper under both, or change all of it."""
-    one, other = (signatures(each[0])[0].name for each in (ones, others))
+    """Tells whether two names with the same ORCID belong to different people.
+
+    People change their names, but they do not sign one paper under both, or change every part.
+    """
+    one, other = (signatures(signed_as[0])[0].name for signed_as in (ones, others))
     for signed, name in ((ones, other), (others, one)):
-        papers = (each for each in signed if isinstance(each, PersonMention))
+        papers = (mention for mention in signed if isinstance(mention, PersonMention))
         if any(as_coauthor(name) in paper.coauthors for paper in papers):
             return True
     first, second = name_words(one), name_words(other)
@@ -64,6 +73,7 @@ def by_identifiers(mentions: Sequence[AnyMention]) -> list[Cluster]:
 
 
 def identifiers_in(cluster: Cluster, field: str, mentions: Sequence[AnyMention]) -> set[str]:
+    """Gives the values that a cluster's signatures have in one field, such as "orcid"."""
     signed = (s for at in cluster.members for s in signatures(mentions[at]))
     return {getattr(signature, field) for signature in signed} - {""}
 
@@ -76,16 +86,21 @@ def _join(clusters: list[Cluster], field: str, mentions: Sequence[AnyMention]) -
     def has(cluster: Cluster, field: str) -> bool:
         return bool(identifiers_in(cluster, field, mentions))
 
-    stronger = list(takewhile(lambda each: each != field, rules.BY_IDENTIFIER))
-    if all(sum(has(cluster, each) for cluster in clusters) < 2 for each in stronger):
+    stronger = list(takewhile(lambda other_field: other_field != field, rules.BY_IDENTIFIER))
+    if all(sum(has(cluster, other_field) for cluster in clusters) < 2 for other_field in stronger):
         return [_union(clusters, field, mentions)]
-    kept = [cluster for cluster in clusters if any(has(cluster, each) for each in stronger)]
+    kept = [
+        cluster
+        for cluster in clusters
+        if any(has(cluster, other_field) for other_field in stronger)
+    ]
     free = [cluster for cluster in clusters if not has(cluster, "pid")]
     return [*kept, _union(free, field, mentions)] if field == "orcid" and free else kept
 
 
 def _union(clusters: list[Cluster], field: str, mentions: Sequence[AnyMention]) -> Cluster:
-    names = [str(signatures(mentions[each.members[0]])[0].name) for each in clusters]
+    """Makes one cluster of several, giving their shared identifier as the reason."""
+    names = [str(signatures(mentions[cluster.members[0]])[0].name) for cluster in clusters]
     merges = [merge for cluster in clusters for merge in cluster.merges]
     why = rules.BY_IDENTIFIER[field].sentence
     merges += [Reason(names[0], name, why) for name in dict.fromkeys(names[1:])]

@@ -25,11 +25,14 @@ from kg.model import Name
 from kg.resolve.people import rules
 from kg.resolve.rules import Rule
 
+# The weights of how the first given names compare, and then the middle names.
 SAME_GIVEN, SHORTENED, NICKNAME, SAME_INITIAL, SLIP_IN_GIVEN = 3.0, 2.2, 1.5, 1.0, -0.5
 SAME_MIDDLE, OTHER_MIDDLE = 1.7, -3.5
+# The weights of a typo in the family name, and the letters that make such a name long.
 SLIP_IN_FAMILY, SLIP_IN_LONG_FAMILY, LONG = -3.5, -2.5, 8
+# The weights of dividing a name otherwise than its source did.
 SWAPPED, JOINED, PART_LEFT_OUT = -1.5, -0.3, -2.2
-COMMON, FREQUENT = -4.0, -1.5
+COMMON, FREQUENT = -4.0, -1.5  # The weights of a family name that many people have.
 
 
 class Likeness(NamedTuple):
@@ -48,7 +51,10 @@ class Division(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def readings(name: Name) -> tuple[Division, ...]:
-    """Gives the name as it stands first. An organisation and a single name have no reading."""
+    """Gives the ways to divide a name into given and family names, the written one first.
+
+    An organisation's name and a single name have none.
+    """
     name = as_personal(name)
     *before, last = name_words(name)
     given = tuple(word for word in before if word not in PARTICLES) or tuple(before)
@@ -72,11 +78,15 @@ def readings(name: Name) -> tuple[Division, ...]:
 
 @lru_cache(maxsize=1 << 17)
 def name_keys(name: Name) -> tuple[str, ...]:
-    """Keys for names in other blocks. They are narrow, lest they chain all blocks into one."""
+    """Gives the blocking keys by which a name meets its swapped, misspelled and nickname forms.
+
+    The keys are narrow, so that they do not chain all blocks into one.
+    """
     return tuple(dict.fromkeys(_name_keys(name)))
 
 
 def _name_keys(name: Name) -> Iterator[str]:
+    """Yields the keys of `name_keys` for each way to divide the name, some of them repeatedly."""
     for (first, *_), family, _, rule in readings(name):
         is_common = family in COMMON_FAMILIES
         # "Jean Pierre" would chain all whose given names are those.
@@ -88,8 +98,12 @@ def _name_keys(name: Name) -> Iterator[str]:
         elif rule is rules.SWAPPED and len(first) == 1:
             yield f"{family}_{first}"
         elif rule is None and not is_common:
-            formal = (each for each in FORMAL_NAMES.get(first, ()) if each[0] != first[0])
-            yield from (f"{family}_{each[0]}" for each in formal)
+            formal = (
+                formal_name
+                for formal_name in FORMAL_NAMES.get(first, ())
+                if formal_name[0] != first[0]
+            )
+            yield from (f"{family}_{formal_name[0]}" for formal_name in formal)
             if len(family) >= MIN_LETTERS:
                 yield f"{first[0]}~{consonants(family)}"
 
@@ -100,19 +114,19 @@ def _is_reversible(given: str, family: str) -> bool:
 
 
 def coauthor_keys(name: Name, coauthors: tuple[str, ...]) -> list[str]:
-    """Keys for the slips that `name_keys` misses: the same initials, beside the same co-author."""
-    if not (coauthors and (its := readings(name))):
+    """Gives a key of a name's first letters with a co-author, for typos that `name_keys` misses."""
+    if not (coauthors and (divisions := readings(name))):
         return []
-    (first, *_), family, *_ = its[0]
+    (first, *_), family, *_ = divisions[0]
     if _is_reversible(first, family):
-        own = "".join(sorted((first, family)))
+        name_key = "".join(sorted((first, family)))
     elif family in COMMON_FAMILIES or is_syllabic(first, family):
         return []
     else:
-        cut = (each.family for each in its if each.rule is rules.PART_LEFT_OUT)
-        own = first[0] + next(cut, family)[:2]
-    families = (each.partition(" ")[0] for each in coauthors)
-    return [f"{own}+{min(families, key=COMMON_FAMILIES.__contains__)}"]
+        cut = (division.family for division in divisions if division.rule is rules.PART_LEFT_OUT)
+        name_key = first[0] + next(cut, family)[:2]
+    families = (coauthor.partition(" ")[0] for coauthor in coauthors)
+    return [f"{name_key}+{min(families, key=COMMON_FAMILIES.__contains__)}"]
 
 
 @lru_cache(maxsize=1 << 17)
@@ -123,15 +137,23 @@ def likeness(one: Name, other: Name) -> Likeness | None:
         one.suffix and other.suffix and one.suffix[:2] != other.suffix[:2]
     ):
         return None
-    pairs = [(each, others[0]) for each in ones] + [(ones[0], each) for each in others[1:]]
+    pairs = [(division, others[0]) for division in ones] + [
+        (ones[0], division) for division in others[1:]
+    ]
     fits = could_be_same(as_personal(one), as_personal(other))
     return max(filter(None, (_compare(*pair, fits) for pair in pairs)), default=None)
 
 
 def _compare(one: Division, other: Division, fits: bool) -> Likeness | None:
+    """Weighs two divided names as one person's, or gives None if they are unlike.
+
+    `fits` says that one of the names, as they are written, could abbreviate the other.
+    """
     families = {one.family, other.family}
     is_common = not families.isdisjoint(COMMON_FAMILIES)
-    is_exact = is_common or any(is_syllabic(each.given[0], each.family) for each in (one, other))
+    is_exact = is_common or any(
+        is_syllabic(division.given[0], division.family) for division in (one, other)
+    )
     if not (given := _compare_given(one.given[0], other.given[0], is_exact)):
         return None
     weight = given.weight + one.weight + other.weight
@@ -156,6 +178,10 @@ def _compare(one: Division, other: Division, fits: bool) -> Likeness | None:
 
 
 def _compare_given(one: str, other: str, is_exact: bool) -> Likeness | None:
+    """Weighs two given names as one person's, or gives None if they are unlike.
+
+    `is_exact` is for common and East Asian names, which allow no typo and no shortening.
+    """
     short, long = sorted((one, other), key=len)
     if len(short) == 1:
         return Likeness(SAME_INITIAL, rules.FITTING) if long[0] == short else None

@@ -31,18 +31,20 @@ def mentions(path: str, work: Work) -> Iterator[PersonMention]:
         for block, positions in work.affiliations_by_signer().items()
     }
     for at, signature in enumerate(everyone):
-        around = (*names[max(0, at - reach) : at], *names[at + 1 : at + 1 + reach])
-        own = institutions.get(name_block(signature.name), ()) if institutions else ()
+        coauthors = (*names[max(0, at - reach) : at], *names[at + 1 : at + 1 + reach])
+        affiliated = institutions.get(name_block(signature.name), ()) if institutions else ()
         is_author = at < len(work.authors)
-        yield PersonMention(signature, path, at, is_author, venue, around, own)
+        yield PersonMention(signature, path, at, is_author, venue, coauthors, affiliated)
 
 
 @lru_cache(maxsize=1 << 17)
 def as_coauthor(name: Name) -> str:
+    """Gives a name as lists of co-authors hold it: folded family name, then first given name."""
     return f"{name_words(name)[-1]} {''.join(given_words(name)[:1])}"
 
 
 def signatures(mention: AnyMention) -> Sequence[Signature]:
+    """Gives a mention's one signature, or a signature for each name in dblp's person record."""
     if isinstance(mention, PersonMention):
         return (mention.signature,)
     return [replace(name, orcid=mention.orcid) for name in mention.names]
@@ -55,20 +57,27 @@ def sort_key(mention: AnyMention) -> tuple[str, int]:
 
 
 def keys(mention: AnyMention | Decision) -> list[str]:
+    """Gives the blocking keys of the names and identifiers in a mention or a decision."""
     if isinstance(mention, Decision):
         names = [name_in(subject) for subject in mention.all_subjects]
-        names += filter(None, (parse_name(v) for field, v in mention.fields if field == "name"))
-        orcids = [f"orcid:{clean_orcid(v)}" for field, v in mention.fields if field == "orcid"]
+        names += filter(
+            None, (parse_name(value) for field, value in mention.fields if field == "name")
+        )
+        orcids = [
+            f"orcid:{clean_orcid(value)}" for field, value in mention.fields if field == "orcid"
+        ]
         ids = filter(None, map(identifier_in, mention.terms))
         return [*ids, *map(name_block, names), *orcids]
     signed = signatures(mention)
-    own = [key for s in signed for key in (*blocks(s.name), *name_keys(s.name), *identifiers(s))]
-    own += (name_block(variant) for s in signed for variant in s.variants)
+    block_keys = [
+        key for s in signed for key in (*blocks(s.name), *name_keys(s.name), *identifiers(s))
+    ]
+    block_keys += (name_block(variant) for s in signed for variant in s.variants)
     # A group would get the same path as a person of its name, so the two are resolved together.
-    own += (name_block(replace(s.name, is_group=False)) for s in signed if s.name.is_group)
+    block_keys += (name_block(replace(s.name, is_group=False)) for s in signed if s.name.is_group)
     if isinstance(mention, PersonMention) and not signed[0].dblp_name:
-        own += coauthor_keys(mention.signature.name, mention.coauthors)
-    return own
+        block_keys += coauthor_keys(mention.signature.name, mention.coauthors)
+    return block_keys
 
 
 def identifiers(signature: Signature) -> list[str]:
@@ -87,12 +96,12 @@ def signed_as(signature: Signature) -> str:
     if name.is_group:
         return f"{{{name}}}"  # As in BibTeX.
     family = name.family + dblp_number(signature.dblp_name)
-    return ", ".join(part.replace(",", "") for part in (family, name.given, name.suffix)).rstrip(
-        ", "
-    )
+    parts = (part.replace(",", "") for part in (family, name.given, name.suffix))
+    return ", ".join(parts).rstrip(", ")
 
 
 def name_in(subject: Subject) -> Name:
+    """Reads the name that `signed_as` wrote into a decision's subject."""
     if subject.name.startswith("{"):
         return Name("", subject.name[1:-1], is_group=True)
     family, given, suffix = [*subject.name.split(", "), "", ""][:3]

@@ -12,8 +12,9 @@ from kg.resolve.people.compare import COMMON_COAUTHOR, RARE_COAUTHOR, Clue, Pers
 from kg.resolve.people.likeness import Likeness, likeness
 from kg.resolve.rules import Rule, likelihood
 
-JOIN, DOUBT = 2.2, -2.0
-LEAD = 1.5  # Of the best candidate over one who cannot be the same person.
+# Weights are natural logarithms of the odds that two clusters are one person.
+JOIN, DOUBT = 2.2, -2.0  # The least weights for a merge and for a doubt.
+LEAD = 1.5  # By how much the best candidate must outweigh one who is a different person.
 PER_CLUE, MOST_FOR_CLUES = 0.6, 5.0
 ENOUGH_OVERLAP = 0.4  # Many people share one co-author with someone who has hundreds.
 PER_LOG_PAPERS, MOST_FOR_PAPERS = 0.7, 1.6  # A stray signature is likelier a prolific person's.
@@ -33,6 +34,7 @@ class Weighed(NamedTuple):
 
 
 def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
+    """Weighs the evidence that two clusters are one person, or gives None for unlike names."""
     smaller, larger = sorted((one, other), key=lambda p: (p.is_identified, p.papers, -p.members[0]))
     if not (names := _likeness(larger, smaller)):
         return None
@@ -55,11 +57,15 @@ def weigh(one: PersonCluster, other: PersonCluster) -> Weighed | None:
 
 
 def _likeness(larger: PersonCluster, smaller: PersonCluster) -> Likeness | None:
-    """Compares with the usual name, lest one stray form lead on to the next."""
+    """Gives how alike two clusters' names are, or None if any of the smaller's names is unlike.
+
+    Unless the larger has an identifier, only its usual name is compared, so that misspellings
+    cannot chain.
+    """
     names = larger.fullest_names()[: None if larger.is_identified else 1]
     best = [
-        max(filter(None, (likeness(name, own) for name in names)), default=None)
-        for own in smaller.fullest_names()
+        max(filter(None, (likeness(name, smaller_name) for name in names)), default=None)
+        for smaller_name in smaller.fullest_names()
     ]
     return best[0] if all(best) else None
 
@@ -67,7 +73,7 @@ def _likeness(larger: PersonCluster, smaller: PersonCluster) -> Likeness | None:
 def join_likely(people: list[PersonCluster], doubts: Doubts) -> None:
     """Joins people, the surest pair first, and notes the pairs that stay in doubt."""
     candidates: dict[PersonCluster, list[PersonCluster]] = defaultdict(list)
-    pairs = [pair for each in _pairs(people) if (pair := weigh(*each))]
+    pairs = [pair for two_people in _pairs(people) if (pair := weigh(*two_people))]
     pairs.sort(key=lambda pair: (-pair.weight, pair.larger.members[0], pair.smaller.members[0]))
     for pair in pairs:
         candidates[pair.smaller].append(pair.larger)
@@ -79,18 +85,22 @@ def join_likely(people: list[PersonCluster], doubts: Doubts) -> None:
             now.larger.absorb(now.smaller, now.rule, round(likelihood(now.weight), 3))
     for now in filter(None, map(_weigh_again, pairs)):
         if now.weight >= DOUBT:
-            rivals = len({each.current for each in candidates[now.smaller]} - {now.smaller})
+            rivals = len(
+                {candidate.current for candidate in candidates[now.smaller]} - {now.smaller}
+            )
             chance = likelihood(min(now.weight, JOIN) - log(max(rivals, 1)))
             doubts.add(now.larger.members[0], now.smaller.members[0], now.rule.sentence, chance)
 
 
 def _weigh_again(pair: Weighed) -> Weighed | None:
+    """Weighs a pair's clusters as they are now, unless they are one or both have identifiers."""
     one, other = pair.larger.current, pair.smaller.current
     is_settled = one is other or (one.is_identified and other.is_identified)
     return None if is_settled else weigh(one, other)
 
 
 def _is_unrivalled(pair: Weighed, candidates: list[PersonCluster]) -> bool:
+    """Tells whether a pair may be joined: they share no paper, and no rival fits as well."""
     if not pair.larger.shares_no_paper_with(pair.smaller):
         return False
     for other in {candidate.current for candidate in candidates} - {pair.larger, pair.smaller}:

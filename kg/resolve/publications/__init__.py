@@ -21,20 +21,26 @@ PATH_SCHEMES = ("doi", "pmid", "arxiv")
 
 
 def keys(mention: Record | Decision | Subject) -> list[str]:
+    """Gives the blocking keys that group a record, subject or decision with related records."""
     if isinstance(mention, Record):
         return [mention.id, *MatchFeatures(mention).block_keys()]
     if isinstance(mention, Subject):
         return subject_keys(mention)
     doi = clean_doi(dict(mention.fields).get("doi", ""))
     fixed = (as_fixed(subject, [mention]) for subject in mention.all_subjects if mention.fields)
-    near = [key for subject in (*mention.all_subjects, *fixed) for key in subject_keys(subject)]
-    return [*near, *([f"doi:{doi}"] if doi else [])]
+    block_keys = [
+        key for subject in (*mention.all_subjects, *fixed) for key in subject_keys(subject)
+    ]
+    return [*block_keys, *([f"doi:{doi}"] if doi else [])]
 
 
 def resolve(
     mentions: list[Record | Decision | Subject], _: list[int], identifiers_only: bool
 ) -> Resolution:
-    """A subject among the mentions is a paper that a decision about people needs to find."""
+    """Clusters a group of records, applies the user's decisions, and fuses each cluster.
+
+    A subject among the mentions is a paper that a decision about people needs to find.
+    """
     records = [mention for mention in mentions if isinstance(mention, Record)]
     if len(mentions) == len(records) == 1:
         work = records[0].work
@@ -43,36 +49,43 @@ def resolve(
     records.sort(key=lambda record: (record.key, content(record), record.id))
     matcher = Matcher(records, identifiers_only)
     clustering = RecordClustering(records, matched := matcher.cluster())
-    matches = {records[at].id: number for number, c in enumerate(matched) for at in c.members}
+    matches = {
+        records[at].id: number for number, match in enumerate(matched) for at in match.members
+    }
     lapsed = clustering.apply(mentions)
     clusters = clustering.clusters()
     members = [
         by_trust([records[at] for at in c.members], [records[at] for at in c.named_first])
         for c in clusters
     ]
-    fused = [in_one_venue(fuse(its), its, matches) for its in members]
+    fused = [in_one_venue(fuse(group), group, matches) for group in members]
     works = [corrected(work, c.fixes) for work, c in zip(fused, clusters, strict=True)]
-    options = map(_possible_paths, works, fused, (own[0] for own in members))
+    options = map(_possible_paths, works, fused, (group[0] for group in members))
     path_of = paths.first_uncontested(list(map(list, options)))
     doubts = clustering.reasons(matcher.doubts, path_of)
     versions: dict[int, set[str]] = defaultdict(set)
     for preprint, published in clustering.open_pairs(matcher.versions).values():
         versions[preprint].add(path_of[published])
-    sought: dict[int, list[Subject]] = defaultdict(list)
-    for subject in (each for each in mentions if isinstance(each, Subject)):
+    subjects_by_record: dict[int, list[Subject]] = defaultdict(list)
+    for subject in (mention for mention in mentions if isinstance(mention, Subject)):
         if costs := clustering.fitting(subject):
-            sought[min(costs, key=lambda at: (costs[at], at))].append(subject)
+            subjects_by_record[min(costs, key=lambda at: (costs[at], at))].append(subject)
     resolved = []
     for at, (path, cluster) in enumerate(zip(path_of, clusters, strict=True)):
         ids = tuple(record.id for record in members[at])
-        merges, near = tuple(cluster.merges), tuple(doubts[at])
-        publication = Publication(path, works[at], ids, merges, near, tuple(sorted(versions[at])))
-        others = distinct(
-            Fingerprint.of(each) for each in (works[at], *(r.work for r in members[at]))
-        )[1:]
-        was = tuple((label, LABELLED[label].text(fused[at])) for label in cluster.fixes)
-        publication = replace(publication, other_fingerprints=others, corrections=was)
-        subjects = [each for member in cluster.members for each in sought.get(member, ())]
+        merges, open_doubts = tuple(cluster.merges), tuple(doubts[at])
+        publication = Publication(
+            path, works[at], ids, merges, open_doubts, tuple(sorted(versions[at]))
+        )
+        descriptions = works[at], *(record.work for record in members[at])
+        other_fingerprints = distinct(map(Fingerprint.of, descriptions))[1:]
+        replaced_values = tuple((label, LABELLED[label].text(fused[at])) for label in cluster.fixes)
+        publication = replace(
+            publication, other_fingerprints=other_fingerprints, corrections=replaced_values
+        )
+        subjects = [
+            subject for member in cluster.members for subject in subjects_by_record.get(member, ())
+        ]
         resolved.append(Resolved(path, [*members[at], *subjects], publication))
     return Resolution(resolved, lapsed)
 

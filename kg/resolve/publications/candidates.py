@@ -12,11 +12,13 @@ from kg.resolve.publications.findings import Finding as F
 from kg.resolve.publications.fuse import content
 
 MAX_BLOCK = 40  # In a larger one, each record meets only its neighbours in two sort orders.
-WINDOW = 4
-FRONT_PAGES, COLUMN_WORDS = 10, 6
+WINDOW = 4  # How many neighbours on each side.
+FRONT_PAGES = 10  # A regular column, such as an editorial, may start on one of these pages.
+COLUMN_WORDS = 6  # A regular column's title has at most this many words.
 
 
 def candidates(records: list[MatchFeatures]) -> Iterator[tuple[int, int]]:
+    """Yields the positions of the pairs of records that share a blocking key, some repeatedly."""
     blocks: dict[str, list[int]] = defaultdict(list)
     for at, record in enumerate(records):
         for key in set(record.block_keys()):
@@ -32,7 +34,7 @@ def candidates(records: list[MatchFeatures]) -> Iterator[tuple[int, int]]:
 
 
 def is_hopeless(pair: Pair) -> bool:
-    """Tells the pairs that are neither one work, nor two versions of one, nor a doubt."""
+    """Tells whether a pair is too unlike to be one work, two versions of one, or even a doubt."""
     a, b = pair.a, pair.b
     if a.is_preprint == b.is_preprint and differ(a.work.dblp, b.work.dblp):
         return True
@@ -59,29 +61,38 @@ def mark_recurring(records: list[MatchFeatures]) -> None:
         by_title[record.title.key].append(record)
     for alike in (namesakes for namesakes in by_title.values() if len(namesakes) > 1):
         uses: dict[tuple[str, Kind], list[MatchFeatures]] = defaultdict(list)
-        for record in (each for each in alike if each.work.venue and not each.is_preprint):
+        for record in (
+            namesake for namesake in alike if namesake.work.venue and not namesake.is_preprint
+        ):
             uses[venue_key(record.work.venue), record.work.kind].append(record)
-        recurs = any(map(_are_several, uses.values()))
+        recurs = any(map(_are_distinct_works, uses.values()))
         for record in alike:
             record.recurs = recurs
 
 
-def _are_several(uses: list[MatchFeatures]) -> bool:
+def _are_distinct_works(uses: list[MatchFeatures]) -> bool:
+    """Tells whether records with one title in one venue are several works, as editorials are."""
     places: list[Hashable] = [(use.volume, use.issue) for use in uses if use.volume and use.issue]
     years: list[Hashable] = [use.work.year for use in uses if use.work.year]
-    keys = {use.work.dblp for use in uses if use.work.dblp}
+    dblp_keys = {use.work.dblp for use in uses if use.work.dblp}
     pages = [use.first_page for use in uses if use.first_page]
     # One scattered field may be garbage. But a column may well open each issue, on the same page.
     is_long = len(uses[0].title.words) > COLUMN_WORDS
-    is_one_page = len(set(pages)) == 1 and (
-        int(pages[0][:9].partition(":")[0] or 0) > FRONT_PAGES or is_long
-    )
+    is_one_page = len(set(pages)) == 1 and (_page_number(pages[0]) > FRONT_PAGES or is_long)
     volumes = {use.volume for use in uses if use.volume}
-    is_dated = _is_scattered(years) and len(set(pages)) != 1 and len(volumes) != 1
-    return len(keys) > 1 or (_is_scattered(places) and not is_one_page) or is_dated
+    spans_years = _has_many_values(years) and len(set(pages)) != 1 and len(volumes) != 1
+    return len(dblp_keys) > 1 or (_has_many_values(places) and not is_one_page) or spans_years
 
 
-def _is_scattered(values: list[Hashable]) -> bool:
-    """Citations of one paper disagree too, but most of them agree."""
+def _page_number(page: str) -> int:
+    """Gives a page as a number. Of "12:3", which is an article and its page, it gives 12."""
+    return int(page[:9].partition(":")[0] or 0)
+
+
+def _has_many_values(values: list[Hashable]) -> bool:
+    """Tells whether there are three or more different values, and none has a majority.
+
+    Citations of a single paper disagree too, but most of them agree.
+    """
     counts = Counter(values)
     return len(counts) > 2 and 2 * max(counts.values()) <= len(values)

@@ -13,8 +13,10 @@ from kg.resolve.publications.features import MatchFeatures
 from kg.resolve.publications.findings import Finding as F
 
 OUTVOTED = -0.5  # The weight of the only field that differs.
-ALIKE, RELATED = 0.8, 0.6
-DISTINCTIVE = 25  # Letters of a title.
+ALIKE, RELATED = 0.8, 0.6  # The least `titles.likeness` of titles that are called so.
+DISTINCTIVE = 25  # A title with fewer letters counts as short.
+MAX_AUTHORS_COMPARED = 20
+MIN_FAMILY_SIMILARITY = 75  # Out of 100, for two spellings of one family name.
 PAPERS = {Kind.ARTICLE, Kind.INPROCEEDINGS, Kind.INCOLLECTION}
 LONG_FORMS = {Kind.BOOK, Kind.PROCEEDINGS, Kind.PHD_THESIS, Kind.MASTERS_THESIS, Kind.REPORT}
 EQUAL_TITLES = (F.SAME_TITLE, F.SAME_SHORT_TITLE, F.NOTE_MORE, F.TYPO_IN_TITLE)
@@ -23,6 +25,7 @@ Findings = tuple[F | None, ...]
 
 
 def differ(one: object, other: object) -> bool:
+    """Tells whether both values are known and unequal. A missing value contradicts nothing."""
     return bool(one and other) and one != other
 
 
@@ -38,10 +41,11 @@ class Pair:
 
     @cached_property
     def weights(self) -> list[float | None]:
-        """Gives the weight of each finding."""
+        """Gives the weight of each finding, with a milder one for a field that is outvoted."""
         outvoted = self.outvoted
         return [
-            f and (max(f.weight, OUTVOTED) if f is outvoted else f.weight) for f in self.findings
+            finding and (max(finding.weight, OUTVOTED) if finding is outvoted else finding.weight)
+            for finding in self.findings
         ]
 
     @property
@@ -50,12 +54,18 @@ class Pair:
 
     @cached_property
     def outvoted(self) -> F | None:
-        """Gives the one field that differs where all else agrees. Any column may be garbage."""
+        """Gives the finding of the only field that differs, if enough others agree.
+
+        That finding counts for less, since any one column of an export may be garbage.
+        """
         if self.title not in (*EQUAL_TITLES, F.CUT_TITLE) or self.authors not in EQUAL_AUTHORS:
             return None
-        found = [each for each in (self.year, self.venue, *self._place) if each]
-        differing = [each for each in found if each.weight < 0]
-        if len(differing) != 1 or len(found) < (4 if differing[0] is F.OTHER_PAGES else 3):
+        compared = [finding for finding in (self.year, self.venue, *self._place) if finding]
+        differing = [finding for finding in compared if finding.weight < 0]
+        if len(differing) != 1:
+            return None
+        agreeing_needed = 3 if differing[0] is F.OTHER_PAGES else 2
+        if len(compared) - 1 < agreeing_needed:
             return None
         # A meeting's abstract has a single page, and may be in a supplement to its paper's volume.
         is_abstract = not self.issue and bool(self.a.last_page) != bool(self.b.last_page)
@@ -88,10 +98,12 @@ class Pair:
         return F.SAME_TITLE if len(one.key) >= DISTINCTIVE else F.SAME_SHORT_TITLE
 
     def _is_translated(self) -> bool:
+        """Tells whether one record's title is among the other's titles in other languages."""
         both = (self.a, self.b), (self.b, self.a)
         return any(text_key(t) == y.title.key for x, y in both for t, _ in x.work.other_titles)
 
     def _other_title(self, one: titles.Title, other: titles.Title) -> F:
+        """Gives the finding for two unequal titles, by the words in which they differ."""
         likeness, is_cut = titles.likeness(one, other), titles.is_cut_from(one, other)
         if likeness < RELATED and not is_cut:
             return F.OTHER_TITLE
@@ -112,19 +124,24 @@ class Pair:
 
     @property
     def recurs(self) -> bool:
-        return any(each.recurs or each.title.is_generic for each in (self.a, self.b))
+        """Tells whether either title is generic, or is one that a venue uses again and again."""
+        return any(record.recurs or record.title.is_generic for record in (self.a, self.b))
 
     @cached_property
     def authors(self) -> F | None:
         if not (self.a.families and self.b.families):
             return None
-        least, most = sorted((_share_among(self.a, self.b), _share_among(self.b, self.a)))
+        least, most = sorted(
+            (_share_of_authors_among(self.a, self.b), _share_of_authors_among(self.b, self.a))
+        )
         if least == 1:
             return F.SAME_AUTHORS if len(self.a.people) > 1 else F.SAME_AUTHOR
         if most == 1:
-            shorter = min(self.a, self.b, key=lambda each: len(each.people))
+            shorter = min(self.a, self.b, key=lambda record: len(record.people))
             return F.CUT_AUTHORS if shorter.work.truncated else F.AUTHOR_MORE
-        return F.MOST_AUTHORS if most >= 0.5 else F.FEW_AUTHORS if most else F.OTHER_AUTHORS
+        if most >= 0.5:
+            return F.MOST_AUTHORS
+        return F.FEW_AUTHORS if most else F.OTHER_AUTHORS
 
     @cached_property
     def year(self) -> F | None:
@@ -155,7 +172,10 @@ class Pair:
 
     @cached_property
     def kind(self) -> F | None:
-        """People and databases choose kinds loosely, so a kind counts only if the venue differs."""
+        """Gives a finding if the kinds of publication differ, unless the venue or the pages agree.
+
+        People and databases choose kinds loosely, so a kind alone says little.
+        """
         kinds = {self.a.kind, self.b.kind}
         if self.venue is F.SAME_VENUE or self.pages is F.SAME_PAGES:
             return None
@@ -183,6 +203,7 @@ class Pair:
 
     @property
     def is_placed(self) -> bool:
+        """Tells whether the records agree on their first page, their last page, or both."""
         return self.pages in (F.SAME_PAGES, F.ONE_PAGE_AGREES)
 
     @cached_property
@@ -195,12 +216,18 @@ class Pair:
             return F.SAME_PAGES if is_whole else F.ONE_PAGE_AGREES
         if a.last_page == b.last_page != "":
             return F.ONE_PAGE_AGREES
-        numbered = [len(x.first_page) > 5 and not x.last_page for x in (a, b)]
-        if any(numbered) and len(a.first_page) != len(b.first_page):
+        has_article_number = [len(x.first_page) > 5 and not x.last_page for x in (a, b)]
+        if any(has_article_number) and len(a.first_page) != len(b.first_page):
             return None  # A publisher's number for the article, which other databases lack.
         # Pages from 1, and an article number beside real pages, are another way to count.
-        odd = (x.first_page == "1" or (len(x.first_page) > 4 and not x.last_page) for x in (a, b))
-        return F.COUNTED_OTHERWISE if self.volume is F.SAME_VOLUME and any(odd) else F.OTHER_PAGES
+        is_counted_otherwise = (
+            x.first_page == "1" or (len(x.first_page) > 4 and not x.last_page) for x in (a, b)
+        )
+        return (
+            F.COUNTED_OTHERWISE
+            if self.volume is F.SAME_VOLUME and any(is_counted_otherwise)
+            else F.OTHER_PAGES
+        )
 
 
 def _is_workshop(name: VenueName) -> bool:
@@ -208,14 +235,22 @@ def _is_workshop(name: VenueName) -> bool:
 
 
 def _equality(one: str, other: str, same: F, different: F) -> F | None:
-    return None if not (one and other) else same if one == other else different
+    """Gives the finding `same` or `different` for two values, or None if either is missing."""
+    if not (one and other):
+        return None
+    return same if one == other else different
 
 
-def _share_among(few: MatchFeatures, many: MatchFeatures) -> float:
-    families = few.families[:20]
+def _share_of_authors_among(few: MatchFeatures, many: MatchFeatures) -> float:
+    """Gives the share of one record's family names that the other has too, allowing for typos."""
+    families = few.families[:MAX_AUTHORS_COMPARED]
     shared = sum(
         family in many.name_parts
-        or bool(process.extractOne(family, many.families, scorer=fuzz.ratio, score_cutoff=75))
+        or bool(
+            process.extractOne(
+                family, many.families, scorer=fuzz.ratio, score_cutoff=MIN_FAMILY_SIMILARITY
+            )
+        )
         for family in families
     )
     return shared / len(families)

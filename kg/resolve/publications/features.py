@@ -15,10 +15,12 @@ PAGE_COUNT = re.compile(r"\d+ ?(?:pp?\.?|pages)")
 PAGE_RANGE = re.compile(r"\W*(?:pp?\b\W*|pages\W*)\d.*|\D*(\d+)\D{0,2}-\D{0,2}(\d+)\W*")
 SENTENCE_END = re.compile(r"(?<=.{10})[.?]['\"”]*\.? ")
 REPORT = re.compile(r"(?i)(?:in )?tech(?:nical|\.)? ?rep(?:ort|\.)?\b")
-AFFIX = 20
+AFFIX = 20  # Letters. The blocking keys of a title's start and end are multiples of this long.
 
 
 class MatchFeatures:
+    """A record's fields in the form in which they are compared, with misplaced values put right."""
+
     def __init__(self, record: Record) -> None:
         work = self.work = record.work
         title, self.venue = (work.title, work.venue) if work.venue else _title_and_venue(work.title)
@@ -51,11 +53,12 @@ class MatchFeatures:
 
     @cached_property
     def related(self) -> list[str]:
-        """The keys of the entries that its own calls its reprint, translation or the like."""
+        """The keys of the entries that this entry names as its reprint, translation or the like."""
         return dict(self.work.extra).get("bibtex:related", "").replace(",", " ").split()
 
     @cached_property
     def families(self) -> list[str]:
+        """The folded family names of the people, or the words of the names if all are groups."""
         people = [name_words(person.name)[-1] for person in self.people if not person.name.is_group]
         return people or [word for person in self.people for word in name_words(person.name)]
 
@@ -83,7 +86,7 @@ class MatchFeatures:
         if len(title) > AFFIX:
             keys += f"start {title[: AFFIX * 3 // 2]}", f"finish {title[-AFFIX * 2 :]}"
         if title and lead:
-            keys += (f"begin {title[: AFFIX // 2]} {each}" for each in (min(families), lead[0]))
+            keys += (f"begin {title[: AFFIX // 2]} {family}" for family in (min(families), lead[0]))
             keys.append(f"end {title[-AFFIX * 3 // 4 :]} {lead[0]}")
         if self.volume and self.first_page:
             keys.append(f"place {self.volume} {self.first_page} {self.last_page} {year}")
@@ -97,7 +100,7 @@ class MatchFeatures:
 
 
 def _title_and_venue(text: str) -> tuple[str, str]:
-    """Takes off a venue that runs on after the title."""
+    """Splits a title from a venue that runs on after it. The venue is "" if there is none."""
     for end in SENTENCE_END.finditer(text[:1000]):
         if is_venue_like(rest := text[end.end() :]):
             return text[: end.start()], rest
@@ -105,7 +108,7 @@ def _title_and_venue(text: str) -> tuple[str, str]:
 
 
 def _is_page_range(text: str) -> bool:
-    """Tells pages in the wrong field from a double issue, such as "3-4"."""
+    """Tells whether a volume or issue really holds pages, and not a double issue such as "3-4"."""
     match = PAGE_RANGE.fullmatch(text[:40]) if text and not text.isdigit() else None
     return bool(match and (not match[1] or int(match[2]) - int(match[1]) > 3))
 

@@ -56,7 +56,7 @@ class Finding(Enum):
 
 def in_words(findings: Iterable[Finding | None]) -> str:
     """Gives a sentence such as "same title, authors and year, but different pages"."""
-    made = [each for each in findings if each]
+    made = [finding for finding in findings if finding]
     agreeing = [f.words for f in made if f.words.startswith("same ") and " but " not in f.words]
     others = [f for f in made if f.words not in agreeing]
     same = [words.removeprefix("same ") for words in agreeing]
@@ -68,4 +68,5 @@ def in_words(findings: Iterable[Finding | None]) -> str:
 
 
 def _listed(items: list[str]) -> str:
+    """Joins items as a sentence lists them: "a, b and c"."""
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

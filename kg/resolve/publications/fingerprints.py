@@ -40,18 +40,22 @@ def distance(old: Fingerprint, new: Fingerprint, *, has_same_pages: bool = False
     if old.year != new.year:
         cost += REPLACED * (2 if title.is_generic else 1) if old.year and new.year else FILLED_IN
     if not is_identified and old.identifiers != new.identifiers:
-        schemes = [{each.partition(":")[0] for each in side.identifiers} for side in (old, new)]
+        schemes = [
+            {identifier.partition(":")[0] for identifier in side.identifiers} for side in (old, new)
+        ]
         cost += REPLACED if schemes[0] & schemes[1] else FILLED_IN
     return cost if cost <= (ALLOWED_WITH_IDENTIFIER if is_identified else ALLOWED) else None
 
 
 def _family_cost(old: str, new: str) -> float:
+    """Gives the cost of the edit between two folded family names."""
     if old == new or not (old and new):
         return 0 if old == new else FILLED_IN
     return TYPO if old in new or new in old or _is_typo(old, new) else REPLACED
 
 
 def _title_cost(old: str, new: str, is_identified: bool) -> float:
+    """Gives the cost of the edit between two titles, which is prohibitive for two works."""
     one, other = Title(old), Title(new)
     if (
         one.part != other.part
@@ -78,13 +82,14 @@ def _title_cost(old: str, new: str, is_identified: bool) -> float:
 def _differences(
     old: Sequence[str], new: Sequence[str]
 ) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """Yields each run of old words that was changed, with the new words in its place."""
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
         if tag != "equal":
             yield old[start:end], new[new_start:new_end]
 
 
 def _is_typo(old: str, new: str) -> bool:
-    """Tells a slip in a word from another number or another symbol, such as "II" for "I"."""
+    """Tells whether two words differ by a typo, and not as numbers do, such as "II" and "I"."""
     if re.findall(r"\d+", old) != re.findall(r"\d+", new):
         return False
     return is_typo(old, new, min_letters=0) if max(len(old), len(new)) > 3 else old == new
@@ -98,24 +103,29 @@ def block_keys(fingerprint: Fingerprint) -> list[str]:
 
 
 def paired(old: Sequence[Fingerprint], new: Sequence[Fingerprint]) -> dict[int, int]:
-    """Gives the position in `new` of each in `old` that has one, the smallest edits first."""
+    """Maps the position of each old fingerprint to that of the new one it has become, if any.
+
+    Equal fingerprints are paired first, and then those with the smallest edits.
+    """
     pairs: dict[int, int] = {}
     free: dict[Fingerprint, list[int]] = defaultdict(list)
-    for at, each in enumerate(new):
-        free[each].append(at)
-    for at, each in enumerate(old):
-        if free.get(each):
-            pairs[at] = free[each].pop()
+    for at, fingerprint in enumerate(new):
+        free[fingerprint].append(at)
+    for at, fingerprint in enumerate(old):
+        if free.get(fingerprint):
+            pairs[at] = free[fingerprint].pop()
     blocks: dict[str, list[int]] = defaultdict(list)
-    for each, positions in free.items() if len(pairs) < len(old) else ():
-        for key in block_keys(each) if positions else ():
+    for fingerprint, positions in free.items() if len(pairs) < len(old) else ():
+        for key in block_keys(fingerprint) if positions else ():
             blocks[key] += positions
     edits = [
         (cost, at, other)
-        for at, each in enumerate(old)
+        for at, fingerprint in enumerate(old)
         if at not in pairs
-        for other in {o for key in block_keys(each) for o in blocks.get(key, [])[:MAX_COMPARED]}
-        if (cost := distance(each, new[other])) is not None
+        for other in {
+            o for key in block_keys(fingerprint) for o in blocks.get(key, [])[:MAX_COMPARED]
+        }
+        if (cost := distance(fingerprint, new[other])) is not None
     ]
     taken: set[int] = set()
     for _, at, other in sorted(edits):

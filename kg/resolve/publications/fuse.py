@@ -44,10 +44,12 @@ def by_trust(records: Sequence[Record], preferred: Sequence[Record] = ()) -> lis
 
 
 def content(record: Record) -> bytes:
+    """Gives what a record says as bytes, to sort records regardless of where they came from."""
     return msgpack.encode(record.work)
 
 
 def _completeness(work: Work) -> int:
+    """Counts how many of the main fields a work has."""
     values = work.title, work.authors, work.year, work.venue, work.pages, work.dois
     return sum(1 for value in values if value)
 
@@ -68,17 +70,19 @@ def fuse(records: Sequence[Record]) -> Work:
     titles = distinct(work.title for work in works)
     title = next((t for t in titles if not t.isupper()), titles[0] if titles else "")
     venues = distinct(name for work in works for name in (work.venue, *work.venue_aliases))
-    others = [each for work in works for each in work.other_titles]
+    others = [other_title for work in works for other_title in work.other_titles]
     lead = _with_best_authors(records)
     editors = next((work.editors for work in works if work.editors), ())
-    own_keywords = {keyword for work in works for keyword in work.author_keywords}
+    author_keywords = {keyword for work in works for keyword in work.author_keywords}
     counts = [work.citation_count for work in works if work.citation_count is not None]
     return Work(
         kind=next((work.kind for work in works if work.kind is not Kind.MISC), Kind.MISC),
         title=title,
         rich_title=_rich_title(works, title),
         open_access=next((s for s in OPEN_ACCESS if any(w.open_access == s for w in works)), ""),
-        other_titles=distinct(each for each in others if text_key(each[0]) != text_key(title)),
+        other_titles=distinct(
+            other_title for other_title in others if text_key(other_title[0]) != text_key(title)
+        ),
         authors=_aligned(lead.authors, [work.authors for work in works if work is not lead]),
         editors=_aligned(editors, [w.editors for w in works if w.editors is not editors]),
         ordered=lead.ordered,
@@ -87,7 +91,9 @@ def fuse(records: Sequence[Record]) -> Work:
         venue_aliases=venues[1:],
         container=fuse_containers([work.container for work in works if work.container]),
         extra=_extra(works),
-        added_keywords=tuple(each for each in fields["keywords"] if each not in own_keywords),
+        added_keywords=tuple(
+            keyword for keyword in fields["keywords"] if keyword not in author_keywords
+        ),
         abstract=_whole_abstract(distinct(work.abstract for work in works)),
         month=next((w.month for w in works if w.month and w.year == fields["year"]), None),
         # Two databases' lists are the same list, so only the better one is taken.
@@ -110,41 +116,55 @@ def _rich_title(works: Sequence[Work], title: str) -> tuple[Run, ...]:
 
 
 def in_one_venue(work: Work, records: Sequence[Record], matches: Mapping[str, int]) -> Work:
-    """Keeps one venue of the papers that a user has merged, lest that merge their venues too.
+    """Gives the work with the venue of only one of the papers that a user has merged into it.
 
-    `matches` has the number of the cluster in which the rules put each record, by its id.
+    Otherwise, merging two papers would merge their venues too. `matches` maps each record's id to
+    the number of the cluster in which the rules put it.
     """
     lead = next((record for record in records if record.work.venue), records[0])
     if len(matched := [r for r in records if matches[r.id] == matches[lead.id]]) == len(records):
         return work
-    own = fuse(matched)
-    return replace(work, **{name: getattr(own, name) for name in OF_VENUE})
+    lead_work = fuse(matched)
+    return replace(work, **{name: getattr(lead_work, name) for name in OF_VENUE})
 
 
 def _best_addresses(lists: Sequence[tuple[Affiliation, ...]]) -> tuple[Affiliation, ...]:
-    """Gives the best list, with the names that another list spells out."""
-    names = (each.name for its in lists for each in its if not is_abbreviated(each.name))
+    """Gives the fullest list of affiliations, with abbreviations spelled out from the others."""
+    names = (
+        affiliation.name
+        for affiliations in lists
+        for affiliation in affiliations
+        if not is_abbreviated(affiliation.name)
+    )
     spelled = {institution_key(name): name for name in reversed(list(names))}
     return tuple(
-        replace(each, spelled_out=spelled.get(institution_key(each.name), ""))
-        if is_abbreviated(each.name)
-        else each
-        for each in max(lists, key=_merit_of_addresses)
+        replace(affiliation, spelled_out=spelled.get(institution_key(affiliation.name), ""))
+        if is_abbreviated(affiliation.name)
+        else affiliation
+        for affiliation in max(lists, key=_merit_of_addresses)
     )
 
 
 def _best_references(lists: Sequence[tuple[Reference, ...]]) -> tuple[Reference, ...]:
-    """Gives the longest list, with the DOIs that another list has."""
-    dois = {each.other_key: each.key for its in lists for each in its if each.other_key}
+    """Gives the longest list of references, adding the DOIs that the other lists have for them."""
+    dois = {
+        reference.other_key: reference.key
+        for references in lists
+        for reference in references
+        if reference.other_key
+    }
     return tuple(
-        replace(each, keys=(dois[each.key], *each.keys)) if each.key in dois else each
-        for each in max(lists, key=len)
+        replace(reference, keys=(dois[reference.key], *reference.keys))
+        if reference.key in dois
+        else reference
+        for reference in max(lists, key=len)
     )
 
 
 def _merit_of_addresses(addresses: Sequence[Affiliation]) -> tuple[bool, ...]:
+    """Ranks a list of affiliations by whether it has countries, then ids, signers and names."""
     facts = ("country", "ids", "signers", "name")
-    return tuple(any(getattr(each, fact) for each in addresses) for fact in facts)
+    return tuple(any(getattr(address, fact) for address in addresses) for fact in facts)
 
 
 def _whole_abstract(abstracts: Sequence[str]) -> str:
@@ -159,14 +179,16 @@ def _whole_abstract(abstracts: Sequence[str]) -> str:
 
 
 def _with_best_authors(records: Sequence[Record]) -> Work:
-    """Picks the best list of authors: whole, in a known order, a registry's, else the longest."""
+    """Gives the work with the best author list: whole, ordered, a registry's, else the longest."""
     # Lists that end alike are not cut, so the odd one among them has split or joined a name.
-    shapes = Counter(_shape(record.work) for record in records)
+    shapes = Counter(_author_list_shape(record.work) for record in records)
     spellings = Counter(author.name for record in records for author in record.work.authors)
-    last = _shape(max((record.work for record in records), key=lambda w: len(w.authors)))[0]
+    last = _author_list_shape(
+        max((record.work for record in records), key=lambda w: len(w.authors))
+    )[0]
 
     def merit(record: Record) -> tuple[object, ...]:
-        work, shape = record.work, _shape(record.work)
+        work, shape = record.work, _author_list_shape(record.work)
         trust = record.trust if record.trust >= Trust.REGISTRY else 0
         votes = shapes[shape] if shape[0] == last else 0
         size, backing = len(work.authors), sum(spellings[author.name] for author in work.authors)
@@ -175,7 +197,7 @@ def _with_best_authors(records: Sequence[Record]) -> Work:
     return max(records, key=merit).work
 
 
-def _shape(work: Work) -> tuple[str, int]:
+def _author_list_shape(work: Work) -> tuple[str, int]:
     """Gives the last author's first letters, which a typo rarely changes, and the list's length."""
     return name_words(work.authors[-1].name)[-1][:3] if work.authors else "", len(work.authors)
 
@@ -200,6 +222,7 @@ def _aligned(
 
 
 def _joined(kept: Signature, other: Signature) -> Signature:
+    """Gives the kept signature with the other's identifiers, and its name if that is fuller."""
     if kept.pid and other.pid and kept.pid != other.pid:
         return kept
     is_fuller = could_be_same(kept.name, other.name) and fullness(other.name) > fullness(kept.name)
@@ -217,22 +240,24 @@ def _joined(kept: Signature, other: Signature) -> Signature:
 
 
 def fuse_containers(containers: Sequence[Container]) -> Container | None:
+    """Gives one description of a volume from several, of which the earlier ones take precedence."""
     if not containers:
         return None
     return Container(
         kind=containers[0].kind,
-        title=max((each.title for each in containers), key=len),  # "KDD" is the series.
-        year=next((each.year for each in containers if each.year), None),
-        number=next((each.number for each in containers if each.number), ""),
-        dblp=next((each.dblp for each in containers if each.dblp), ""),
-        editors=max((each.editors for each in containers), key=len),
-        isbns=distinct(isbn for each in containers for isbn in each.isbns),
+        title=max((container.title for container in containers), key=len),  # "KDD" is the series.
+        year=next((container.year for container in containers if container.year), None),
+        number=next((container.number for container in containers if container.number), ""),
+        dblp=next((container.dblp for container in containers if container.dblp), ""),
+        editors=max((container.editors for container in containers), key=len),
+        isbns=distinct(isbn for container in containers for isbn in container.isbns),
         publisher=first_text(container.publisher for container in containers),
         stream=first_text(container.stream for container in containers),
     )
 
 
 def _extra(works: list[Work]) -> tuple[tuple[str, str], ...]:
+    """Gives the unmodelled fields of the works, each from the first work that has it."""
     kept: list[tuple[str, str]] = []
     for work in works:
         taken = {name for name, _ in kept}

@@ -20,11 +20,14 @@ def is_published(record: MatchFeatures) -> bool:
 
 
 def _pmids_differ(pair: Pair) -> bool:
-    ids = [[i for i in each.work.other_ids if i.startswith("pmid:")] for each in (pair.a, pair.b)]
+    ids = [
+        [i for i in record.work.other_ids if i.startswith("pmid:")] for record in (pair.a, pair.b)
+    ]
     return all(ids) and "pmid" not in pair.shared
 
 
 def _numbers_differ(pair: Pair) -> bool:
+    """Tells whether each title has a number that the other lacks, or only symbols differ."""
     one, other = pair.a.title, pair.b.title
     if one.whole.replace(" ", "") == other.whole.replace(" ", ""):
         return differ(one.symbols, other.symbols)
@@ -32,7 +35,10 @@ def _numbers_differ(pair: Pair) -> bool:
 
 
 def _is_misplaced(pair: Pair) -> bool:
-    """Chapters carry their book's DOI, and an entry that was copied keeps that of its model."""
+    """Tells whether the records share an identifier although they seem to be different works.
+
+    Chapters carry their book's DOI, and an entry that was copied keeps the DOI of its model.
+    """
     if not pair.shared:
         return False
     if pair.title in UNLIKE_TITLES:
@@ -43,14 +49,21 @@ def _is_misplaced(pair: Pair) -> bool:
 
 
 def _is_another_instance(pair: Pair) -> bool:
-    """The editorials of a volume's issues may all be on the same pages."""
+    """Tells whether two records with a recurring title differ in place, year or authors.
+
+    Equal pages prove nothing here: the editorials of a volume's issues may all be on the same
+    pages.
+    """
     elsewhere = {F.OTHER_ISSUE, F.OTHER_VOLUME, F.OTHER_YEAR, F.OTHER_PAGES, F.OTHER_AUTHORS}
     recurs = pair.title in (F.RECURRING_TITLE, F.GENERIC_TITLE)
     return recurs and not elsewhere.isdisjoint(pair.findings)
 
 
 def _are_two_web_pages(pair: Pair) -> bool:
-    """A page has only its address to go by. One that has merely moved keeps its title."""
+    """Tells whether the records are web pages that differ in both address and title.
+
+    A page that has merely moved keeps its title.
+    """
     a, b = pair.a.work, pair.b.work
     if not (a.urls and b.urls and set(a.urls).isdisjoint(b.urls)):
         return False
@@ -64,13 +77,13 @@ def _are_two_web_pages(pair: Pair) -> bool:
 
 
 def _are_related(pair: Pair) -> bool:
-    """An entry that names another as its reprint or its original says that they are two."""
+    """Tells whether one entry names the other as related, such as its reprint, so they are two."""
     one, other = pair.a, pair.b
     return other.record.key in one.related or one.record.key in other.related
 
 
 def _are_two_volumes(pair: Pair) -> bool:
-    """The volumes of a set have one title, and may be lettered or have ISBNs of their own."""
+    """Tells whether two books are different volumes of a set, by their letters or their ISBNs."""
     a, b = pair.a.work, pair.b.work
     if not (a.kind is b.kind is Kind.BOOK):
         return False
@@ -84,6 +97,7 @@ def _are_two_volumes(pair: Pair) -> bool:
 
 
 def _are_two_talks(pair: Pair) -> bool:
+    """Tells whether the records are of a talk that was given in two months and two places."""
     a, b = pair.a.work, pair.b.work
     is_elsewhere = differ(text_key(a.address), text_key(b.address))
     return differ(a.month, b.month) and is_elsewhere and not pair.is_placed

@@ -59,9 +59,13 @@ NOTE_WORDS = frozenset(words(
     "abstract extended only panel session tutorial demo demonstration poster invited keynote talk "
     "paper short summary review title discussion"
 ))  # fmt: skip
+MIN_CUT_LETTERS = 12  # A shorter title may begin or end another by chance.
+MIN_CUT_SIMILARITY = 90  # Out of 100, between a cut title and that end of the whole one.
 
 
 class Title:
+    """A title with its folded words, which leave out a note such as "(Extended Abstract)"."""
+
     def __init__(self, text: str) -> None:
         self.text = text[:1000]
         has_note = "[" in text or "(" in text
@@ -71,21 +75,24 @@ class Title:
 
     @cached_property
     def whole(self) -> str:
-        """The words with those of the note."""
+        """All the title's folded words, including those of its note."""
         return " ".join(words(self.text))
 
     @cached_property
     def has_telling_note(self) -> bool:
+        """Whether the title's note says something of the subject, and not only of the form."""
         return not NOTE_WORDS.issuperset(set(self.whole.split()).difference(self.words))
 
     @cached_property
     def numbers(self) -> set[str]:
+        """The numbers in the title as digits, including Roman numerals and number words."""
         spelled = {NUMBER_WORDS[word] for word in self.words if word in NUMBER_WORDS}
         version = VERSION.findall(fold(self.text))
         return spelled.union(NUMBER.findall(fold(self.bare)), version)
 
     @cached_property
     def symbols(self) -> set[str]:
+        """The names with symbols in the title, such as "c++", which `words` would lose."""
         return set(SYMBOL.findall(fold(self.text)))
 
     @cached_property
@@ -102,26 +109,28 @@ class Title:
 
     @cached_property
     def is_follow_up(self) -> bool:
+        """Whether the title is that of an erratum, a reply or a supplement to another work."""
         marked = FOLLOW_UP.search(" ".join(self.words)) or REPLY.match(self.text)
         return bool(marked or CITES_ITS_PAPER.search(self.text))
 
     @cached_property
     def is_generic(self) -> bool:
+        """Whether many unrelated works have this title, such as "Editorial" or "Preface"."""
         return GENERIC.fullmatch(" ".join(self.words)) is not None
 
 
 def likeness(one: Title, other: Title) -> float:
-    """Rates two titles from 0 to 1."""
+    """Gives the similarity of two titles' letters, from 0 to 1."""
     return fuzz.ratio(one.key, other.key) / 100 if one.key and other.key else 0
 
 
 def is_cut_from(one: Title, other: Title) -> bool:
     """Tells whether one title is the other without its subtitle, or without its first part."""
     short, long = sorted((one.key, other.key), key=len)
-    if len(short) < 12:
+    if len(short) < MIN_CUT_LETTERS:
         return False
     ends = long[: len(short)], long[-len(short) :]
-    return any(fuzz.ratio(short, end) >= 90 for end in ends)
+    return any(fuzz.ratio(short, end) >= MIN_CUT_SIMILARITY for end in ends)
 
 
 def extra_words(one: Title, other: Title) -> tuple[int, int]:
@@ -131,27 +140,35 @@ def extra_words(one: Title, other: Title) -> tuple[int, int]:
     """
     with_notes = one.has_telling_note and other.has_telling_note
     a, b = (tuple(t.whole.split()) if with_notes else t.words for t in (one, other))
-    few, many = sorted((_lacking(a, b), _lacking(b, a)))
+    few, many = sorted((_count_lacking(a, b), _count_lacking(b, a)))
     return few, many
 
 
 @lru_cache(maxsize=1 << 12)
-def _lacking(own: tuple[str, ...], others: tuple[str, ...]) -> int:
-    joined, spare = "".join(others), [word for word in others if word not in own]
-    unmatched = [word for word in own if word not in others and word not in SMALL_WORDS]
+def _count_lacking(title_words: tuple[str, ...], others: tuple[str, ...]) -> int:
+    """Counts the words of a title that the other title lacks even as a typo, except small words."""
+    joined, spare = "".join(others), [word for word in others if word not in title_words]
+    unmatched = [word for word in title_words if word not in others and word not in SMALL_WORDS]
     return sum(not _is_among(word, joined, spare) for word in unmatched)
 
 
 def _is_among(word: str, joined: str, spare: Sequence[str]) -> bool:
-    """A very short word, such as "C", is within any title, and one typo from any other."""
+    """Tells whether a word occurs in another title, perhaps misspelled or spaced differently.
+
+    `joined` is that title without spaces, and `spare` holds its words that are still unmatched. A
+    very short word, such as "C", would be found within any title, so it has a stricter test.
+    """
     if len(word) > 2:
         return word in joined or _has_typo_of(word, spare)
-    is_split_off = any(each.startswith(word) or each.endswith(word) for each in spare)
+    is_split_off = any(other.startswith(word) or other.endswith(word) for other in spare)
     return is_split_off or (len(word) == 2 and _has_typo_of(word, [w for w in spare if w[1:]]))
 
 
 def _has_typo_of(word: str, others: Sequence[str]) -> bool:
-    """Two words may have run together, so runs of two are tried as well."""
+    """Tells whether any of the other words is this word, misspelled or inflected.
+
+    Two words may have run together, so each two neighbours are tried as one word too.
+    """
     slips = 1 if len(word) < 9 else 2
     options = [*others, *map(str.__add__, others, others[1:])]
     if any(is_typo(word, option, min_letters=0, slips=slips) for option in options):

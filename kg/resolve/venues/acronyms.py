@@ -13,11 +13,14 @@ from kg.resolve.venues.mentions import PERIODICALS, Form, Series, capitals
 
 DISTINCTIVE = 5  # An acronym of so many letters is rarely that of two venues in one library.
 MAX_COMPARED = 50
+TWO_MEANINGS_LIKELIHOOD = 0.4  # That names with one acronym but other words are one venue.
+HOSTED_LIKELIHOOD = 0.6  # That "X Workshops" means one of the workshops held at X.
 TITLED = re.compile(r"^[A-Z]+ (?:[:;] |\([A-Z][a-z])")
 ByAcronym = dict[tuple[str, str], list[Series]]  # By its key, and the track.
 
 
-def _marking(sets: KeySets) -> ByAcronym:
+def _series_by_marked_acronym(sets: KeySets) -> ByAcronym:
+    """Gives the long names by the acronym that they state, as in "… (ICSE)", and by track."""
     marking: ByAcronym = defaultdict(list)
     for series in sets.series.values():
         for acronym in sorted(sets.acronyms[series.key]) if series.form is not Form.ACRONYM else ():
@@ -27,11 +30,12 @@ def _marking(sets: KeySets) -> ByAcronym:
 
 def join_long_names(sets: KeySets) -> None:
     """Joins the names that mark one acronym, unless their words show that it has two meanings."""
-    for (acronym, _), marking in _marking(sets).items():
+    for (acronym, _), marking in _series_by_marked_acronym(sets).items():
         for one, other in combinations(marking[:MAX_COMPARED], 2):
             few, many = sorted((one.topic, other.topic), key=len)
             shared = sum(
-                any(is_variant(word, each) for each in many) for word in set(few) - REGIONS
+                any(is_variant(word, other_word) for other_word in many)
+                for word in set(few) - REGIONS
             )
             forms = {one.form, other.form}
             if len(forms) > 1 and Form.JOURNAL in forms:
@@ -43,19 +47,19 @@ def join_long_names(sets: KeySets) -> None:
             if is_one:
                 sets.join(one.key, other.key, rules.ACRONYM)
             else:
-                sets.doubt(one.key, other.key, rules.ACRONYM, 0.4)
+                sets.doubt(one.key, other.key, rules.ACRONYM, TWO_MEANINGS_LIKELIHOOD)
 
 
 def join_short_names(sets: KeySets) -> None:
     """Joins each bare acronym to the name that marks it, else to one whose initials it is."""
-    marking, spelling = _marking(sets), _spelling(sets)
+    marking, spelling = _series_by_marked_acronym(sets), _series_by_initials(sets)
     streams, hosted = defaultdict(list), defaultdict(list)
     for series in sets.series.values():
         hosted[series.host].append(series)
     for key in (key for key in sets.keys if key.startswith("dblp:")):
         streams[key.partition("/")[2]].append(key)
-    for (acronym, _), its in marking.items():  # A stream's key outranks the other names.
-        for series in its if len(streams[acronym]) == 1 else ():
+    for (acronym, _), long_names in marking.items():  # A stream's key outranks the other names.
+        for series in long_names if len(streams[acronym]) == 1 else ():
             sets.join(streams[acronym][0], series.key, rules.ACRONYM)
     for short in (series for series in sets.series.values() if series.form is Form.ACRONYM):
         (acronym, *_), written = short.topic, parse_venue(min(sets.names[short.key])).acronym
@@ -63,19 +67,32 @@ def join_short_names(sets: KeySets) -> None:
         if short.track == "Workshops" and not marked:  # "SPIN Workshop" is the workshop SPIN.
             marked = [series for series in marking[acronym, ""] if series.form is Form.WORKSHOP]
             for series in () if marked else hosted[acronym]:
-                sets.doubt(short.key, series.key, rules.ACRONYM, 0.6 / len(hosted[acronym]))
+                sets.doubt(
+                    short.key, series.key, rules.ACRONYM, HOSTED_LIKELIHOOD / len(hosted[acronym])
+                )
         if options := streams[acronym] or [series.key for series in marked]:
             sets.join_if_clear(short.key, options, rules.ACRONYM)
         _join_by_initials(sets, short, spelling[acronym, short.track], is_explained=bool(options))
-    for (acronym, track), its in marking.items():
-        for series in spelling[acronym, track] if its else ():
+    for (acronym, track), long_names in marking.items():
+        for series in spelling[acronym, track] if long_names else ():
             if not sets.acronyms[series.key]:
-                sets.doubt(its[0].key, series.key, rules.INITIALS, 0.1 * min(len(acronym), 6))
+                sets.doubt(
+                    long_names[0].key, series.key, rules.INITIALS, _initials_likelihood(acronym)
+                )
+
+
+def _initials_likelihood(acronym: str) -> float:
+    """Gives the likelihood that an acronym means a name with those initials, by its length."""
+    return 0.1 * min(len(acronym), 6)
 
 
 def _join_by_initials(
     sets: KeySets, short: Series, fitting: list[Series], is_explained: bool
 ) -> None:
+    """Joins a bare acronym to the name whose initials it is, or notes doubts if that is unsafe.
+
+    `is_explained` says that a dblp stream or another name already accounts for the acronym.
+    """
     acronym = short.topic[0]
     free = [series.key for series in fitting if sets.acronyms[series.key] <= {acronym}]
     # A catalogue's "PAN (Nigeria)" or "SBC : newsletter" is a title, and stands for no other.
@@ -87,12 +104,13 @@ def _join_by_initials(
     )
     if is_explained or is_title or is_unsupported or sets.has_stream(short.key):
         for key in free:
-            sets.doubt(short.key, key, rules.INITIALS, 0.1 * min(len(acronym), 6))
+            sets.doubt(short.key, key, rules.INITIALS, _initials_likelihood(acronym))
     else:
         sets.join_if_clear(short.key, free, rules.INITIALS)
 
 
-def _spelling(sets: KeySets) -> ByAcronym:
+def _series_by_initials(sets: KeySets) -> ByAcronym:
+    """Gives the names by each acronym that their initials could spell, and by track."""
     spelling: ByAcronym = defaultdict(list)
     for series in sets.series.values():
         names = sets.names[series.key]

@@ -10,6 +10,11 @@ from kg.resolve.venues import acronyms, journals, rules, titles
 from kg.resolve.venues.key_sets import KeySets
 from kg.resolve.venues.mentions import identity_keys
 
+MOST = 0.5  # A key usually stands with another if it does in more than this share of its mentions.
+# Two names are joined only if they also stand together in these shares of:
+MIN_SHARE_OF_COMMONER = 0.1  # the mentions in which the commoner name has any other key;
+MIN_SHARE_OF_RARER = 0.25  # all the mentions of the rarer name.
+
 
 def cluster(sets: KeySets, identifiers_only: bool) -> tuple[list[Cluster], Doubts]:
     """Gives the clusters and the doubts, both by the positions of mentions in `sets.uses`."""
@@ -43,24 +48,29 @@ def _join_mentioned_together(sets: KeySets, uses: Mapping[VenueMention, int]) ->
     accompanied: Counter[str] = Counter()
     used: Counter[str] = Counter()
     for mention, count in uses.items():
-        used.update(dict.fromkeys(its := sorted(identity_keys(mention)), count))
-        if len(its) > 1:
-            together.update(dict.fromkeys(combinations(its, 2), count))
-            accompanied.update(dict.fromkeys(its, count))
+        used.update(dict.fromkeys(mention_keys := sorted(identity_keys(mention)), count))
+        if len(mention_keys) > 1:
+            together.update(dict.fromkeys(combinations(mention_keys, 2), count))
+            accompanied.update(dict.fromkeys(mention_keys, count))
     other_issns = []
     for (one, other), count in sorted(together.items(), key=lambda item: (-item[1], item[0])):
-        shares = sorted(count / accompanied[key] for key in (one, other))
+        lower_share, higher_share = sorted(count / accompanied[key] for key in (one, other))
+        is_usual = higher_share > MOST
         if not one.startswith("name:"):
-            if count / accompanied[other] > 0.5 or (other.startswith("issn:") and shares[1] > 0.5):
+            if count / accompanied[other] > MOST or (other.startswith("issn:") and is_usual):
                 is_stream = one.startswith("dblp:")
                 sets.join(one, other, rules.SAME_STREAM if is_stream else rules.SAME_ISSN)
-            elif one.startswith("issn:") and shares[1] > 0.5:
+            elif one.startswith("issn:") and is_usual:
                 other_issns.append((one, other))
-        elif shares[1] > 0.5 and shares[0] >= 0.1 and count >= 0.25 * min(used[one], used[other]):
+        elif (
+            is_usual
+            and lower_share >= MIN_SHARE_OF_COMMONER
+            and count >= MIN_SHARE_OF_RARER * min(used[one], used[other])
+        ):
             sets.join(one, other, rules.NAMED_TOGETHER)
-        elif shares[1] > 0.5:
-            sets.doubt(one, other, rules.NAMED_TOGETHER, 0.4)
+        elif is_usual:
+            sets.doubt(one, other, rules.NAMED_TOGETHER, likelihood=0.4)
     for issn, name in other_issns:  # The online edition has an ISSN of its own.
-        sets.doubt(issn, name, rules.SAME_TITLE, 0.5)
+        sets.doubt(issn, name, rules.SAME_TITLE, likelihood=0.5)
         if sets.volumes_agree(issn, name):
             sets.join(issn, name, rules.SAME_TITLE)

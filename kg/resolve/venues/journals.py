@@ -10,26 +10,28 @@ from kg.resolve.venues.key_sets import KeySets
 from kg.resolve.venues.mentions import PERIODICALS, Form, Series
 
 MAX_BLOCK = 1000
+MAX_NAMESAKES = 50  # Only so many qualified forms of one title are compared with each other.
 
 
 def join_qualified(sets: KeySets) -> None:
-    """Joins a title without its society to the only one that has it.
+    """Joins a journal's bare title to the same title with a society, if there is only one such.
 
-    A catalogue adds a place or a year where another journal has the title, so that takes evidence.
+    A catalogue adds a place or a year where another journal has the same title, so joining those
+    takes volumes that agree.
     """
     namesakes: dict[Series, list[Series]] = defaultdict(list)
     for series in (series for series in sets.series.values() if series.qualifier):
         namesakes[series._replace(qualifier=())].append(series)
     for bare, qualified in namesakes.items():
-        for one, other in combinations(qualified[:50], 2):
+        for one, other in combinations(qualified[:MAX_NAMESAKES], 2):
             is_society = not SOCIETIES.isdisjoint((*one.qualifier, *other.qualifier))
             if is_society or one.qualifier[0][:3] == other.qualifier[0][:3]:
                 sets.join(one.key, other.key, rules.SAME_TOPIC)
-        for each in qualified if bare.key in sets.series else ():
-            sets.doubt(bare.key, each.key, rules.SAME_TOPIC, 0.7 / len(qualified))
-            is_clear = len(qualified) == 1 and SOCIETIES.issuperset(each.qualifier)
-            if is_clear or sets.volumes_agree(bare.key, each.key):
-                sets.join(bare.key, each.key, rules.SAME_TOPIC)
+        for namesake in qualified if bare.key in sets.series else ():
+            sets.doubt(bare.key, namesake.key, rules.SAME_TOPIC, 0.7 / len(qualified))
+            is_clear = len(qualified) == 1 and SOCIETIES.issuperset(namesake.qualifier)
+            if is_clear or sets.volumes_agree(bare.key, namesake.key):
+                sets.join(bare.key, namesake.key, rules.SAME_TOPIC)
 
 
 def join_abbreviations(sets: KeySets) -> None:
@@ -60,4 +62,5 @@ def join_abbreviations(sets: KeySets) -> None:
 
 
 def _length(name: str) -> int:
+    """Counts the letters in a name's words, so that abbreviations sort below their titles."""
     return sum(map(len, as_short(name).words))

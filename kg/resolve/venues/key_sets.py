@@ -11,10 +11,15 @@ from kg.resolve.rules import Rule, Strength
 from kg.resolve.venues.mentions import Series, identity_keys, own_names, series_of
 
 DOMINANT = 0.8  # A name that fits several venues means the one with this share of their papers.
+CONTRADICTED_LIKELIHOOD = 0.2  # That two names are one venue's, if their sets contradict.
 
 
 class KeySets:
-    """Two dblp streams never meet in one set, and no name bridges two contradicting ones."""
+    """Disjoint sets of venue keys (dblp streams, ISSNs and names), one set for each venue.
+
+    Two dblp streams are never joined, and a weak rule never joins sets whose names contradict each
+    other.
+    """
 
     def __init__(self, uses: Mapping[VenueMention, int], dated: Mapping[VenueMention, int]) -> None:
         self.uses = uses
@@ -65,13 +70,18 @@ class KeySets:
         named = (
             [self.series.get(k) for k in self._members[self.find(key)]] for key in (one, other)
         )
-        a, b = ([each.qualifier for each in its if each and each.qualifier] for its in named)
+        a, b = (
+            [series.qualifier for series in series_list if series and series.qualifier]
+            for series_list in named
+        )
         return any(_differ(x, y) for x in a for y in b)
 
     def find(self, key: str) -> int:
+        """Gives the number of the set that holds a key."""
         return self._sets.find(self._number[key])
 
     def papers(self, key: str) -> int:
+        """Counts the publications of the venue that a key belongs to."""
         return self._papers[self.find(key)]
 
     # "dblp:" sorts first and "issn:" next, so a set that has such a key is named by it.
@@ -79,20 +89,23 @@ class KeySets:
         return self.keys[self.find(key)].startswith("dblp:")
 
     def is_identified(self, key: str) -> bool:
+        """Tells whether a key's venue has a dblp stream or an ISSN."""
         return not self.keys[self.find(key)].startswith("name:")
 
     def join(self, one: str, other: str, rule: Rule) -> None:
+        """Joins two keys' sets, unless both have streams or a weak rule meets a contradiction."""
         roots = self.find(one), self.find(other)
         if roots[0] == roots[1] or (self.has_stream(one) and self.has_stream(other)):
             return
         if rule.strength is Strength.WEAK and self.contradict(one, other):
-            self.doubt(one, other, rule, 0.2)
+            self.doubt(one, other, rule, CONTRADICTED_LIKELIHOOD)
             return
         self._papers[joined := self._sets.join(*roots)] = sum(self._papers[at] for at in roots)
         self._members[joined] = [key for root in roots for key in self._members.pop(root)]
         self.merges.append(Reason(one, other, rule.sentence))
 
     def doubt(self, one: str, other: str, rule: Rule, likelihood: float) -> None:
+        """Notes that two keys may name one venue, unless dblp has them as two streams."""
         if not (self.has_stream(one) and self.has_stream(other)):
             self.doubts.append(Reason(one, other, rule.sentence, likelihood))
 
@@ -111,12 +124,16 @@ class KeySets:
 
 
 def _share_near(years: Counter[int], others: Counter[int]) -> float:
+    """Gives the share of the counted years that lie within a year of one of the others."""
     near = (count for year, count in years.items() if others.keys() & {year - 1, year, year + 1})
     return sum(near) / (years.total() or 1)
 
 
 def _differ(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Compares years with years, and words by their starts, since "Lond" is "London"."""
-    years = [{word for word in its if word.isdigit()} for its in (one, other)]
-    starts = [{word[:3] for word in its if not word.isdigit()} for its in (one, other)]
+    """Tells whether two qualifiers of a title, such as places or years, contradict each other.
+
+    Years are compared with years, and words by their starts, since "Lond" is "London".
+    """
+    years = [{word for word in qualifier if word.isdigit()} for qualifier in (one, other)]
+    starts = [{word[:3] for word in qualifier if not word.isdigit()} for qualifier in (one, other)]
     return any(not (a <= b or b <= a) for a, b in (years, starts))

@@ -57,11 +57,14 @@ def mentions_in(work: Work) -> list[VenueMention]:
     """Gives the work's own venue, and then the further streams that dblp lists it in."""
     others = (VenueMention((), key, (), work.kind) for key in work.other_streams)
     return (
-        [own, *(m for m in others if m.stream != own.stream)] if (own := mention_in(work)) else []
+        [main, *(m for m in others if m.stream != main.stream)]
+        if (main := mention_in(work))
+        else []
     )
 
 
 def mention_in(work: Work) -> VenueMention | None:
+    """Gives the mention of a work's own venue, or None if it is unpublished or names none."""
     names = distinct(n for n in (work.venue, *work.venue_aliases) if not UNPUBLISHED.fullmatch(n))
     if work.kind is Kind.PROCEEDINGS and not names and work.stream:
         names = distinct([work.title])
@@ -77,6 +80,7 @@ def mention_in(work: Work) -> VenueMention | None:
 
 @lru_cache(maxsize=1 << 15)
 def series_of(name: str, kind: Kind) -> Series:
+    """Gives the series that a venue's name stands for, on a publication of this kind."""
     parsed = parse_venue(name)
     if not parsed.title:
         form = Form.ACRONYM
@@ -94,7 +98,10 @@ def series_of(name: str, kind: Kind) -> Series:
 
 
 def unnumbered_names(mention: VenueMention) -> tuple[str, ...]:
-    """A Roman numeral counts a meeting's editions, but tells a journal from its sisters."""
+    """Gives a mention's names, without Roman numerals unless it is a journal's.
+
+    Such a numeral counts a meeting's editions, but tells a journal from its sister journals.
+    """
     if mention.kind is Kind.ARTICLE:
         return mention.names
     return distinct(NUMERAL.sub("", name) for name in mention.names)
@@ -118,10 +125,11 @@ def near_keys(topic: tuple[str, ...], host: str) -> list[str]:
     stems = sorted({word[:STEM] for word in topic})
     shorter = [stems[:at] + stems[at + 1 :] for at in range(len(stems))] if len(stems) > 2 else []
     hosted = [[host, topic[0][:3]]] if host else []
-    return [" ".join(each) for each in (stems, *shorter, *hosted)]
+    return [" ".join(key_words) for key_words in (stems, *shorter, *hosted)]
 
 
 def keys(mention: VenueMention | Decision) -> list[str]:
+    """Gives a mention's or decision's blocking keys, which names that could be joined share."""
     if isinstance(mention, Decision):
         terms = *mention.terms, *(new_name for _, new_name in mention.fields)
         return [t if t.startswith(SCHEMES) else venue_key(_parse_term(t)[0]) for t in terms]
@@ -137,8 +145,13 @@ def keys(mention: VenueMention | Decision) -> list[str]:
 
 
 def _name_keys(name: str, has_stream: bool) -> tuple[str, ...]:
+    """Gives the blocking keys of one name: its topic, its label, its acronyms and its initials."""
     parsed, topic = parse_venue(name), venue_words(name)
-    blocks = [f"initials:{initials(its)}" for its in (topic, parsed.topic) if len(its) > 1]
+    blocks = [
+        f"initials:{initials(topic_words)}"
+        for topic_words in (topic, parsed.topic)
+        if len(topic_words) > 1
+    ]
     if not has_stream:
         blocks += [f"near:{key}" for key in near_keys(topic, acronym_key(parsed.host))]
     marked = parsed.acronym, parsed.sponsor, parsed.host, capitals(parsed.acronym)
@@ -156,19 +169,20 @@ def capitals(acronym: str) -> str:
 def named_by(term: str, mentions: Sequence[VenueMention]) -> list[int]:
     """Gives the positions of the mentions that a decision's term means."""
     if term.startswith(SCHEMES):
-        return [at for at, each in enumerate(mentions) if term in identity_keys(each)]
+        return [at for at, mention in enumerate(mentions) if term in identity_keys(mention)]
     name, kind = _parse_term(term)
     named = {
-        at: each
-        for at, each in enumerate(mentions)
-        if text_key(name) in map(text_key, each.names[:1]) and kind in ("", each.kind)
+        at: mention
+        for at, mention in enumerate(mentions)
+        if text_key(name) in map(text_key, mention.names[:1]) and kind in ("", mention.kind)
     }
     if not named:  # Another record of its papers now gives their main name.
         return [at for at, m in enumerate(mentions) if text_key(name) in map(text_key, m.names)]
     # A venue with an identifier is named by that, so the name is left to its namesake without one.
-    return [at for at, each in named.items() if kind and not (each.stream or each.issns)] or [
-        *named
+    unidentified = [
+        at for at, mention in named.items() if kind and not (mention.stream or mention.issns)
     ]
+    return unidentified or list(named)
 
 
 def _parse_term(term: str) -> tuple[str, str]:

@@ -15,6 +15,7 @@ MEETINGS = {Form.CONFERENCE, Form.WORKSHOP, Form.PROCEEDINGS}
 
 
 def _blocks(sets: KeySets, keys: Callable[[Series], Iterable[Hashable]]) -> Iterator[list[Series]]:
+    """Yields the groups of long names that share a key, with large groups cut into windows."""
     blocks: dict[Hashable, list[Series]] = defaultdict(list)
     for series in sets.series.values():
         for key in keys(series) if series.form is not Form.ACRONYM else ():
@@ -26,6 +27,7 @@ def _blocks(sets: KeySets, keys: Callable[[Series], Iterable[Hashable]]) -> Iter
 
 
 def _subject(sets: KeySets, series: Series) -> tuple[str, ...]:
+    """Gives the words that say what a series is about, without those for its form."""
     return venue_words(min(sets.names[series.key]))
 
 
@@ -34,6 +36,7 @@ def _length(series: Series) -> int:
 
 
 def _spelling_keys(series: Series) -> list[Hashable]:
+    """Gives the key that a name shares with its abbreviations and most of its misspellings."""
     form = Form.PERIODICAL if series.form in PERIODICALS else series.form
     return [(initials(series.topic), form, series.track, series.host)]
 
@@ -60,7 +63,7 @@ def join_spellings(sets: KeySets) -> None:
                 if is_long and not (sets.is_identified(short.key) and sets.is_identified(full.key)):
                     sets.join(short.key, full.key, rules.SPELLING)
                 else:
-                    sets.doubt(short.key, full.key, rules.SPELLING, 0.7)
+                    sets.doubt(short.key, full.key, rules.SPELLING, likelihood=0.7)
     for short in sorted(fuller, key=_length, reverse=True):
         sets.join_if_clear(short.key, fuller[short], rules.ABBREVIATION)
 
@@ -69,7 +72,7 @@ def join_forms(sets: KeySets) -> None:
     """Joins a name that does not say what it is to the one of the same words that does."""
     for block in _blocks(sets, lambda series: [(_subject(sets, series), series.track)]):
         for series in sorted(block, key=lambda series: list(Form).index(series.form)):
-            if options := _could_mean(sets, series, block):
+            if options := _keys_it_could_mean(sets, series, block):
                 sets.join_if_clear(series.key, options, rules.SAME_TOPIC)
         for one, other in combinations(block, 2):
             forms = {one.form, other.form}
@@ -79,29 +82,32 @@ def join_forms(sets: KeySets) -> None:
                 sets.doubt(one.key, other.key, rules.SAME_TOPIC, likelihood * 0.7)
 
 
-def _could_mean(sets: KeySets, series: Series, block: list[Series]) -> list[str]:
-    def of(*forms: Form) -> list[str]:
-        return [each.key for each in block if each.form in forms and each != series]
+def _keys_it_could_mean(sets: KeySets, series: Series, block: list[Series]) -> list[str]:
+    """Gives the keys of the names in a block of equal words that one name could stand for."""
+
+    def keys_of(*forms: Form) -> list[str]:
+        return [other.key for other in block if other.form in forms and other != series]
 
     is_telling = len(series.topic) >= TELLING
-    meetings = of(Form.CONFERENCE) or of(Form.WORKSHOP)
+    meetings = keys_of(Form.CONFERENCE) or keys_of(Form.WORKSHOP)
     if series.form is Form.WORKSHOP and not series.host:
-        return of(Form.WORKSHOP) or (meetings if len(series.topic) > TELLING else [])
+        return keys_of(Form.WORKSHOP) or (meetings if len(series.topic) > TELLING else [])
     if series.form is Form.PROCEEDINGS:
-        return meetings or (of(Form.PERIODICAL) if is_telling else [])
+        return meetings or (keys_of(Form.PERIODICAL) if is_telling else [])
     if series.form is Form.PERIODICAL and not sets.is_identified(series.key):
         journals = [s.key for s in block if s.form is Form.JOURNAL and _is_journal_of(s, series)]
         agreeing = [key for key in journals if sets.volumes_agree(series.key, key)]
         return agreeing or (meetings if len(series.topic) > TELLING else [])
     if series.form is Form.JOURNAL and is_telling and not sets.is_identified(series.key):
         reordered = (s for s in block if s != series and sorted(s.topic) == sorted(series.topic))
-        return [each.key for each in reordered if sets.volumes_agree(series.key, each.key)]
+        return [other.key for other in reordered if sets.volumes_agree(series.key, other.key)]
     if series.form is Form.BOOK and is_telling:
-        return meetings or of(Form.PROCEEDINGS) or of(Form.PERIODICAL)
+        return meetings or keys_of(Form.PROCEEDINGS) or keys_of(Form.PERIODICAL)
     return []
 
 
 def _is_journal_of(journal: Series, subject: Series) -> bool:
+    """Tells whether a journal's title is another title with the word "Journal" added."""
     return tuple(word for word in journal.topic if word != "journal") == subject.topic
 
 
@@ -114,13 +120,14 @@ def doubt_near_names(sets: KeySets) -> None:
 
 
 def _likelihood(sets: KeySets, one: Series, other: Series) -> float:
+    """Gives the likelihood that two similar names are one venue's, or 0 if it is too slight."""
     forms, acronyms = {one.form, other.form}, (sets.acronyms[one.key], sets.acronyms[other.key])
     is_mixed = Form.JOURNAL in forms and not forms <= PERIODICALS
     are_known = sets.is_identified(one.key) and sets.is_identified(other.key)
     if is_mixed or are_known or (all(acronyms) and not set.intersection(*acronyms)):
         return 0
     few, many = sorted((_subject(sets, one), _subject(sets, other)), key=len)
-    shared = sum(any(is_variant(word, each) for each in many) for word in few)
+    shared = sum(any(is_variant(word, other_word) for other_word in many) for word in few)
     if shared == len(many):
         likelihood = 0.75 if shared > 1 else 0.2
     else:
