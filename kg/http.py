@@ -148,7 +148,12 @@ def retried(
     within: float = inf,
     also: Collection[int] = (),
 ) -> T:
-    """Runs a request again if the server says when, or `after_failures` of server or network."""
+    """Gives the result of a request, which is repeated after a failure that may pass.
+
+    That is a reply with `Retry-After`, with status 429 or with one in `also`; and with
+    `after_failures`, any failure of the server or the network. No try starts after `within`
+    seconds.
+    """
 
     def pause(state: tenacity.RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()
@@ -170,6 +175,7 @@ def retried(
 
 
 def _retry_after(response: httpx.Response) -> float | None:
+    """Gives the seconds that a 429 or 503 reply asks us to wait, or None if it names none."""
     # https://www.rfc-editor.org/rfc/rfc9110#field.retry-after
     value = response.headers.get("Retry-After", "")
     if response.status_code not in (429, 503) or not value:
@@ -183,6 +189,7 @@ def _retry_after(response: httpx.Response) -> float | None:
 
 
 def _refusal(url: str, response: httpx.Response) -> RequestError:
+    """Gives the error for an unsuccessful reply, with the server's own reason if it has one."""
     status, wait = response.status_code, _retry_after(response)
     body = b"".join(islice(response.iter_bytes(4096), 16))
     if BOT_CHECK in body:  # Asking again would not help.

@@ -23,6 +23,7 @@ class Iris(Struct, frozen=True):
     vocabularies: tuple[str, ...] = VOCABULARIES
 
     def of(self, path: str) -> str:
+        """Gives the IRI of an entity's path: dblp's own if those are kept, and else ours."""
         return (self.keep_dblp and dblp_iri(path)) or self.base + path
 
     def of_source(self, name: str) -> str:
@@ -40,6 +41,7 @@ class Iris(Struct, frozen=True):
         return path.replace(".", "~2E") if is_kept else None
 
     def source(self, iri: str) -> str:
+        """Gives the name of the source that a source's or a record's IRI belongs to."""
         return unquote(iri.removeprefix(f"{self.base}sources/").partition("#")[0])
 
 

@@ -151,6 +151,7 @@ def git_conflict_in(text: str) -> str:
 
 
 def load(path: Path) -> Settings:
+    """Reads `kg.toml`. An invalid setting raises an error that names its line."""
     data, text = read_toml(path)
     try:
         return msgspec.convert(data, Settings)
@@ -170,6 +171,7 @@ def checked(settings: Settings) -> Settings:
 
 
 def _fault(error: msgspec.ValidationError) -> tuple[str, str]:
+    """Gives the name of the setting that failed validation, and what is wrong in plain words."""
     cause, _, where = str(error).partition(" - at ")
     if unknown := re.search(r"unknown field `(.*)`", cause):
         return unknown[1], "is in the wrong section" if unknown[1] in ABOUT else "is not a setting"
@@ -188,6 +190,7 @@ def template(settings: Settings) -> str:
 
 
 def _lines(section: Section, default: Section) -> list[str]:
+    """Gives a section as lines of TOML, with the settings at their defaults commented out."""
     lines = []
     for name, value in msgspec.structs.asdict(section).items():
         if isinstance(value, Section):

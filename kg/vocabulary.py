@@ -32,7 +32,7 @@ DBLP = "https://dblp.org/"
 
 
 def shorten(iri: str) -> str:
-    """`prefix:name` for an IRI in a known namespace, else the IRI."""
+    """Gives `prefix:name` for an IRI in a known namespace, and any other IRI as it is."""
     for prefix, namespace in KNOWN_PREFIXES.items():
         if iri.startswith(namespace):
             return f"{prefix}:{iri[len(namespace) :]}"
@@ -46,7 +46,7 @@ def in_full(name: str) -> str:
 
 
 def shipped(folder: str) -> Path:
-    """`ontology` or `queries`: inside the package in a wheel, beside it in a checkout."""
+    """Gives the folder `ontology` or `queries`: in the package in a wheel, else beside it."""
     package = Path(__file__).parent
     inside = package / "data" / folder
     return inside if inside.is_dir() else package.parent / folder

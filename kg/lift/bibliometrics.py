@@ -11,10 +11,12 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
     out.add(node, "kg:citationCount", integer(work.citation_count))
     out.add(node, "kg:openAccess", text(work.open_access))
     if terms := work.terms:
-        own = work.author_keywords
+        keywords = work.author_keywords
         out.add_all(node, "kg:keyword", (text(folded_keyword(term)) for term in terms))
-        out.add_all(node, "kg:authorKeyword", map(text, own))
-        out.add_all(node, "kg:foldedAuthorKeyword", (text(folded_keyword(each)) for each in own))
+        out.add_all(node, "kg:authorKeyword", map(text, keywords))
+        out.add_all(
+            node, "kg:foldedAuthorKeyword", (text(folded_keyword(keyword)) for keyword in keywords)
+        )
         out.add_all(node, "kg:indexTerm", map(text, work.index_terms))
         out.add_all(node, "kg:topic", map(text, work.topics))
     if work.funders:
@@ -33,6 +35,7 @@ def publication(publication: Publication, node: str, out: Quads) -> None:
 
 
 def _affiliations(publication: Publication, node: str, out: Quads) -> None:
+    """Adds the affiliations and institutions of a publication, and of each author's signature."""
     work = publication.work
     out.add_all(
         node, "kg:affiliation", (text(affiliation.text) for affiliation in work.affiliations)
@@ -43,9 +46,14 @@ def _affiliations(publication: Publication, node: str, out: Quads) -> None:
     out.add_all(node, "kg:institution", map(out.node, publication.institutions))
     by_signer = work.affiliations_by_signer()
     for ordinal, signature in enumerate(work.authors, 1):
-        part, own = f"{node[:-1]}#author-{ordinal}>", by_signer.get(name_block(signature.name), ())
-        out.add_all(part, "kg:affiliation", (text(work.affiliations[at].text) for at in own))
-        out.add_all(part, "kg:institution", (out.node(publication.institutions[at]) for at in own))
+        part, positions = (
+            f"{node[:-1]}#author-{ordinal}>",
+            by_signer.get(name_block(signature.name), ()),
+        )
+        out.add_all(part, "kg:affiliation", (text(work.affiliations[at].text) for at in positions))
+        out.add_all(
+            part, "kg:institution", (out.node(publication.institutions[at]) for at in positions)
+        )
 
 
 def institution(institution: Institution, node: str, out: Quads) -> None:

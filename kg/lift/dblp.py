@@ -53,6 +53,7 @@ ORCID, WIKIDATA = "https://orcid.org/", "http://www.wikidata.org/entity/"
 
 
 def same_as(entity: Entity, node: str, out: Quads) -> None:
+    """Links an entity to its IRI at dblp, unless that is already its IRI here."""
     if not out.iris.keep_dblp:
         out.add(node, "owl:sameAs", link(dblp_iri(entity.path)))
 
@@ -117,7 +118,7 @@ def _citation(work: Work) -> str:
 
 
 def _year_in_title(work: Work) -> int | None:
-    """dblp's BibTeX has a conference's year only in the title of its volume."""
+    """Gives a conference's year from its volume's title, the only place dblp's BibTeX has it."""
     return _first_year(work.venue) if work.dblp.startswith("conf/") else None
 
 
@@ -142,6 +143,7 @@ def _creators(publication: Publication, node: str, out: Quads) -> None:
 def _signatures(
     node: str, role: str, signed: Sequence[Signature], people: list[str], ordered: bool, out: Quads
 ) -> None:
+    """Adds a signature node for each author or editor, linking the person and the publication."""
     add, kind = out.add, f"dblp:{role.capitalize()}Signature"
     for ordinal, (signature, person) in enumerate(zip(signed, people, strict=True), 1):
         part = f"{node[:-1]}#{role}-{ordinal}>"
@@ -157,7 +159,10 @@ def _signatures(
 
 
 def document_pages(work: Work) -> list[str]:
-    """A DOI's link is given in its one spelling, and leads unless dblp puts another first."""
+    """Gives the links to a work's pages, the primary one first.
+
+    DOIs are normalised. They come first, except in a record from dblp, whose own order is kept.
+    """
     dois = [link(doi_url(doi)) for doi in work.dois]
     pages = [_page(url) for url in work.urls if "wikidata.org/" not in url]
     return pages + dois if work.dblp_title else dois + pages
@@ -169,8 +174,9 @@ def _page(url: str) -> str:
 
 
 def _identifiers(work: Work, node: str, out: Quads) -> None:
+    """Adds a work's DOIs, its document pages, and a DataCite node for each identifier."""
     dois = [link(doi_url(doi)) for doi in work.dois]
-    twins = (each for each in work.same_as if each.startswith(OLD_RESOLVER))
+    twins = (url for url in work.same_as if url.startswith(OLD_RESOLVER))
     out.add_all(node, "dblp:doi", [*dois, *map(link, twins)] if _is_dblps_own(work, out) else dois)
     pages = document_pages(work)
     out.add_all(node, "dblp:primaryDocumentPage", pages[:1])
@@ -192,6 +198,7 @@ def _identifiers(work: Work, node: str, out: Quads) -> None:
 
 
 def _identifier(node: str, fragment: str, scheme: str, value: str, kind: str, out: Quads) -> None:
+    """Adds one identifier as a DataCite node, whose IRI is the entity's with a fragment."""
     part = f"{node[:-1]}#{fragment}>"
     out.add(node, "datacite:hasIdentifier", part)
     out.types(part, kind)
@@ -230,6 +237,7 @@ def volume(volume: Volume, node: str, out: Quads) -> None:
 
 
 def stream_class(venue: Venue) -> str:
+    """Gives "Conference", "Journal", "Series" or "", by a venue's path or else by its kind."""
     return STREAMS.get(venue.path.split("/")[1]) or STREAMS_BY_KIND.get(venue.kind, "")
 
 

@@ -45,6 +45,7 @@ def lift_lines(source: str, lines: Iterable[tuple[str, int | None]], iris: Iris)
 
 
 def _fields(work: Work, node: str, out: Quads) -> None:
+    """Adds each field of a record that has a value and a term in the graph."""
     for attribute, term in SERVED:
         if (value := getattr(work, attribute)) in (None, "", ()):
             continue
@@ -63,4 +64,4 @@ def lift_source(
     out.types(link(graph), "kg:Source")
     out.add(link(graph), "rdfs:label", text(source))
     end = line_end(link(graph) if named else "", gap)
-    return [*out.lines(gap), *(each.replace(" ", gap, 2) + end for each in statements)]
+    return [*out.lines(gap), *(statement.replace(" ", gap, 2) + end for statement in statements)]

@@ -17,6 +17,7 @@ ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t
 
 @cache
 def term(name: str) -> str:
+    """Gives a prefixed name as a full IRI in angle brackets. A full IRI stays as it is."""
     return name if name[0] == "<" else in_full(name)
 
 
@@ -44,6 +45,7 @@ def link(url: str) -> str:
 
 
 def line_end(graph: str, gap: str) -> str:
+    """Gives what follows the object in a line of N-Quads: the graph, if any, and the dot."""
     return f"{gap}{graph}{gap}.\n" if graph else f"{gap}.\n"
 
 
@@ -54,6 +56,7 @@ class Quads:
         self._pairs: dict[str, list[tuple[str, str]]] = defaultdict(list)
 
     def node(self, path: str) -> str:
+        """Gives the IRI of an entity's path in angle brackets, or "" for no path."""
         return path and f"<{self.iris.of(path)}>"
 
     def add(self, subject: str, predicate: str, value: str) -> None:
@@ -71,7 +74,7 @@ class Quads:
             self._pairs["rdf:type"].append((subject, term(name)))
 
     def lines(self, gap: str = " ") -> list[str]:
-        """With a tab for `gap`, the lines are both N-Quads and a table."""
+        """Gives the lines of N-Quads. With a tab for `gap`, they can also be read as a table."""
         lines, end = [], line_end(self._graph, gap)
         for name, pairs in self._pairs.items():
             predicate = f"{gap}{term(name)}{gap}"
@@ -86,6 +89,7 @@ class Quads:
         return triples | instances | self._counts_by_class()
 
     def _counts_by_class(self) -> Counter[str]:
+        """Counts each property's triples by the class of their subject."""
         # A subject's classes are one interned text, which is counted much faster than a tuple.
         classes: dict[str, str] = {}
         for subject, name in self._pairs.get("rdf:type", ()):

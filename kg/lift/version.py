@@ -23,6 +23,7 @@ def version_of(total: int) -> str:
 
 
 def lift_version(summary_path: str, total: int, iris: Iris) -> Quads:
+    """Gives the triple that states the graph's version, from the sum of its checksums."""
     out = Quads(iris)
     out.add(out.node(summary_path), VERSION, text(version_of(total)))
     return out

@@ -51,12 +51,15 @@ def papers_signed_as(view: IndexView, text: str) -> dict[str, Fit]:
 
 
 class Authorship:
+    """Finds the papers of names in one index, and remembers what it has read."""
+
     def __init__(self, index: Index) -> None:
         self._index = index
         self._signed_under = cache(self._read_signatures)
         self.papers_of = cache(self._find_papers)
 
     def _read_signatures(self, *keys: str) -> Signed:
+        """Gives the signatures in these name blocks: by name, the paths of person and paper."""
         signed: Signed = defaultdict(set)
         for mention, person in self._index.signatures(keys):
             signed[mention.signature.name].add((person, mention.publication_path))
@@ -97,6 +100,7 @@ class Authorship:
         return [person for person in people if typed <= Counter(name_words(person.name))]
 
     def _signed_like(self, name: Name) -> Signed:
+        """Gives the signatures whose names may be this one, also misspelt or in swapped order."""
         keys = name_block(name), *name_keys(name), name_block(swapped(name))
         unusual = *_misspelt_blocks(name), *_divided_blocks(name)
         blocks = self._read_signatures(*unusual), *map(self._signed_under, keys)
@@ -114,7 +118,7 @@ def swapped(name: Name) -> Name:
 
 
 def _misspelt_blocks(name: Name) -> list[str]:
-    """The resolver's keys miss most typos among the consonants of a family name."""
+    """Gives the name blocks of an uncommon family name's typos, which the resolver's keys miss."""
     family, _, initial = name_block(name).partition("_")
     is_telling = MIN_LETTERS <= len(family) < MAX_LETTERS and family not in COMMON_FAMILIES
     return [f"{typo}_{initial}" for typo in typos_of(family)] if is_telling else []
@@ -130,7 +134,7 @@ def _divided_blocks(name: Name) -> list[str]:
 
 
 def _respelled(word: str) -> list[str]:
-    """Gives a word with each of its vowels as it is written by those who lack its accent."""
+    """Gives the word with an "e" after one "a", "o" or "u", as umlauts are written in ASCII."""
     return [
         word[: m.end()] + "e" + word[m.end() :] for m in re.finditer("[aou]", word[:MAX_LETTERS])
     ]
@@ -145,6 +149,7 @@ def _is_form_of(typed: Name, signed: Name) -> bool:
 
 
 def _may_be(typed: Name, signed: Name) -> bool:
+    """Tells whether a signed name is a form of the typed one, or alike enough to be a doubt."""
     if differ_only_in_form(typed, signed):
         return True
     alike = likeness(typed, signed)

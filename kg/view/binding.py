@@ -35,20 +35,25 @@ def _entity_type(parameter: Parameter) -> str:
 
 
 def noun_of(parameter: Parameter) -> str:
+    """Gives the noun for the entity that a parameter asks for, such as "person", or "" for any."""
     return kind.noun if (kind := BY_PLURAL.get(_entity_type(parameter))) else ""
 
 
 def bound_text(view: View, query: files.Canned, values: Mapping[str, Sequence[str]]) -> str:
+    """Gives a canned query's SPARQL with the typed values filled in."""
     return query.bound(as_in_graph(view, query, values))
 
 
 def as_in_graph(
     view: View, query: files.Canned, values: Mapping[str, Sequence[str]]
 ) -> dict[str, Sequence[str]]:
-    """Reads typed values, and defaults alike. A DOI, key or name may stand for an entity's IRI."""
+    """Gives a query's parameter values, with its defaults, in the form that the graph has.
+
+    A DOI, a key or a name may stand for an entity's IRI.
+    """
     defaults = {p.name: p.default for p in query.parameters if p.default}
     given = dict(values) | {
-        name: own for name, own in defaults.items() if not any(values.get(name, ()))
+        name: default for name, default in defaults.items() if not any(values.get(name, ()))
     }
     finds_names = "signedAs" in query.text
     for parameter in (parameter for parameter in query.parameters if parameter.name in given):
@@ -93,6 +98,7 @@ def _known_name(view: View, text: str) -> str:
 
 
 def _iri(view: View, text: str, entity_type: str) -> str:
+    """Gives the IRI that a typed value means: a source's, an entity's, or the value itself."""
     if not entity_type and text in view.public_sources:
         return view.iris.of_source(text)
     if entity_type or text.startswith(SCHEMES) or not is_iri(text):
@@ -105,6 +111,7 @@ def _iri(view: View, text: str, entity_type: str) -> str:
 
 
 def query_text(view: View, query: str | os.PathLike[str], values: Mapping[str, object]) -> str:
+    """Gives the SPARQL to run for a query file, a canned query's name or a query's text."""
     if not isinstance(query, str):
         if not os.path.isfile(query):
             raise NotFoundError(f"there is no query file {query}")
@@ -120,4 +127,6 @@ def query_text(view: View, query: str | os.PathLike[str], values: Mapping[str, o
 
 
 def _as_text(value: object) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if value is None:
+        return ""
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -34,12 +34,14 @@ class Seen(NamedTuple):
 
 
 def entities_of(view: View, decision: Decision) -> Sides:
+    """Gives the entity that each term of a decision now means, or None where there is none."""
     return [
         view.index.entity(paths[0]) if paths else None for paths in sides_of(view.index, decision)
     ]
 
 
 def seen_in(view: View, decision: Decision) -> list[Seen]:
+    """Gives each side of a decision with its label and the entity that it now means."""
     sides = zip(decision.terms, entities_of(view, decision), strict=True)
     return [
         Seen(_label(view, decision, term), hit(view, entity) if entity else None)
@@ -48,7 +50,7 @@ def seen_in(view: View, decision: Decision) -> list[Seen]:
 
 
 def _label(view: View, decision: Decision, term: str) -> str:
-    """Gives a name also for an identifier: the one that the sources give with it."""
+    """Gives the label of a decision's term. For an identifier, it is the name in the sources."""
     if not IDENTIFIER.fullmatch(label := decision.label(term)):
         return label
     kind = DECIDABLE[decision.about]
@@ -63,6 +65,7 @@ def _label(view: View, decision: Decision, term: str) -> str:
 
 
 def why_lapsed(view: View, decision: Decision) -> str:
+    """Says why a decision no longer applies."""
     subjects = dict(decision.subjects)
     for term, side in zip(decision.terms, seen_in(view, decision), strict=True):
         if subjects.get(term) == ():
@@ -88,16 +91,16 @@ def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:
     """Yields a line for each thing that a decision has changed."""
     after = list({entity.path: entity for entity in entities_of(view, decision) if entity}.values())
     if decision.action == "merge":
-        labels = (f"'{kind_of(each).label(each)}'" for each in before if each)
+        labels = (f"'{kind_of(entity).label(entity)}'" for entity in before if entity)
         sides = " and ".join(labels)
         if len(after) == 1:
             yield f"merged {sides} into {_named(view, after[0])}"
         else:
             yield f"did not merge {sides}, since a later answer keeps them apart"
     elif decision.action == "split":
-        yield from (f"now apart: {_named(view, each)}" for each in after)
+        yield from (f"now apart: {_named(view, entity)}" for entity in after)
     elif before[0] and after:
-        old, new = (kind_of(each).fixable(each) for each in (before[0], after[0]))
+        old, new = (kind_of(entity).fixable(entity) for entity in (before[0], after[0]))
         yield f"fixed {_named(view, after[0])}"
         for name, _ in decision.fields:
             yield f"  {name}: {excerpt(old[name], 200)} is now {excerpt(new[name], 200)}"
@@ -106,5 +109,9 @@ def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:
 
 
 def _named(view: View, entity: Entity) -> str:
-    it = hit(view, entity)
-    return f"{it.label} ({it.detail}) <{it.iri}>" if it.detail else f"{it.label} <{it.iri}>"
+    shown = hit(view, entity)
+    return (
+        f"{shown.label} ({shown.detail}) <{shown.iri}>"
+        if shown.detail
+        else f"{shown.label} <{shown.iri}>"
+    )

@@ -43,19 +43,21 @@ class Doubt:
 
 
 def _claim(record: Record, fused: Work) -> Claim:
-    own = {label: field.text(record.work) for label, field in LABELLED.items()}
+    """Gives a record's fields, and names those in which the fused work differs from it."""
+    fields = {label: field.text(record.work) for label, field in LABELLED.items()}
     conflicts = [label for label, field in LABELLED.items() if field.conflicts(record.work, fused)]
-    return Claim(record.id, record.source, record.line, own, conflicts, list(record.repairs))
+    return Claim(record.id, record.source, record.line, fields, conflicts, list(record.repairs))
 
 
 def described(view: View, paths: list[str]) -> str:
     """Names the first few of a person's papers."""
     hits = (hit(view, entity) for entity in view.index.entities(paths[:LISTED_PAPERS]))
     more = [f"and {len(paths) - LISTED_PAPERS:,} more"] if paths[LISTED_PAPERS:] else []
-    return "; ".join([*(each.label for each in hits), *more])
+    return "; ".join([*(paper.label for paper in hits), *more])
 
 
 def explain(view: View, entity: Entity) -> Explanation:
+    """Gives an entity's facts, its records, the reasons for its merges, and its doubts."""
     kind = kind_of(entity)
     fields, claims = kind.facts(entity), []
     if isinstance(entity, Publication):
@@ -78,4 +80,4 @@ def doubts(view: View) -> Iterator[Doubt]:
     for batch in batched(sorted(reasons.values(), key=lambda reason: -reason.likelihood), 1000):
         entities = view.index.entities({path for r in batch for path in (r.left, r.right)})
         hits = {entity.path: hit(view, entity) for entity in entities}
-        yield from (Doubt(hits[each.left], hits[each.right], each.rule) for each in batch)
+        yield from (Doubt(hits[reason.left], hits[reason.right], reason.rule) for reason in batch)

@@ -21,6 +21,8 @@ REPEATING = {"swrc": "swrc", "dcterms": "dcterms", "dc": "dcterms", "foaf": "dct
 DISPENSABLE = ("OPTIONAL", "MINUS", "EXISTS", "UNION", "GRAPH", "VALUES")
 NOT_MATCHED_HERE = ("SERVICE", "CONSTRUCT")
 MAX_DEPTH = 50
+DOI_BASE = "https://doi.org/"
+MIN_SIMILARITY = 0.75  # Of a misspelt term and the one that is suggested for it.
 
 
 def hint_for(view: View, text: str, result: Result) -> str:
@@ -31,6 +33,7 @@ def hint_for(view: View, text: str, result: Result) -> str:
 
 
 def _why_empty(view: View, query: Scanned, usable: set[str]) -> Iterator[str]:
+    """Yields the known reasons why a query cannot match, such as an absent graph or term."""
     has_dataset = any(node.is_word("FROM") for node in query.body)
     for before, node in pairwise(walk(query.body)):
         graph = query.iri(node) if before.is_word("FROM", "NAMED", "GRAPH") else None
@@ -43,13 +46,14 @@ def _why_empty(view: View, query: Scanned, usable: set[str]) -> Iterator[str]:
             yield f"{name} is only in the sources' graphs; put its pattern in GRAPH ?source {{ }}."
         elif _is_absent(view, iri, usable):
             yield _absence(view, iri, usable)
-        elif iri.startswith("https://doi.org/") and iri[16:] != iri[16:].upper():
-            yield f"A DOI's IRI has the DOI in capitals: <{iri[:16]}{iri[16:].upper()}>."
+        elif iri.startswith(DOI_BASE) and (doi := iri.removeprefix(DOI_BASE)) != doi.upper():
+            yield f"A DOI's IRI has the DOI in capitals: <{DOI_BASE}{doi.upper()}>."
         elif name in LINKS and following.kind == "string":
             yield f"{name} leads to an IRI, not to a text; match that by its rdfs:label."
 
 
 def _misspellings(view: View, query: Scanned, usable: set[str]) -> Iterator[str]:
+    """Yields a hint for each term of the query that is absent but resembles a usable one."""
     for node in _pattern_nodes(query.body, NOT_MATCHED_HERE):
         iri = query.iri(node) or ""
         if _is_absent(view, iri, usable) and _meant(iri, usable):
@@ -57,13 +61,14 @@ def _misspellings(view: View, query: Scanned, usable: set[str]) -> Iterator[str]
 
 
 def _is_absent(view: View, iri: str, usable: set[str]) -> bool:
-    """Tells whether a term of our vocabularies is neither a class nor a property, nor a value."""
+    """Tells whether an IRI in one of our vocabularies occurs nowhere in the graph."""
     if not iri.startswith(CHECKED) or iri in usable:
         return False
     return iri in said("comment") or not view.run(f"ASK {{ ?s ?p <{iri}> }}").boolean
 
 
 def _absence(view: View, iri: str, usable: set[str]) -> str:
+    """Says that the graph lacks a term, with the setting that adds it or the term likely meant."""
     name = shorten(iri)
     vocabulary = REPEATING.get(name.partition(":")[0], "dblp")
     if vocabulary not in view.iris.vocabularies:
@@ -81,9 +86,8 @@ def _meant(iri: str, usable: set[str]) -> str:
     # Of terms with one local name, that with the typed prefix comes last, and so counts.
     alike.sort(key=lambda name: name.startswith(f"{prefix}:"))
     by_local_name = {name.partition(":")[2]: name for name in alike}
-    return next(
-        (by_local_name[near] for near in get_close_matches(local, by_local_name, 1, 0.75)), ""
-    )
+    closest = get_close_matches(local, by_local_name, n=1, cutoff=MIN_SIMILARITY)
+    return by_local_name[closest[0]] if closest else ""
 
 
 def _pattern_nodes(nodes: Sequence[Node], skipped: Sequence[str], depth: int = 0) -> Iterator[Node]:

@@ -64,7 +64,10 @@ class IndexView:
         return {entity.path: entity for entity in self.index.renamed()}
 
     def as_cited(self, publication: Publication) -> Publication:
-        """Gives it with its people's and its venue's corrected names, which the graph lacks."""
+        """Gives a publication with the names that the user has given its people and its venue.
+
+        The graph lacks these corrections. A paper that is cited by its volume's title keeps that.
+        """
         if not self._renamed:
             return publication
         work, venue = publication.work, self._renamed.get(publication.venue)
@@ -76,7 +79,7 @@ class IndexView:
         return replace(publication, work=cited)
 
     def as_shown(self, publication: Publication) -> Publication:
-        """Gives it with all the corrected names, for a page or a list."""
+        """Gives a publication with all corrected names, the venue's always, for a page or list."""
         if not self._renamed:
             return publication
         work = replace(self.as_cited(publication).work, venue=self._venue(publication))

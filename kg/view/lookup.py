@@ -50,19 +50,21 @@ class Hit:
 
 
 def hit(view: IndexView, entity: Entity) -> Hit:
+    """Gives an entity as a list shows it: its IRI, type, label and a line of detail."""
     kind = kind_of(entity)
     entity = view.as_shown(entity) if isinstance(entity, Publication) else entity
     return Hit(view.iris.of(entity.path), kind.noun, kind.label(entity), kind.detail(entity))
 
 
 def search(view: IndexView, wanted: fulltext.Search, limit: int, offset: int = 0) -> Found:
+    """Gives one page of the results for a text. A known DOI or arXiv id finds its work alone."""
     identified = by_doi(view, wanted.text) or _by_arxiv_id(view, wanted.text)
     found = Found(identified) if identified else find(view.index, wanted, offset + limit)
     return found._replace(entities=found.entities[offset : offset + limit])
 
 
 def kind_typed(text: str) -> Kind:
-    """Gives the kind of publication that our pages, or any of the formats, call so."""
+    """Gives the kind of publication that a word means, on our pages or in any input format."""
     shown = {text_key(name): Kind(kind) for kind, name in KIND_NAMES.items()}
     if named := kind_named(text):
         return named[0]
@@ -89,7 +91,7 @@ def by_identifier(view: IndexView, identifier: str) -> list[Entity]:
 def records_named(view: IndexView, text: str) -> list[tuple[Record, str]]:
     """Finds records by "source#key" or the key alone, each with the path of its publication."""
     names = {text, *(f"{source.name}#{text}" for source in view.manifest.stored)}
-    return [(each, path) for each, path in view.index.records_with(names) if each.id in names]
+    return [(record, path) for record, path in view.index.records_with(names) if record.id in names]
 
 
 def identify(view: IndexView, text: str, about: str = "") -> Entity:
@@ -100,7 +102,9 @@ def identify(view: IndexView, text: str, about: str = "") -> Entity:
         if len(fitting) == 1:
             return fitting[0]
         if fitting:
-            options = "; ".join(f"{each.path} ({hit(view, each).detail})" for each in fitting[:5])
+            options = "; ".join(
+                f"{entity.path} ({hit(view, entity).detail})" for entity in fitting[:5]
+            )
             more = "; …" if len(fitting) > 5 else ""
             raise Error(f"{excerpt(text)} fits {len(fitting)}; use one of: {options}{more}")
     noun = kind.noun if kind else "publication, person or venue"
@@ -108,6 +112,7 @@ def identify(view: IndexView, text: str, about: str = "") -> Entity:
 
 
 def _is_of(kind: ResolvedKind[Any] | None, entity: Entity) -> bool:
+    """Tells whether an entity is of the wanted kind. With no kind, any entity is."""
     if kind is VOLUMES and isinstance(entity, Publication):  # A record may describe the volume.
         return entity.work.kind in (Kind.PROCEEDINGS, Kind.BOOK)
     return kind in (None, kind_of(entity))
@@ -123,7 +128,7 @@ def _candidates(
         path = page[1]
     key = (ids.dblp_key(text) or path).removeprefix("dblp:").removeprefix("pid:")
     paths = [path, *(area + key.replace(".", "~2E") for area in AREAS)]
-    yield from (index.entities([each]) for each in paths)
+    yield from (index.entities([candidate_path]) for candidate_path in paths)
     if COUNTRIES in kinds and (code := country_code(text[:100].replace(".", ""))):
         yield index.entities([country_path(code)])
     yield by_identifier(view, text) or by_doi(view, text)
@@ -137,7 +142,11 @@ def _candidates(
         named = fulltext.search(index, fulltext.Search(text, kind.noun), MAX_NAMESAKES)
         # A name that is somebody's own counts before one that others only abbreviate to.
         for count in (1, None):
-            yield [each for each in named if wanted & _name_keys(kind_of(each).names(each)[:count])]
+            yield [
+                entity
+                for entity in named
+                if wanted & _name_keys(kind_of(entity).names(entity)[:count])
+            ]
         if kind is VOLUMES:  # Nobody types a volume's whole title.
             yield named
 
@@ -151,4 +160,6 @@ def spellings_of(view: IndexView, text: str) -> set[str]:
     if not (name := parse_name(text[:500])):
         return set()
     signed = view.index.names_like(name)
-    return {str(each) for each, _ in signed if spelling(each) == spelling(name)}
+    return {
+        str(signed_name) for signed_name, _ in signed if spelling(signed_name) == spelling(name)
+    }

@@ -15,7 +15,7 @@ def members_of(view: View) -> list[Person]:
         except Error as error:
             raise Error(f"`members` in kg.toml: {error}") from None
     else:
-        own = view.index.entity(OWN_STATEMENTS)
-        triples = own.triples if isinstance(own, OwnStatements) else ()
+        statements = view.index.entity(OWN_STATEMENTS)
+        triples = statements.triples if isinstance(statements, OwnStatements) else ()
         named = view.entities(subject[1:-1] for subject, _, _ in triples)
-    return list({each.path: each for each in named if isinstance(each, Person)}.values())
+    return list({entity.path: entity for entity in named if isinstance(entity, Person)}.values())

@@ -15,12 +15,12 @@ UNSHOWN = ("type", "sameAs")
 
 def own_statements(view: View, iri: str) -> list[tuple[str, str, str]]:
     """Gives each property's name, the IRI at its other end if it has one, and that end's label."""
-    own = view.index.entity(OWN_STATEMENTS) if view.stamp.recipe.own_sources else None
-    if not isinstance(own, OwnStatements):
+    statements = view.index.entity(OWN_STATEMENTS) if view.stamp.recipe.own_sources else None
+    if not isinstance(statements, OwnStatements):
         return []
     node, rows = f"<{iri}>", []
-    labels = {s: o for s, p, o in own.triples if _local(p) in LABELS and o.startswith('"')}
-    for subject, predicate, value in own.triples:
+    labels = {s: o for s, p, o in statements.triples if _local(p) in LABELS and o.startswith('"')}
+    for subject, predicate, value in statements.triples:
         if node in (subject, value) and (name := _local(predicate)) not in UNSHOWN:
             other, name = (value, name) if subject == node else (subject, f"{name} of")
             target = other[1:-1] if other.startswith("<") else ""

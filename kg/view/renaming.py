@@ -13,12 +13,16 @@ YEAR_OR_ORDINAL = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|\b\d+(?:st|nd|rd|th
 
 
 def takes_name(work: Work) -> bool:
-    """A paper is cited by its own volume's title, if that names one year's meeting."""
+    """Tells whether a work's citation takes the new name of its venue.
+
+    It does not if it cites the title of one year's proceedings, unless it is an article.
+    """
     is_volume = YEAR_OR_ORDINAL.search(work.venue) or parse_venue(work.venue).is_edition
     return bool(work.venue) and (work.kind is Kind.ARTICLE or not is_volume)
 
 
 def with_venue(work: Work, name: str) -> Work:
+    """Gives the work with its venue's new name, if its citation takes that name."""
     if not takes_name(work):
         return work
     container = work.container

@@ -20,7 +20,11 @@ class Whereabouts(NamedTuple):
 
 
 def whereabouts(view: View, path: str) -> Whereabouts:
-    """Follows the records that a path stood for. If none are known, it goes by the path's words."""
+    """Gives the entities that an unknown path may mean, and whether it was ever published.
+
+    A redirect decides. Without one, the path's words are searched, unless the records that it stood
+    for are known to be gone.
+    """
     if successor := view.successor(path):
         return Whereabouts(view.index.entities([successor]), True)
     known = list(meanings(view.index, path))
@@ -29,11 +33,14 @@ def whereabouts(view: View, path: str) -> Whereabouts:
 
 
 def _named_in(view: View, path: str) -> list[Entity]:
+    """Gives the entities that a path names by a volume's key, an identifier or a slug's words."""
     area, _, rest = path.partition("/")
     if rest.startswith("volume/"):
         near = view.index.mentions(VOLUMES, [path])
-        own = (to for m, to in near if isinstance(m, VolumeMention) and path in VOLUMES.keys(m))
-        return view.index.entities(set(own))
+        volume_paths = (
+            to for m, to in near if isinstance(m, VolumeMention) and path in VOLUMES.keys(m)
+        )
+        return view.index.entities(set(volume_paths))
     if not (words := slug_words(path)):
         scheme, _, value = rest.partition("/")
         return by_identifier(view, f"{scheme}:{unquote(value.replace('_', '.').replace('~', '%'))}")

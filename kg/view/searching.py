@@ -15,9 +15,14 @@ from kg.store.index import Index, decode_entity
 from kg.store.search import MAX_WORDS, Search, search, spelled_out, term_counts
 
 YEAR = re.compile(r"(?:19|20)\d\d")
-MAX_NAME_WORDS, MAX_NAMESAKES, MIN_CITATION, TELLING_WORDS = 5, 2000, 5, 12
-MAX_GUESSES, MAX_LETTERS = 5, 25
-COMMON = 3  # Entities with a word.
+MAX_NAME_WORDS = 5  # A longer text is not taken for a person's name.
+MAX_NAMESAKES = 2000  # The people who are read for one name.
+MIN_CITATION = 5  # Words. A shorter text is not taken for a pasted citation.
+TELLING_WORDS = 12  # A citation is searched by so many of its rarest words.
+MAX_GUESSES = 5  # The people who are offered for a misspelt name.
+MAX_LETTERS = 25  # Only shorter words are corrected.
+COMMON = 3  # A word that so many entities have is not taken for a typo.
+LACKS_WORD = 2  # The misfit of a name that lacks one of the typed words.
 MAX_CORRECTED = 8  # Words. A longer text is found sooner by those that are right.
 
 
@@ -32,7 +37,8 @@ def find(index: Index, wanted: Search, limit: int) -> Found:
     people = _people_meant(index, typed) if _may_be_misspelt_name(wanted, typed, hits) else []
     if people:
         name = " ".join(words(str(people[0].name) if typed[1:] else people[0].name.family))
-        return Found(list({each.path: each for each in (*people, *hits)}.values())[:limit], name)
+        by_path = {entity.path: entity for entity in (*people, *hits)}
+        return Found(list(by_path.values())[:limit], name)
     if hits:
         return Found(hits)
     counts = term_counts(index, typed)
@@ -46,12 +52,17 @@ def find(index: Index, wanted: Search, limit: int) -> Found:
 
 
 def _may_be_misspelt_name(wanted: Search, typed: list[str], hits: list[Entity]) -> bool:
-    """Such a name finds hits too: as the beginnings of other words, or among a paper's authors."""
+    """Tells whether the text could be a person's name that none of the hits has exactly.
+
+    Having hits proves nothing: a misspelt name may begin other words, or be a paper's author.
+    """
     is_open = wanted.kind in ("", "person") and not (wanted.years or wanted.venue)
-    # One word is exact only as a name's, since titles have many that are a slip from one.
+    # A single word is not compared with titles, since many have a word one typo from a name.
     named = (hit for hit in hits if typed[1:] or not isinstance(hit, Publication))
     names = (name for hit in named for name in kind_of(hit).names(hit))
-    is_exact = any(_misfit(tuple(typed), form) < 2 for n in names for form in (n, spelled_out(n)))
+    is_exact = any(
+        _misfit(tuple(typed), form) < LACKS_WORD for n in names for form in (n, spelled_out(n))
+    )
     return is_open and 1 <= len(typed) <= MAX_NAME_WORDS and not is_exact
 
 
@@ -61,6 +72,7 @@ def _is_common(index: Index, word: str) -> bool:
 
 
 def _people_meant(index: Index, typed: list[str]) -> list[Person]:
+    """Gives the people whose names differ from the typed words by spacing or by one typo."""
     if len(typed) > 1:
         return _respaced_people(index, typed) or _misspelt_people(index, typed)
     if _is_common(index, typed[0]):
@@ -82,7 +94,7 @@ def _respaced_people(index: Index, typed: list[str]) -> list[Person]:
         for option in options
         if all(word in known for word in option)
         for person in _matching(index, " ".join(f'"{word}"' for word in option))
-        if any(_misfit(option, name) < 2 for name in _spellings(person))
+        if any(_misfit(option, name) < LACKS_WORD for name in _spellings(person))
     ][:MAX_GUESSES]
 
 
@@ -107,29 +119,34 @@ def _in_turns(people: list[Person]) -> list[Person]:
 
 def _misspelt_people(index: Index, typed: list[str]) -> list[Person]:
     """Gives the people whose names are one slip away: those with no further word first."""
-    found: dict[str, tuple[int, int, Person]] = {}
+    ranked: dict[str, tuple[int, int, Person]] = {}
     for at, word in enumerate(typed):
         others = typed[:at] + typed[at + 1 :]
         is_plain = word.isascii() and 1 < len(word) < MAX_LETTERS
         known = term_counts(index, typos_of(word)) if is_plain else {}
-        options = " OR ".join(f'"{each}"' for each in known)
-        whole = [f'"{each}"' for each in others if len(each) > 1]
+        options = " OR ".join(f'"{term}"' for term in known)
+        whole = [f'"{other}"' for other in others if len(other) > 1]
         for person in _matching(index, " AND ".join([*whole, f"({options})"])) if known else ():
-            names = ((name, each) for name in _spellings(person) for each in words(name))
-            fits = (_misfit((*others, each), name) for name, each in names if each in known)
-            if (misfit := min(fits, default=2)) < 2:
-                found[person.path] = misfit, -person.publication_count, person
-    return [person for *_, person in sorted(found.values(), key=lambda fit: fit[:2])[:MAX_GUESSES]]
+            names = ((name, name_word) for name in _spellings(person) for name_word in words(name))
+            fits = (
+                _misfit((*others, name_word), name)
+                for name, name_word in names
+                if name_word in known
+            )
+            if (misfit := min(fits, default=LACKS_WORD)) < LACKS_WORD:
+                ranked[person.path] = misfit, -person.publication_count, person
+    return [person for *_, person in sorted(ranked.values(), key=lambda fit: fit[:2])[:MAX_GUESSES]]
 
 
 def _as_citation(index: Index, wanted: Search, counts: dict[str, int], limit: int) -> list[Entity]:
-    """Searches for any of the rarest words: some, such as those of the venue, are not indexed."""
+    """Finds a pasted citation by any of its rarest words, since not all of them are indexed."""
     telling = sorted((w for w in counts if w.isalpha() and len(w) > 2), key=counts.__getitem__)
     text, kind = " ".join(telling[:TELLING_WORDS]), wanted.kind or "publication"
     return search(index, wanted._replace(text=text, kind=kind), limit, needs_all=False)
 
 
 def _as_typed(index: Index, wanted: Search, limit: int) -> list[Entity]:
+    """Gives the hits for the uncorrected text, people first. A year in it may also be a date."""
     typed = words(wanted.text[:1000])
     is_open = wanted.kind in ("", "person") and not (wanted.years or wanted.venue)
     people = _people(index, typed) if is_open and len(typed) <= MAX_NAME_WORDS else []
@@ -141,7 +158,7 @@ def _as_typed(index: Index, wanted: Search, limit: int) -> list[Entity]:
     if len(years) == 1 and rest and not wanted.years:
         dated = wanted._replace(text=" ".join(rest), years=(years[0], years[0]))
         hits = [*_of_venue(index, dated, years[0], limit), *hits, *search(index, dated, limit)]
-    return list({each.path: each for each in (*people, *hits)}.values())[:limit]
+    return list({entity.path: entity for entity in (*people, *hits)}.values())[:limit]
 
 
 def _people(index: Index, typed: tuple[str, ...]) -> list[Entity]:
@@ -151,14 +168,17 @@ def _people(index: Index, typed: tuple[str, ...]) -> list[Entity]:
         return []
     people = _matching(index, " ".join(f'"{word}"' for word in whole))
     fits = ((min(_misfit(typed, name) for name in _spellings(person)), person) for person in people)
-    return [each for misfit, each in sorted(fits, key=lambda fit: fit[0]) if misfit < 2]
+    return [
+        person for misfit, person in sorted(fits, key=lambda fit: fit[0]) if misfit < LACKS_WORD
+    ]
 
 
 def _matching(index: Index, expression: str) -> list[Person]:
+    """Gives the people who match a full-text expression, the most prolific first."""
     sql = """SELECT payload FROM search CROSS JOIN entities ON id = search.rowid
         WHERE search MATCH ? AND type = 'person' ORDER BY count DESC, path LIMIT ?"""
     rows = index.db.execute(sql, (expression, MAX_NAMESAKES))
-    return [each for (payload,) in rows if isinstance(each := decode_entity(payload), Person)]
+    return [entity for (payload,) in rows if isinstance(entity := decode_entity(payload), Person)]
 
 
 def _spellings(person: Person) -> set[str]:
@@ -166,12 +186,16 @@ def _spellings(person: Person) -> set[str]:
 
 
 def _misfit(typed: tuple[str, ...], name: str) -> int:
-    """0 if the name has just these words or initials, 1 if it has more, and 2 if it lacks one."""
+    """Scores how badly a name fits the typed words and initials.
+
+    It is `LACKS_WORD` if the name lacks one of them, 1 if it has further words and no initial was
+    typed, and else 0.
+    """
     rest = list(words(without_dblp_number(name)))
     for word in sorted(typed, key=len, reverse=True):
-        fitting = [each for each in rest if word in (each, each[0])]
+        fitting = [name_word for name_word in rest if word in (name_word, name_word[0])]
         if not fitting:
-            return 2
+            return LACKS_WORD
         rest.remove(fitting[0])
     return int(bool(rest) and all(len(word) > 1 for word in typed))
 
@@ -185,7 +209,7 @@ def _of_venue(index: Index, wanted: Search, year: int, limit: int) -> list[Entit
         names = (*venue.titles, venue.path.rpartition("/")[2]) if isinstance(venue, Venue) else ()
         if text_key(wanted.text) in map(text_key, names) or typed <= set(words(names[0])):
             lists.append(search(index, Search("", "", (year, year), venue.path), limit))
-    return [each for turn in zip_longest(*lists) for each in turn if each]
+    return [paper for turn in zip_longest(*lists) for paper in turn if paper]
 
 
 def _corrections(index: Index, typed: list[str], counts: dict[str, int]) -> Iterator[list[str]]:
@@ -197,8 +221,13 @@ def _corrections(index: Index, typed: list[str], counts: dict[str, int]) -> Iter
     suspects = sorted(unknown or typed[:MAX_NAME_WORDS], key=lambda word: counts.get(word, 0))
     suspects = list(filter(_is_correctable, suspects))[:3]
     options = {word: term_counts(index, typos_of(word)) for word in suspects}
-    likeliest = {word: sorted(its, key=lambda term: -its[term]) for word, its in options.items()}
-    best = {word: its[0] for word, its in likeliest.items() if its and word in unknown}
-    for word, its in likeliest.items():
-        for option in its[: 12 if len(typed) <= MAX_NAME_WORDS else 3]:
-            yield [option if each == word else best.get(each, each) for each in typed]
+    likeliest = {
+        word: sorted(typos, key=lambda term: -typos[term]) for word, typos in options.items()
+    }
+    best = {word: typos[0] for word, typos in likeliest.items() if typos and word in unknown}
+    for word, typos in likeliest.items():
+        for option in typos[: 12 if len(typed) <= MAX_NAME_WORDS else 3]:
+            yield [
+                option if typed_word == word else best.get(typed_word, typed_word)
+                for typed_word in typed
+            ]

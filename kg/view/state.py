@@ -89,7 +89,7 @@ class View(IndexView):
         try:
             answer = self._workers.run(request, fresh=fresh, caller=caller)
         except QueryError as error:
-            # Damaged bytes show as a crash, a lack of memory or the store's own complaint.
+            # A damaged cache shows as a crash, a lack of memory or the store's own complaint.
             is_suspect = error.status == 500 or "orruption" in str(error) or "memory" in str(error)
             if is_suspect and not generation.has(stamp.files, thoroughly=True):
                 raise QueryError(DAMAGED, 500) from None

@@ -75,14 +75,15 @@ def _totals(view: View) -> tuple[int, int, int]:
 
 
 def problems_of(view: View, sources: Collection[str]) -> list[Problem]:
+    """Gives the decisions that no longer apply, then these sources' problems by file and line."""
     failures = [problem for problem in view.manifest.failures if problem.source in sources]
     lapsed = [
         Problem(
-            f"this {each.action} no longer applies: {why_lapsed(view, each)}",
-            each.line,
+            f"this {decision.action} no longer applies: {why_lapsed(view, decision)}",
+            decision.line,
             source=decisions.NAME,
         )
-        for each, is_lapsed in view.index.decisions().items()
+        for decision, is_lapsed in view.index.decisions().items()
         if is_lapsed
     ]
     problems = failures + view.index.problems(sources)
@@ -90,6 +91,7 @@ def problems_of(view: View, sources: Collection[str]) -> list[Problem]:
 
 
 def _note_on(source: Source) -> str:
+    """Says what is wrong with a source, or gives "" if nothing is."""
     if source.is_lost:
         return source.failure
     return source.error or ("its file is gone" if source.is_gone else "")

@@ -16,6 +16,7 @@ MAY_SEARCH = re.compile("query|-word|signedAs")
 
 
 def matches_for(view: IndexView, query: str) -> Matches:
+    """Gives the IRIs and scores that each text search in a query finds in the index."""
     iris = view.iris
     searches = searches_in(scan_query(query, iris.base)) if MAY_SEARCH.search(query) else set()
     if len({(predicate, string) for predicate, _, string in searches}) > MAX_SEARCHES:
@@ -38,5 +39,6 @@ def matches_for(view: IndexView, query: str) -> Matches:
 
 
 def _unquoted(string: str) -> str:
+    """Gives the text of a SPARQL string, with spaces for its escaped line breaks and tabs."""
     quotes = 3 if string[:3] in ('"""', "'''") else 1
     return re.sub(r"\\(.)", lambda m: " " if m[1] in "nrt" else m[1], string[quotes:-quotes])

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from kg.ingest.writing import Write
 
 MAX_TOLD = 20  # Of many decisions at once, only the first are described.
-TRIES = 20  # Each lost one means that a whole write ended within a moment.
+TRIES = 20  # To open a state. A try is lost only if a write commits in the middle of it.
 BEHIND = "this answer is from before the workspace's last change"
 OUTDATED = "this graph is from another version of bibkg or its libraries; `kg refresh` improves it"
 
@@ -57,6 +57,8 @@ class Opened:
 
 
 class Overrides(NamedTuple):
+    """The settings that flags or arguments give, which take precedence over `kg.toml`."""
+
     timeout: float | None = None
     allow: tuple[str, ...] = ()
     endpoint: str | None = None
@@ -106,12 +108,13 @@ class Workspace:
         return self._manifest.exists()
 
     def queries(self) -> list[Canned]:
-        """Lists the canned queries, with any syntax errors. A worker parses: that can crash."""
+        """Lists the canned queries, with any syntax errors in the user's own."""
         return [
             self._checked(q) if self.catalogue.is_own(q.name) else q for q in self.catalogue.all()
         ]
 
     def _checked(self, query: Canned) -> Canned:
+        """Gives the query with its error, if it has one. A worker parses it, as that can crash."""
         try:
             if not query.error:
                 self.workers.run(
@@ -172,7 +175,7 @@ class Workspace:
         )
 
     def update(self, *, may_create: bool = False) -> None:
-        """Gives the cache today's settings, for which other reads do not ask."""
+        """Rebuilds the cache if `kg.toml` has changed how it is built, which reads do not check."""
         from kg.ingest.revision import recipe_for
 
         if may_create and not self._manifest.exists():
@@ -218,6 +221,7 @@ class Workspace:
         return [_version(path) for path in self._watched]
 
     def _open(self) -> Opened:
+        """Gives what readers share, and opens it anew if a watched file has changed."""
         version, opened = self._version(), self._opened
         if opened is None or opened.version != version:
             if (listed := manifest.stored_bytes(self.folder)) is None:
@@ -252,17 +256,23 @@ class Workspace:
         return View(self.folder, index, stamp, *shared)
 
     def _stamp_of(self, index: Index, opened: Opened) -> Stamp | None:
+        """Gives an index's stamp, with the sources located anew if the workspace has moved."""
         stamp = cache.stamp_of(self.folder, index)
         if stamp and stamp.lasting.home != opened.lasting.home:
             return replace(stamp, manifest=places.located(stamp.manifest, self.folder, {}))
         return stamp
 
     def _must_catch_up(self, stamp: Stamp, opened: Opened) -> bool:
-        """A kill, an edit or a merge leaves a cache behind. A running write sees to it."""
+        """Tells whether this reader must bring the cache up to date with the lasting files.
+
+        A kill, an edit or a git merge can leave the cache behind. A running write updates it
+        itself, and in a read-only workspace nobody can.
+        """
         is_behind = stamp.lasting != opened.lasting
         return is_behind and os.access(self.folder, os.W_OK) and not is_locked(self.folder)
 
     def _catch_up(self, scheduler: str | None = None) -> None:
+        """Brings the cache up to date by a write that changes nothing else."""
         if not os.access(self.folder, os.W_OK):
             raise Error(
                 f"the cache of {self.folder} must be built again, but the workspace is read-only; "
@@ -280,6 +290,7 @@ class Workspace:
 
 
 def _version(path: str | Path) -> object:
+    """Gives a value that changes whenever the file does, or None if there is no such file."""
     try:
         stat = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):

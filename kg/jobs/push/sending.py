@@ -25,6 +25,8 @@ GRAPH_STORE = re.compile("/(?:rdf-graphs/service|gsp|data)/?$")
 
 
 class Push:
+    """One upload of the graph to a store. It saves its progress, so that it can be resumed."""
+
     def __init__(self, view: View, url: str, merged: str) -> None:
         if not url.startswith(("http://", "https://")) or (merged and not is_iri(merged)):
             raise Error("a push needs the store's http(s) address, and an IRI as the graph's name")
@@ -34,6 +36,10 @@ class Push:
         self._state = pushes.read_states(view.folder).get(self._key, pushes.StoreState())
 
     def run(self, may_replace: bool) -> None:
+        """Sends the graphs, going on from an unfinished push, and deletes those of gone sources.
+
+        Without `may_replace`, it refuses to overwrite data that no push of ours has put there.
+        """
         state, stamp = self._state, self._view.stamp
         if not self._merged:
             self._name_if_union()
@@ -63,7 +69,11 @@ class Push:
         self._save()
 
     def _name_if_union(self) -> None:
-        """In QLever or GraphDB the default graph shows all graphs, and so the sources' too."""
+        """Gives the merged view a named graph if the store's default graph is the union of all.
+
+        In such a store, as in QLever or GraphDB, the default graph would show the sources' graphs
+        too. A probe triple in a graph of its own finds that out.
+        """
         state, base = self._state, self._view.iris.base
         if not state.is_probed:
             self._send("PUT", PROBE, f"<{PROBE}> <{PROBE}> <{PROBE}> .\n".encode())
@@ -83,7 +93,10 @@ class Push:
             self._view.progress(f"{note}; other clients must name it in FROM", 0, -1)
 
     def _sees_probe(self) -> bool:
-        """Asks the query endpoint, since the Graph Store Protocol never shows the union."""
+        """Tells whether the probe triple shows in the store's default graph.
+
+        It asks the query endpoint, since the Graph Store Protocol never shows the union.
+        """
         url = self._view.settings.endpoint
         if pushes.host_digest(url) != pushes.host_digest(self._url):
             path, _, parameters = self._url.partition("?")
@@ -94,6 +107,7 @@ class Push:
             return bool(re.search(rb'"boolean"\s*:\s*true', b"".join(reply.chunks(1e6, ""))))
 
     def _batches(self) -> Iterator[tuple[str, bytes]]:
+        """Yields each batch of N-Triples with the name of the graph that it belongs to."""
         view = self._view
         if not any(view.index.totals().values()):
             yield self._merged, b""
@@ -131,6 +145,7 @@ class Push:
                 raise self._explained(error, graph) from None
 
     def _explained(self, error: http.RequestError, graph: str) -> Error:
+        """Gives a failed request as an error that tells the user what to do next."""
         if error.status in (401, 403):
             return Error(f"{error}; set KG_STORE_USER and KG_STORE_PASSWORD, or KG_STORE_TOKEN")
         if error.status and not graph and not self._state.sent:

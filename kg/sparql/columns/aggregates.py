@@ -22,7 +22,7 @@ PROMOTIONS = [f"<{XSD}{name}>" for name in ("integer", "decimal", "float", "doub
 
 
 def identity(value: Value) -> Value:
-    """Gives the value with only the columns that tell it from others."""
+    """Gives the value with only the columns that are needed to tell it from other values."""
     if value.only is Kind.DOUBLE:
         number = value.columns["number"]  # To DuckDB, -0 is 0.
         exact = f"CASE WHEN {number} = 0 AND signbit({number}) THEN {GIVE_UP} ELSE {number} END"
@@ -79,6 +79,7 @@ def by_datatype(part: object) -> object:
 
 
 def _sum_or_average(name: str, distinct: str, number: Value, is_grouped: bool) -> Value:
+    """Gives the SUM or AVG of numbers of one kind, with Oxigraph's datatype and precision."""
     sql, kind = number.columns["number"], number.only or Kind.INTEGER
     total = f"sum({distinct}{sql})" + ("::BIGINT" if kind is Kind.INTEGER else "")
     if kind is Kind.DOUBLE:  # A compensated sum hardly depends on the order of the rows.
@@ -106,14 +107,16 @@ def _only_picks(expression: Expression) -> bool:
 
 
 def _if_all_bound(witness: str, result: str) -> str:
+    """Gives SQL for an aggregate's result that is NULL if any row of the group has no value."""
     return f"CASE WHEN count({witness}) = count(*) THEN {result} END"
 
 
 def _count_rows(rows: Relation, is_distinct: bool) -> str:
+    """Gives SQL for COUNT(*) or COUNT(DISTINCT *), which ignores the hidden "#" columns."""
     if not is_distinct:
         return "count(*)"
-    own = (identity(each) for name, each in rows.values.items() if name[0] != "#")
-    columns = ", ".join(sql for each in own for sql in each.columns.values())
+    visible = (identity(value) for name, value in rows.values.items() if name[0] != "#")
+    columns = ", ".join(sql for value in visible for sql in value.columns.values())
     return f"count(DISTINCT row({columns or 1}))"
 
 
@@ -130,19 +133,19 @@ def _pick(rows: Relation, name: str, value: Value, is_grouped: bool) -> Value:
     """Gives the MIN, the MAX or a SAMPLE of a group's values."""
     if not value.kinds:
         return UNBOUND
-    own = identity(value)
+    picked = identity(value)
     first = rows.values.get(RANK, value).witness
     keys = [first] if name == "SAMPLE" else operators.sort_keys(rows, value)
     if name != "SAMPLE" and value.only in {*BY_NUMBER, Kind.STRING, Kind.IRI}:
-        own = computed(value.only, keys[0])
+        picked = computed(value.only, keys[0])
     function = "max" if name == "MAX" else "min"
-    if list(own.columns.values()) == keys:
-        columns = dict.fromkeys(own.columns, f"{function}({keys[0]})")
+    if list(picked.columns.values()) == keys:
+        columns = dict.fromkeys(picked.columns, f"{function}({keys[0]})")
     else:
-        key = f"({', '.join((*keys, *own.columns.values()))})"
+        key = f"({', '.join((*keys, *picked.columns.values()))})"
         columns = {
             facet: f"arg_{function}_null({sql}, {key}) FILTER ({value.is_bound})"
-            for facet, sql in own.columns.items()
+            for facet, sql in picked.columns.items()
         }
     if name != "SAMPLE" and value.is_optional:
         columns = {facet: _if_all_bound(value.witness, sql) for facet, sql in columns.items()}

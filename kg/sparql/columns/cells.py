@@ -22,7 +22,7 @@ def cell(value: Value) -> str:
 def terms_in(
     columns: Iterable[Sequence[Any]], values: Sequence[Value], names: Names, unbound: bytes = b""
 ) -> Iterator[tuple[bytes, ...]]:
-    """Gives the rows of terms in a column of cells for each value."""
+    """Gives rows of SPARQL terms from DuckDB's result, which has a column of cells per value."""
     written = []
     for value, cells in zip(values, columns, strict=False):
         write = _writer(value, names)
@@ -32,6 +32,7 @@ def terms_in(
 
 
 def _writer(value: Value, names: Names) -> Callable[[Any], bytes]:
+    """Gives the function that turns one of this value's cells into a term of N-Triples."""
     if value.id:
         stored = names.dictionary.__getitem__
         unknown = {id: term.encode() for term, id in names.unknown.items()}
@@ -41,13 +42,16 @@ def _writer(value: Value, names: Names) -> Callable[[Any], bytes]:
         return lambda cell: _written(only, cell).encode()
 
     def write(cell: tuple[Any, ...]) -> bytes:
-        own = dict(zip(facets, cell, strict=True))
-        return _written(own.get("kind", only), own["text"], own.get("tag", "")).encode()
+        by_facet = dict(zip(facets, cell, strict=True))
+        return _written(
+            by_facet.get("kind", only), by_facet["text"], by_facet.get("tag", "")
+        ).encode()
 
     return write
 
 
 def _written(kind: Kind | None, value: Any, tag: str = "") -> str:
+    """Gives a computed value as a term of N-Triples, spelled as Oxigraph would spell it."""
     match kind:
         case Kind.IRI:
             return f"<{value}>"

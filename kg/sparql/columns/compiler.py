@@ -93,6 +93,7 @@ class Compiler:
         return rows
 
     def _filter(self, rows: Relation, tests: Iterable[Expression]) -> None:
+        """Restricts the rows to those that pass the tests. EXISTS becomes a semi- or anti-join."""
         for test in tests:
             match test:
                 case Exists(inner) | Call("!", (Exists(inner),)):
@@ -107,7 +108,11 @@ class Compiler:
         return f"EXISTS (SELECT 1 FROM {other.tables} WHERE {on})"
 
     def _matching_for_optional(self, rows: Relation, group: Group) -> tuple[Relation, str]:
-        """An EXISTS among its filters may use variables from both sides."""
+        """Gives an OPTIONAL's group as a subquery, and the condition on which it joins the rows.
+
+        An EXISTS among the group's filters may use variables from both sides, so such a group is
+        first tried in the way that EXISTS is compiled.
+        """
         if has(tuple(_tests(group)), Exists) and is_join(
             without_filters(group), rows.values.keys()
         ):
@@ -116,9 +121,16 @@ class Compiler:
         return self._matching(rows, group)
 
     def _matching_for_exists(self, rows: Relation, group: Group) -> tuple[Relation, str]:
+        """Gives the group of an EXISTS as a subquery, and the condition on which it joins the rows.
+
+        If a plain join could change the answer, the subquery starts from the distinct values that
+        the outer variables have in the rows.
+        """
         outer = {name for name in mentioned(group) if rows[name].kinds}
         # The other filters can wait for the join's condition.
-        early = tuple(each for each in group if not isinstance(each, Filter) or has(each, Exists))
+        early = tuple(
+            element for element in group if not isinstance(element, Filter) or has(element, Exists)
+        )
         if is_join(early, outer):
             return self._matching(rows, group)
         for name in sorted(outer):
@@ -149,6 +161,7 @@ class Compiler:
         return other, " AND ".join(tests) or "true"
 
     def _subtract(self, rows: Relation, other: Relation) -> None:
+        """Applies MINUS: drops the rows that agree with a row of `other` on shared variables."""
         other.values.pop(RANK, None)
         if shared := rows.shared(other):
             rows.prepare_join(other)
@@ -156,6 +169,7 @@ class Compiler:
             rows.attach(f"ANTI JOIN {other.tables} ON {' AND '.join(rows.join_conditions(other))}")
 
     def _union(self, parts: Sequence[Relation]) -> Relation:
+        """Gives the UNION ALL of the parts, with the same columns for a variable in every part."""
         if len(parts) == 1:
             return parts[0]
         alias, values = self._names.fresh("t"), {}
@@ -178,6 +192,7 @@ class Compiler:
         return Relation(self._names, f"({' UNION ALL '.join(selects)}) {alias}", values)
 
     def _values(self, values: Values) -> Relation:
+        """Gives the rows of a VALUES clause as a temporary table, with all facets of its terms."""
         names, rows = self._names, Relation(self._names)
         spellings = list({term for row in values.rows for term in row} - {"UNDEF"})
         terms = dict(zip(spellings, described(spellings), strict=True))
@@ -187,21 +202,23 @@ class Compiler:
         }
         places = range(len(values.variables))
         columns = ["one INT", *(f"{f}{at} {type}" for at in places for f, type in TYPES.items())]
-        table = [[1, *(each for term in row for each in cells[term])] for row in values.rows]
+        table = [[1, *(cell for term in row for cell in cells[term])] for row in values.rows]
         rows.tables = names.table(", ".join(columns), table)
         for at, variable in enumerate(values.variables):
-            own = {row[at] for row in values.rows}
-            kinds = frozenset(terms[each].kind for each in own - {"UNDEF"})
+            in_column = {row[at] for row in values.rows}
+            kinds = frozenset(terms[spelling].kind for spelling in in_column - {"UNDEF"})
             facets = {facet: f"{rows.tables}.{facet}{at}" for facet in TYPES}
-            if any(terms[each].written in names.unknown for each in own - {"UNDEF"}):
+            if any(terms[spelling].written in names.unknown for spelling in in_column - {"UNDEF"}):
                 facets["constant"] = "0"
-            rows.values[variable] = Value(kinds, facets, "UNDEF" in own) if kinds else UNBOUND
+            rows.values[variable] = Value(kinds, facets, "UNDEF" in in_column) if kinds else UNBOUND
         return rows
 
 
 def _tests(group: Group) -> list[Expression]:
     """Gives the conditions that the group's filters set, split at each `&&`."""
-    return [test for each in group if isinstance(each, Filter) for test in conjuncts(each.test)]
+    return [
+        test for element in group if isinstance(element, Filter) for test in conjuncts(element.test)
+    ]
 
 
 def _fits_graph(name: str, group: Group) -> bool:
@@ -215,5 +232,5 @@ def _fits_graph(name: str, group: Group) -> bool:
     has_minus_or_lateral = any(
         isinstance(part, Nested) and part.keyword != "OPTIONAL" for part in parts
     )
-    start_with_triples = all(each and isinstance(each[0], Triples | Union) for each in groups)
+    start_with_triples = all(nested and isinstance(nested[0], Triples | Union) for nested in groups)
     return is_plain and start_with_triples and not (has_minus_or_lateral or name in parts)

@@ -20,21 +20,27 @@ from kg.sparql.syntax.tree import (
 
 
 def is_join(group: Group, outer: Set[str], given: Set[str] = frozenset()) -> bool:
-    """Whether it makes no difference to put the `outer` variables in first, as EXISTS does.
+    """Whether joining the group gives what EXISTS gives by substituting the `outer` variables.
 
-    Those that are `given` are bound at the start of the group in any case.
+    The `given` variables are bound at the start of the group in any case.
     """
     return all(
-        _is_join(each, outer, given | certain(group if isinstance(each, Filter) else group[:at]))
-        for at, each in enumerate(group)
+        _is_join(
+            element, outer, given | certain(group if isinstance(element, Filter) else group[:at])
+        )
+        for at, element in enumerate(group)
     )
 
 
 def without_filters(group: Group) -> Group:
-    return tuple(each for each in group if not isinstance(each, Filter))
+    return tuple(element for element in group if not isinstance(element, Filter))
 
 
 def _is_join(element: Element, outer: Set[str], bound: Set[str]) -> bool:
+    """Whether one element gives the same answer when joined as with `outer` substituted in it.
+
+    `bound` has the variables that the group is sure to have bound by then.
+    """
     is_settled = mentioned(element) & outer <= bound
     match element:
         case Triples() | Values():
@@ -57,8 +63,9 @@ def _is_join(element: Element, outer: Set[str], bound: Set[str]) -> bool:
 
 
 def _is_joined_subquery(select: Select, shared: Set[str]) -> bool:
+    """Whether a subquery can be joined on the `shared` variables without changing its answer."""
     computed = {
-        each.variable for each in (*select.columns, *select.keys) if each.value != each.variable
+        bind.variable for bind in (*select.columns, *select.keys) if bind.value != bind.variable
     }
     is_whole = select.limit is None and not select.offset
     is_plain = shared <= certain(select.where) - computed

@@ -44,9 +44,9 @@ def create_temporary(
     db.execute(f"CREATE TEMP TABLE {name} AS SELECT {cells} FROM ({source})", [json.dumps(rows)])
 
 
-def select_rows(each: Property, triples: str, terms: str) -> str:
+def select_rows(prop: Property, triples: str, terms: str) -> str:
     """Gives the query that fills a property's own table from tables of triples and of terms."""
-    facets = f", kind, text, number, tag FROM {triples} JOIN {terms} ON id = o"
-    return (
-        f"SELECT s, o {facets if each.has_facets else f'FROM {triples}'} WHERE p = {each.table[1:]}"
-    )
+    with_facets = f", kind, text, number, tag FROM {triples} JOIN {terms} ON id = o"
+    rest = with_facets if prop.has_facets else f"FROM {triples}"
+    property_id = prop.table.removeprefix("p")
+    return f"SELECT s, o {rest} WHERE p = {property_id}"

@@ -32,10 +32,10 @@ def evaluated(rows: Relation, call: Call, arguments: Sequence[Value], where: str
     key, keys, table = _distinct(rows, inputs, where)
     expression = written_expression(Call(call.name, tuple(terms)))
     results = _ask(rows, f"SELECT ?at ({expression} AS ?result) {{ {table} }}")
-    found = [(keys[int(at.value)], term) for at, term in results if term is not None]
-    distinct = list({term for _, term in found})
+    keyed_results = [(keys[int(at.value)], term) for at, term in results if term is not None]
+    distinct = list({term for _, term in keyed_results})
     described = dict(zip(distinct, _as_fractions(list(map(describe, distinct))), strict=True))
-    return _joined(rows, key, [(each, described[term]) for each, term in found])
+    return _joined(rows, key, [(input_key, described[term]) for input_key, term in keyed_results])
 
 
 def rank(rows: Relation, value: Value, where: str = "") -> str:
@@ -61,8 +61,8 @@ def _distinct(rows: Relation, inputs: dict[str, Value], where: str) -> tuple[str
     cells = ", ".join(map(cell, inputs.values())) or "0"
     source = f"{rows.source} {'AND' if rows.conditions else 'WHERE'} {where}"
     sql = f"SELECT DISTINCT hash({cells}), {cells} {source} LIMIT {MAX_INPUTS}"
-    found = rows.names.run(sql).fetchall()
-    keys, *columns = zip(*found, strict=True) if found else [()]
+    distinct_rows = rows.names.run(sql).fetchall()
+    keys, *columns = zip(*distinct_rows, strict=True) if distinct_rows else [()]
     if len(keys) == MAX_INPUTS or len(set(keys)) < len(keys):
         raise UnsupportedError("a function of so many values")
     terms = list(terms_in(columns, list(inputs.values()), rows.names, b"UNDEF")) or [()] * len(keys)
@@ -71,6 +71,7 @@ def _distinct(rows: Relation, inputs: dict[str, Value], where: str) -> tuple[str
 
 
 def _ask(rows: Relation, query: str) -> QuerySolutions:
+    """Runs a query on an empty Oxigraph store, which serves only to compute expressions."""
     try:
         return cast(QuerySolutions, Store().query(query, base_iri=rows.names.base))
     except SyntaxError:
@@ -78,11 +79,11 @@ def _ask(rows: Relation, query: str) -> QuerySolutions:
 
 
 def _as_fractions(terms: list[Term]) -> list[Term]:
-    """Gives decimals or doubles as numbers to compute with, if there is nothing else."""
+    """Gives the terms as numbers that SQL can compute with, if all are decimals or all doubles."""
     datatypes, texts = {term.tag for term in terms}, [term.text or "" for term in terms]
     if datatypes == {DATATYPES[Kind.DECIMAL]}:
         exact = (Decimal(f"{text}e18") for text in texts)
-        return [Term("", Kind.DECIMAL, number=int(each)) for each in exact]
+        return [Term("", Kind.DECIMAL, number=int(scaled)) for scaled in exact]
     if datatypes == {DATATYPES[Kind.DOUBLE]} and all(map(_is_finite, texts)):
         return [Term("", Kind.DOUBLE, number=float(text)) for text in texts]
     return terms
@@ -100,8 +101,8 @@ def _joined(rows: Relation, key: str, results: Sequence[tuple[int, Term]]) -> Va
     if kinds & {Kind.BLANK, Kind.BEYOND}:
         raise UnsupportedError("a computed term of this kind")
     types = TYPES | {"number": NUMBER_TYPES.get(max(kinds), TYPES["number"])}
-    facets = [each for each in FACETS if each in own_facets(kinds)]
-    columns = ", ".join(["key UBIGINT", *(f"{each} {types[each]}" for each in facets)])
+    facets = [facet for facet in FACETS if facet in own_facets(kinds)]
+    columns = ", ".join(["key UBIGINT", *(f"{facet} {types[facet]}" for facet in facets)])
     cells = ([getattr(term, facet) for term in terms] for facet in facets)
     table = rows.names.table(columns, list(zip(keys, *cells, strict=True)))
     rows.attach(f"LEFT JOIN {table} ON {table}.key = {key}")

@@ -34,12 +34,15 @@ TSV_OVERHEAD = 6  # No format is that many times smaller than the TSV in which r
 
 
 class Columns:
+    """The column engine for one generation: its DuckDB database, dictionary and statistics."""
+
     def __init__(self, folder: Path, limits: Limits) -> None:
         self._folder, self._statistics, self._limits = folder, Statistics.read(folder), limits
         self._dictionary, self._patched = Dictionary(folder), set[bool]()
 
     @cached_property
     def _db(self) -> "DuckDBPyConnection":
+        """A read-only connection with a memory limit, which can reach no other file."""
         import duckdb
 
         config = CLOSED | {
@@ -71,6 +74,11 @@ class Columns:
         return Values(tuple(variables), rows)
 
     def _lines(self, query: Query, variables: Sequence[str]) -> list[bytes]:
+        """Gives the query's rows as pieces of TSV.
+
+        If DuckDB stops at a value that it would get wrong, the query runs again in careful mode, in
+        which Oxigraph computes such expressions.
+        """
         import duckdb
 
         try:

@@ -25,6 +25,7 @@ from kg.sparql.syntax import years
 from kg.sparql.syntax.tree import Call, Exists, Expression, UnsupportedError
 
 MAX_SQL = 100_000  # Characters. Nested functions repeat their arguments.
+PLACES = 18  # The decimal places that Oxigraph keeps.
 LITERALS = frozenset(Kind) - NODES
 KIND_TESTS = {"ISIRI": frozenset({Kind.IRI}), "ISURI": frozenset({Kind.IRI}),
               "ISBLANK": frozenset({Kind.BLANK}), "ISLITERAL": LITERALS}  # fmt: skip
@@ -51,6 +52,7 @@ class Expressions:
         self._rows, self._exists, self._known = rows, exists, dict(aggregates or {})
 
     def test(self, expression: Expression) -> str:
+        """Gives SQL for an expression's effective boolean value, as FILTER and HAVING need it."""
         return self._truth(self.value(expression))
 
     def _truth(self, value: Value) -> str:
@@ -71,15 +73,21 @@ class Expressions:
         return value
 
     def _constant(self, written: str) -> Value:
+        """Gives the value of a constant. A short bare decimal becomes a number to compute with."""
         term = term_of(written)
-        if term.tag == DATATYPES[Kind.DECIMAL] and written[0] not in "\"'" and len(written) < 19:
-            number = int(Decimal(written).scaleb(18))
+        if (
+            term.tag == DATATYPES[Kind.DECIMAL]
+            and written[0] not in "\"'"
+            and len(written) <= PLACES
+        ):
+            number = int(Decimal(written).scaleb(PLACES))
             return computed(
                 Kind.DECIMAL, f"({number})::HUGEINT", is_optional=False, is_whole=not number % ONE
             )
         return self._rows.names.constant(written)
 
     def _call(self, call: Call) -> Value:
+        """Compiles a call to SQL if DuckDB gets it right, and else lets Oxigraph compute it."""
         if conversion := years.conversion_in(call):  # Most columns have only years, or none.
             operand, converted = conversion
             if not (value := self.value(operand)).kinds & (OPAQUE | {Kind.YEAR}):
@@ -95,7 +103,10 @@ class Expressions:
         return detours.evaluated(self._rows, call, values)
 
     def _with_word_boundaries(self, call: Call, arguments: list[Value], value: Value) -> Value:
-        """DuckDB's \\b knows only ASCII, so Oxigraph takes the other texts."""
+        """Corrects the value of a REGEX or REPLACE whose pattern has a word boundary.
+
+        DuckDB's word boundaries know only ASCII, so Oxigraph computes the value for other texts.
+        """
         if (
             call.name not in ("REGEX", "REPLACE")
             or "\\b" not in _texts(call.arguments[1:2], 1)[0].lower()
@@ -107,6 +118,7 @@ class Expressions:
         return self._rows.chosen([(is_other, exact), ("true", value)], is_optional=True)
 
     def _in_sql(self, call: Call, values: list[Value]) -> Value:
+        """Gives a call's value in SQL alone, or raises `UnsupportedError` if SQL cannot do it."""
         name, rows = call.name, self._rows
         if name == "!":
             return boolean(f"NOT {self._truth(values[0])}")
@@ -131,6 +143,7 @@ class Expressions:
         return result
 
     def _test_function(self, name: str, values: list[Value], call: Call) -> str | None:
+        """Gives SQL for a function that is true or false, or None if this is no such function."""
         rows = self._rows
         match name, values:
             case "=" | "!=", [one, other]:
@@ -155,6 +168,7 @@ class Expressions:
         return None
 
     def _numeric_function(self, name: str, values: list[Value]) -> Value | None:
+        """Gives the value of a function that yields a number, or None if SQL cannot compute it."""
         rows = self._rows
         match name, values:
             case "+" | "-" | "*" | "/", [one, other]:
@@ -177,6 +191,7 @@ class Expressions:
         return None
 
     def _cast(self, datatype: str, value: Value) -> Value | None:
+        """Gives the value cast to "integer", "decimal" or "double", or None if SQL cannot do it."""
         rows = self._rows
         if datatype != "integer":
             if not value.kinds <= NUMERIC or (value.only is Kind.DOUBLE and datatype == "decimal"):
@@ -196,11 +211,12 @@ class Expressions:
         return computed(Kind.INTEGER, number_sql)
 
     def _term_function(self, name: str, values: list[Value]) -> Value | None:
+        """Gives the value of COALESCE, STR, LANG or DATATYPE, or None for any other function."""
         rows = self._rows
         match name, values:
             case "COALESCE", [_, *_]:
-                is_optional = all(each.is_optional for each in values)
-                return rows.chosen([(each.is_bound, each) for each in values], is_optional)
+                is_optional = all(option.is_optional for option in values)
+                return rows.chosen([(option.is_bound, option) for option in values], is_optional)
             case "STR", [value]:
                 is_optional = value.is_optional or Kind.BLANK in value.kinds
                 return computed(Kind.STRING, rows.facet(value, "text"), is_optional=is_optional)
@@ -222,14 +238,15 @@ class Expressions:
         return None
 
     def _string_function(self, name: str, values: list[Value], call: Call) -> Value | None:
+        """Gives the value of a function that yields a string, or None if SQL cannot compute it."""
         match name, values:
-            case "CONCAT", [_, *_] if not all(Kind.TAGGED in each.kinds for each in values):
+            case "CONCAT", [_, *_] if not all(Kind.TAGGED in part.kinds for part in values):
                 return computed(Kind.STRING, f"({' || '.join(map(self._text, values))})")
             case "LCASE" | "UCASE", [value]:
                 return self._in_language_of(value, _in_case(self._text(value), *CASES[name]))
-            case "SUBSTR", [value, *bounds] if all(each.only is Kind.INTEGER for each in bounds):
-                start, *length = (self._rows.facet(each, "number") for each in bounds)
-                fits = " AND ".join([f"{start} > 0", *(f"{each} >= 0" for each in length)])
+            case "SUBSTR", [value, *bounds] if all(bound.only is Kind.INTEGER for bound in bounds):
+                start, *length = (self._rows.facet(bound, "number") for bound in bounds)
+                fits = " AND ".join([f"{start} > 0", *(f"{count} >= 0" for count in length)])
                 cut = f"substring({', '.join([self._text(value), start, *length])})"
                 return self._in_language_of(
                     value, f"CASE WHEN NOT ({fits}) THEN {GIVE_UP} ELSE {cut} END"
@@ -253,6 +270,7 @@ class Expressions:
         return None
 
     def _text(self, value: Value) -> str:
+        """Gives SQL for a string's text, which is NULL if the value is not a string."""
         return f"({restricted(self._rows, value, STRINGS, 'text')})"
 
     def _untagged_text(self, value: Value) -> str:

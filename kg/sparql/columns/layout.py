@@ -47,5 +47,6 @@ class Statistics(Struct):
         (folder / STATISTICS).write_bytes(msgspec.json.encode(self))
 
     def of(self, predicate: str, is_named: bool) -> Property:
+        """Gives a predicate's statistics; for a variable or "", those of all properties."""
         properties = self.named if is_named else self.default
         return properties.get(predicate if predicate[:1] == "<" else "") or Property()

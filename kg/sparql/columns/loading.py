@@ -23,6 +23,7 @@ IS_PLAIN = r"""(term LIKE '\_:%' ESCAPE '\' OR (term LIKE '<%' AND term NOT LIKE
 
 
 def load(folder: Path, staged: Staging) -> None:
+    """Builds the columns in a new folder, and tries again with more memory if it runs out."""
     import psutil
 
     staged.finish()
@@ -56,7 +57,7 @@ def _load_terms(db: "Connection") -> None:
     db.execute(f"""CREATE TEMP TABLE seen AS SELECT term, {IS_PLAIN} AS is_plain
         FROM (SELECT DISTINCT term FROM staged_spellings)""")
     odd = [term for (term,) in db.execute("SELECT term FROM seen WHERE NOT is_plain").fetchall()]
-    rows = [(term, *each) for term, each in zip(odd, described(odd), strict=True)]
+    rows = [(term, *description) for term, description in zip(odd, described(odd), strict=True)]
     create_temporary(db, "odd", f"term VARCHAR, {TERM}", rows)
     db.execute(f"""
         CREATE TEMP TABLE sorted AS
@@ -96,6 +97,7 @@ def _load_quads(db: "Connection") -> None:
 
 
 def _write_dictionary(db: "Connection", folder: Path) -> None:
+    """Writes the files that `Dictionary` reads: the sorted terms, and the offset of each."""
     lengths = array("Q")
     db.execute("SELECT encode(written) FROM sorted")
     with (folder / "terms").open("wb") as file:
@@ -108,6 +110,7 @@ def _write_dictionary(db: "Connection", folder: Path) -> None:
 
 
 def _measure(db: "Connection", folder: Path, table: str) -> dict[str, Property]:
+    """Gives the statistics of each property in a table by its IRI, and of all of them under ""."""
     dictionary = Dictionary(folder)
     rows = db.execute(f"""
         SELECT p, count(*), approx_count_distinct(s), approx_count_distinct(o),
@@ -126,12 +129,13 @@ def _measure(db: "Connection", folder: Path, table: str) -> dict[str, Property]:
 
 
 def _make_tables(db: "Connection", statistics: Statistics, dictionary: Dictionary) -> None:
-    large = [(iri, each) for iri, each in statistics.default.items() if each.triples >= MIN_TABLE]
-    for iri, each in sorted(large, key=lambda item: -item[1].triples)[:MAX_TABLES]:
+    """Gives each of the largest properties a table of its own, and notes that in `statistics`."""
+    large = [(iri, prop) for iri, prop in statistics.default.items() if prop.triples >= MIN_TABLE]
+    for iri, prop in sorted(large, key=lambda item: -item[1].triples)[:MAX_TABLES]:
         if (id := dictionary.id_of(iri)) is not None:
-            each.table, each.has_facets = f"p{id}", not each.kinds <= NODES
+            prop.table, prop.has_facets = f"p{id}", not prop.kinds <= NODES
             db.execute(
-                f"CREATE TABLE {each.table} AS {select_rows(each, 'triples', 'terms')} ORDER BY s"
+                f"CREATE TABLE {prop.table} AS {select_rows(prop, 'triples', 'terms')} ORDER BY s"
             )
-            commonest = f"SELECT count(*) FROM {each.table} GROUP BY o ORDER BY 1 DESC LIMIT 1"
-            each.most = db.execute(commonest).fetchall()[0][0]
+            commonest = f"SELECT count(*) FROM {prop.table} GROUP BY o ORDER BY 1 DESC LIMIT 1"
+            prop.most = db.execute(commonest).fetchall()[0][0]

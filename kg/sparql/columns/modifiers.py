@@ -27,6 +27,7 @@ class Selection(NamedTuple):
     limit: str  # With OFFSET.
 
     def as_subquery(self, *, is_ranked: bool) -> Relation:
+        """Gives the ordered and sliced rows; if `is_ranked`, with their places in a column."""
         tail = f"{self.order_by} {self.limit}"
         if is_ranked and self.order_by:
             window = self.rows.names.fresh("w")
@@ -50,11 +51,11 @@ def selection(
             select = structs.replace(select, columns=columns, having=having, order=order)
             rows, aggregates = _grouped(rows, select, exists)
     expressions = Expressions(rows, exists, aggregates)
-    rows.conditions += [expressions.test(each) for each in select.having]
+    rows.conditions += [expressions.test(test) for test in select.having]
     for column in select.columns:
         if column.value != column.variable:
             rows.values[column.variable] = expressions.value(column.value)
-    keys = [expressions.value(each.key) for each in select.order]
+    keys = [expressions.value(order_key.key) for order_key in select.order]
     if any(GIVE_UP in sql for key in keys for sql in key.columns.values()):
         # DuckDB numbers no rows by an expression that may stop it.
         rows.values |= {f"#order{at}": key for at, key in enumerate(keys)}
@@ -63,7 +64,7 @@ def selection(
     if select.modifier and _orders_by_columns(select, variables):
         rows.values = {name: _compact(rows[name]) for name in variables}
         rows = rows.as_subquery(head="DISTINCT")
-        keys = [Expressions(rows, exists).value(each.key) for each in select.order]
+        keys = [Expressions(rows, exists).value(order_key.key) for order_key in select.order]
     elif select.modifier:
         ranked = Selection(rows, _order_by(rows, select, variables, keys), "")
         rows, keys = _first_of_each(ranked.as_subquery(is_ranked=True), variables), []
@@ -80,7 +81,7 @@ def _grouped(
     """Gives a row for each group, and the value of each aggregate in those rows."""
     calls = {f"#{at}": call for at, call in enumerate(dict.fromkeys(select.aggregates))}
     expressions = Expressions(rows, exists)
-    keys = [each.variable or f"#key{at}" for at, each in enumerate(select.keys)]
+    keys = [key.variable or f"#key{at}" for at, key in enumerate(select.keys)]
     for name, key in zip(keys, select.keys, strict=True):
         rows.values[name] = expressions.value(key.value)
     for name, call in calls.items():
@@ -99,6 +100,7 @@ def _grouped(
 
 
 def _orders_by_columns(select: Select, variables: Sequence[str]) -> bool:
+    """Whether ORDER BY needs only the selected variables, so that DISTINCT can come before it."""
     has_more = has(select.order, Exists) or Select((), order=select.order).aggregates
     return mentioned(select.order) <= set(variables) and not has_more
 
@@ -115,21 +117,21 @@ def _first_of_each(rows: Relation, variables: Sequence[str]) -> Relation:
 def _order_by(rows: Relation, select: Select, variables: Sequence[str], keys: list[Value]) -> str:
     """Gives the ORDER BY for the values of the SELECT's keys, or "" if any order will do."""
     order = [
-        f"{sql} {'DESC NULLS LAST' if each.is_descending else 'NULLS FIRST'}"
-        for each, key in zip(select.order, keys, strict=False)
+        f"{sql} {'DESC NULLS LAST' if order_key.is_descending else 'NULLS FIRST'}"
+        for order_key, key in zip(select.order, keys, strict=False)
         for sql in operators.order_keys(rows, key)
     ]
     order = order or list(rows[RANK].columns.values())
     if select.limit is not None or select.offset:  # Ties must fall the same way on every page.
         order += [rows[variable].witness for variable in variables if rows[variable].kinds]
     # Adding a type keeps DuckDB from taking a constant for a column's number.
-    order = [f"({each})::INT" if each.strip("(-)").isdecimal() else each for each in order]
+    order = [f"({term})::INT" if term.strip("(-)").isdecimal() else term for term in order]
     return f"ORDER BY {', '.join(order)}" if order else ""
 
 
 def _compact(value: Value) -> Value:
     """Gives a value to group by. A number is cheaper to keep than to look up again."""
-    own = identity(value)
+    identifying = identity(value)
     if value.id and "number" in value.columns and value.only in (Kind.INTEGER, Kind.YEAR):
-        return replace(own, columns={"number": value.columns["number"]})
-    return own
+        return replace(identifying, columns={"number": value.columns["number"]})
+    return identifying

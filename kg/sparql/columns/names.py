@@ -37,16 +37,19 @@ class Names:
         self._tables: list[str] = []
 
     def run(self, sql: str) -> "Connection":
+        """Executes SQL with those of the query's parameters that it mentions."""
         return self._db.execute(
             sql, {name: self._parameters[name] for name in PARAMETER.findall(sql)}
         )
 
     def table(self, columns: str, rows: Sequence[Sequence[object]]) -> str:
+        """Gives the name of a new temporary table of these rows, which `close` drops."""
         self._tables.append(name := self.fresh("temporary"))
         create_temporary(self._db, name, columns, rows)
         return name
 
     def table_as(self, sql: str) -> str:
+        """Gives the name of a new temporary table with the result of a SELECT."""
         self._tables.append(name := self.fresh("temporary"))
         self.run(f"CREATE TEMP TABLE {name} AS {sql}")
         return name
@@ -59,6 +62,7 @@ class Names:
         return f"{prefix}{next(self._numbers)}"
 
     def parameter(self, text: str) -> str:
+        """Gives a placeholder for a text, so that the text itself never stands in SQL."""
         name = self.fresh("x")
         self._parameters[name] = text
         return f"${name}::VARCHAR"
@@ -71,6 +75,7 @@ class Names:
         return id
 
     def constant(self, written: str) -> Value:
+        """Gives a term of the query as a value with all its facets, since the graph may lack it."""
         term = term_of(written)
         columns = {
             "id": f"({self.id_of(written)})",

@@ -66,11 +66,13 @@ def as_kind(value: Value, kind: Kind) -> str:
 
 
 def _whole(value: Value) -> str:
+    """Gives SQL for an integer, or a decimal without a fraction, as a plain integer."""
     number = f"({value.columns['number']})"
     return number if value.only is Kind.INTEGER else f"({number} // {ONE})"
 
 
 def _promoted(one: Value, other: Value) -> Kind:
+    """Gives the kind in which two numbers are combined: integer, then decimal, then double."""
     return max(one.kinds | other.kinds)
 
 
@@ -81,7 +83,9 @@ def arithmetic(rows: Relation, operator: str, left: Value, right: Value) -> Valu
     """
     one, other = numeric(rows, left), numeric(rows, right)
     kind = _promoted(one, other)
-    whole = [each for each in (other, one) if each.only is Kind.INTEGER or each.is_whole]
+    whole = [
+        operand for operand in (other, one) if operand.only is Kind.INTEGER or operand.is_whole
+    ]
     is_optional = one.is_optional or other.is_optional
     if kind is Kind.DOUBLE:
         result = f"({as_kind(one, kind)} {operator} {as_kind(other, kind)})"
@@ -105,6 +109,7 @@ def arithmetic(rows: Relation, operator: str, left: Value, right: Value) -> Valu
 
 
 def equal(rows: Relation, one: Value, other: Value) -> str:
+    """Gives SQL for SPARQL's `=`, which compares numbers by value and other terms by identity."""
     kinds = one.kinds | other.kinds
     if kinds & FRACTIONS and kinds <= NUMERIC:
         return _compare_numbers(rows, "=", one, other)
@@ -115,6 +120,7 @@ def equal(rows: Relation, one: Value, other: Value) -> str:
 
 
 def compared(rows: Relation, operator: str, one: Value, other: Value) -> str:
+    """Gives SQL for `<`, `>`, `<=` or `>=`, which is NULL if the two cannot be compared."""
     kinds, common = one.kinds | other.kinds, one.kinds & other.kinds
     if kinds & OPAQUE or not common <= ORDERED.keys() | FRACTIONS:
         raise UnsupportedError("a comparison of these kinds of term")
@@ -122,7 +128,7 @@ def compared(rows: Relation, operator: str, one: Value, other: Value) -> str:
         return _compare_numbers(rows, operator, one, other)
     tests = [
         f" {operator} ".join(
-            restricted(rows, each, frozenset({kind}), ORDERED[kind]) for each in (one, other)
+            restricted(rows, operand, frozenset({kind}), ORDERED[kind]) for operand in (one, other)
         )
         for kind in sorted(common)
     ]

@@ -43,7 +43,7 @@ def patch(previous: Path, folder: Path, default: Delta, named: Delta) -> None:
     limit = min(max(statistics.of("", False).triples // 100, MIN_DELTA), MAX_DELTA)
     is_small = len(deltas[False]) <= limit and len(deltas[True]) <= NAMED_FACTOR * limit
     folder.mkdir()
-    for path in (each for each in previous.iterdir() if each.is_file()):
+    for path in (entry for entry in previous.iterdir() if entry.is_file()):
         if path.name not in DELTAS.values():
             is_shared = is_small or path.name in ("terms", "offsets")
             (os.link if is_shared else shutil.copyfile)(path, folder / path.name)
@@ -89,7 +89,7 @@ def _changes(
     all_rows, used = ("quad_changes", "quad_terms") if is_named else ("changes", "used")
     create_temporary(db, used, f"id INT, {TERM}", [(id, *term) for term, id in ids.items()])
     rows = {
-        tuple(ids[terms[each]] if each else None for each in quad): is_new
+        tuple(ids[terms[spelling]] if spelling else None for spelling in quad): is_new
         for is_new, side in enumerate(sides)
         for quad in side
     }
@@ -111,15 +111,17 @@ def _changes(
         return
     yield "triples", f"EXISTS ({same} AND c.p = t.p)", f"SELECT s, p, o FROM {new}"
     for predicate in {terms[p].written for side in sides for _, p, _, _ in side}:
-        if (each := statistics.default[predicate]).table:
+        if (prop := statistics.default[predicate]).table:
             yield (
-                each.table,
-                f"EXISTS ({same} AND c.p = {each.table[1:]})",
-                select_rows(each, new, used),
+                prop.table,
+                f"EXISTS ({same} AND c.p = {prop.table[1:]})",
+                select_rows(prop, new, used),
             )
 
 
 def _quads(text: str) -> list[Quad]:
+    """Parses N-Quads into tuples of written terms, with "" for the default graph."""
+
     def written(term: object) -> str:
         is_default = isinstance(term, DefaultGraph)
         return "" if is_default else f"<<( {term} )>>" if isinstance(term, Triple) else str(term)
@@ -129,6 +131,7 @@ def _quads(text: str) -> list[Quad]:
 
 
 def _read_terms(spellings: set[str]) -> dict[str, Term]:
+    """Describes each written term. Blank nodes are done here, since VALUES cannot hold them."""
     blanks = {spelling: Term(spelling, Kind.BLANK) for spelling in spellings if spelling[0] == "_"}
     others = list(spellings - blanks.keys())
     return blanks | dict(zip(others, described(others), strict=True))
@@ -137,13 +140,14 @@ def _read_terms(spellings: set[str]) -> dict[str, Term]:
 def _update(
     statistics: Statistics, gone: list[Quad], new: list[Quad], terms: dict[str, Term]
 ) -> None:
+    """Adjusts the statistics' counts and kinds for the quads that are gone or new."""
     for quads, sign in ((gone, -1), (new, 1)):
         shapes = Counter((bool(g), p, terms[s].kind, terms[o].kind) for s, p, o, g in quads)
         for (is_named, predicate, subject, value), count in shapes.items():
             for key in (predicate, ""):
-                each = (statistics.named if is_named else statistics.default).setdefault(
+                prop = (statistics.named if is_named else statistics.default).setdefault(
                     key, Property()
                 )
-                each.triples += sign * count
-                each.subject_kinds |= {subject}
-                each.kinds |= {value}
+                prop.triples += sign * count
+                prop.subject_kinds |= {subject}
+                prop.kinds |= {value}

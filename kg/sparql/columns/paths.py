@@ -12,7 +12,10 @@ Kinds = frozenset[Kind]
 
 
 class Paths:
-    """`link` gives the triples of a predicate, which may be "?p", with their ends as ?s and ?o."""
+    """Compiles property paths to SQL.
+
+    `link` gives the triples of a predicate, which may be "?p", with their ends as ?s and ?o.
+    """
 
     def __init__(self, names: Names, link: Callable[[str], Relation]) -> None:
         self._names, self._link = names, link
@@ -29,6 +32,7 @@ class Paths:
         return f"SELECT node AS s, node AS o FROM ({ends})"
 
     def is_node(self, id: str) -> str:
+        """Gives SQL that tests whether an id is the subject or the object of any triple."""
         edges = self._edges(self._link("?p"))
         return f"{id} IN (SELECT s FROM ({edges}) UNION ALL SELECT o FROM ({edges}))"
 
@@ -75,6 +79,7 @@ class Paths:
         return f"SELECT {start} AS s, {end} AS o {rows.source}"
 
     def _other_edges(self, excluded: Expression, is_reversed: bool) -> Iterator[str]:
+        """Yields SQL for the edges that `!(…)` allows: the forward ones, and the inverse ones."""
         is_set = isinstance(excluded, Call) and excluded.name == "|"
         links = excluded.arguments if isinstance(excluded, Call) and is_set else (excluded,)
         forward = [link for link in links if isinstance(link, str)]
@@ -87,8 +92,9 @@ class Paths:
 
 
 def _extended(before: str, edges: str) -> str:
+    """Gives SQL for the pairs `before` taken one edge further; without any, for the edges."""
     return f"SELECT a.s, b.o FROM ({before}) a JOIN ({edges}) b ON a.o = b.s" if before else edges
 
 
 def _union(*parts: str) -> str:
-    return " UNION ".join(f"({each})" for each in parts)
+    return " UNION ".join(f"({part})" for part in parts)

@@ -25,17 +25,22 @@ IRIS = frozenset({Kind.IRI})
 
 @dataclass(frozen=True)
 class Patterns:
+    """Compiles triple patterns against one graph or dataset."""
+
     names: Names
     statistics: Statistics
     dataset: Dataset | None = None
     graph: str = ""  # The term after GRAPH.
 
     def join(self, rows: Relation, triples: Iterable[Triple]) -> None:
+        """Joins triple patterns, with any property paths among them, to the rows."""
         left = [step for t in triples for step in self._steps(t)]
-        has_walks, nodes = any(_is_walk(each.predicate) for each in left), set[str]()
+        has_walks, nodes = any(_is_walk(pattern.predicate) for pattern in left), set[str]()
         while left:
             # DuckDB orders the joins itself, but a walk starts from the rows that come before it.
-            step = min(left, key=lambda each: self._cost(each, rows)) if has_walks else left[0]
+            step = (
+                min(left, key=lambda pattern: self._cost(pattern, rows)) if has_walks else left[0]
+            )
             left.remove(step)
             if isinstance(step.predicate, str):
                 rows.join(self._triple(step.subject, step.predicate, step.value))
@@ -46,10 +51,14 @@ class Patterns:
     def _steps(self, triple: Triple) -> list[Triple]:
         """Takes `^a` and `a/b` apart, which are plain joins."""
         steps = path_steps(triple, lambda: self.names.fresh("_:step"))
-        return [each for step in steps for each in self._steps(step)] or [triple]
+        return [part for step in steps for part in self._steps(step)] or [triple]
 
     def _cost(self, step: Triple, rows: Relation) -> tuple[bool, bool, float]:
-        """Puts first what joins the rows so far, then what is no walk, then what is small."""
+        """Gives a sort key for the pattern to join next.
+
+        Patterns that connect to the rows so far come first, then those that are no paths, then
+        those with few matches.
+        """
         ends = step.subject, step.value
         is_path = isinstance(step.predicate, Call)
         is_apart = not any(rows[end].kinds or (is_path and is_constant(end)) for end in ends)
@@ -64,6 +73,7 @@ class Patterns:
         return bool(self.graph or self.dataset)
 
     def _triple(self, subject: str, predicate: str, value: str) -> Relation:
+        """Gives the matches of one plain triple pattern, from its property's own table if any."""
         known, alias = self.statistics.of(predicate, self._is_named), self.names.fresh("t")
         table = known.table or ("quads" if self._is_named else "triples")
         rows = Relation(self.names, f"{table} {alias}")
@@ -130,5 +140,5 @@ class Patterns:
 
 
 def _is_walk(path: Expression) -> bool:
-    """Whether it is too large to be computed between all nodes without need."""
+    """Whether a path repeats or chains steps, and so is costly to compute between all nodes."""
     return has_operator(path, "?*+/")

@@ -4,7 +4,8 @@ import re
 
 from kg.sparql.syntax.tree import UnsupportedError
 
-# These are ASCII in DuckDB, and Unicode in Oxigraph.
+MAX_PATTERN = 300  # Characters.
+# The classes of digits, spaces and word characters are ASCII in DuckDB, and Unicode in Oxigraph.
 WORD = r"\pL\pM\p{Nd}\p{Nl}\p{Pc}\x{200c}\x{200d}\x{24b6}-\x{24e9}"
 CLASSES = {"d": r"\p{Nd}", "s": r"\t-\r\x{85}\pZ", "w": WORD}
 LITERAL = r"\\[.\\+*?()|\[\]{}^$/-]"
@@ -22,7 +23,7 @@ def translated(pattern: str, flags: str) -> str:
     """Gives the pattern for DuckDB. With \\b or \\B, it is right only for text in ASCII."""
     if pattern.startswith("(?i)"):
         pattern, flags = pattern[4:], f"{flags}i"
-    if set(flags) - set("ism") or len(pattern) > 300:
+    if set(flags) - set("ism") or len(pattern) > MAX_PATTERN:
         raise UnsupportedError("these flags of a regular expression, or one so long")
     head = f"(?{''.join(sorted(set(flags)))})" if flags else ""
     if not SAFE.fullmatch(pattern):
@@ -31,6 +32,7 @@ def translated(pattern: str, flags: str) -> str:
 
 
 def _with_unicode_classes(match: re.Match[str]) -> str:
+    """Gives an escape or a bracketed set with its digit, space and word classes made Unicode."""
     if match[0].startswith("["):
         return re.sub(r"\\(.)", lambda escape: CLASSES.get(escape[1], escape[0]), match[0])
     letter = match[0][1]

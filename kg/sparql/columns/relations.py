@@ -34,6 +34,7 @@ class Relation:
         return f"FROM {self.tables}{where}"
 
     def attach(self, join: str) -> None:
+        """Appends a JOIN clause to the tables."""
         self.tables = f"{self.tables or '(SELECT 1) ' + self.names.fresh('t')} {join}"
         self.has_joins = True
 
@@ -44,7 +45,7 @@ class Relation:
                 self.tables = self.tables.replace(sql, f"FROM {self.names.table_as(sql)}")
 
     def settle(self, variable: str) -> None:
-        """Finds out whether a variable that may be unbound ever is."""
+        """Marks an optional variable as always bound, if a count shows that every row binds it."""
         if (value := self[variable]).is_optional:
             self.keep_groups()
             sql = f"SELECT count(*) = count({value.witness}) {self.source}"
@@ -84,11 +85,11 @@ class Relation:
     def common(values: Sequence[Value]) -> tuple[frozenset[Kind], tuple[str, ...]]:
         """Gives the kinds and the columns of a value that may be any of these."""
         bound = [value for value in values if value.kinds]
-        kinds = frozenset[Kind]().union(*(each.kinds for each in bound))
-        if bound and all(each.id for each in bound):
-            if any(each.may_be_constant for each in bound):
+        kinds = frozenset[Kind]().union(*(value.kinds for value in bound))
+        if bound and all(value.id for value in bound):
+            if any(value.may_be_constant for value in bound):
                 return kinds, ("id", "constant", *FACETS)
-            has_all = all("text" in each.columns for each in bound)
+            has_all = all("text" in value.columns for value in bound)
             return kinds, ("id", *FACETS) if has_all else ("id",)
         if len(kinds) > 1 and kinds & (NO_TEXT | {Kind.BLANK, Kind.BEYOND}):
             raise UnsupportedError("a computed value of mixed kinds")
@@ -110,7 +111,7 @@ class Relation:
         return Value(kinds, columns, is_optional)
 
     def same(self, one: Value, other: Value) -> str:
-        """Gives SQL for their being the same term, which is NULL if one is unbound."""
+        """Gives SQL that tests whether two values are the same term; NULL if one is unbound."""
         if not (one.kinds and other.kinds):
             return "NULL::BOOLEAN"
         if one.id and other.id:
@@ -161,12 +162,13 @@ class Relation:
         other.look_up(mixed)
 
     def _needs_facets(self, one: Value, other: Value) -> bool:
+        """Whether joining these two values of a variable takes more than their ids."""
         if not (one.id and other.id):
             return True
         return one.is_optional and self.common([one, other])[1] != ("id",)
 
     def join_conditions(self, other: "Relation") -> list[str]:
-        """Gives SQL for each shared variable's being the same term, or unbound on one side."""
+        """Gives a test for each shared variable: it is the same term, or unbound on one side."""
         tests, has_key = [], False
         for name in self.shared(other):
             one, another = self[name], other[name]
@@ -182,17 +184,18 @@ class Relation:
         """Gives the values after a join, in which the other side may have no match."""
         values = dict(self.values)
         for name, value in other.values.items():
-            own, value = self[name], replace(value, is_optional=value.is_optional or is_optional)
-            if not own.kinds or (own.is_optional and not value.is_optional):
+            ours, value = self[name], replace(value, is_optional=value.is_optional or is_optional)
+            if not ours.kinds or (ours.is_optional and not value.is_optional):
                 values[name] = value
-            elif own.is_optional and value.kinds:
-                values[name] = self.chosen([(own.is_bound, own), (value.is_bound, value)], True)
-            elif not (own.is_optional or value.is_optional) and own.id and value.id:
-                richer = max(own, value, key=lambda each: len(each.columns))
-                values[name] = replace(richer, kinds=own.kinds & value.kinds or richer.kinds)
+            elif ours.is_optional and value.kinds:
+                values[name] = self.chosen([(ours.is_bound, ours), (value.is_bound, value)], True)
+            elif not (ours.is_optional or value.is_optional) and ours.id and value.id:
+                richer = max(ours, value, key=lambda candidate: len(candidate.columns))
+                values[name] = replace(richer, kinds=ours.kinds & value.kinds or richer.kinds)
         return values
 
     def join(self, other: "Relation") -> None:
+        """Makes this relation the inner join of itself and another, on their shared variables."""
         self.prepare_join(other)
         if other.tables:
             # In brackets, the joins of the other side keep their meaning.

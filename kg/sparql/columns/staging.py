@@ -46,6 +46,7 @@ class Staging(ExitStack):
         return f"{glob.escape(str(self._folder))}/{table}-*.parquet"
 
     def _stage(self, table: str) -> None:
+        """Writes the text collected for a table as two Parquet files: numbered terms, and quads."""
         db, places = self._db, PLACES[table]
         (text := self._folder / "piece").write_bytes(self._pieces[table])
         self._pieces[table].clear()

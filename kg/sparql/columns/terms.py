@@ -50,13 +50,14 @@ class Term(NamedTuple):
 
 
 def described(written: Sequence[str]) -> Iterator[Term]:
-    """Reads terms through Oxigraph, which takes "01"^^xsd:int and 1 for the same."""
+    """Gives each written term as Oxigraph normalises it, so that "01"^^xsd:int becomes 1."""
     rows = " ".join(f"({at} {term})" for at, term in enumerate(written))
     query = f"SELECT ?term {{ VALUES (?at ?term) {{ {rows} }} }} ORDER BY ?at"
     return (describe(row[0]) for row in cast(QuerySolutions, Store().query(query)))
 
 
 def describe(term: object) -> Term:
+    """Gives the kind and the facets of one of Oxigraph's terms."""
     if isinstance(term, NamedNode):
         return Term(str(term), Kind.IRI, term.value)
     if isinstance(term, BlankNode):

@@ -74,9 +74,11 @@ def own_facets(kinds: frozenset[Kind]) -> tuple[str, ...]:
 
 
 def computed(kind: Kind, sql: str, *, is_optional: bool = True, is_whole: bool = False) -> Value:
+    """Gives a value of one kind from SQL for its number or its text."""
     kinds = frozenset({kind})
     return Value(kinds, {own_facets(kinds)[0]: sql}, is_optional, is_whole)
 
 
 def boolean(test: str) -> Value:
+    """Gives an SQL condition as a boolean value, which keeps the condition for use in filters."""
     return Value(frozenset({Kind.BOOLEAN}), {"number": f"({test})::BIGINT", "test": f"({test})"})

@@ -42,7 +42,10 @@ class Estimate(NamedTuple):
 
 
 def estimate(query: Query, statistics: Statistics, count: Counter, is_named: bool) -> Estimate:
-    """With `is_named`, the query's default graph is made of named ones."""
+    """Estimates how many rows each engine would go through for a query.
+
+    With `is_named`, the query's default graph is made of named ones.
+    """
     work = _Work(statistics, count)
     solutions = work.select(query.select, is_named)
     is_limited = query.form == "ASK" or query.select.limit is not None
@@ -67,6 +70,7 @@ class _Work:
         return solutions if select.limit is None else min(solutions, select.limit)
 
     def _group(self, group: Group, rows: float, outer: set[str], is_named: bool) -> float:
+        """Adds a group's work for so many incoming rows, and gives the rows that it leaves."""
         bound = outer | {name for name, _ in fixed_variables(group)}
         for element in group:
             match element:
@@ -79,7 +83,7 @@ class _Work:
                 case Nested(_, inner):
                     rows = max(rows, self._group(inner, rows, bound, is_named))
                 case Union(groups):
-                    rows = sum(self._group(each, rows, bound, is_named) for each in groups)
+                    rows = sum(self._group(branch, rows, bound, is_named) for branch in groups)
                 case Graph(_, inner):
                     rows = self._group(inner, rows, bound, is_named=True)
                 case Values(_, table):
@@ -87,31 +91,33 @@ class _Work:
                 case Select():
                     rows = max(rows, self.select(element, is_named))
             bound |= in_scope((element,))
-        tests = tuple(each for each in group if isinstance(each, Filter | Bind))
-        for test in (each for each in walk(tests, into_patterns=False) if isinstance(each, Exists)):
+        tests = tuple(part for part in group if isinstance(part, Filter | Bind))
+        for test in (part for part in walk(tests, into_patterns=False) if isinstance(part, Exists)):
             self._group(test.group, rows, bound, is_named)
         return rows
 
     def _triples(self, left: list[Triple], rows: float, bound: set[str], is_named: bool) -> float:
         """Joins the patterns, the smallest first, and adds their variables to `bound`."""
         while left:
-            sizes = {each: self._matches(each, rows, bound, is_named) for each in left}
+            sizes = {pattern: self._matches(pattern, rows, bound, is_named) for pattern in left}
             if not is_named:  # Only the default graph is counted.
                 self._refine(sizes, bound)
             best = min(left, key=sizes.__getitem__)
             left.remove(best)
             rows *= sizes[best]
             self.rows += rows
-            links = (self._statistics.of(each, is_named) for each in _predicates(best))
+            links = (self._statistics.of(predicate, is_named) for predicate in _predicates(best))
             self.scanned += sum(link.triples for link in links)
-            bound.update(each for each in (best.subject, best.value) if not is_constant(each))
+            bound.update(term for term in (best.subject, best.value) if not is_constant(term))
         return rows
 
     def _refine(self, sizes: dict[Triple, float], bound: set[str]) -> None:
         """Replaces upper bounds by counts, with a rising cap, until some pattern is small."""
         for cap in CAPS[:2]:
             if min(sizes.values()) > FEW:
-                for pattern in (each for each in sizes if _is_countable(each, bound)):
+                for pattern in (
+                    candidate for candidate in sizes if _is_countable(candidate, bound)
+                ):
                     counted = self._count(pattern, cap)
                     sizes[pattern] = counted if counted < cap else max(cap, sizes[pattern])
             if min(sizes.values()) < cap:
@@ -120,7 +126,9 @@ class _Work:
     def _matches(self, pattern: Triple, rows: float, bound: set[str], is_named: bool) -> float:
         """Estimates the matches for each row so far. For a given value it is an upper bound."""
         path, ends = pattern.predicate, (pattern.subject, pattern.value)
-        triples = max(self._statistics.of(each, is_named).triples for each in _predicates(pattern))
+        triples = max(
+            self._statistics.of(predicate, is_named).triples for predicate in _predicates(pattern)
+        )
         from_subject, from_value = (_is_known(end, bound) for end in ends)
         is_counted = is_constant(pattern.value) and isinstance(path, str) and not is_named
         if not (from_subject or from_value) and has_operator(path, "*+?"):
@@ -142,13 +150,13 @@ class _Work:
                 return link.triples / link.subjects
             # People ask about prolific authors, not about average ones.
             others = self._statistics.default.values() if isinstance(path, Call) else ()
-            most = max(each.most for each in (link, *others))
+            most = max(prop.most for prop in (link, *others))
             return max(link.triples / link.values, most / max(rows, 1))
         is_reversed ^= path.name == "^"
         steps = [self._reach(argument, rows, is_reversed, is_named) for argument in path.arguments]
         if path.name in "*+":  # Where paths branch, a few steps reach nearly all.
             links = (self._statistics.of(p, is_named) for p in walk(path) if isinstance(p, str))
-            return min(steps[0] ** WALKED_STEPS, max(each.triples for each in links))
+            return min(steps[0] ** WALKED_STEPS, max(prop.triples for prop in links))
         return prod(steps) if path.name == "/" else sum(steps)
 
 
@@ -156,7 +164,7 @@ def _predicates(pattern: Triple) -> list[str]:
     """Gives the pattern's predicate, or all those in its path."""
     if isinstance(pattern.predicate, str):
         return [pattern.predicate]
-    return [each for each in walk(pattern.predicate) if isinstance(each, str)]
+    return [part for part in walk(pattern.predicate) if isinstance(part, str)]
 
 
 def _is_known(term: str, bound: set[str]) -> bool:
@@ -174,5 +182,5 @@ def _streams(query: Query) -> bool:
     select = query.select
     if select.order or select.keys or select.modifier:
         return False
-    plain = (isinstance(each, Triples | Values | Bind) for each in select.where)
+    plain = (isinstance(element, Triples | Values | Bind) for element in select.where)
     return all(plain) and not select.aggregates

@@ -34,7 +34,9 @@ from kg.sparql.syntax.writer import written
 if TYPE_CHECKING:
     from kg.sparql.columns.engine import Columns
 
-EMPTY, MAX_SHAPE, TOO_LARGE = Store(), 10_000, 507
+EMPTY = Store()
+MAX_SHAPE = 10_000  # Characters. The check of a longer query is not cached.
+TOO_LARGE = 507  # The HTTP status for a result over the limit.
 WEB_IRI = re.compile(r"<https?://[\w./:#%~-]*>(?!\s*\()", re.ASCII)  # But no function.
 
 
@@ -68,6 +70,10 @@ class Local:
         return self._store.query(text)
 
     def _answer(self, query: Query, text: str) -> Results:
+        """Answers with the columns if the query is heavy, and else with Oxigraph after planning.
+
+        If the columns cannot take the whole query, they answer its heavy parts.
+        """
         self._ran = query
         if is_large := self._is_for_columns(query):
             variables = self._check(text)
@@ -89,6 +95,7 @@ class Local:
         return _columns(self._request.target, self._request.limits)
 
     def _is_for_columns(self, query: Query) -> bool:
+        """Tells whether the column engine should take the query, and says why in `verdict`."""
         if not self._request.use_columns:
             reason = "column_engine is off"
         elif not self._request.target.columns:
@@ -137,7 +144,10 @@ class Local:
 
 @lru_cache(maxsize=256)
 def _variables(shape: str, base: str) -> list[str]:
-    """Look-ups differ only in their IRIs, so Oxigraph parses the original of each shape once."""
+    """Gives a query's variables by running it on an empty store, which also checks its syntax.
+
+    Look-ups differ only in their IRIs, so the caller blanks those out and the answer is cached.
+    """
     results = Embedded(Request(shape, Target(), base=base), EMPTY).query(shape)
     return list(map(str, results.variables)) if isinstance(results, QuerySolutions) else []
 

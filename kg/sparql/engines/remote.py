@@ -38,8 +38,8 @@ class Remote:
         query = scan_query(text, request.base)
         body, dataset = _without_from(query)
         fields = {"query": [query.prologue(query.body) + body]}
-        own = Dataset((target.merged,), target.graphs) if target.merged else None
-        if dataset := request.dataset or dataset or own:
+        our_dataset = Dataset((target.merged,), target.graphs) if target.merged else None
+        if dataset := request.dataset or dataset or our_dataset:
             ours = {target.merged, *target.graphs} - {""}
             fields["default-graph-uri"] = [g for g in dataset.default if g in ours] or [NO_GRAPH]
             if has_word(query.body, ["GRAPH"]):
@@ -106,6 +106,7 @@ def call(
 
 
 def _parsed(data: bytes, media_type: str, is_graph: bool) -> Results:
+    """Parses a reply's body, and raises SyntaxError at once if it is malformed or cut short."""
     if is_graph:
         return [quad.triple for quad in parse(data, RdfFormat.TURTLE)]
     is_xml = "xml" in media_type
@@ -120,4 +121,4 @@ def _parsed(data: bytes, media_type: str, is_graph: bool) -> Results:
 
 
 def is_allowed(url: str, allowed: Iterable[str]) -> bool:
-    return url.rstrip("/") in [each.rstrip("/") for each in allowed]
+    return url.rstrip("/") in [endpoint.rstrip("/") for endpoint in allowed]

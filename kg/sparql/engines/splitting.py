@@ -20,10 +20,13 @@ Answer = Callable[[Select], Values | None]  # None for a part that is light, or 
 
 
 def split(query: Query, answer: Answer) -> Query:
+    """Gives the query with each part that `answer` takes replaced by VALUES of its results."""
     select = query.select
     shown = sorted(mentioned((query.template, query.described)) & in_scope(select.where))
     if shown and not select.keys:
-        table = answer(replace(select, columns=tuple(Bind(each, each) for each in shown)))
+        table = answer(
+            replace(select, columns=tuple(Bind(variable, variable) for variable in shown))
+        )
         if table:
             return replace(query, select=Select((table,)))
     return replace(query, select=replace(select, where=_group(select.where, answer)))
@@ -39,7 +42,7 @@ def _group(group: Group, answer: Answer) -> Group:
             case Select(where):
                 parts[at] = replace(element, where=_group(where, answer))
             case Union(groups):
-                parts[at] = Union(tuple(_group(each, answer) for each in groups))
+                parts[at] = Union(tuple(_group(branch, answer) for branch in groups))
             case Nested("OPTIONAL" | "MINUS" as keyword, inner):
                 parts[at] = Nested(keyword, _group(inner, answer))
     return tuple(parts)

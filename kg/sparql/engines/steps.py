@@ -12,8 +12,9 @@ IRI = re.compile(r"<([^<>\s]+)>")
 
 
 def steps_of(query: Query, count: Counter) -> tuple[Step, ...]:
+    """Gives a query's triple patterns as text, each with its number of matches if countable."""
     parts = list(walk(query.select))
-    named = {each for graph in parts if isinstance(graph, Graph) for each in walk(graph)}
+    named = {part for graph in parts if isinstance(graph, Graph) for part in walk(graph)}
 
     def step(pattern: Triple) -> Step:
         text = IRI.sub(_short, written_triples([pattern])).rstrip(" .")

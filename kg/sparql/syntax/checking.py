@@ -103,14 +103,14 @@ def _ungrouped(query: Scanned) -> str:
                     column.variable for column in part.columns if column.value == column.variable
                 )
                 keys = {key.variable for key in part.keys}
-                if variable := next((each for each in plain if each not in keys), ""):
+                if variable := next((name for name in plain if name not in keys), ""):
                     return variable
     return ""
 
 
 def _unpadded_position(text: str, padded: str, line: int, column: int) -> int:
     """Gives the start in `text` of the word at or after which a place in `padded` lies."""
-    reached = sum(len(each) + 1 for each in padded.split("\n")[: line - 1]) + column - 1
+    reached = sum(len(earlier) + 1 for earlier in padded.split("\n")[: line - 1]) + column - 1
     for number, word in enumerate(WORD.finditer(text), 1):
         if word.end() + number * len(PADDING) > reached:
             return word.start()

@@ -33,6 +33,7 @@ from kg.sparql.syntax.triple_parser import ELEMENTS, triples_block
 
 CLAUSES = ("HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES")
 COMPARISONS = ("=", "!=", "<", ">", "<=", ">=")
+MAX_DIGITS = 18  # Of a LIMIT or an OFFSET, so that it fits in 64 bits.
 Clauses = dict[str, Any]  # Fields of a `Select`.
 
 
@@ -54,7 +55,7 @@ def _query(cursor: Cursor) -> Query:
     dataset = _dataset(cursor)
     select = _select(cursor, projection, may_lack_where=form == "DESCRIBE")
     if form == "CONSTRUCT" and template is None:  # In CONSTRUCT WHERE, the pattern is the template.
-        blocks = (each.triples for each in select.where if isinstance(each, Triples))
+        blocks = (element.triples for element in select.where if isinstance(element, Triples))
         template = tuple(triple for block in blocks for triple in block)
     return Query(form, select, template or (), described, dataset, cursor.scanned.base)
 
@@ -81,6 +82,7 @@ def _column(cursor: Cursor) -> Bind:
 
 
 def _binding(cursor: Cursor) -> Bind:
+    """Reads `expression AS ?variable`, or an expression alone, as GROUP BY allows."""
     value = _expression(cursor)
     if cursor.take("AS"):
         return Bind(value, cursor.term())
@@ -98,7 +100,7 @@ def _select(cursor: Cursor, clauses: Clauses, may_lack_where: bool = False) -> S
     if cursor.take("ORDER") and cursor.take("BY"):
         clauses["order"] = cursor.many(_order, *CLAUSES)
     while word := cursor.take("LIMIT", "OFFSET"):
-        if not cursor.next.text.isdecimal() or len(cursor.next.text) > 18:
+        if not cursor.next.text.isdecimal() or len(cursor.next.text) > MAX_DIGITS:
             raise cursor.unexpected()
         clauses[word.lower()] = int(cursor.term())
     return Select(where, values=_values(cursor) if cursor.take("VALUES") else None, **clauses)
@@ -201,6 +203,7 @@ def _unary(cursor: Cursor) -> Expression:
 
 
 def _primary(cursor: Cursor) -> Expression:
+    """Reads a term, a function call, an EXISTS or an expression in brackets."""
     if cursor.next.kind == "(":
         return cursor.inside("(", _expression)
     if cursor.take("NOT"):
@@ -218,6 +221,7 @@ def _primary(cursor: Cursor) -> Expression:
 
 
 def _call(cursor: Cursor, function: str) -> Call:
+    """Reads what stands between the brackets of a function or an aggregate."""
     is_distinct = bool(cursor.take("DISTINCT"))
     arguments = () if cursor.take("*") else _arguments(cursor)
     has_separator = cursor.take(";") and cursor.take("SEPARATOR") and cursor.take("=")

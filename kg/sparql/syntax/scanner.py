@@ -80,6 +80,7 @@ def _takes_expression(before: list[Node]) -> bool:
 
 
 def _is_operand(node: Node) -> bool:
+    """Whether a node can end an operand, so that a "<" after it compares and starts no IRI."""
     return node.kind not in ("mark", "word") or node.is_word("TRUE", "FALSE")
 
 
@@ -143,6 +144,7 @@ class Scanned(NamedTuple):
 
 
 def scan_query(text: str, base: str = "") -> Scanned:
+    """Scans a query, and separates its PREFIX and BASE declarations from its body."""
     query, nodes, at = Scanned(text, base, {}), scan(text), 0
     while at + 2 < len(nodes) and nodes[at].is_word("PREFIX", "BASE", "VERSION"):
         if nodes[at].text == "PREFIX":

@@ -150,25 +150,26 @@ def walk(tree: object, *, into_patterns: bool = True) -> Iterator[object]:
 def mapped(tree: T, change: Callable[[Any], Any], skipped: tuple[type, ...] = ()) -> T:
     """Changes each part, the innermost first. What goes to a service is left as it was written."""
     if isinstance(tree, tuple):
-        return tuple(mapped(each, change, skipped) for each in tree)  # type: ignore[return-value]
+        return tuple(mapped(item, change, skipped) for item in tree)  # type: ignore[return-value]
     if isinstance(tree, (Service, *skipped)):
         return tree
     if isinstance(tree, Part) and not isinstance(tree, Values):
-        tree = type(tree)(*(mapped(each, change, skipped) for each in astuple(tree)))
+        tree = type(tree)(*(mapped(field, change, skipped) for field in astuple(tree)))
     return change(tree)  # type: ignore[no-any-return]
 
 
 def mentioned(tree: object) -> set[str]:
     """Gives the variables that occur anywhere in a tree."""
-    return {each for each in walk(tree) if isinstance(each, str) and each[:1] == "?"}
+    return {node for node in walk(tree) if isinstance(node, str) and node[:1] == "?"}
 
 
 def has(tree: object, kind: type[Part]) -> bool:
-    return any(isinstance(each, kind) for each in walk(tree))
+    return any(isinstance(node, kind) for node in walk(tree))
 
 
 def has_operator(path: Expression, operators: str) -> bool:
-    return any(isinstance(each, Call) and each.name in operators for each in walk(path))
+    """Whether a property path uses any of the operators, which are one character each."""
+    return any(isinstance(node, Call) and node.name in operators for node in walk(path))
 
 
 def path_steps(triple: Triple, fresh: Callable[[], str]) -> list[Triple]:
@@ -206,11 +207,11 @@ def in_scope(group: Group) -> set[str]:
 
 def certain(group: Group) -> set[str]:
     """Gives the variables that the group's own triples bind in every solution."""
-    return mentioned(tuple(each for each in group if isinstance(each, Triples)))
+    return mentioned(tuple(element for element in group if isinstance(element, Triples)))
 
 
 def conjuncts(test: Expression) -> list[Expression]:
     """Gives the parts of a test that `&&` joins."""
     if isinstance(test, Call) and test.name == "&&":
-        return [each for part in test.arguments for each in conjuncts(part)]
+        return [conjunct for part in test.arguments for conjunct in conjuncts(part)]
     return [test]

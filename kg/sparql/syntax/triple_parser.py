@@ -31,6 +31,7 @@ def _has_predicate(cursor: Cursor) -> bool:
 
 
 def _add_properties(cursor: Cursor, subject: str, triples: list[Triple]) -> None:
+    """Reads a subject's predicates and objects, with `;` and `,`, and adds their triples."""
     has_more = True
     while has_more:
         predicate = cursor.term() if cursor.next.kind == "var" else _path(cursor)
@@ -72,6 +73,7 @@ def _sequence(cursor: Cursor) -> str | Call:
 
 
 def _step(cursor: Cursor) -> str | Call:
+    """Reads one step of a property path, with any `^` or `!` before and repetition after it."""
     if cursor.take("^"):
         return Call("^", (_step(cursor),))
     step = Call("!", (_link(cursor),)) if cursor.take("!") else _link(cursor)
@@ -80,6 +82,7 @@ def _step(cursor: Cursor) -> str | Call:
 
 
 def _link(cursor: Cursor) -> str | Call:
+    """Reads a property, the keyword `a`, an inverse property or a path in brackets."""
     if cursor.next.kind == "(":
         return cursor.inside("(", _path)
     if cursor.take("^"):

@@ -95,7 +95,9 @@ def _element(element: Element) -> str:
 
 
 def written_triples(triples: Iterable[Triple]) -> str:
-    return " ".join(f"{each.subject} {_path(each.predicate)} {each.value} ." for each in triples)
+    return " ".join(
+        f"{triple.subject} {_path(triple.predicate)} {triple.value} ." for triple in triples
+    )
 
 
 def _path(path: Expression) -> str:
@@ -105,7 +107,7 @@ def _path(path: Expression) -> str:
         (inner,) = path.arguments
         links = inner.arguments if isinstance(inner, Call) and inner.name == "|" else (inner,)
         return f"!({'|'.join(map(_path, links))})"
-    parts = [f"({_path(each)})" if isinstance(each, Call) else str(each) for each in path.arguments]
+    parts = [f"({_path(step)})" if isinstance(step, Call) else str(step) for step in path.arguments]
     if path.name in ("/", "|"):
         return path.name.join(parts)
     return f"^{parts[0]}" if path.name == "^" else parts[0] + path.name

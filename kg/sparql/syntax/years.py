@@ -1,4 +1,4 @@
-"""The expressions that read a year as a number or a text. The column engine knows them again."""
+"""Builds the expressions that read a year as a number or a text, and recognises them again."""
 
 from kg.sparql.syntax.tree import Call, Expression
 from kg.vocabulary import in_full
@@ -20,7 +20,7 @@ def if_year(value: Expression, converted: Expression) -> Call:
 
 
 def conversion_in(call: Call) -> tuple[Expression, Expression] | None:
-    """Gives the arguments from which `if_year` has made a call."""
+    """Gives the value and its conversion if `if_year` made this call, and else None."""
     match call:
         case Call("COALESCE", (Call("IF", (_, converted, _)), value)):
             return (value, converted) if call == if_year(value, converted) else None
