@@ -12,8 +12,8 @@ import psutil
 from benchmarks.measuring import Bench
 
 USUAL = [
-    "matching", "names", "hand_kept", "bibliometrics", "verifying", "limits", "building", "serving", "analytics", "canned", "jobs",
-    "planning", "federation", "remote_stores", "tenfold",
+    "matching", "names", "hand_kept", "bibliometrics", "verifying", "limits", "building", "small_writes",
+    "serving", "analytics", "canned", "jobs", "planning", "federation", "remote_stores", "tenfold",
 ]  # fmt: skip
 RARE = ["faults", "fitting"]
 

@@ -1,17 +1,13 @@
-"""`kg add`: from nothing, on top, and again."""
+"""The three kinds of build, beside Oxigraph's load of the full export."""
 
-import random
-import re
 import shutil
-import time
 from statistics import median
 
-from benchmarks.generating import shifted, text_of
-from benchmarks.measuring import kg, report, timed, weighed
+from benchmarks.generating import text_of
+from benchmarks.measuring import disk_watched, kg, report, temporary_share, weighed
 from benchmarks.peers import PEER
 from kg import Library
-from tests.formats import listing
-from tests.servers import BIN, bibkg
+from tests.servers import BIN
 
 SMALLER = {
     "with dblp's terms alone": 'vocabularies = ["dblp"]',
@@ -30,7 +26,9 @@ def full_build(sources, workspace, settings=""):
 
 def run(bench):
     workspace, dump, scratch = (bench.folder / name for name in ("bibtex", "dump.nq", "scratch"))
-    full, peak, entries = bench.full_build = full_build(bench.bibtex, workspace)
+    shutil.rmtree(workspace, ignore_errors=True)
+    with disk_watched(bench.folder) as growth:
+        full, peak, entries = bench.full_build = full_build(bench.bibtex, workspace)
     sample = bench.bibtex / "kdd.bib.gz"
     script = text_of(sample).count("@inproceedings") / weighed(*PEER, "script", sample, scratch)[0]
     shutil.rmtree(scratch)
@@ -54,6 +52,7 @@ def run(bench):
         "against `bulk_load` + `optimize`", f"{bulk:.0f} s, {bulk_peak:.1f} GB: {full / bulk:.2f}×"
     )
     report("peak memory", f"{peak:.1f} GB")
+    report("temporary files", temporary_share(growth))
     for name, settings in SMALLER.items():
         seconds, peak, _ = full_build(bench.bibtex, scratch, settings)
         size = sum(path.stat().st_size for path in scratch.glob("cache/**/*")) / 1e9
@@ -61,89 +60,9 @@ def run(bench):
             name, f"{seconds:.0f} s, {peak:.1f} GB, on disk {size:.2f} GB: {seconds / bulk:.2f}×"
         )
         shutil.rmtree(scratch)
-    changes(bench, workspace, full)
-    edits(bench)
-    siblings(bench)
-
-
-def changes(bench, workspace, full):
-    entries = [
-        e
-        for path in sorted(bench.bibtex.iterdir())
-        for e in re.split(r"(?m)^(?=@)", text_of(path))[1:]
-    ]
-    extra, found = bench.folder / "extra.bib", []
-    for who, fields in (("new people", "title|author"), ("people in the graph", "title")):
-        times = {"add": [], "remove": []}
-        for seed in range(3):
-            extra.write_text(
-                shifted("".join(random.Random(seed).sample(entries, 100)), 1, fields, False)
-            )
-            for command, seconds in times.items():
-                seconds.append(kg(command, extra, "-w", workspace))
-        found += [
-            (f"`{command}` of 100 records by {who}", median(s)) for command, s in times.items()
-        ]
-    found.append(("`add` of unchanged sources", kg("add", bench.bibtex, "-w", workspace)))
-    found.append(("`serve` of them, to the first answer", timed(serve, workspace, bench.bibtex)[0]))
-    for what, seconds in found:
-        report(what, f"{seconds:.1f} s: {seconds / full:.1%} of the build")
-
-
-def edits(bench):
-    """One entry is put on top of a file of 30,000, changed in it, and deleted from it."""
-    texts = (text_of(path) for path in sorted(bench.bibtex.iterdir()))
-    entries = [e for text in texts for e in re.split(r"(?m)^(?=@)", text)[1:]][:30_001]
-    file, workspace = bench.folder / "large.bib", bench.folder / "large"
-    macros = "@comment{xref}\n@string{acm = {ACM}}\n"
-    for kind, head in (("", ""), (", with macros and comments", macros)):
-        if head:
-            entries = [
-                e.replace("publisher = {{ACM}}", "publisher = acm") + "% read\n" for e in entries
-            ]
-        file.write_text(head + "".join(entries[1:]))
-        full, found = full_build(file, workspace)[0], []
-        changed = [
-            *entries[:9000],
-            entries[9000].replace("title     = {", "title     = {On ", 1),
-            *entries[9001:],
-        ]
-        for what, now in (
-            ("added", entries),
-            ("changed", changed),
-            ("deleted", changed[:1] + changed[2:]),
-        ):
-            file.write_text(head + "".join(now))
-            seconds = kg("refresh", "-w", workspace)
-            found.append(f"{what} {seconds:.1f} s ({seconds / full:.1%})")
-        report(f"one entry of 30,000{kind}", f"build {full:.0f} s; {', '.join(found)}")
-    shutil.rmtree(workspace)
-
-
-def siblings(bench):
-    """Times one new entry in a folder whose files all use one file of macros."""
-    found = []
-    for count in (40, 80, 160):
-        (folder := bench.folder / f"siblings-{count}").mkdir()
-        (folder / "strings.bib").write_text('@string{jt = "Journal of Tides"}\n')
-        texts = [listing(range(20 * n, 20 * n + 20)) for n in range(count + 1)]
-        texts = [re.sub(r"journal = \{.*\}", "journal = jt", text) for text in texts]
-        for number, text in enumerate(texts[:-1]):
-            (folder / f"{number}.bib").write_text(text)
-        time.sleep(2)  # Or the files' times are too fresh to be trusted.
-        full_build(folder, workspace := folder / "kg-data")
-        (folder / "0.bib").write_text(texts[0] + texts[-1].partition("\n}\n")[0] + "\n}\n")
-        found.append(f"{kg('refresh', '-w', workspace):.2f} s")
-        shutil.rmtree(folder)
-    report("one new entry among 40, 80 and 160 files that share macros", ", ".join(found))
 
 
 def fixes(workspace, keys):
     """Gives the median time of a fix of the year, and of the title, of these papers."""
     fields = "year=1999", "title=A Corrected Title"
     return [median(kg("fix", key, field, "-w", workspace) for key in keys) for field in fields]
-
-
-def serve(*arguments):
-    with bibkg(*arguments):
-        pass

@@ -1,10 +1,12 @@
 """Clocks, scales and the data that the parts share."""
 
 import json
+import shutil
 import subprocess
+import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -75,6 +77,29 @@ def weighed(*command):
     seconds, peak, status = watched(command)
     assert status == 0, command
     return seconds, peak
+
+
+@contextmanager
+def disk_watched(folder):
+    """Yields a list of how much more of the disk is in use, which also counts nameless files."""
+
+    def watch():
+        while not has_ended.wait(0.2):
+            growth.append(shutil.disk_usage(folder).used - before)
+
+    growth, has_ended, before = [], threading.Event(), shutil.disk_usage(folder).used
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield growth
+    finally:
+        has_ended.set()
+        watcher.join()
+        growth.append(shutil.disk_usage(folder).used - before)
+
+
+def temporary_share(growth):
+    left, more = growth[-1], max(growth) - growth[-1]
+    return f"{more / 1e9:.2f} GB on top of the {left / 1e9:.2f} GB that stay: {more / left:.0%}"
 
 
 class Client:

@@ -6,7 +6,7 @@ import shutil
 
 from benchmarks.building import fixes, full_build
 from benchmarks.generating import shifted, text_of
-from benchmarks.measuring import report
+from benchmarks.measuring import disk_watched, report, temporary_share
 
 
 def run(bench):
@@ -18,7 +18,8 @@ def run(bench):
                 gzip.compress(shifted(text_of(path), copy).encode(), 1)
             )
     once, _, few = bench.full_build or full_build(bench.bibtex, bench.folder / "bibtex")
-    seconds, peak, many = full_build(sources, workspace)
+    with disk_watched(bench.folder) as growth:
+        seconds, peak, many = full_build(sources, workspace)
     keys = re.findall(r"DBLP:(conf/kdd/\w+),", text_of(bench.bibtex / "kdd.bib.gz"))[100::700]
     small, large = (
         fixes(bench.folder / "bibtex", keys),
@@ -33,3 +34,4 @@ def run(bench):
     found = f"{many:,} entries in {seconds:.0f} s, {few:,} in {once:.0f} s: {seconds / once:.1f}×"
     report("time", found)
     report("peak memory", f"{peak:.1f} GB")
+    report("temporary files", temporary_share(growth))

@@ -92,8 +92,13 @@ def _words_agree(one: str, other: str, family: str) -> bool:
     short, long = sorted((one, other), key=len)
     is_exact = family in COMMON_FAMILIES or is_syllabic(short, family)
     may_shorten = len(short) == 1 or (len(short) > 2 and not is_exact)
+    return short == long or (may_shorten and is_start_of_name(short, long))
+
+
+def is_start_of_name(short: str, long: str) -> bool:
+    """Tells whether a given name begins another, and is not just its masculine form."""
     is_feminine = len(short) > 3 and long[len(short) :] in FEMININE_ENDINGS
-    return short == long or (may_shorten and long.startswith(short) and not is_feminine)
+    return long.startswith(short) and not is_feminine
 
 
 def differ_only_in_form(typed: Name, signed: Name) -> bool:

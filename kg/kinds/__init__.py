@@ -11,10 +11,9 @@ from kg.iris import Iris
 from kg.kinds.countries import Countries
 from kg.kinds.description import EntityKind, ResolvedKind
 from kg.kinds.institutions import Institutions
-from kg.kinds.own_statements import Statements
 from kg.kinds.people import People
 from kg.kinds.publications import Publications
-from kg.kinds.summary import Summaries
+from kg.kinds.singletons import Statements, Summaries
 from kg.kinds.venues import Venues
 from kg.kinds.volumes import Volumes
 from kg.lift import dblp

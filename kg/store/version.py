@@ -9,7 +9,7 @@ from functools import cache
 from msgspec import Struct
 
 LAYOUT = 12  # Raise it when the index's tables, the columns or the model's classes change.
-RESULTS = 13  # Raise it when the same sources and decisions give another graph, or other problems.
+RESULTS = 14  # Raise it when the same sources and decisions give another graph, or other problems.
 LIBRARIES = (
     "charset-normalizer", "duckdb", "ftfy", "lxml", "pycountry", "pylatexenc", "pyoxigraph",
     "simplemma",

@@ -270,3 +270,10 @@ def test_an_invented_reference_does_not_hide_in_a_wrapped_true_one(library, inve
 def test_a_typed_reference_is_read_to_its_end(library, text, verdict, said):
     (judged,) = verified(library, text)
     assert judged.verdict == verdict and said in " ".join((*judged.differences, *judged.notes))
+
+
+@pytest.mark.parametrize(("cited", "verdict"), [("Dan", "confirmed"), ("Daniel", "differs")])
+def test_a_given_name_may_be_cut_but_not_be_another(make, cited, verdict):
+    library = make(entry(author="Daniela Varnholt"))
+    (row,) = verified(library, entry(author=f"{cited} Varnholt"))
+    assert row.verdict == verdict

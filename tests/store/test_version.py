@@ -24,7 +24,7 @@ def test_other_results_come_with_another_number(tmp_path):
         reasons = [f"{each.left.iri} {each.right.iri} {each.why}" for each in library.doubts()]
         results = [*sorted(exported(library).splitlines()), *map(str, library.problems()), *reasons]
     advice = "results have changed: raise RESULTS in kg/store/version.py, then both values here"
-    assert (version.RESULTS, digest(results)) == (13, "cb3365a4ef4c"), advice
+    assert (version.RESULTS, digest(results)) == (14, "e2a2a6e7cc14"), advice
 
 
 def test_another_layout_comes_with_another_number():

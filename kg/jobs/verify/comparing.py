@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from kg.clean.latex import from_latex
 from kg.clean.name_forms import is_nickname
 from kg.clean.names import name_words
-from kg.clean.spellings import differ_only_in_form
+from kg.clean.spellings import differ_only_in_form, is_start_of_name
 from kg.clean.text import text_key, words
 from kg.clean.venue_names import VenueName, acronym_key, parse_venue
 from kg.clean.venue_terms import FILLERS, OPTIONAL
@@ -179,7 +179,7 @@ def _is_same_name(cited: Name, known: Name) -> bool:
         return False
     # With a double family name cut short, or a given name that is.
     short, long = sorted((one[0], other[0]), key=len)
-    return long.startswith(short) or is_nickname(short, long)
+    return is_start_of_name(short, long) or is_nickname(short, long)
 
 
 @lru_cache(maxsize=4096)

@@ -21,14 +21,11 @@ from kg.web.context import run, view
 from kg.web.links import here, page_of
 from kg.web.negotiation import DOCUMENTS, RDF, choose
 from kg.web.pages import (
-    country,
-    institution,
     listing,
     person,
+    places,
     publication,
     resources,
-    venue,
-    volume,
 )
 from kg.web.pages.panels import query_text
 from kg.web.responses import page, typed
@@ -37,10 +34,10 @@ routes = Blueprint("linked_data", __name__)
 PAGES: dict[type, Callable[[Any, str], Response]] = {
     Publication: publication.render,
     Person: person.render,
-    Venue: venue.render,
-    Institution: institution.render,
-    Country: country.render,
-    Volume: volume.render,
+    Venue: places.venue_page,
+    Institution: places.institution_page,
+    Country: places.country_page,
+    Volume: places.volume_page,
     Summary: lambda summary, iri: resources.table_page(iri),
 }
 LISTS = {FORMATS[name].extension: name for name in ("bibtex", "ris", "csv")}
