@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -174,14 +175,30 @@ def _fault(error: msgspec.ValidationError) -> tuple[str, str]:
     """Gives the name of the setting that failed validation, and what is wrong in plain words."""
     cause, _, where = str(error).partition(" - at ")
     if unknown := re.search(r"unknown field `(.*)`", cause):
-        return unknown[1], "is in the wrong section" if unknown[1] in ABOUT else "is not a setting"
+        return unknown[1], _why_unknown(unknown[1])
     name = re.findall(r"[a-z_]+", where)[-1]
     if "enum value" in cause:
         return name, f"may have only {', '.join(VOCABULARIES)}"
+    if "`array`, got" in cause:
+        return name, 'must be a list, such as ["one", "other"]'
+    if "regex" in cause and name == "contact":
+        return name, "must be an e-mail address in ASCII"
     if "regex" in cause:
         example = ', such as "https://example.org", without a path' if name == "origins" else ""
         return name, f"must be a full address{example}"
     return name, f"is wrong: {cause.replace('`', '')}"
+
+
+def _why_unknown(name: str) -> str:
+    """Says where a setting belongs, or which one may be meant."""
+    defaults = msgspec.structs.asdict(Settings())
+    if name in defaults:
+        return "is in the wrong section; put it above the first line in [brackets]"
+    for section, values in defaults.items():
+        if isinstance(values, Section) and name in values.__struct_fields__:
+            return f"is in the wrong section; put it under [{section}]"
+    meant = get_close_matches(name, ABOUT, 1)
+    return f"is not a setting; is {meant[0]} meant?" if meant else "is not a setting"
 
 
 def template(settings: Settings) -> str:

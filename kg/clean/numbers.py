@@ -1,4 +1,4 @@
-"""Years, pages and editions."""
+"""Numbers in text: years, pages, editions and counts."""
 
 import re
 

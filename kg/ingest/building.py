@@ -3,8 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from kg.ingest import lifting, provenance
 from kg.ingest.pool import Pool
@@ -54,30 +53,40 @@ def build(
 def _load(
     generation: Generation, recipe: Recipe, index: IndexWriter, pool: Pool, needs_columns: bool
 ) -> None:
+    """Lifts the whole index, to count the graph's terms and to fill its store and its columns."""
     counts: Counter[str] = Counter()
 
-    def texts(staging: Staging | None = None) -> Iterator[bytes]:
+    def counted_chunks() -> Iterator[lifting.Chunk]:
         for chunk in lifting.chunks(index, recipe.iris, pool, sources=recipe.has_graph, gap="\t"):
             counts.update(chunk.counts)
-            if staging:
-                staging.add(chunk.text, is_named=chunk.source is not None)
-            yield chunk.text
+            yield chunk
+        pool.release()
         pool.progress("optimising", 0, 0)
 
-    if recipe.has_graph:
-        with Staging(generation.folder) if needs_columns else nullcontext() as staging:
-            size = lifting.TEXT_PER_BYTE * index.size()
-            store = graph.load(generation.graph, texts(staging), size)
-            pool.release()
-            with ThreadPoolExecutor(1) as beside:  # Optimising keeps only one core busy.
-                optimising = beside.submit(store.optimize)  # Queries get up to nine times faster.
-                if staging:
-                    loading.load(generation.columns, staging)
-                optimising.result()
+    size = lifting.TEXT_PER_BYTE * index.size()
+    if needs_columns:
+        _load_with_columns(generation, counted_chunks(), size)
+    elif recipe.has_graph:
+        graph.load(generation.graph, (chunk.text for chunk in counted_chunks()), size)
     else:
-        for _ in texts():
+        for _ in counted_chunks():
             pass
     index.add_counts(counts, afresh=True)
+
+
+def _load_with_columns(generation: Generation, chunks: Iterator[lifting.Chunk], size: int) -> None:
+    """Loads the columns while the store finishes, which keeps only one core busy."""
+    with Staging(generation.folder) as staging, ThreadPoolExecutor(1) as beside:
+        columns: list[Future[None]] = []
+
+        def staged_texts() -> Iterator[bytes]:
+            for chunk in chunks:
+                staging.add(chunk.text, is_named=chunk.source is not None)
+                yield chunk.text
+            columns.append(beside.submit(loading.load, generation.columns, staging))
+
+        graph.load(generation.graph, staged_texts(), size)
+        columns[0].result()
 
 
 def _patch(

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple, cast
 
+from msgspec.structs import replace
 from pyoxigraph import QuerySolutions, RdfFormat, Store, parse
 from pyshacl import validate
 from rdflib import SH, Graph
@@ -20,7 +21,7 @@ from kg.store import history, manifest
 from kg.store.copies import Copies
 from kg.store.index import decode_entity
 from kg.view.state import View
-from kg.vocabulary import shipped, shorten
+from kg.vocabulary import VOCABULARIES, shipped, shorten
 
 BATCH_BYTES = 300_000  # Of entities' payloads; pySHACL needs about 120 times as much.
 SLOWNESS = 4  # Checking a byte counts as so many bytes of other work.
@@ -91,9 +92,11 @@ def _graph_faults(view: View) -> Iterator[str]:
 def check_batch(job: ShapeCheck) -> tuple[list[str], set[str]]:
     """Checks entities against the shapes and the store. Gives the faults and the linked paths."""
     entities = [decode_entity(payload) for payload in job.payloads]
-    text = "".join(lift(entities, job.iris).lines())
-    messages = violations(text)
+    # The shapes hold the vocabularies to each other, so they need them all.
+    with_all_vocabularies = replace(job.iris, vocabularies=VOCABULARIES)
+    messages = violations("".join(lift(entities, with_all_vocabularies).lines()))
     if job.store:
+        text = "".join(lift(entities, job.iris).lines())
         store = Store.read_only(job.store)
         lost = next((quad for quad in parse(text, RdfFormat.N_TRIPLES) if quad not in store), None)
         messages += [f"the store lacks {lost}; {REBUILD}"] if lost else []

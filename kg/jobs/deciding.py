@@ -119,7 +119,7 @@ def _side(view: View, entity: Entity, in_full: bool) -> Side:
         return _of_person(view, entity, in_full)
     if isinstance(entity, Institution):
         best = max(
-            _addresses(view, entity),
+            _mentions_of(view, entity),
             key=lambda address: (not address.ids, address.country, address.name),
         )
         return Side(min(best.ids) if best.ids else term_for(best.name, best.country))
@@ -158,8 +158,11 @@ def _of_signatures(view: View, parts: Sequence[Sequence[PersonMention]]) -> list
     ]
 
 
-def _addresses(view: View, institution: Institution) -> list[InstitutionMention]:
-    """Gives an institution's mentions, since its own name and country may be corrected ones."""
+def _mentions_of(view: View, institution: Institution) -> list[InstitutionMention]:
+    """Gives an institution's names and countries as the sources have them.
+
+    A decision must name it by those, since its own may come from a fix that is later taken back.
+    """
     named = (InstitutionMention(name, "", ()) for name in institution.names)
     near = view.index.mentions(
         INSTITUTIONS, [k for mention in named for k in INSTITUTIONS.keys(mention)]
@@ -243,7 +246,7 @@ def _named_parts(view: View, entity: Entity, names: Sequence[str]) -> list[Side]
     if isinstance(entity, Publication):
         return [_of_records([record]) for record in view.records(entity) if record.id in names]
     if isinstance(entity, Institution):
-        countries = {m.name: m.country for m in sorted(_addresses(view, entity), key=str)}
+        countries = {m.name: m.country for m in sorted(_mentions_of(view, entity), key=str)}
         return [Side(term_for(name, countries.get(name, ""))) for name in names]
     if isinstance(entity, Venue):
         return [Side(_term_by_name(view, entity, [name])) for name in names]

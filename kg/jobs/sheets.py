@@ -57,7 +57,7 @@ def _rows(sheet: Sheet) -> Iterator[tuple[int, Row]]:
             value, key = clean_text(cells.unguarded(text.replace("\n", "; "))), text_key(name)
             value = "" if value in MISSING else value
             if value and row.get(key, "") not in ("", value):  # A header may be there twice.
-                key += str(len(row))
+                key += str(len(row))  # So the second column gets a key of its own.
             row[key] = row.get(key) or value
         if any(row.values()) and not (repeats(texts, header) or is_total(texts)):
             yield number, row

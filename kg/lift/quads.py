@@ -83,7 +83,9 @@ class Quads:
 
     def counts(self) -> dict[str, int]:
         """Counts triples by "<property>" and "of <class> <property>", instances by "a <class>"."""
-        triples = {term(name): len(pairs) for name, pairs in self._pairs.items()}
+        triples: dict[str, int] = defaultdict(int)
+        for name, pairs in self._pairs.items():  # The user's statements name a property in full.
+            triples[term(name)] += len(pairs)
         classes = Counter([value for _, value in self._pairs.get("rdf:type", ())])
         instances = {f"a {name}": count for name, count in classes.items()}
         return triples | instances | self._counts_by_class()

@@ -1,4 +1,8 @@
-"""Lays the user's decisions over the clusters that the rules made."""
+"""Lays the user's decisions over the clusters that the rules made.
+
+A decision is a user's merge, split or fix. Its terms are the names or identifiers that it lists,
+and a side is what one term means now.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,8 @@
-"""Finds in the index the subjects for a new decision, and the entities of a stored one."""
+"""Finds in the index the subjects for a new decision, and the entities of a stored one.
+
+A decision is a user's merge, split or fix. Its terms are the names or identifiers that it lists,
+and a side is what one term means now. Its subjects are the papers that it was made about.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -20,11 +24,15 @@ SAMPLED = 3  # Signatures that stand for a person, so that the loss of one paper
 
 
 def sides_of(index: Index, decision: Decision) -> list[list[str]]:
-    """Gives the paths that each term leads to, the main one first."""
+    """Gives the paths of the entities that each term means now, the main one first.
+
+    It asks the resolver's own question of the stored mentions that share a key with the decision.
+    """
     kind = DECIDABLE[decision.about]
     near_decisions = (
         m for m, _ in index.mentions(kind, kind.keys(decision)) if isinstance(m, Decision)
     )
+    # A term may be a name or a title that an earlier fix has set.
     fixes = sorted((d for d in near_decisions if d.action == "fix"), key=lambda fix: fix.line)
     with_keys = index.mentions(
         kind, [key for related in (decision, *fixes) for key in kind.keys(related)]

@@ -41,7 +41,7 @@ class ChunkReader(io.RawIOBase):
         return size
 
 
-def load(folder: Path, chunks: Iterator[bytes], size: int) -> Store:
+def load(folder: Path, chunks: Iterator[bytes], size: int) -> None:
     """Loads N-Quads of about `size` bytes, in pieces as large as the machine's memory allows."""
     import psutil
 
@@ -55,7 +55,7 @@ def load(folder: Path, chunks: Iterator[bytes], size: int) -> Store:
         finally:
             if reader.failure:  # Oxigraph wraps it in an OSError.
                 raise reader.failure
-    return store
+    store.optimize()  # Makes queries up to nine times faster.
 
 
 def _up_to(size: float, chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -1,4 +1,8 @@
-"""Says what decisions are about now, what they have changed, and why one has lapsed."""
+"""Says what decisions are about now, what they have changed, and why one has lapsed.
+
+A decision is a user's merge, split or fix. Its terms are the names or identifiers that it lists,
+and a side is what one term means now.
+"""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +27,7 @@ from kg.view.renaming import reach
 from kg.view.state import View
 
 IDENTIFIER = re.compile(r"[a-z]+:\S+")
-Sides = list[Entity | None]  # For each term of a decision.
+Meant = list[Entity | None]  # The entity that each term of a decision means.
 
 
 class Seen(NamedTuple):
@@ -33,7 +37,7 @@ class Seen(NamedTuple):
     now: Hit | None
 
 
-def entities_of(view: View, decision: Decision) -> Sides:
+def entities_of(view: View, decision: Decision) -> Meant:
     """Gives the entity that each term of a decision now means, or None where there is none."""
     return [
         view.index.entity(paths[0]) if paths else None for paths in sides_of(view.index, decision)
@@ -87,7 +91,7 @@ def why_lapsed(view: View, decision: Decision) -> str:
     )
 
 
-def outcome(view: View, decision: Decision, before: Sides) -> Iterator[str]:
+def outcome(view: View, decision: Decision, before: Meant) -> Iterator[str]:
     """Yields a line for each thing that a decision has changed."""
     after = list({entity.path: entity for entity in entities_of(view, decision) if entity}.values())
     if decision.action == "merge":

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from kg import Error
+from kg import Error, create_app
 from tests.helpers import entry, exported, quads
 
 PAPERS = entry(author="Ilka Varnholt and Bo Ek") + entry("b", title="Silt", author="I. Varnholt")
@@ -37,3 +37,8 @@ def test_the_graph_is_built_from_the_index(make, monkeypatch):
     (library.folder / "kg.toml").write_text("store_graph = false")
     library.refresh()
     assert not list(library.folder.glob("cache/*/graph"))
+
+
+def test_a_server_without_a_graph_is_healthy(make):
+    client = create_app(make(entry(), toml="store_graph = false")).test_client()
+    assert client.get("/healthz").status_code == 200

@@ -106,3 +106,10 @@ def test_a_query_that_is_nested_deeply_gives_no_traceback(tmp_path, query):
             *(["-p", "x=1"] * ("?_x" in query)),
         )
         assert "Traceback" not in result.stderr and result.returncode in (0, 1)
+
+
+@pytest.mark.parametrize("toml", ['vocabularies = ["dblp"]', 'own_sources = ["members.ttl"]'])
+def test_a_sound_graph_passes_the_check_under_any_settings(make, toml):
+    library = make(toml=toml)
+    library.add(ROOT / "examples" / "lab", ROOT / "examples" / "members.ttl")
+    assert library.check() == []

@@ -156,7 +156,14 @@ def test_check_finds_a_damaged_source_and_a_graph_that_breaks_its_shapes(make):
     ("name", "text", "cause"),
     [
         ("kg.toml", "\ntitle = Ours", "kg.toml:2: Invalid value"),
-        ("kg.toml", "\n[limits]\ntimeuot = 3", "kg.toml:3: timeuot is not a setting"),
+        (
+            "kg.toml",
+            "\n[limits]\ntimeuot = 3",
+            "kg.toml:3: timeuot is not a setting; is timeout meant",
+        ),
+        ("kg.toml", "[limits]\nstore_graph = false", "wrong section; put it above the first"),
+        ("kg.toml", "timeout = 3", "wrong section; put it under"),
+        ("kg.toml", 'vocabularies = "dblp"', "vocabularies must be a list"),
         ("kg.toml", '[limits]\ntimeout = "long"', "kg.toml:2: timeout is wrong"),
         ("decisions.toml", '\n\n[[merge]]\npeople = ["A"]', "decisions.toml:3: a merge needs"),
         ("manifest.json", json.dumps({"format": 99, "new": "things"}), "format 99, which is newer"),

@@ -139,7 +139,7 @@ class Originals:
                     if record or not stored.slice:
                         written = Entry(entry.type, entry.key, _fields(entry))
                         strings = _strings(_macros(entry), marking, entry.position)
-                        comment = _joined(comments) if is_whole else ""
+                        comment = _as_paragraphs(comments) if is_whole else ""
                         parts = written, entry, scope, strings, comment, record, path
                         file.originals.append(Original(stored.name, text, *parts))
                         comments.clear()
@@ -147,7 +147,7 @@ class Originals:
                 comments.append(commented_out(text[entry.position : read_to]))
                 if is_whole:
                     file.unread.append(entry.key or entry.type)
-        file.tail = _joined([*comments, text[read_to:]]) if is_whole else ""
+        file.tail = _as_paragraphs([*comments, text[read_to:]]) if is_whole else ""
         return file
 
 
@@ -182,7 +182,8 @@ def _strings(names: list[str], marking: Scope, position: int) -> dict[str, str]:
     return values
 
 
-def _joined(comments: list[str]) -> str:
+def _as_paragraphs(comments: list[str]) -> str:
+    """Joins the texts that stand between two entries, which an export puts back there."""
     return "\n\n".join(filter(None, map(str.strip, comments)))
 
 

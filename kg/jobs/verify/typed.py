@@ -1,4 +1,4 @@
-"""Finds what a typed reference says, by looking in its text for the title of a known work."""
+"""Finds what a plain-text reference says, by looking in its text for the title of a known work."""
 
 import re
 from functools import lru_cache
@@ -101,7 +101,10 @@ def _authors(text: str) -> tuple[tuple[Name, ...], bool]:
 
 
 def _venues(after: str) -> tuple[str, ...]:
-    """Gives the text after the title, and each run of its pieces that could be the venue's name."""
+    """Gives what could be the venue's name in the text after a title, to compare with the known.
+
+    That is all of it, each start up to a punctuation mark, and what stands in brackets.
+    """
     rest = LEAD_IN.sub("", after).strip(" .,")
     if len(NO_VENUE.sub("", MONTH.sub("", rest))) < 2:
         return ()

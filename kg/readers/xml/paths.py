@@ -44,7 +44,7 @@ class Node:
 
     @property
     def text(self) -> str:
-        """All text within the element, with no markup but italics and scripts."""
+        """All text within the element. Parsing has written its <i>, <sub> and <sup> into that."""
         return "".join(map(str, self.element.itertext())).strip()
 
     def attribute(self, name: str) -> str:

@@ -1,4 +1,11 @@
-"""Finds the signatures that a decision is about. Those that came later go by the evidence."""
+"""Finds the signatures, or names on papers, that a decision about people means.
+
+Those are on its subjects, the papers that it was made about. A signature that arrives later is
+matched like any other.
+
+A decision is a user's merge, split or fix. Its terms are the names or identifiers that it lists,
+and a side is what one term means now.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -52,6 +59,7 @@ class SignatureClustering(Clustering[AnyMention]):
         return members
 
     def sides(self, decision: Decision) -> Sides:
+        """Gives the signatures that each term means, on its subjects if those are noted."""
         subjects = dict(decision.subjects)
         return [self._side(term, subjects.get(term)) for term in decision.terms]
 

@@ -129,6 +129,7 @@ class Pair:
 
     @cached_property
     def authors(self) -> F | None:
+        """Grades the overlap of the two lists of family names, from all to none."""
         if not (self.a.families and self.b.families):
             return None
         least, most = sorted(
@@ -136,7 +137,7 @@ class Pair:
         )
         if least == 1:
             return F.SAME_AUTHORS if len(self.a.people) > 1 else F.SAME_AUTHOR
-        if most == 1:
+        if most == 1:  # One list is a part of the other.
             shorter = min(self.a, self.b, key=lambda record: len(record.people))
             return F.CUT_AUTHORS if shorter.work.truncated else F.AUTHOR_MORE
         if most >= 0.5:

@@ -1,6 +1,9 @@
 """Finds the records that a user's decision is about.
 
 Records are found by what they say, since citation keys change. A key only breaks a tie.
+
+A decision is a user's merge, split or fix. Its terms are the names or identifiers that it lists,
+and a side is what one term means now.
 """
 
 from collections import defaultdict

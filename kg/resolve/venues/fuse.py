@@ -89,40 +89,46 @@ def _possible_labels(members: Uses) -> list[str]:
 
     No label names a single edition.
     """
-    uses: Counter[str] = Counter()
-    for mention in members:
-        uses.update(dict.fromkeys(unnumbered_names(mention), members[mention]))
-    # One workshop or book must not give its name to a whole stream.
-    usual = USUAL_SHARE * sum(members[mention] for mention in members if mention.names)
-    titles, acronyms = Counter[str](), Counter[str]()
-    non_series_names = [name for name in sorted(uses) if not is_series(name)]
+    name_uses: Counter[str] = Counter()
+    for mention, count in members.items():
+        name_uses.update(dict.fromkeys(unnumbered_names(mention), count))
+    titles, acronyms = _titles_and_acronyms(name_uses, any(member.issns for member in members))
+    title, acronym = _most_used(titles), _most_used(acronyms)
+    stream = next((mention.stream for mention in members if mention.stream), "")
+    # One workshop or book must not give its name to a whole dblp stream.
+    enough_uses = USUAL_SHARE * sum(count for mention, count in members.items() if mention.names)
+    title_uses = sum(count for text, count in titles.items() if text.lower() == title.lower())
+    usual_title = LOOSE_ENDS.sub("", title) if title_uses >= enough_uses or not stream else ""
+    is_meeting = _kind(members) is not Kind.ARTICLE and not stream.startswith("journals/")
+    goes_by_acronym = acronyms[acronym] >= enough_uses and (is_meeting or not usual_title)
+    options = _key_as_spelled(stream, name_uses), acronym if goes_by_acronym else "", usual_title
+    return list(distinct(options)) or [stream.partition("/")[2] or acronym]
+
+
+def _titles_and_acronyms(
+    name_uses: Counter[str], has_issn: bool
+) -> tuple[Counter[str], Counter[str]]:
+    """Counts the uses of each title and each acronym in a venue's names, both with their track."""
+    of_series = sorted(filter(is_series, name_uses))
+    others = sorted(name_uses.keys() - of_series)
     # A publisher's series is known by its ISSN, and no volume's title stands for all of it.
-    is_book_series = any(member.issns for member in members) and len(non_series_names) < len(uses)
-    for name in (
-        sorted(uses.keys() - non_series_names)
-        if is_book_series or not non_series_names
-        else non_series_names
-    ):
+    names = of_series if (has_issn and of_series) or not others else others
+    titles, acronyms = Counter[str](), Counter[str]()
+    for name in names:
         parsed = parse_venue(name)
         title = name if is_series(name) and not re.search(r"\d", name) else parsed.title
         if title and parsed.host and parsed.host not in title:
             title += f" at {parsed.host}"
         for counts, text in ((titles, title), (acronyms, parsed.acronym)):
-            counts[text and f"{text} {parsed.track}".strip()] += uses[name]
-    stream = next((mention.stream for mention in members if mention.stream), "")
-    key = stream.partition("/")[2]
-    tokens = (token for name, _ in uses.most_common() for token in re.findall(r"[^\W\d]+", name))
-    spelled = (
-        next((t for t in tokens if t.lower() == key), "") if stream.startswith("conf/") else ""
-    )
-    title, acronym = _most_used(titles), _most_used(acronyms)
-    title_uses = sum(count for text, count in titles.items() if text.lower() == title.lower())
-    title = title if title_uses >= usual or not stream else ""
-    is_usual = bool(acronym) and acronyms[acronym] >= usual
-    is_meeting = _kind(members) is not Kind.ARTICLE and not stream.startswith("journals/")
-    title = LOOSE_ENDS.sub("", title)
-    options = [spelled, acronym if is_usual and (is_meeting or not title) else "", title]
-    return list(distinct(options)) or [key or acronym]
+            counts[f"{text} {parsed.track}".strip() if text else ""] += name_uses[name]
+    return titles, acronyms
+
+
+def _key_as_spelled(stream: str, name_uses: Counter[str]) -> str:
+    """Gives "RecSys" for dblp's stream "conf/recsys" if a name spells it so, and else nothing."""
+    area, _, key = stream.partition("/")
+    words = (word for name, _ in name_uses.most_common() for word in re.findall(r"[^\W\d]+", name))
+    return next((word for word in words if word.lower() == key), "") if area == "conf" else ""
 
 
 def _most_used(counts: Counter[str]) -> str:

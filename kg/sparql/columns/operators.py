@@ -66,7 +66,7 @@ def as_kind(value: Value, kind: Kind) -> str:
 
 
 def _whole(value: Value) -> str:
-    """Gives SQL for an integer, or a decimal without a fraction, as a plain integer."""
+    """Gives SQL for a value that is known to be whole, without the scale that decimals have."""
     number = f"({value.columns['number']})"
     return number if value.only is Kind.INTEGER else f"({number} // {ONE})"
 

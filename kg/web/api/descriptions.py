@@ -189,5 +189,6 @@ def shapes() -> Response:
 
 @routes.get("/healthz")
 def health() -> Response:
-    view().run("ASK {}", fresh=True, caller=Caller(is_page=True))  # Fails if the store is down.
+    if view().stamp.recipe.has_graph or view().settings.endpoint:
+        view().run("ASK {}", fresh=True, caller=Caller(is_page=True))  # Fails if it is down.
     return jsonify(status="ok", generation=view().generation.number)
