@@ -111,6 +111,7 @@ def _bibliometric_rows(publication: Publication, iri: str, iris: Iris) -> Iterat
     """Yields a publication's references, citations, keywords, countries and affiliations."""
     work, author_keywords = publication.work, publication.work.author_keywords
     texts = {reference.key: reference.text for reference in work.reference_list}
+    # Some sources give only the DOIs that a work cites. Those are references without a position.
     unlisted = (Reference("", (key,)) for key in publication.cites if key.startswith("doi:"))
     listed = enumerate(zip(work.reference_list, publication.referenced, strict=True), 1)
     rest = ((None, (reference, "")) for reference in unlisted if reference.key not in texts)

@@ -10,7 +10,7 @@ from kg.ingest.pool import Pool
 from kg.ingest.provenance import SourceEdit
 from kg.ingest.update import MAX_PATCHED, Changes
 from kg.kinds import lift
-from kg.lift.version import checksum, lift_version
+from kg.lift.version import checksum, lift_version, version_counts
 from kg.sparql.columns import loading, patching
 from kg.sparql.columns.layout import MIN_ENTITIES
 from kg.sparql.columns.staging import Staging
@@ -97,21 +97,21 @@ def _patch(
     changes: Changes,
     edits: Sequence[SourceEdit],
 ) -> None:
+    """Copies the previous generation, with the quads that the write has changed."""
     old, new = (lift(map(decode_entity, side), recipe.iris) for side in (changes.gone, changes.new))
     before, after = old.lines(), new.lines()
     counts = Counter(new.counts())
     counts.subtract(old.counts())
     counts[CHECKSUM] = checksum("".join(after).encode()) - checksum("".join(before).encode())
-    old_version, new_version = (
-        lift_version(SUMMARY, index.checksum() + change, recipe.iris)
-        for change in (0, counts[CHECKSUM])
-    )
-    counts.update(new_version.counts())
-    counts.subtract(old_version.counts())
+    old_sum, new_sum = index.checksum(), index.checksum() + counts[CHECKSUM]
+    before += lift_version(SUMMARY, old_sum, recipe.iris).lines()
+    after += lift_version(SUMMARY, new_sum, recipe.iris).lines()
+    counts.update(version_counts(new_sum))
+    counts.subtract(version_counts(old_sum))
     index.add_counts(counts, afresh=False)
     if not recipe.has_graph:
         return
-    default = _delta({*before, *old_version.lines()}, {*after, *new_version.lines()})
+    default = _delta(set(before), set(after))
     named = _delta(*provenance.difference(index, recipe.iris, edits, changes.moved))
     is_added = default | named
     gone = "".join(line for line in is_added if not is_added[line])

@@ -9,7 +9,7 @@ from kg.ingest.pool import Pool
 from kg.iris import Iris
 from kg.kinds import lift
 from kg.lift.provenance import lift_records, lift_source
-from kg.lift.version import checksum, lift_version
+from kg.lift.version import checksum, lift_version, version_counts
 from kg.store.index import CHECKSUM, SUMMARY, Index, Placed, decode_entity, with_line
 
 TEXT_PER_BYTE = 10  # Of an entity's payload. For a record's it is about two.
@@ -95,5 +95,5 @@ def chunks(
         checksums += chunk.counts[CHECKSUM]
         pool.progress("writing the graph", done := done + chunk.size, total)
     if checksums:  # The version comes last, so that a store has it only if it has everything.
-        version = lift_version(SUMMARY, checksums, iris)
-        yield Chunk(None, "".join(version.lines(gap)).encode(), Counter(version.counts()), 0)
+        (line,) = lift_version(SUMMARY, checksums, iris).lines(gap)
+        yield Chunk(None, line.encode(), Counter(version_counts(checksums)), 0)

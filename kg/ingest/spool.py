@@ -11,7 +11,7 @@ from kg.store.index import encode
 K = TypeVar("K")
 V = TypeVar("V")
 BUFFER = 1 << 22  # Bytes. A small write never gets as far as the file.
-SIZES = 1 << 32  # A place is its position times this, plus its size.
+SIZE_LIMIT = 1 << 32  # A place is its position times this, plus its size.
 
 
 class Scratch:
@@ -26,12 +26,13 @@ class Scratch:
             self._written += self._file.write(self._tail)
             self._file.flush()
             self._tail.clear()
-        place = (self._written + len(self._tail)) * SIZES + len(data)
+        place = (self._written + len(self._tail)) * SIZE_LIMIT + len(data)
         self._tail += data
         return place
 
     def read(self, place: int) -> bytes | bytearray:
-        position, size = divmod(place, SIZES)
+        """Gives what `add` put at a place, from the buffer if it has not been written yet."""
+        position, size = divmod(place, SIZE_LIMIT)
         if (start := position - self._written) >= 0:
             return self._tail[start : start + size]
         return os.pread(self._file.fileno(), size, position)

@@ -7,7 +7,7 @@ their order, and a small write can bring it up to date from those that change.
 from zlib import crc32
 
 from kg.iris import Iris
-from kg.lift.quads import Quads, text
+from kg.lift.quads import Quads, term, text
 
 VERSION = "kg:version"
 
@@ -27,3 +27,9 @@ def lift_version(summary_path: str, total: int, iris: Iris) -> Quads:
     out = Quads(iris)
     out.add(out.node(summary_path), VERSION, text(version_of(total)))
     return out
+
+
+def version_counts(total: int) -> dict[str, int]:
+    """Counts the version's triple, if there is one, as `Quads.counts` does any of the summary's."""
+    keys = term(VERSION), f"of {term('kg:Summary')} {term(VERSION)}"
+    return dict.fromkeys(keys, 1 if total else 0)

@@ -72,7 +72,8 @@ def _xml_format(text: str, document: Document) -> str:
     """
     for name, root in ROOTS.items():
         if root.match(text, document.name):
-            # Part of a dump has no end, and what follows a cut-off capture is another capture.
+            # A document that is never closed may be followed by other text, so it is recognised
+            # line by line if its format can be.
             return name if document.is_closed or not FORMATS[name].start else ""
     head = text[document.name : document.name + 8000]
     if head[:4].lower() == "html" or dblp.RECORD.search(text, document.root, document.end):

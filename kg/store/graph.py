@@ -72,7 +72,8 @@ def patch(previous: Path, folder: Path, dropped: Iterable[str], gone: str, new: 
         store.remove(quad)
         if BlankNode in (type(quad.subject), type(quad.object)):
             with_blanks.add(quad.graph_name)
-    # Loading gave the blank nodes other labels. A source's all change at once, so all can go.
+    # Loading gave the blank nodes other labels, so they cannot be removed one by one. If any of a
+    # source's changes, `new` has them all again.
     for graph in with_blanks:
         pattern = f"GRAPH {graph} {{ ?s ?p ?o }}"
         store.update(

@@ -182,6 +182,7 @@ def _matching(index: Index, expression: str) -> list[Person]:
 
 
 def _spellings(person: Person) -> set[str]:
+    """Gives a person's names, also as people without umlauts type them."""
     return {*person.names, *map(spelled_out, person.names)}
 
 

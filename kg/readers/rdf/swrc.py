@@ -30,9 +30,11 @@ NOT_DOCUMENTS = {"swrc:Conference", "swrc:Journal", "dblp:Stream", "dblp:Publica
 
 
 def read(graph: Triples) -> Iterator[Item]:
+    """Yields a record for each publication that no other vocabulary's reader has taken."""
     for subject in graph.subjects:
         if subject not in graph.claimed and _is_publication(graph, subject):
-            # A grant has a title and a creator too, so only a type shows what else may be served.
+            # A subject's unread statements are served only if it is among the `publications`.
+            # That takes a type, since a private thing, such as a grant, has a title too.
             if any(map(_kind_label, graph.types(subject))):
                 graph.publications.add(subject)
             yield record(graph, subject, None)

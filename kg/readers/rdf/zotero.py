@@ -40,6 +40,7 @@ def _iri(address: re.Match[str]) -> str:
 
 
 def read(graph: Triples) -> Iterator[Item]:
+    """Yields a record for each item, and discards the notes, attachments and collections."""
     private = graph.instances(PRIVATE_CLASSES)
     graph.claimed.update(private)
     for subject in graph.subjects:

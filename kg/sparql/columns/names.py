@@ -19,6 +19,7 @@ PARAMETER = re.compile(r"\$(x\d+)")
 
 @lru_cache(maxsize=4096)
 def term_of(written: str) -> Term:
+    """Gives a constant of a query, written as in SPARQL, as the columns would hold it."""
     return next(described([written]))
 
 

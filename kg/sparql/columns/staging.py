@@ -1,7 +1,8 @@
 """Keeps a graph's quads as numbers while it is lifted, since its text is as large as its store.
 
 The text is taken a piece at a time. Each distinct term of a piece gets a number, so a term has one
-number for each piece that it is in. Each piece leaves two Parquet files: its terms, and its quads.
+number for each piece that it is in. Each piece leaves two Parquet files: its terms, in
+"spellings", and its rows, in "triples" for the default graph or "quads" for the named ones.
 """
 
 import glob

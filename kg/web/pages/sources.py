@@ -70,6 +70,7 @@ def source(name: str) -> Response:
 
 @routes.get("/report")
 def report() -> Response:
+    """Shows a review's counts, and each duplicate that was removed beside the record kept."""
     counts = _public_counts()
     rows = [dict(zip(("what", "source", "count"), row, strict=True)) for row in counts.rows()]
     table = table_of(["what", "source", "count"], rows)
