@@ -68,7 +68,7 @@ def watched(command, **options):
     with psutil.Popen(list(map(str, command)), **quiet | options) as process:
         while process.poll() is None:
             peak = max(peak, memory(process))
-            time.sleep(0.1)
+            time.sleep(0.5)
     return time.perf_counter() - start, peak, process.returncode
 
 

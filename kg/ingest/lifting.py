@@ -43,10 +43,9 @@ def lift_batch(job: LiftingJob) -> Chunk:
         quads = lift(map(decode_entity, payloads), job.iris)
         pieces.append("".join(quads.lines(job.gap)).encode())
         counts.update(quads.counts())
+        counts[CHECKSUM] += checksum(pieces[-1])
     if job.source is None:
-        text = b"".join(pieces)
-        counts[CHECKSUM] = checksum(text)
-        return Chunk(None, text, counts, len(job.entities))
+        return Chunk(None, b"".join(pieces), counts, len(job.entities))
     for batch in batched_by_size(job.records, IN_CACHE, _record_size):
         quads = lift_records(job.source, map(with_line, batch), job.iris, named=job.named)
         pieces.append("".join(quads.lines(job.gap)).encode())

@@ -9,7 +9,7 @@ import pytest
 from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Store, parse, parse_query_results
 
 from kg import Error, Library
-from kg.sparql.columns import database, loading
+from kg.sparql.columns import database, loading, staging
 from kg.sparql.syntax.parser import parse as parse_query
 from kg.sparql.syntax.scanner import scan_query
 from kg.sparql.syntax.tree import UnsupportedError
@@ -182,3 +182,15 @@ def test_loading_starts_again_with_more_memory(tmp_path, monkeypatch):
     monkeypatch.setattr("tests.sparql.both_engines.load", load_with_little_memory)
     both = Both.of(generated.graph(random.Random(0)), tmp_path / "columns")
     assert both.check("SELECT * { ?s ?p ?o }") == ""
+
+
+def test_a_graph_that_is_staged_in_many_pieces_is_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(staging, "PIECE", 100)
+    lines = [f'<a:s{n % 7}>\t<a:p>\t"{"x" * (n % 5) * 40}{n}"\t.\n' for n in range(40)]
+    with staging.Staging(tmp_path) as staged:
+        for line in (*lines, lines[0]):
+            staged.add(line.encode(), is_named=False)
+        loading.load(tmp_path / "columns", staged)
+    (store := Store()).load("".join(lines), RdfFormat.N_TRIPLES)
+    assert Both(store, tmp_path / "columns").check("SELECT * { ?s ?p ?o }") == ""
+    assert [path.name for path in tmp_path.iterdir()] == ["columns"]

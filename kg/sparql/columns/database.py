@@ -22,9 +22,10 @@ def connect(file: Path, memory: int = 0) -> Iterator["Connection"]:
     import duckdb
 
     memory = max(memory, MIN_MEMORY)
+    cores = max((os.cpu_count() or 1) - 1, 1)  # Oxigraph optimises its store beside us, on one.
     config = CLOSED | {
         "memory_limit": f"{memory}B",
-        "threads": str(min(os.cpu_count() or 1, memory // THREAD_MEMORY)),
+        "threads": str(min(cores, memory // THREAD_MEMORY)),
         "temp_directory": str(file.with_name("spill")),
     }
     try:

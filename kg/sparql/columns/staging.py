@@ -26,15 +26,18 @@ class Staging(ExitStack):
         self.size = 0  # The bytes of all the text.
         self._folder = Path(self.enter_context(TemporaryDirectory(dir=folder)))
         self._db = self.enter_context(connect(self._folder / "scratch.duckdb"))
-        self._db.execute("SET threads = 1")  # Lifting keeps the cores busy.
-        self._pieces = {table: bytearray() for table in PLACES}
+        # Lifting keeps the cores busy, and each piece has the file name of the one before.
+        self._db.execute("SET threads = 1; SET enable_external_file_cache = false")
+        self._pieces = {
+            table: self.enter_context((self._folder / table).open("wb")) for table in PLACES
+        }
         self._next_number = self._count = 0
 
     def add(self, text: bytes, is_named: bool) -> None:
         table = "quads" if is_named else "triples"
-        self._pieces[table] += text
+        self._pieces[table].write(text)
         self.size += len(text)
-        if len(self._pieces[table]) > PIECE:
+        if self._pieces[table].tell() > PIECE:
             self._stage(table)
 
     def finish(self) -> None:
@@ -49,10 +52,11 @@ class Staging(ExitStack):
     def _stage(self, table: str) -> None:
         """Writes the text collected for a table as two Parquet files: numbered terms, and quads."""
         db, places = self._db, PLACES[table]
-        (text := self._folder / "piece").write_bytes(self._pieces[table])
-        self._pieces[table].clear()
+        piece = self._pieces[table]
+        piece.truncate()  # Each is written over the last, which is faster than a new file.
+        piece.seek(0)
         lines = LINES.format(", ".join(f"{place}: 'VARCHAR'" for place in places))
-        db.execute(f"CREATE OR REPLACE TEMP TABLE lines AS {lines}", [glob.escape(str(text))])
+        db.execute(f"CREATE OR REPLACE TEMP TABLE lines AS {lines}", [glob.escape(piece.name)])
         terms = " UNION ".join(f"SELECT {place} AS term FROM lines" for place in places)
         ((term_count,),) = db.execute(f"""CREATE OR REPLACE TEMP TABLE spellings AS
             SELECT {self._next_number} + row_number() OVER () AS number, term FROM ({terms})
