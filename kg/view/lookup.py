@@ -26,7 +26,6 @@ from kg.kinds.countries import path_of as country_path
 from kg.kinds.description import ResolvedKind
 from kg.model import Entity, Kind, Publication, Record
 from kg.model.works import KIND_NAMES
-from kg.readers.kinds import kind_named
 from kg.store import search as fulltext
 from kg.view.indexed import IndexView
 from kg.view.searching import Found, find
@@ -65,6 +64,8 @@ def search(view: IndexView, wanted: fulltext.Search, limit: int, offset: int = 0
 
 def kind_typed(text: str) -> Kind:
     """Gives the kind of publication that a word means, on our pages or in any input format."""
+    from kg.readers.kinds import kind_named  # The readers take long to import.
+
     shown = {text_key(name): Kind(kind) for kind, name in KIND_NAMES.items()}
     if named := kind_named(text):
         return named[0]

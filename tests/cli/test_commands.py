@@ -1,6 +1,8 @@
 import json
 import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -70,3 +72,9 @@ def test_a_query_from_a_file_in_any_locale(examples, tmp_path):
 def test_no_escape_sequence_reaches_the_terminal(examples):
     done = kg("query", r'SELECT ("\u001B[2J" AS ?x) {}', "-w", examples.folder)
     assert "[2J" in done.stdout and "\x1b" not in done.stdout
+
+
+def test_a_command_starts_without_the_readers():
+    """Importing them would take a third of a short command's time."""
+    script = "import sys, kg.cli; sys.exit('kg.readers' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

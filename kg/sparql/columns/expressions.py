@@ -251,6 +251,8 @@ class Expressions:
                 return self._in_language_of(
                     value, f"CASE WHEN NOT ({fits}) THEN {GIVE_UP} ELSE {cut} END"
                 )
+            case "MD5" | "SHA1" | "SHA256", [value] if Kind.TAGGED not in value.kinds:
+                return computed(Kind.STRING, f"{name}({self._text(value)})")
             case "STRBEFORE" | "STRAFTER", [value, part]:
                 text, sought = self._text(value), self._untagged_text(part)
                 at = f"instr({text}, {sought})"

@@ -8,7 +8,7 @@ from kg.sparql.columns.names import Names, term_of
 from kg.sparql.columns.paths import Kinds, Paths
 from kg.sparql.columns.relations import Relation
 from kg.sparql.columns.terms import Kind
-from kg.sparql.columns.values import Value
+from kg.sparql.columns.values import NULLS, Value
 from kg.sparql.messages import Dataset
 from kg.sparql.syntax.tree import (
     Call,
@@ -81,9 +81,10 @@ class Patterns:
             graphs = self.dataset.named if self.graph else self.dataset.default
             ids = ", ".join(str(self.names.id_of(f"<{graph}>")) for graph in graphs)
             rows.conditions.append(f"{alias}.g IN ({ids or 'NULL'})")
-        if not known.kinds:
-            rows.conditions.append("false")
         facets = {name: f"{alias}.{name}" for name in FACETS} if known.has_facets else {}
+        if not known.kinds:  # The graph lacks the property, so no value need be looked up.
+            rows.conditions.append("false")
+            facets = {"text": NULLS["text"]}
         self._bind(rows, subject, Value(known.subject_kinds or IRIS, {"id": f"{alias}.s"}, False))
         self._bind(rows, value, Value(known.kinds or IRIS, {"id": f"{alias}.o", **facets}, False))
         if not known.table:
