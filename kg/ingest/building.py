@@ -103,7 +103,8 @@ def _patch(
     counts = Counter(new.counts())
     counts.subtract(old.counts())
     counts[CHECKSUM] = checksum("".join(after).encode()) - checksum("".join(before).encode())
-    old_sum, new_sum = index.checksum(), index.checksum() + counts[CHECKSUM]
+    old_sum = index.checksum()
+    new_sum = old_sum + counts[CHECKSUM]
     before += lift_version(SUMMARY, old_sum, recipe.iris).lines()
     after += lift_version(SUMMARY, new_sum, recipe.iris).lines()
     counts.update(version_counts(new_sum))

@@ -92,11 +92,11 @@ def _graph_faults(view: View) -> Iterator[str]:
 def check_batch(job: ShapeCheck) -> tuple[list[str], set[str]]:
     """Checks entities against the shapes and the store. Gives the faults and the linked paths."""
     entities = [decode_entity(payload) for payload in job.payloads]
+    lifted = cache(lambda iris: "".join(lift(entities, iris).lines()))
     # The shapes hold the vocabularies to each other, so they need them all.
-    with_all_vocabularies = replace(job.iris, vocabularies=VOCABULARIES)
-    messages = violations("".join(lift(entities, with_all_vocabularies).lines()))
+    messages = violations(lifted(replace(job.iris, vocabularies=VOCABULARIES)))
     if job.store:
-        text = "".join(lift(entities, job.iris).lines())
+        text = lifted(job.iris)
         store = Store.read_only(job.store)
         lost = next((quad for quad in parse(text, RdfFormat.N_TRIPLES) if quad not in store), None)
         messages += [f"the store lacks {lost}; {REBUILD}"] if lost else []
