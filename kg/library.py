@@ -21,7 +21,6 @@ from kg.view.binding import query_text
 from kg.view.hints import hint_for
 from kg.view.lookup import Hit, hit, identify, search
 from kg.view.schema import Schema, schema_of
-from kg.view.state import BEHIND
 from kg.view.status import Report, Status, problems_of, status_of
 from kg.view.workspace import Overrides, Place, Workspace
 
@@ -117,8 +116,7 @@ class Library:
             raise Error(f"'{format}' is no result format; use json, csv, tsv, xml, ttl or nt")
         with self._workspace.reading() as view:
             result = view.run(query_text(view, query, parameters or {}), formats)
-            if view.is_store_behind:
-                view.progress(f"{BEHIND}; `kg push` mends that", 0, -1)
+            view.warn_if_behind()
             return result
 
     def hint(self, query: str, result: Result) -> str:

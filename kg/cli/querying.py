@@ -42,6 +42,7 @@ def query(
         open_workspace.reading() as view,
     ):
         result = view.run(text := query_text(view, asked, values), formats, explain=explain)
+        view.warn_if_behind()
         is_table = not format_name and result.media_type == SOLUTIONS["json"]
         if is_typed_sparql and (hint := hint_for(view, text, result)):
             say(hint)

@@ -59,6 +59,10 @@ class View(IndexView):
             return False
         return (stored or [""]) != [version_of(self.index.checksum())]
 
+    def warn_if_behind(self) -> None:
+        if self.is_store_behind:
+            self.progress(f"{BEHIND}; `kg push` mends that", 0, -1)
+
     def run(
         self,
         text: str,

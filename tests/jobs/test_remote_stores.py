@@ -1,5 +1,6 @@
 """Pushing to, and serving from, the Oxigraph server and Virtuoso."""
 
+import subprocess
 from types import SimpleNamespace
 
 import httpx
@@ -139,6 +140,9 @@ def test_programs_are_told_when_the_store_is_behind(make):
         assert warnings() == [None] * 3
         library.fix("10.5555/a", title="Ferry Queues")
         assert ["is behind" in warning for warning in warnings()] == [True] * 4
+        (library.folder / "kg.toml").write_text(f'endpoint = "{url}/query"')
+        command = [servers.BIN / "kg", "query", "totals", "-w", library.folder]
+        assert "is behind" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 def test_a_store_that_a_bulk_loader_fills(make):
